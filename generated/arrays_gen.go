@@ -61,8 +61,8 @@ func BatchSaxpy(q gpu.Queue, a *gpu.Buffer[float32], x, y *gpu.Batch[float32]) e
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
 	kgSortRows__lines   = []int{50}
-	kgSolve__lines      = []int{61, 82, 84, 88, 93, 95, 97, 101, 103, 105, 123, 128, 131, 137}
-	kgBatchSaxpy__lines = []int{141, 149}
+	kgSolve__lines      = []int{61, 82, 84, 88, 90, 94, 96, 98, 102, 104, 106, 124, 129, 132, 138}
+	kgBatchSaxpy__lines = []int{142, 150}
 )
 
 var (
@@ -279,16 +279,16 @@ var kgSolve = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{1, 3},
-		When: "$cpu && (N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} <= 2048 " +
-			"&& N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} + N * " +
-			"((N + 1) * {8; 16}) + (N + 1) * {8; 16} + {96; 192} <= 4096)",
+		When: "$cpu && (N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) <= 2048 && " +
+			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + N * ((N + 1) * {8; 16}) + (N + 1) * " +
+			"{8; 16} + {96; 192} <= 4096)",
 		Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
 		Passes:    []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"}}},
 	}, {
 		Variants: []int{1, 3},
-		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} <= 2048 && " +
-			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} + N * " +
-			"((N + 1) * {8; 16}) + (N + 1) * {8; 16} + {96; 192} <= 4096 && " +
+		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) <= 2048 && " +
+			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + N * ((N + 1) * {8; 16}) + (N + 1) * " +
+			"{8; 16} + {96; 192} <= 4096 && " +
 			"(N * N * {4; 8} + where(N * N * {4; 8} % 32 == 0, 16, 0) + " +
 			"(N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0))) * 32 <= $maxShared",
 		Constants: []string{"N = N",
@@ -304,9 +304,9 @@ var kgSolve = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		Variants: []int{1, 3},
-		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} <= 2048 && " +
-			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} + N * " +
-			"((N + 1) * {8; 16}) + (N + 1) * {8; 16} + {96; 192} <= 4096",
+		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) <= 2048 && " +
+			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + N * ((N + 1) * {8; 16}) + (N + 1) * " +
+			"{8; 16} + {96; 192} <= 4096",
 		Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
 		Passes: []launch.Pass{{Entry: "solve_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
@@ -352,7 +352,7 @@ var kgSolve = launch.Kernel{
 
 // kgSolve_float32_6_twin is solve for T = float32, N = 6 on the Go device.
 func kgSolve_float32_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2135, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2975, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*36 : hi*36]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*6 : hi*6]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*6 : hi*6]
@@ -375,7 +375,7 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 			for i := 0; i < 6; i++ {
 				var peak float32
 				for j := 0; j < 6; j++ {
-					peak = builtin.Max(peak, builtin.Abs(a[i][j]))
+					peak += builtin.Abs(a[i][j])
 				}
 				level := kgSolve__leveller(peak)
 				for j := 0; j < 6; j++ {
@@ -386,10 +386,11 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 			}
 			for k := 0; k < 6; k++ {
 				for i := k + 1; i < 6; i++ {
-					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) {
-						old := m[i]
-						m[i] = m[k]
-						m[k] = old
+					swap := builtin.Abs(m[i][k]) > builtin.Abs(m[k][k])
+					for j := k; j <= 6; j++ {
+						old := builtin.Where(swap, m[i][j], m[k][j])
+						m[i][j] = builtin.Where(swap, m[k][j], m[i][j])
+						m[k][j] = old
 					}
 				}
 				for i := k + 1; i < 6; i++ {
@@ -459,15 +460,15 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*4 + NSize*(NSize+1)*4 + (NSize+1)*4 + NSize*(NSize+1) + (NSize + 1)) {
 		return
 	}
-	call.Parallel(call.Items(), 1479942, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2135302, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*NSize : hi*NSize]
 		x0 := make([]float32, NSize)
 		m1 := make([]float32, NSize*(NSize+1))
-		old2 := make([]float32, NSize+1)
-		m_steps4 := make([]int8, NSize*(NSize+1))
-		old_steps6 := make([]int8, NSize+1)
+		m_steps3 := make([]int8, NSize*(NSize+1))
+		old_digits4 := make([]float32, NSize+1)
+		old_steps5 := make([]int8, NSize+1)
 		for item := range hi - lo {
 			a := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			b := bBuf[item*NSize:][:NSize]
@@ -484,7 +485,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				var peak float32
 				for j := 0; j < NSize; j++ {
-					peak = builtin.Max(peak, builtin.Abs(a[i*NSize+j]))
+					peak += builtin.Abs(a[i*NSize+j])
 				}
 				level := kgSolve__leveller(peak)
 				for j := 0; j < NSize; j++ {
@@ -507,33 +508,32 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 						fault = launch.BadIndex.At(3)
 						return
 					}
-					if builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k]) {
-						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-							old2[i_2] = m1[i*(NSize+1)+i_2]
+					swap := builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k])
+					for j := k; j <= NSize; j++ {
+						if uint64(j) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(4)
+							return
 						}
-						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-							m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
-						}
-						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-							m1[k*(NSize+1)+i_2] = old2[i_2]
-						}
+						old := builtin.Where(swap, m1[i*(NSize+1)+j], m1[k*(NSize+1)+j])
+						m1[i*(NSize+1)+j] = builtin.Where(swap, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
+						m1[k*(NSize+1)+j] = old
 					}
 				}
 				for i := k + 1; i < NSize; i++ {
 					if uint64(k) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(4)
+						fault = launch.BadIndex.At(5)
 						return
 					}
 					f := -m1[i*(NSize+1)+k] / m1[k*(NSize+1)+k]
 					for j := k + 1; j <= NSize; j++ {
 						if uint64(j) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(5)
+							fault = launch.BadIndex.At(6)
 							return
 						}
 						m1[i*(NSize+1)+j] = builtin.FMA32(f, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
 					}
 					if uint64(k) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(6)
+						fault = launch.BadIndex.At(7)
 						return
 					}
 					doubt = kgSolve__noted(kgSolve__noted(doubt, m1[i*(NSize+1)+k]), m1[k*(NSize+1)+i])
@@ -541,19 +541,19 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			}
 			for i := NSize - 1; i >= 0; i-- {
 				if uint64(i) >= uint64(NSize) || uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(7)
+					fault = launch.BadIndex.At(8)
 					return
 				}
 				rest := m1[i*(NSize+1)+NSize]
 				for j := i + 1; j < NSize; j++ {
 					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize+1) || uint64(j) >= uint64(NSize) {
-						fault = launch.BadIndex.At(8)
+						fault = launch.BadIndex.At(9)
 						return
 					}
 					rest = builtin.FMA32(-m1[i*(NSize+1)+j], x0[j], rest)
 				}
 				if uint64(i) >= uint64(NSize) || uint64(i) >= uint64(NSize+1) || uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(9)
+					fault = launch.BadIndex.At(10)
 					return
 				}
 				x0[i] = rest / m1[i*(NSize+1)+i]
@@ -563,7 +563,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 				for i := 0; i < NSize; i++ {
 					for i_2 := 0; i_2 < (NSize + 1); i_2++ {
 						m1[i*(NSize+1)+i_2] = 0.0
-						m_steps4[i*(NSize+1)+i_2] = 0
+						m_steps3[i*(NSize+1)+i_2] = 0
 					}
 				}
 				for i := 0; i < NSize; i++ {
@@ -577,66 +577,66 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 						value := kgSolve__quotient(kgSolve__widen(builtin.Where(j < NSize, a[i*NSize+j%NSize],
 							b[i]), 0), unit)
 						m1[i*(NSize+1)+j] = value.digits
-						m_steps4[i*(NSize+1)+j] = value.steps
+						m_steps3[i*(NSize+1)+j] = value.steps
 					}
 				}
 				for k := 0; k < NSize; k++ {
 					for i := k + 1; i < NSize; i++ {
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(10)
+							fault = launch.BadIndex.At(11)
 							return
 						}
-						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps4[i*(NSize+1)+k]}
+						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(10)
+							fault = launch.BadIndex.At(11)
 							return
 						}
-						if builtin.Abs(kgSolve__narrow(value, int32(m_steps4[k*(NSize+1)+k]))) >
+						if builtin.Abs(kgSolve__narrow(value, int32(m_steps3[k*(NSize+1)+k]))) >
 							builtin.Abs(m1[k*(NSize+1)+k]) {
 							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-								old2[i_2] = m1[i*(NSize+1)+i_2]
-								old_steps6[i_2] = m_steps4[i*(NSize+1)+i_2]
+								old_digits4[i_2] = m1[i*(NSize+1)+i_2]
+								old_steps5[i_2] = m_steps3[i*(NSize+1)+i_2]
 							}
 							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
 								m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
-								m_steps4[i*(NSize+1)+i_2] = m_steps4[k*(NSize+1)+i_2]
+								m_steps3[i*(NSize+1)+i_2] = m_steps3[k*(NSize+1)+i_2]
 							}
 							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-								m1[k*(NSize+1)+i_2] = old2[i_2]
-								m_steps4[k*(NSize+1)+i_2] = old_steps6[i_2]
+								m1[k*(NSize+1)+i_2] = old_digits4[i_2]
+								m_steps3[k*(NSize+1)+i_2] = old_steps5[i_2]
 							}
 						}
 					}
 					for i := 0; i < NSize; i++ {
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(11)
+							fault = launch.BadIndex.At(12)
 							return
 						}
-						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps4[i*(NSize+1)+k]}
-						value_2 := kgSolve__wide{digits: m1[k*(NSize+1)+k], steps: m_steps4[k*(NSize+1)+k]}
+						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
+						value_2 := kgSolve__wide{digits: m1[k*(NSize+1)+k], steps: m_steps3[k*(NSize+1)+k]}
 						f := kgSolve__quotient(value, value_2)
 						for j := k + 1; j <= NSize; j++ {
 							if i != k {
 								if uint64(j) >= uint64(NSize+1) {
-									fault = launch.BadIndex.At(12)
+									fault = launch.BadIndex.At(13)
 									return
 								}
-								value_3 := kgSolve__wide{digits: m1[i*(NSize+1)+j], steps: m_steps4[i*(NSize+1)+j]}
-								value_4 := kgSolve__wide{digits: m1[k*(NSize+1)+j], steps: m_steps4[k*(NSize+1)+j]}
+								value_3 := kgSolve__wide{digits: m1[i*(NSize+1)+j], steps: m_steps3[i*(NSize+1)+j]}
+								value_4 := kgSolve__wide{digits: m1[k*(NSize+1)+j], steps: m_steps3[k*(NSize+1)+j]}
 								value_5 := kgSolve__lessProduct(value_3, f, value_4)
 								m1[i*(NSize+1)+j] = value_5.digits
-								m_steps4[i*(NSize+1)+j] = value_5.steps
+								m_steps3[i*(NSize+1)+j] = value_5.steps
 							}
 						}
 					}
 				}
 				for i := 0; i < NSize; i++ {
 					if uint64(NSize) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(13)
+						fault = launch.BadIndex.At(14)
 						return
 					}
-					value := kgSolve__wide{digits: m1[i*(NSize+1)+NSize], steps: m_steps4[i*(NSize+1)+NSize]}
-					value_2 := kgSolve__wide{digits: m1[i*(NSize+1)+i], steps: m_steps4[i*(NSize+1)+i]}
+					value := kgSolve__wide{digits: m1[i*(NSize+1)+NSize], steps: m_steps3[i*(NSize+1)+NSize]}
+					value_2 := kgSolve__wide{digits: m1[i*(NSize+1)+i], steps: m_steps3[i*(NSize+1)+i]}
 					x0[i] = kgSolve__narrow(kgSolve__quotient(value, value_2), 0)
 				}
 			}
@@ -650,7 +650,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 
 // kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
 func kgSolve_float64_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2135, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2975, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*36 : hi*36]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*6 : hi*6]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*6 : hi*6]
@@ -673,7 +673,7 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 			for i := 0; i < 6; i++ {
 				var peak float64
 				for j := 0; j < 6; j++ {
-					peak = builtin.Max(peak, builtin.Abs(a[i][j]))
+					peak += builtin.Abs(a[i][j])
 				}
 				level := kgSolve__leveller_2(peak)
 				for j := 0; j < 6; j++ {
@@ -684,10 +684,11 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 			}
 			for k := 0; k < 6; k++ {
 				for i := k + 1; i < 6; i++ {
-					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) {
-						old := m[i]
-						m[i] = m[k]
-						m[k] = old
+					swap := builtin.Abs(m[i][k]) > builtin.Abs(m[k][k])
+					for j := k; j <= 6; j++ {
+						old := builtin.Where(swap, m[i][j], m[k][j])
+						m[i][j] = builtin.Where(swap, m[k][j], m[i][j])
+						m[k][j] = old
 					}
 				}
 				for i := k + 1; i < 6; i++ {
@@ -757,15 +758,15 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*8 + NSize*(NSize+1)*8 + (NSize+1)*8 + NSize*(NSize+1) + (NSize + 1)) {
 		return
 	}
-	call.Parallel(call.Items(), 1479942, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2135302, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*NSize : hi*NSize]
 		x0 := make([]float64, NSize)
 		m1 := make([]float64, NSize*(NSize+1))
-		old2 := make([]float64, NSize+1)
-		m_steps4 := make([]int8, NSize*(NSize+1))
-		old_steps6 := make([]int8, NSize+1)
+		m_steps3 := make([]int8, NSize*(NSize+1))
+		old_digits4 := make([]float64, NSize+1)
+		old_steps5 := make([]int8, NSize+1)
 		for item := range hi - lo {
 			a := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			b := bBuf[item*NSize:][:NSize]
@@ -782,7 +783,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				var peak float64
 				for j := 0; j < NSize; j++ {
-					peak = builtin.Max(peak, builtin.Abs(a[i*NSize+j]))
+					peak += builtin.Abs(a[i*NSize+j])
 				}
 				level := kgSolve__leveller_2(peak)
 				for j := 0; j < NSize; j++ {
@@ -805,33 +806,32 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 						fault = launch.BadIndex.At(3)
 						return
 					}
-					if builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k]) {
-						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-							old2[i_2] = m1[i*(NSize+1)+i_2]
+					swap := builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k])
+					for j := k; j <= NSize; j++ {
+						if uint64(j) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(4)
+							return
 						}
-						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-							m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
-						}
-						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-							m1[k*(NSize+1)+i_2] = old2[i_2]
-						}
+						old := builtin.Where(swap, m1[i*(NSize+1)+j], m1[k*(NSize+1)+j])
+						m1[i*(NSize+1)+j] = builtin.Where(swap, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
+						m1[k*(NSize+1)+j] = old
 					}
 				}
 				for i := k + 1; i < NSize; i++ {
 					if uint64(k) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(4)
+						fault = launch.BadIndex.At(5)
 						return
 					}
 					f := -m1[i*(NSize+1)+k] / m1[k*(NSize+1)+k]
 					for j := k + 1; j <= NSize; j++ {
 						if uint64(j) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(5)
+							fault = launch.BadIndex.At(6)
 							return
 						}
 						m1[i*(NSize+1)+j] = math.FMA(f, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
 					}
 					if uint64(k) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(6)
+						fault = launch.BadIndex.At(7)
 						return
 					}
 					doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m1[i*(NSize+1)+k]), m1[k*(NSize+1)+i])
@@ -839,19 +839,19 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			}
 			for i := NSize - 1; i >= 0; i-- {
 				if uint64(i) >= uint64(NSize) || uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(7)
+					fault = launch.BadIndex.At(8)
 					return
 				}
 				rest := m1[i*(NSize+1)+NSize]
 				for j := i + 1; j < NSize; j++ {
 					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize+1) || uint64(j) >= uint64(NSize) {
-						fault = launch.BadIndex.At(8)
+						fault = launch.BadIndex.At(9)
 						return
 					}
 					rest = math.FMA(-m1[i*(NSize+1)+j], x0[j], rest)
 				}
 				if uint64(i) >= uint64(NSize) || uint64(i) >= uint64(NSize+1) || uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(9)
+					fault = launch.BadIndex.At(10)
 					return
 				}
 				x0[i] = rest / m1[i*(NSize+1)+i]
@@ -861,7 +861,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 				for i := 0; i < NSize; i++ {
 					for i_2 := 0; i_2 < (NSize + 1); i_2++ {
 						m1[i*(NSize+1)+i_2] = 0.0
-						m_steps4[i*(NSize+1)+i_2] = 0
+						m_steps3[i*(NSize+1)+i_2] = 0
 					}
 				}
 				for i := 0; i < NSize; i++ {
@@ -875,66 +875,66 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 						value := kgSolve__quotient_2(kgSolve__widen_2(builtin.Where(j < NSize, a[i*NSize+j%NSize],
 							b[i]), 0), unit)
 						m1[i*(NSize+1)+j] = value.digits
-						m_steps4[i*(NSize+1)+j] = value.steps
+						m_steps3[i*(NSize+1)+j] = value.steps
 					}
 				}
 				for k := 0; k < NSize; k++ {
 					for i := k + 1; i < NSize; i++ {
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(10)
+							fault = launch.BadIndex.At(11)
 							return
 						}
-						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps4[i*(NSize+1)+k]}
+						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(10)
+							fault = launch.BadIndex.At(11)
 							return
 						}
-						if builtin.Abs(kgSolve__narrow_2(value, int32(m_steps4[k*(NSize+1)+k]))) >
+						if builtin.Abs(kgSolve__narrow_2(value, int32(m_steps3[k*(NSize+1)+k]))) >
 							builtin.Abs(m1[k*(NSize+1)+k]) {
 							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-								old2[i_2] = m1[i*(NSize+1)+i_2]
-								old_steps6[i_2] = m_steps4[i*(NSize+1)+i_2]
+								old_digits4[i_2] = m1[i*(NSize+1)+i_2]
+								old_steps5[i_2] = m_steps3[i*(NSize+1)+i_2]
 							}
 							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
 								m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
-								m_steps4[i*(NSize+1)+i_2] = m_steps4[k*(NSize+1)+i_2]
+								m_steps3[i*(NSize+1)+i_2] = m_steps3[k*(NSize+1)+i_2]
 							}
 							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
-								m1[k*(NSize+1)+i_2] = old2[i_2]
-								m_steps4[k*(NSize+1)+i_2] = old_steps6[i_2]
+								m1[k*(NSize+1)+i_2] = old_digits4[i_2]
+								m_steps3[k*(NSize+1)+i_2] = old_steps5[i_2]
 							}
 						}
 					}
 					for i := 0; i < NSize; i++ {
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(11)
+							fault = launch.BadIndex.At(12)
 							return
 						}
-						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps4[i*(NSize+1)+k]}
-						value_2 := kgSolve__wide_2{digits: m1[k*(NSize+1)+k], steps: m_steps4[k*(NSize+1)+k]}
+						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
+						value_2 := kgSolve__wide_2{digits: m1[k*(NSize+1)+k], steps: m_steps3[k*(NSize+1)+k]}
 						f := kgSolve__quotient_2(value, value_2)
 						for j := k + 1; j <= NSize; j++ {
 							if i != k {
 								if uint64(j) >= uint64(NSize+1) {
-									fault = launch.BadIndex.At(12)
+									fault = launch.BadIndex.At(13)
 									return
 								}
-								value_3 := kgSolve__wide_2{digits: m1[i*(NSize+1)+j], steps: m_steps4[i*(NSize+1)+j]}
-								value_4 := kgSolve__wide_2{digits: m1[k*(NSize+1)+j], steps: m_steps4[k*(NSize+1)+j]}
+								value_3 := kgSolve__wide_2{digits: m1[i*(NSize+1)+j], steps: m_steps3[i*(NSize+1)+j]}
+								value_4 := kgSolve__wide_2{digits: m1[k*(NSize+1)+j], steps: m_steps3[k*(NSize+1)+j]}
 								value_5 := kgSolve__lessProduct_2(value_3, f, value_4)
 								m1[i*(NSize+1)+j] = value_5.digits
-								m_steps4[i*(NSize+1)+j] = value_5.steps
+								m_steps3[i*(NSize+1)+j] = value_5.steps
 							}
 						}
 					}
 				}
 				for i := 0; i < NSize; i++ {
 					if uint64(NSize) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(13)
+						fault = launch.BadIndex.At(14)
 						return
 					}
-					value := kgSolve__wide_2{digits: m1[i*(NSize+1)+NSize], steps: m_steps4[i*(NSize+1)+NSize]}
-					value_2 := kgSolve__wide_2{digits: m1[i*(NSize+1)+i], steps: m_steps4[i*(NSize+1)+i]}
+					value := kgSolve__wide_2{digits: m1[i*(NSize+1)+NSize], steps: m_steps3[i*(NSize+1)+NSize]}
+					value_2 := kgSolve__wide_2{digits: m1[i*(NSize+1)+i], steps: m_steps3[i*(NSize+1)+i]}
 					x0[i] = kgSolve__narrow_2(kgSolve__quotient_2(value, value_2), 0)
 				}
 			}

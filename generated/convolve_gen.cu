@@ -93,7 +93,75 @@ KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
-#if KG_PLAN != 3
+KG_INLINE float shrunkProduct_fn(float a, float b) {
+    return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
+            b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
+}
+
+#if KG_PLAN == 0
+KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
+    float earlier = 0.0f;
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+        if (R > 4) {
+            earlier += y;
+            y = 0.0f;
+        }
+#if 2 * R + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+        }
+    }
+    if (R > 4) {
+        y += earlier;
+    }
+    *again = !kg_isfinite_f32(y) || *again;
+    return y;
+}
+
+KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
+    float earlier = 0.0f;
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+        if (R > 4) {
+            earlier += y;
+            y = 0.0f;
+        }
+#if 2 * R + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+        }
+    }
+    if (R > 4) {
+        y += earlier;
+    }
+    if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
+        KG_AFRESH(w);
+        y = 0.0f;
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 4000
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+#if 2 * R + 1 <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
+            }
+        }
+        y = y / 2.1175824e-22f / 2.1175824e-22f;
+    }
+    return y;
+}
+#elif KG_PLAN >= 1 && KG_PLAN <= 2
 KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -117,53 +185,7 @@ KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, b
     *again = !kg_isfinite_f32(y) || *again;
     return y;
 }
-#endif
 
-KG_INLINE float shrunkProduct_fn(float a, float b) {
-    return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
-            b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
-}
-
-#if KG_PLAN == 0
-KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
-    float earlier = 0.0f;
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (R > 4) {
-            earlier += y;
-            y = 0.0f;
-        }
-#if 2 * R + 1 <= 128
-        #pragma unroll
-#endif
-        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
-        }
-    }
-    if (R > 4) {
-        y += earlier;
-    }
-    if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
-        KG_AFRESH(w);
-        y = 0.0f;
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-#if 2 * R + 1 <= 128
-            #pragma unroll
-#endif
-            for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
-            }
-        }
-        y = y / 2.1175824e-22f / 2.1175824e-22f;
-    }
-    return y;
-}
-#elif KG_PLAN >= 1 && KG_PLAN <= 2
 KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
     KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {

@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, m = 1024, k = 1024, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 12
+#define KG_PLAN 14
 #define RUN 4
 #define LEFT_VECTOR 4
 #define VECTOR 4
@@ -24,6 +24,7 @@
 #define WIDE 128
 #define STEP 8
 #define BAND 8
+#define EACH 4
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
@@ -33,22 +34,23 @@
 typedef long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN <= 3 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#if KG_PLAN != 20
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN >= 12 && KG_PLAN <= 17
+#if KG_PLAN >= 14 && KG_PLAN <= 19
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-#if (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
+#if (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
 typedef unsigned long u64;
+#elif KG_PLAN <= 3
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
-#if KG_PLAN != 18
+#if KG_PLAN != 20
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 
@@ -96,7 +98,7 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 #endif
 }
 
-#if KG_PLAN <= 3 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
+#if KG_PLAN <= 3
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE float kg_shuffle0(float value, int lane) {
@@ -107,11 +109,13 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
     return words.value;
 }
 #endif
-#elif KG_PLAN == 12 || KG_PLAN == 15
+#elif KG_PLAN == 14 || KG_PLAN == 17
 typedef u32 kg_inner;
 #endif
 
-#if KG_PLAN >= 12 && KG_PLAN <= 17
+#if KG_PLAN >= 14 && KG_PLAN <= 19
+#define kg_pinned(p) (p)
+
 KG_INLINE kg_vector_f32 kg_load_left_f32(__global const float *from, bool aligned) {
     kg_vector_f32 loaded;
     const int bytes = aligned ? LEFT_VECTOR * sizeof(*from) : 0;
@@ -121,6 +125,13 @@ KG_INLINE kg_vector_f32 kg_load_left_f32(__global const float *from, bool aligne
     else for (int j = 0; j < LEFT_VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
 
 #define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
 #define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
@@ -134,7 +145,7 @@ KG_INLINE void kg_store_f32(__global float *to, kg_vector_f32 value, bool aligne
 }
 #endif
 
-#if (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
+#if (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
 typedef u64 kg_inner;
 #endif
 
@@ -150,18 +161,16 @@ KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
     return sum + a * b;
 }
 
+KG_INLINE float combine0_fn(float a, float b) {
+    return a + b;
+}
+
 KG_INLINE float item_fn(float combined) {
     float dot = combined;
     return dot;
 }
 
-#if KG_PLAN <= 3 || (KG_PLAN >= 13 && KG_PLAN <= 14) || KG_PLAN >= 16
-KG_INLINE float combine0_fn(float a, float b) {
-    return a + b;
-}
-#endif
-
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) {
@@ -196,50 +205,14 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
     return slots[thread - thread % size];
 #endif
 }
-#elif (KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
-// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole block must call it, and pass a barrier before it uses the slots again.
-KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) {
-    const int thread = get_local_id(0);
-#if KG_WARPS
-    KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle0(value, thread ^ step);
-        value = combine0_fn(value, other);
-    }
-    if (size <= 32) return value;
-    if (thread % 32 == 0) slots[thread / 32] = value;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    if (one && (thread & (size - 1)) >= 32) return value;
-    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
-    KG_UNROLL for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle0(value, thread ^ step);
-        value = combine0_fn(value, other);
-    }
-    return value;
-#else
-    if (size == 1) return value;
-    slots[thread] = value;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    KG_UNROLL for (int step = 1; step < size; step *= 16) {
-        const int count = KG_MIN(16, size / step), at = thread * step * count;
-        if (at < BLOCK) {
-            value = slots[at];
-            for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
-            slots[at] = value;
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    }
-    return slots[thread - thread % size];
-#endif
-}
 #endif
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 // One operand is thin. A team of threads streams along the inner extent of the other.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 ROWS,
-        i64 COLS, i64 INNER, i64 TEAM, __global char *scratch_base, i64 scratch_offset) {
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
+        i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, __global char *scratch_base, i64 scratch_offset) {
     __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
     __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
     __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
@@ -249,21 +222,25 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_narro
     __global float *partials = (__global float *)scratch;
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
     __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
     __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
-    float sums[FEW] = {0};
+    float sums[LINES * FEW] = {0};
     if (kg_aligned(a_buf, VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_f32 a_streamed[UNROLL];
+            kg_vector_f32 a_streamed[UNROLL * LINES];
             kg_vector_f32 b_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                a_streamed[u] = kg_load_f32(a_at + line * INNER + k, true);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                a_streamed[u] = kg_load_f32(a_at + line * INNER + k, true);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     b_held[u][i] = kg_load_f32(b_at + k * FEW + i * VECTOR, true);
                 }
@@ -272,17 +249,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_narro
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
                 const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const float a = left_fn(a_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_f32 a_streamed[UNROLL];
+            kg_vector_f32 a_streamed[UNROLL * LINES];
             kg_vector_f32 b_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                a_streamed[u] = kg_load_f32(a_at + line * INNER + k, false);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                a_streamed[u] = kg_load_f32(a_at + line * INNER + k, false);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     b_held[u][i] = kg_load_f32(b_at + k * FEW + i * VECTOR, false);
                 }
@@ -291,22 +275,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_narro
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
                 const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const float a = left_fn(a_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        float sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(a_at[m * INNER + k]);
@@ -316,9 +306,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_narro
                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            const float combined0 = sums[few];
+            const float combined0 = sum;
             c_at[m * COLS + n] = item_fn(combined0);
         }
     }
@@ -326,25 +316,35 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_narro
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 ROWS, i64 COLS,
-        i64 INNER, i64 TEAM, __global char *scratch_base, i64 scratch_offset) {
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
+        i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, __global char *scratch_base, i64 scratch_offset) {
     __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
     __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
     __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local float joined[EACH * BLOCK];
     __global float *partials = (__global float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)get_group_id(0) * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
@@ -364,12 +364,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finis
         c_at[m * COLS + n] = item_fn(combined0);
     }
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 // One operand is thin. A block streams down a strip of the other.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 ROWS,
-        i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
+        i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
     __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
     __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
     __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
@@ -450,30 +450,38 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_flat(
         }
     }
 }
-#endif
 
-#if (KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 ROWS, i64 COLS,
-        i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
+        i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
     __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
     __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
     __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local float joined[EACH * BLOCK];
     __global float *partials = (__global float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)get_group_id(0) * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
@@ -493,262 +501,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finis
         c_at[m * COLS + n] = item_fn(combined0);
     }
 }
-#elif KG_PLAN == 12 || KG_PLAN == 15
+#elif KG_PLAN == 14 || KG_PLAN == 17
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 ROWS, i64 COLS, i64 INNER) {
-    __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
-    __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
-    __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
-    const int thread = get_local_id(0);
-    __local float lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
-    __local float rights[2][STEP][WIDE] __attribute__((aligned(16)));
-    const u32 group = get_group_id(0), begin = 0, end = INNER;
-    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = group / (across * down), tile = group % (across * down);
-    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
-    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
-    const i64 batch = matrix;
-    __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
-    __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
-    __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
-    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
-    float sums[HEIGHT][WIDTH];
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
-    }
-    kg_vector_f32 a_left[KG_VECTORS(TALL, LEFT_VECTOR)];
-    kg_vector_f32 b_right[KG_VECTORS(WIDE, VECTOR)];
-    if (LEFT_VECTOR * VECTOR == 1 ||
-            (kg_aligned(a_buf, LEFT_VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float)))) {
-        float column[2][HEIGHT];
-        float row[2][WIDTH];
-        kg_inner start = begin;
-        int side = 0;
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = KG_MIN(start + inner, INNER - 1);
-            b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                const float x = left_fn(a_left[u].at[j]);
-                lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float x = right_fn(b_right[u].at[j]);
-                rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(start + inner, INNER - 1);
-                b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
-            }
-            KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                            const float x = left_fn(a_left[u].at[j]);
-                            lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const float x = right_fn(b_right[u].at[j]);
-                            rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
-                }
-            }
-        }
-    } else {
-        float column[2][HEIGHT];
-        float row[2][WIDTH];
-        kg_inner start = begin;
-        int side = 0;
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = KG_MIN(start + inner, INNER - 1);
-            b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                const float x = left_fn(a_left[u].at[j]);
-                lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float x = right_fn(b_right[u].at[j]);
-                rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(start + inner, INNER - 1);
-                b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
-            }
-            KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                            const float x = left_fn(a_left[u].at[j]);
-                            lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const float x = right_fn(b_right[u].at[j]);
-                            rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
-                }
-            }
-        }
-    }
-    float all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            float sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
-            }
-        }
-    }
-    const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(float));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            kg_vector_f32 c_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float combined0 = sums[i][u + j];
-                c_vec.at[j] = item_fn(combined0);
-            }
-            kg_store_f32(c_at + m * COLS + at, c_vec, aligned);
-        }
-    }
-}
-#endif
-
-#if (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
-// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
-// loaded while one is multiplied.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
-        __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 items, i64 span, i64 parts,
-        i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 whole, i64 span, i64 parts,
+        i64 pending, i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
     __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
     __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
     __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
@@ -756,10 +515,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
     const int thread = get_local_id(0);
     __local float lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
     __local float rights[2][STEP][WIDE] __attribute__((aligned(16)));
-    __global float *partials = (__global float *)scratch;
-    const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
-    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
-    float totals[HEIGHT][WIDTH] = { {0} };
+    const u32 work = get_group_id(0);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -768,6 +528,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
     __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
     __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
     __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -781,28 +543,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             (kg_aligned(a_buf, LEFT_VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float)))) {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = KG_MIN(start + inner, INNER - 1);
-            b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -810,28 +572,29 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(b_right[u].at[j]);
-                rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
             }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(start + inner, INNER - 1);
-                b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
+                b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), true);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -840,7 +603,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -848,21 +611,352 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(b_right[u].at[j]);
-                            rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j] = x;
                         }
                     }
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+        }
+    } else {
+        float column[2][HEIGHT];
+        float row[2][WIDTH];
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
+        int side = 0;
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                const float x = left_fn(a_left[u].at[j]);
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float x = right_fn(b_right[u].at[j]);
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), false);
+            }
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
+                b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), false);
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                            const float x = left_fn(a_left[u].at[j]);
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                        }
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const float x = right_fn(b_right[u].at[j]);
+                            (rights[side][inner] + outer)[j] = x;
+                        }
+                    }
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
+                KG_UNROLL for (int j = 0; j < WIDTH; j++)
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+        }
+    }
+    if (cut) {
+        __global float *partials = (__global float *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
+            }
+        }
+    } else {
+        float all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+                }
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(a_at[m * INNER + k]);
+                        b = right_fn(b_at[k * COLS + n]);
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
+            }
+        }
+        const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(float));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_f32 c_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const float combined0 = sums[i][u + j];
+                    c_vec.at[j] = item_fn(combined0);
+                }
+                kg_store_f32(c_at + m * COLS + at, c_vec, aligned);
+            }
+        }
+    }
+}
+#endif
+
+#if KG_PLAN >= 14 && KG_PLAN <= 19
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+        __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 whole, i64 parts, i64 pending,
+        i64 joiners, i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+    __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
+    __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
+    __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local float joined[EACH * BLOCK];
+    __global float *partials = (__global float *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)get_group_id(0) / blocks * (u32)parts, group = (u32)whole + (u32)get_group_id(0) / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)get_group_id(0) % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    float sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+        __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+        __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+            float earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(a_at[m * INNER + k]);
+                b = right_fn(b_at[k * COLS + n]);
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const float combined0 = sum;
+        c_at[m * COLS + n] = item_fn(combined0);
+    }
+}
+#endif
+
+#if (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
+// loaded while one is multiplied.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
+        __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 whole, i64 span, i64 parts,
+        i64 pending, i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+    __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
+    __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
+    __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local float lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
+    __local float rights[2][STEP][WIDE] __attribute__((aligned(16)));
+    const u32 work = get_group_id(0);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    float totals[HEIGHT][WIDTH] = { {0} };
+    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    float sums[HEIGHT][WIDTH];
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
+    }
+    kg_vector_f32 a_left[KG_VECTORS(TALL, LEFT_VECTOR)];
+    kg_vector_f32 b_right[KG_VECTORS(WIDE, VECTOR)];
+    if (LEFT_VECTOR * VECTOR == 1 ||
+            (kg_aligned(a_buf, LEFT_VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float)))) {
+        float column[2][HEIGHT];
+        float row[2][WIDTH];
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
+        int side = 0;
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                const float x = left_fn(a_left[u].at[j]);
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float x = right_fn(b_right[u].at[j]);
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
+            }
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
+                b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                            const float x = left_fn(a_left[u].at[j]);
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                        }
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const float x = right_fn(b_right[u].at[j]);
+                            (rights[side][inner] + outer)[j] = x;
+                        }
+                    }
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
+                KG_UNROLL for (int j = 0; j < WIDTH; j++)
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -872,20 +966,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
     } else {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = KG_MIN(start + inner, INNER - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
             b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -893,7 +987,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -901,28 +995,29 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(b_right[u].at[j]);
-                rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
             }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(start + inner, INNER - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
                 b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -931,7 +1026,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -939,21 +1034,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(b_right[u].at[j]);
-                            rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j] = x;
                         }
                     }
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -966,58 +1061,62 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
-    float all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_f32(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            float sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+    if (cut) {
+        __global float *partials = (__global float *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
             }
         }
-    }
-    const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(float));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            if (parts > 1) {
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+    } else {
+        float all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                continue;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(a_at[m * INNER + k]);
+                        b = right_fn(b_at[k * COLS + n]);
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
             }
-            kg_vector_f32 c_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float combined0 = sums[i][u + j];
-                c_vec.at[j] = item_fn(combined0);
+        }
+        const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(float));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_f32 c_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const float combined0 = sums[i][u + j];
+                    c_vec.at[j] = item_fn(combined0);
+                }
+                kg_store_f32(c_at + m * COLS + at, c_vec, aligned);
             }
-            kg_store_f32(c_at + m * COLS + at, c_vec, aligned);
         }
     }
 }
-#elif KG_PLAN == 18
+#elif KG_PLAN == 20
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
@@ -1047,8 +1146,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_loop(
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(b_at[k * COLS + (left + j)]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

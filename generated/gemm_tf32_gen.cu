@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, m = 1024, k = 1024, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 12
+#define KG_PLAN 14
 #define RUN 4
 #define LEFT_VECTOR 4
 #define VECTOR 4
@@ -24,6 +24,7 @@
 #define WIDE 128
 #define STEP 8
 #define BAND 8
+#define EACH 4
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
@@ -34,45 +35,112 @@
 typedef long long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN <= 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
+#if KG_PLAN != 20
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN >= 4 && KG_PLAN <= 11
-typedef unsigned short u16;
+#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 13)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
+typedef unsigned short u16;
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #endif
 
-#if (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
+#if KG_PLAN >= 6 && KG_PLAN <= 13
+#define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
+#define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
+#endif
+
+#if (KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
 typedef unsigned long long u64;
 #endif
 
-#if KG_PLAN >= 12 && KG_PLAN <= 17
+#if KG_PLAN >= 14 && KG_PLAN <= 19
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN <= 1 || KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 13
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN <= 1
+#define KG_LINE(half) (int)(CHUNK > 4 && INNER % 2 ? lane / 4 * 2 + (half) : lane / 4 + (half) * 8)
+#define KG_SUM_ROW(i, j) (top + (i) / (2 * PAIRS) * 16 + KG_LINE((j) / 2))
+#define KG_SUM_COLUMN(i, j) (left + (i) % (2 * PAIRS) * 8 + (int)lane % 4 * 2 + (j) % 2)
+#elif KG_PLAN >= 6 && KG_PLAN <= 7
 #define KG_WGMMA_TYPES "k8.f32.tf32.tf32 {"
 #define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
-#if KG_PLAN != 18
-KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
+#if KG_PLAN <= 1 || (KG_PLAN >= 8 && KG_PLAN <= 13)
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+typedef struct { u32 at[4]; } kg_fragment;
+
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
 #endif
 
-#if KG_PLAN <= 3 || (KG_PLAN >= 12 && KG_PLAN <= 17)
-KG_INLINE kg_vector_f32 kg_load_f32(const float *from, bool aligned) {
-    kg_vector_f32 loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
+#if KG_PLAN <= 1
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
+KG_INLINE void kg_fetch(void *to, const void *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
+#else
+    *(uint4 *)to = *(const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_f32(float *tile, const float *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_f32(tile + i, rows + i);
+    }
+}
+
+// The fragment of a chunk whose halves belong to a lane's two rows or columns.
+KG_INLINE kg_fragment kg_fragment_of(uint4 chunk, bool left) {
+    return {chunk.x, left ? chunk.z : chunk.y, left ? chunk.y : chunk.z, chunk.w};
+}
+
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_f32(float *tile, float *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
+    }
 }
 #endif
 
@@ -98,18 +166,7 @@ KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
-#if KG_PLAN <= 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
-// Returns the value of another lane. The whole warp must call it.
-KG_INLINE float kg_shuffle0(float value, int lane) {
-    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
-    }
-    return words.value;
-}
-#endif
-
-#if KG_PLAN >= 4 && KG_PLAN <= 11
+#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 13)
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -126,22 +183,35 @@ KG_INLINE uint4 kg_chunk(const float *values) {
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
 }
+#endif
 
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#if KG_PLAN >= 2 && KG_PLAN <= 19
+KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
+#endif
 
-template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
-
-template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
-    kg_run<any, n> run;
-    KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
-        run.accesses[i] = ((const kg_run<any, n> *)from)->accesses[i];
-    }
-    return run;
+#if (KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_PLAN >= 14 && KG_PLAN <= 19)
+KG_INLINE kg_vector_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_vector_f32 loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
 }
 #endif
 
-#if KG_PLAN >= 4 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 3
+// Returns the value of another lane. The whole warp must call it.
+KG_INLINE float kg_shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
+    }
+    return words.value;
+}
+#elif KG_PLAN >= 6 && KG_PLAN <= 7
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -222,7 +292,22 @@ KG_INLINE void kg_await_sums(float *sums) {
 }
 #endif
 
-#if KG_PLAN >= 4 && KG_PLAN <= 17
+#if KG_PLAN >= 6 && KG_PLAN <= 13
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+
+template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
+
+template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
+    kg_run<any, n> run;
+    KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
+        run.accesses[i] = ((const kg_run<any, n> *)from)->accesses[i];
+    }
+    return run;
+}
+#endif
+
+#if KG_PLAN >= 6 && KG_PLAN <= 19
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -242,7 +327,23 @@ KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
 }
 #endif
 
-#if KG_PLAN >= 6 && KG_PLAN <= 11
+#if KG_PLAN >= 8 && KG_PLAN <= 19
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+
+// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
+#endif
+
+#if KG_PLAN >= 8 && KG_PLAN <= 13
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
 KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
@@ -251,13 +352,18 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
 }
 
-// The place so much further, by constants that share no bits with the thread's own. Most of it is then an offset.
-KG_INLINE u32 kg_further(u32 place, u32 outer, u32 inner, bool panels) {
-    const u32 by = kg_place(outer, inner, panels);
-    return (place ^ by % 128) + by / 128 * 128;
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
 }
 
-typedef struct { u32 at[4]; } kg_fragment;
+// The address so much past a thread's place in a slice, by constants that share no bits with its own.
+// Most of that is then the instruction's offset.
+KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
+    const u32 by = kg_place(outer, inner, panels);
+    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
+}
 
 // Where a lane starts to read the rows or columns from outer on.
 KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
@@ -268,37 +374,23 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
 }
 
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
-    slice += kg_further(place, outer, 2 * step * CHUNK, panels);
+    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
     if (panels) {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
-                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     } else {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
-                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     }
     return f;
 }
-
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
-}
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-#elif KG_PLAN == 12 || KG_PLAN == 15
+#elif KG_PLAN == 14 || KG_PLAN == 17
 typedef u32 kg_inner;
 #endif
 
-#if KG_PLAN >= 12 && KG_PLAN <= 17
+#if KG_PLAN >= 14 && KG_PLAN <= 19
 KG_INLINE kg_vector_f32 kg_load_left_f32(const float *from, bool aligned) {
     kg_vector_f32 loaded;
     const int bytes = aligned ? LEFT_VECTOR * sizeof(*from) : 0;
@@ -310,16 +402,16 @@ KG_INLINE kg_vector_f32 kg_load_left_f32(const float *from, bool aligned) {
 }
 #endif
 
-#if (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
+#if (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
 typedef u64 kg_inner;
 #endif
 
-KG_INLINE float right_fn(float b) {
-    return kg_toTFloat32_f32(b);
-}
-
 KG_INLINE float left_fn(float a) {
     return kg_toTFloat32_f32(a);
+}
+
+KG_INLINE float right_fn(float b) {
+    return kg_toTFloat32_f32(b);
 }
 
 KG_INLINE float item_fn(float combined) {
@@ -327,19 +419,19 @@ KG_INLINE float item_fn(float combined) {
     return dot;
 }
 
-#if KG_PLAN <= 3 || KG_PLAN >= 12
+#if (KG_PLAN >= 2 && KG_PLAN <= 5) || KG_PLAN >= 14
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
     return sum + a * b;
 }
 #endif
 
-#if KG_PLAN <= 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || KG_PLAN >= 16
+#if KG_PLAN >= 2
 KG_INLINE float combine0_fn(float a, float b) {
     return a + b;
 }
 #endif
 
-#if KG_PLAN <= 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
@@ -362,73 +454,79 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
 #endif
 
 #if KG_PLAN <= 1
-// One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 span, i64 parts,
-        i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
+// A block moves whole products through shared memory. Warps gather their fragments, and multiply on tensor cores.
+extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_fragments(i64 m_arg, i64 k_arg, i64 n_arg,
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 ROWS, i64 COLS,
+        i64 INNER, i64 DOWN, i64 ACROSS, i64 TILE, i64 PITCH_3, i64 PITCH_4, i64 PITCH_5) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    float *partials = (float *)scratch;
-    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
-    const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
-    const int lane = (u32)thread % TEAM;
-    const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
-    const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
-    float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
-    float sums[FEW] = {0};
-    if (kg_aligned(a_buf, VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float))) {
-        KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_f32 a_streamed[UNROLL];
-            kg_vector_f32 b_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                a_streamed[u] = kg_load_f32(a_at + line * INNER + k, true);
-                KG_UNROLL for (i64 i = 0; i < FEW; i++) {
-                    b_held[u][i] = kg_load_f32(b_at + k * FEW + i * VECTOR, true);
+    extern __shared__ uint4 rooms[];
+    const i64 first = (i64)blockIdx.x * TILE;
+    const int count = KG_MIN(items - first, TILE);
+    uint4 *room = rooms;
+    uint4 *a_room = room;
+    room += (TILE * KG_MAX(PITCH_3, PITCH_5) * sizeof(float) + 31) / 16;
+    uint4 *b_room = room;
+    room += (TILE * PITCH_4 * sizeof(float) + 31) / 16;
+    float *a_tile = (float *)((u8 *)a_room + (size_t)(a_buf + first * ((i64)m_arg * (i64)k_arg)) % 16);
+    kg_copy_in_f32(a_tile, a_buf + first * ((i64)m_arg * (i64)k_arg), count * ((i64)m_arg * (i64)k_arg));
+    float *b_tile = (float *)((u8 *)b_room + (size_t)(b_buf + first * ((i64)k_arg * (i64)n_arg)) % 16);
+    kg_copy_in_f32(b_tile, b_buf + first * ((i64)k_arg * (i64)n_arg), count * ((i64)k_arg * (i64)n_arg));
+    float *c_tile = (float *)((u8 *)a_room + (size_t)(c_buf + first * ((i64)m_arg * (i64)n_arg)) % 16);
+    kg_await();
+    __syncthreads();
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, down = DOWN, across = ACROSS;
+    const int place = warp / (down * across), top = warp / across % down * STRIPS * 16;
+    const int left = warp % across * PAIRS * 16;
+    float *a_at = a_tile + place * PITCH_3;
+    float *b_at = b_tile + place * PITCH_4;
+    float *c_at = c_tile + place * PITCH_5;
+    float sums[HEIGHT][WIDTH] = {};
+    KG_NO_UNROLL for (int slice = 0; slice < (int)INNER && place < count; slice += 8 * CHUNK) {
+        const int steps = KG_MIN(((int)INNER - slice - 1) / (2 * CHUNK) + 1, 4);
+        KG_UNROLL for (int step = 0; step < 4; step++) {
+            if (step >= steps) break;
+            const int from = slice + (lane % 4 * steps + step) * (CHUNK / 2);
+            kg_fragment as[STRIPS];
+            KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+                float values[CHUNK];
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const int half = j / (CHUNK / 2), inner = from + j % (CHUNK / 2), k = KG_MIN(inner, (int)INNER - 1);
+                    const int line = KG_MIN(top + 16 * i + KG_LINE(half), (int)ROWS - 1);
+                    values[j] = left_fn(a_at[line * INNER + k]);
+                    if (inner >= (int)INNER) values[j] = 0;
                 }
+                as[i] = kg_fragment_of(kg_chunk(values), true);
             }
-            KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
-                const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
-                const int at = j * FEW + few;
-                const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const float a = left_fn(a_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-            }
-        }
-    } else {
-        KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_f32 a_streamed[UNROLL];
-            kg_vector_f32 b_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                a_streamed[u] = kg_load_f32(a_at + line * INNER + k, false);
-                KG_UNROLL for (i64 i = 0; i < FEW; i++) {
-                    b_held[u][i] = kg_load_f32(b_at + k * FEW + i * VECTOR, false);
+            kg_fragment bs[PAIRS];
+            KG_UNROLL for (int i = 0; i < PAIRS; i++) {
+                float values[CHUNK];
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const int half = j / (CHUNK / 2), inner = from + j % (CHUNK / 2), k = KG_MIN(inner, (int)INNER - 1);
+                    const int line = KG_MIN(left + 16 * i + 8 * half + (int)lane / 4, (int)COLS - 1);
+                    values[j] = right_fn(b_at[k * COLS + line]);
+                    if (inner >= (int)INNER) values[j] = 0;
                 }
+                bs[i] = kg_fragment_of(kg_chunk(values), false);
             }
-            KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
-                const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
-                const int at = j * FEW + few;
-                const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const float a = left_fn(a_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                kg_mma(sums[i], as[i / (2 * PAIRS)], bs[i / 2 % PAIRS], i % 2);
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    float all = 0;
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
-        const i64 m = line, n = few;
-        if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
-        } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_f32(all))) {
+        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = KG_SUM_ROW(i, j), n = KG_SUM_COLUMN(i, j);
+            if (m >= ROWS || n >= COLS) continue;
+            float sum = 0;
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(a_at[m * INNER + k]);
@@ -438,30 +536,153 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_narrow(i64 m_arg, 
                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            const float combined0 = sums[few];
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
+    __syncthreads(); // an output may take an operand's place
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+            const int m = KG_SUM_ROW(i, j), n = KG_SUM_COLUMN(i, j);
+            if (place >= count || m >= (int)ROWS || n >= (int)COLS) continue;
+            const float combined0 = sums[i][j];
+            c_at[m * COLS + n] = item_fn(combined0);
+        }
+    }
+    __syncthreads();
+    kg_copy_out_f32(c_tile, c_buf + first * ((i64)m_arg * (i64)n_arg), count * ((i64)m_arg * (i64)n_arg));
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
+// One operand is thin. A team of threads streams along the inner extent of the other.
+extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 span, i64 parts,
+        i64 pending, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    float *partials = (float *)scratch;
+    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
+    const i64 start = part * span, end = KG_MIN(start + span, INNER);
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
+    const int lane = (u32)thread % TEAM;
+    const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    float sums[LINES * FEW] = {0};
+    if (kg_aligned(a_buf, VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float))) {
+        KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
+            kg_vector_f32 a_streamed[UNROLL * LINES];
+            kg_vector_f32 b_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                a_streamed[u] = kg_load_f32(a_at + line * INNER + k, true);
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+                KG_UNROLL for (i64 i = 0; i < FEW; i++) {
+                    b_held[u][i] = kg_load_f32(b_at + k * FEW + i * VECTOR, true);
+                }
+            }
+            KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
+                const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
+                const int at = j * FEW + few;
+                const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
+            }
+        }
+    } else {
+        KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
+            kg_vector_f32 a_streamed[UNROLL * LINES];
+            kg_vector_f32 b_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                a_streamed[u] = kg_load_f32(a_at + line * INNER + k, false);
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+                KG_UNROLL for (i64 i = 0; i < FEW; i++) {
+                    b_held[u][i] = kg_load_f32(b_at + k * FEW + i * VECTOR, false);
+                }
+            }
+            KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
+                const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
+                const int at = j * FEW + few;
+                const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
+            }
+        }
+    }
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
+    }
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        float sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
+        const i64 m = line, n = few;
+        if (parts > 1) {
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+        } else {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                float earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(a_at[m * INNER + k]);
+                    b = right_fn(b_at[k * COLS + n]);
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            }
+            const float combined0 = sum;
             c_at[m * COLS + n] = item_fn(combined0);
         }
     }
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts, i64 ROWS,
-        i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts,
+        i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)blockIdx.x * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
@@ -481,11 +702,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
         c_at[m * COLS + n] = item_fn(combined0);
     }
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 // One operand is thin. A block streams down a strip of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 span, i64 parts,
-        i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float columns[BLOCK * VECTOR];
     float *partials = (float *)scratch;
@@ -562,26 +783,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_flat(i64 m_arg, i6
         }
     }
 }
-#endif
 
-#if (KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 6 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14) || \
-        (KG_PLAN >= 16 && KG_PLAN <= 17)
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts, i64 ROWS,
-        i64 COLS, i64 INNER, u8 *scratch) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts,
+        i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)blockIdx.x * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
@@ -601,7 +829,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
         c_at[m * COLS + n] = item_fn(combined0);
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 6 && KG_PLAN <= 7
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_left(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 leftStart,
         i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
@@ -657,8 +885,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_rig
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         gemm_TF32_groups(i64 m_arg, i64 k_arg, i64 n_arg, const float *__restrict__ a_buf,
-        const float *__restrict__ b_buf, float *c_buf, i64 items, i64 rows, i64 span, i64 parts, i64 works, i64 ROWS,
-        i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works,
+        i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
@@ -673,8 +901,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-                const u32 group = work / (u32)parts, part = work % (u32)parts;
-                const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+                const bool cut = work >= (u32)whole;
+                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
                 const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -706,8 +936,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         auto totals = room;
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-            const u32 group = work / (u32)parts, part = work % (u32)parts;
-            const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
             const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -744,70 +976,78 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
             float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
             const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
-            float *partials = (float *)scratch;
-            bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
-            float *slab = slabs + (warp) * 16 * SLAB;
-            if (kg_shrink0 != 0) {
-                float all[4] = {};
-                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-                vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
-            }
-            if (vectors) {
-                KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-                    }
-                    __syncwarp();
-                    KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                        const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                        const i64 m = m1 + y, at = n1 + x;
-                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                        if (m >= rows || at >= COLS) continue;
-                        kg_vector_f32 c_vec;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const float combined0 = own.at[j];
-                            c_vec.at[j] = item_fn(combined0);
-                        }
-                        kg_store_f32(c_at + m * COLS + at, c_vec, true);
-                    }
+            if (cut) {
+                float *partials = (float *)scratch;
+                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
+                        lane % 4 * 2;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+                    if (m0 + y >= rows) continue;
+                    *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-                    }
-                    __syncwarp();
-                    #pragma unroll 2
-                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                        float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                        if (n < COLS && parts > 1) {
-                            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                        } else if (n < COLS) {
-                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                float earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(a_at[m * INNER + k]);
-                                    b = right_fn(b_at[k * COLS + n]);
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                                }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
+                float *slab = slabs + (warp) * 16 * SLAB;
+                if (kg_shrink0 != 0) {
+                    float all[4] = {};
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+                    vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
+                }
+                if (vectors) {
+                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                            const i64 m = m1 + y, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                            if (m >= rows || at >= COLS) continue;
+                            kg_vector_f32 c_vec;
+                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                const float combined0 = own.at[j];
+                                c_vec.at[j] = item_fn(combined0);
                             }
-                            const float combined0 = sum;
-                            c_at[m * COLS + n] = item_fn(combined0);
+                            kg_store_f32(c_at + m * COLS + at, c_vec, true);
+                        }
+                    }
+                } else {
+                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        #pragma unroll 2
+                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                            float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                            if (n < COLS) {
+                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                    float earlier = 0, recent = 0, a, b;
+                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                        a = left_fn(a_at[m * INNER + k]);
+                                        b = right_fn(b_at[k * COLS + n]);
+                                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                    }
+                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                }
+                                const float combined0 = sum;
+                                c_at[m * COLS + n] = item_fn(combined0);
+                            }
                         }
                     }
                 }
@@ -818,21 +1058,345 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts, i64 ROWS,
-        i64 COLS, i64 INNER, u8 *scratch) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 parts,
+        i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+        const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+        float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+            float earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(a_at[m * INNER + k]);
+                b = right_fn(b_at[k * COLS + n]);
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const float combined0 = sum;
+        c_at[m * COLS + n] = item_fn(combined0);
+    }
+}
+#elif KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 12
+// Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
+        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    extern __shared__ __align__(16) u8 ring[];
+    const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
+    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
+    const u32 bytes = (TALL + WIDE) * 128;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
+    KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
+        kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 outer = y + dy, inner = k0 + dk;
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(next + inner, end - CHUNK);
+            a_left[u] = kg_load_run<CHUNK>(a_at + line * INNER + k);
+        }
+        kg_run<float, CHUNK> b_right[WIDE * 8 / BLOCK];
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+            const u32 outer = y + dy, inner = k0 + dk;
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - 1);
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MIN(first + j, end - 1);
+                b_right[u].at[j] = b_at[k * COLS + line];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            float values[CHUNK];
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                values[j] = left_fn(a_left[u].at[j]);
+            }
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
+        }
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+            float values[CHUNK];
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                values[j] = right_fn(b_right[u].at[j]);
+                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+            }
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
+        }
+        asm volatile("cp.async.commit_group;" ::: "memory");
+    }
+    float sums[KG_SUMS] = {};
+    float room[1][KG_SUMS];
+    auto totals = room;
+    if (INNER > RUN) KG_AFRESH(totals);
+    kg_fragment as[2][STRIPS];
+    const u32 left_place = kg_fragment_place(y0, true, false);
+    kg_fragment bs[2][WIDTH / 16];
+    const u32 right_place = kg_fragment_place(x0, false, false);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
+    KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+        as[0 % 2][i] = kg_read_fragment(ready, left_place, 16 * i, 0, false);
+    }
+    KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, 0, false);
+    }
+    KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
+        const u32 to = KG_MIN(from + RUN, end);
+        KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
+            const u32 next = start + (STAGES - 1) * STEP;
+            kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
+            KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, end - CHUNK);
+                a_left[u] = kg_load_run<CHUNK>(a_at + line * INNER + k);
+            }
+            kg_run<float, CHUNK> b_right[WIDE * 8 / BLOCK];
+            KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+                const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                const i64 line = KG_MIN(left + outer, COLS - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - 1);
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = KG_MIN(first + j, end - 1);
+                    b_right[u].at[j] = b_at[k * COLS + line];
+                }
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int step = 0; step < 4; step++) {
+                if (step == 3) {
+                    KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                        const u32 inner = k0 + dk;
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        float values[CHUNK];
+                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                            values[j] = left_fn(a_left[u].at[j]);
+                        }
+                        const uint4 chunk = kg_chunk(values);
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
+                    }
+                    KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                        const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+                        const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+                        const u32 inner = k0 + dk;
+                        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                        float values[CHUNK];
+                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                            values[j] = right_fn(b_right[u].at[j]);
+                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                        }
+                        const uint4 chunk = kg_chunk(values);
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
+                    }
+                    asm volatile("cp.async.commit_group;" ::: "memory");
+                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                    __syncthreads();
+                    filling = ready;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
+                }
+                const int coming = (step + 1) % 4;
+                KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+                    as[coming % 2][i] = kg_read_fragment(ready, left_place, 16 * i, coming, false);
+                }
+                KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, coming, false);
+                }
+                KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
+                    const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
+                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                }
+            }
+        }
+        if (INNER > RUN && from > begin) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+        }
+        if (INNER > RUN && to < end) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+        }
+    }
+    kg_await();
+    __syncthreads();
+    float *slabs = (float *)ring;
+    const i64 m0 = top + y0, n0 = left + x0;
+    if (cut) {
+        float *partials = (float *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+        }
+    } else {
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
+        float *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            float all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_f32 c_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const float combined0 = own.at[j];
+                        c_vec.at[j] = item_fn(combined0);
+                    }
+                    kg_store_f32(c_at + m * COLS + at, c_vec, true);
+                }
+            }
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                            float earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(a_at[m * INNER + k]);
+                                b = right_fn(b_at[k * COLS + n]);
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                            }
+                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        }
+                        const float combined0 = sum;
+                        c_at[m * COLS + n] = item_fn(combined0);
+                    }
+                }
+            }
+        }
+    }
+}
+#endif
+
+#if KG_PLAN >= 8 && KG_PLAN <= 19
+extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 parts,
+        i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float joined[EACH * BLOCK];
+    float *partials = (float *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    float sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
@@ -854,18 +1418,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i
 }
 #endif
 
-#if KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10
+#if KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 13
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 rows, i64 span,
-        i64 parts, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
+        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const int pad = -(u32)INNER % CHUNK;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -874,247 +1441,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
     const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
     const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
     float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
-    u8 *filling = ring, *ready = ring;
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(next + inner, end - CHUNK);
-            a_left[u] = kg_load_run<CHUNK>(a_at + line * INNER + k);
-        }
-        kg_run<float, CHUNK> b_right[WIDE * 8 / BLOCK];
-        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
-            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
-            const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = KG_MIN(left + outer, COLS - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
-                b_right[u].at[j] = b_at[k * COLS + line];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            float values[CHUNK];
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                values[j] = left_fn(a_left[u].at[j]);
-            }
-            *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
-        }
-        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
-            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            float values[CHUNK];
-            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                values[j] = right_fn(b_right[u].at[j]);
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-            }
-            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
-        }
-        asm volatile("cp.async.commit_group;" ::: "memory");
-    }
-    float sums[KG_SUMS] = {};
-    float room[1][KG_SUMS];
-    auto totals = room;
-    if (INNER > RUN) KG_AFRESH(totals);
-    kg_fragment as[2][STRIPS];
-    const u32 left_place = kg_fragment_place(y0, true, false);
-    kg_fragment bs[2][WIDTH / 16];
-    const u32 right_place = kg_fragment_place(x0, false, false);
-    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-    __syncthreads();
-    KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-        as[0 % 2][i] = kg_read_fragment(ready, left_place, 16 * i, 0, false);
-    }
-    KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, 0, false);
-    }
-    KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
-        const u32 to = KG_MIN(from + RUN, end);
-        KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
-            const u32 next = start + (STAGES - 1) * STEP;
-            kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
-            KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, end - CHUNK);
-                a_left[u] = kg_load_run<CHUNK>(a_at + line * INNER + k);
-            }
-            kg_run<float, CHUNK> b_right[WIDE * 8 / BLOCK];
-            KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
-                const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
-                const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
-                    b_right[u].at[j] = b_at[k * COLS + line];
-                }
-            }
-            KG_UNROLL for (int step = 0; step < 4; step++) {
-                if (step == 3) {
-                    KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                        const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        float values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = left_fn(a_left[u].at[j]);
-                        }
-                        *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
-                    }
-                    KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                        const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
-                        const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
-                        const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        float values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = right_fn(b_right[u].at[j]);
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
-                    }
-                    asm volatile("cp.async.commit_group;" ::: "memory");
-                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                    __syncthreads();
-                    filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
-                }
-                const int coming = (step + 1) % 4;
-                KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-                    as[coming % 2][i] = kg_read_fragment(ready, left_place, 16 * i, coming, false);
-                }
-                KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, coming, false);
-                }
-                KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
-                    const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
-                }
-            }
-        }
-        if (INNER > RUN && from > begin) {
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
-        }
-        if (INNER > RUN && to < end) {
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
-        }
-    }
-    kg_await();
-    __syncthreads();
-    float *slabs = (float *)ring;
-    const i64 m0 = top + y0, n0 = left + x0;
-    float *partials = (float *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
-    float *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        float all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_f32 c_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const float combined0 = own.at[j];
-                    c_vec.at[j] = item_fn(combined0);
-                }
-                kg_store_f32(c_at + m * COLS + at, c_vec, true);
-            }
-        }
-    } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                        float earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(a_at[m * INNER + k]);
-                            b = right_fn(b_at[k * COLS + n]);
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                        }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    }
-                    const float combined0 = sum;
-                    c_at[m * COLS + n] = item_fn(combined0);
-                }
-            }
-        }
-    }
-}
-#elif KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 11
-// Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 rows, i64 span,
-        i64 parts, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
-    const int thread = threadIdx.x;
-    extern __shared__ __align__(16) u8 ring[];
-    const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
-    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
-    const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
-    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = group / (across * down), tile = group % (across * down);
-    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
-    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
-    const i64 batch = matrix;
-    const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
-    const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
-    float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
-    u8 *filling = ring, *ready = ring;
-    KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
-        kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
-        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 k = KG_MAX((int)first + j, 0);
                 a_left[u].at[j] = a_at[line * INNER + k];
             }
         }
@@ -1123,35 +1463,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
             const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 b_right[u].at[j] = b_at[k * COLS + line];
             }
         }
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = left_fn(a_left[u].at[j]);
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
             const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = right_fn(b_right[u].at[j]);
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
@@ -1179,10 +1522,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     a_left[u].at[j] = a_at[line * INNER + k];
                 }
             }
@@ -1191,43 +1535,45 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                 const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
                 const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     b_right[u].at[j] = b_at[k * COLS + line];
                 }
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = left_fn(a_left[u].at[j]);
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
                         }
-                        *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const uint4 chunk = kg_chunk(values);
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
                         const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = right_fn(b_right[u].at[j]);
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
                         }
-                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const uint4 chunk = kg_chunk(values);
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1253,85 +1599,358 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
     __syncthreads();
     float *slabs = (float *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    float *partials = (float *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
-    float *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        float all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+    if (cut) {
+        float *partials = (float *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+        }
+    } else {
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
+        float *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            float all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_f32 c_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const float combined0 = own.at[j];
+                        c_vec.at[j] = item_fn(combined0);
+                    }
+                    kg_store_f32(c_at + m * COLS + at, c_vec, true);
+                }
             }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                            float earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(a_at[m * INNER + k]);
+                                b = right_fn(b_at[k * COLS + n]);
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                            }
+                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        }
+                        const float combined0 = sum;
+                        c_at[m * COLS + n] = item_fn(combined0);
+                    }
+                }
+            }
+        }
+    }
+}
+#elif KG_PLAN == 14 || KG_PLAN == 17
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
+// loaded while one is multiplied.
+extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
+        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
+    __shared__ float rights[2][STEP][WIDE] __align__(16);
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    float sums[HEIGHT][WIDTH];
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
+    }
+    kg_vector_f32 a_left[KG_VECTORS(TALL, LEFT_VECTOR)];
+    kg_vector_f32 b_right[KG_VECTORS(WIDE, VECTOR)];
+    if (LEFT_VECTOR * VECTOR == 1 ||
+            (kg_aligned(a_buf, LEFT_VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float)))) {
+        float column[2][HEIGHT];
+        float row[2][WIDTH];
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
+        int side = 0;
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                const float x = left_fn(a_left[u].at[j]);
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float x = right_fn(b_right[u].at[j]);
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), true);
+            }
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
+                b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), true);
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                            const float x = left_fn(a_left[u].at[j]);
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                        }
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const float x = right_fn(b_right[u].at[j]);
+                            (rights[side][inner] + outer)[j] = x;
+                        }
+                    }
+                    __syncthreads();
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
+                KG_UNROLL for (int j = 0; j < WIDTH; j++)
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+        }
+    } else {
+        float column[2][HEIGHT];
+        float row[2][WIDTH];
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
+        int side = 0;
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                const float x = left_fn(a_left[u].at[j]);
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float x = right_fn(b_right[u].at[j]);
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), false);
+            }
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
+                b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), false);
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                            const float x = left_fn(a_left[u].at[j]);
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                        }
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const float x = right_fn(b_right[u].at[j]);
+                            (rights[side][inner] + outer)[j] = x;
+                        }
+                    }
+                    __syncthreads();
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
+                KG_UNROLL for (int j = 0; j < WIDTH; j++)
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+        }
+    }
+    if (cut) {
+        float *partials = (float *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
+            }
+        }
+    } else {
+        float all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+                }
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(a_at[m * INNER + k]);
+                        b = right_fn(b_at[k * COLS + n]);
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
+            }
+        }
+        const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(float));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
                 if (m >= rows || at >= COLS) continue;
                 kg_vector_f32 c_vec;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const float combined0 = own.at[j];
+                    const float combined0 = sums[i][u + j];
                     c_vec.at[j] = item_fn(combined0);
                 }
-                kg_store_f32(c_at + m * COLS + at, c_vec, true);
-            }
-        }
-    } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                        float earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(a_at[m * INNER + k]);
-                            b = right_fn(b_at[k * COLS + n]);
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                        }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    }
-                    const float combined0 = sum;
-                    c_at[m * COLS + n] = item_fn(combined0);
-                }
+                kg_store_f32(c_at + m * COLS + at, c_vec, aligned);
             }
         }
     }
 }
-#elif KG_PLAN == 12 || KG_PLAN == 15
+#elif (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 ROWS, i64 COLS,
-        i64 INNER) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
+        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
-    const u32 group = blockIdx.x, begin = 0, end = INNER;
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1340,253 +1959,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
     const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
     const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
     float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
-    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
-    float sums[HEIGHT][WIDTH];
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
-    }
-    kg_vector_f32 a_left[KG_VECTORS(TALL, LEFT_VECTOR)];
-    kg_vector_f32 b_right[KG_VECTORS(WIDE, VECTOR)];
-    if (LEFT_VECTOR * VECTOR == 1 ||
-            (kg_aligned(a_buf, LEFT_VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float)))) {
-        float column[2][HEIGHT];
-        float row[2][WIDTH];
-        kg_inner start = begin;
-        int side = 0;
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = KG_MIN(start + inner, INNER - 1);
-            b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                const float x = left_fn(a_left[u].at[j]);
-                lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float x = right_fn(b_right[u].at[j]);
-                rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
-            }
-        }
-        __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(start + inner, INNER - 1);
-                b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
-            }
-            KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                            const float x = left_fn(a_left[u].at[j]);
-                            lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const float x = right_fn(b_right[u].at[j]);
-                            rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    __syncthreads();
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
-                }
-            }
-        }
-    } else {
-        float column[2][HEIGHT];
-        float row[2][WIDTH];
-        kg_inner start = begin;
-        int side = 0;
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = KG_MIN(start + inner, INNER - 1);
-            b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                const float x = left_fn(a_left[u].at[j]);
-                lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float x = right_fn(b_right[u].at[j]);
-                rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
-            }
-        }
-        __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(start + inner, INNER - 1);
-                b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
-            }
-            KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                            const float x = left_fn(a_left[u].at[j]);
-                            lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const float x = right_fn(b_right[u].at[j]);
-                            rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    __syncthreads();
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
-                }
-            }
-        }
-    }
-    float all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            float sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
-            }
-        }
-    }
-    const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(float));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            kg_vector_f32 c_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float combined0 = sums[i][u + j];
-                c_vec.at[j] = item_fn(combined0);
-            }
-            kg_store_f32(c_at + m * COLS + at, c_vec, aligned);
-        }
-    }
-}
-#elif (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)
-// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
-// loaded while one is multiplied.
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 items, i64 span,
-        i64 parts, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
-    const int thread = threadIdx.x;
-    __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
-    __shared__ float rights[2][STEP][WIDE] __align__(16);
-    float *partials = (float *)scratch;
-    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
-    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
     float totals[HEIGHT][WIDTH] = { {0} };
-    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = group / (across * down), tile = group % (across * down);
-    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
-    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
-    const i64 batch = matrix;
-    const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
-    const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
-    float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -1600,20 +1975,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             (kg_aligned(a_buf, LEFT_VECTOR * sizeof(float)) && kg_aligned(b_buf, VECTOR * sizeof(float)))) {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = KG_MIN(start + inner, INNER - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
             b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1621,7 +1996,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1629,28 +2004,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(b_right[u].at[j]);
-                rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(start + inner, INNER - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
                 b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1659,7 +2035,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1667,21 +2043,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(b_right[u].at[j]);
-                            rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1691,20 +2067,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
     } else {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = KG_MIN(start + inner, INNER - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
             b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1712,7 +2088,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1720,28 +2096,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(b_right[u].at[j]);
-                rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(start + inner, INNER - LEFT_VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(start + inner, INNER - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
                 b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1750,7 +2127,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            lefts[side][inner + j][outer] = start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1758,21 +2135,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(b_right[u].at[j]);
-                            rights[side][inner][outer + j] = start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1785,58 +2162,62 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
-    float all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_f32(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            float sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+    if (cut) {
+        float *partials = (float *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
             }
         }
-    }
-    const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(float));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            if (parts > 1) {
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+    } else {
+        float all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                continue;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(a_at[m * INNER + k]);
+                        b = right_fn(b_at[k * COLS + n]);
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
             }
-            kg_vector_f32 c_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float combined0 = sums[i][u + j];
-                c_vec.at[j] = item_fn(combined0);
+        }
+        const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(float));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_f32 c_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const float combined0 = sums[i][u + j];
+                    c_vec.at[j] = item_fn(combined0);
+                }
+                kg_store_f32(c_at + m * COLS + at, c_vec, aligned);
             }
-            kg_store_f32(c_at + m * COLS + at, c_vec, aligned);
         }
     }
 }
-#elif KG_PLAN == 18
+#elif KG_PLAN == 20
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 ROWS, i64 COLS,
@@ -1861,8 +2242,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_loop(i64 m_arg, i6
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(b_at[k * COLS + (left + j)]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

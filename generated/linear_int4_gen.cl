@@ -47,14 +47,12 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 typedef unsigned short u16;
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 14 && KG_PLAN <= 15)
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
-#endif
-
 #if KG_PLAN >= 13 && KG_PLAN <= 15
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
+#elif KG_PLAN >= 3 && KG_PLAN <= 4
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #elif KG_PLAN == 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
@@ -88,6 +86,20 @@ KG_INLINE void kg_fetch_one_bf16(__local u16 *to, __global const u16 *from) {
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_bf16(__local u16 *tile, __global const u16 *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_bf16(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_bf16(__local u16 *tile, __global const u16 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -97,17 +109,8 @@ KG_INLINE void kg_stage_in_bf16(__local u16 *tile, __global const u16 *rows, int
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_bf16(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_bf16(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -123,6 +126,20 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_bf16(__local u16 *tile, __global u16 *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_bf16(__local u16 *tile, __global u16 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -132,17 +149,8 @@ KG_INLINE void kg_stage_out_bf16(__local u16 *tile, __global u16 *rows, int coun
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_bf16(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -212,9 +220,7 @@ KG_INLINE kg_vector_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
-#endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 14 && KG_PLAN <= 15)
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE float kg_shuffle0(float value, int lane) {
@@ -249,6 +255,8 @@ typedef u32 kg_inner; // which saves registers
 typedef u64 kg_inner;
 #endif
 
+#define kg_pinned(p) (p)
+
 KG_INLINE kg_vector_bf16 kg_load_left_bf16(__global const u16 *from, bool aligned) {
     kg_vector_bf16 loaded;
     const int bytes = aligned ? LEFT_VECTOR * sizeof(*from) : 0;
@@ -258,6 +266,13 @@ KG_INLINE kg_vector_bf16 kg_load_left_bf16(__global const u16 *from, bool aligne
     else for (int j = 0; j < LEFT_VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
 
 #define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
 #define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
@@ -288,13 +303,13 @@ KG_INLINE float item_fn(float bias, float combined) {
     return dot + bias;
 }
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN >= 14
+#if KG_PLAN != 0
 KG_INLINE float combine0_fn(float a, float b) {
     return a + b;
 }
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 14 && KG_PLAN <= 15)
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) {
@@ -386,8 +401,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 rights[j] = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
     }
@@ -440,8 +456,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, __global char *scratch_base,
-        i64 scratch_offset) {
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const u16 *x_buf = (__global const u16 *)(x_buf_base + x_buf_offset);
     __global const u8 *w_buf = (__global const u8 *)(w_buf_base + w_buf_offset);
     __global const u16 *scale_buf = (__global const u16 *)(scale_buf_base + scale_buf_offset);
@@ -453,22 +469,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global float *partials = (__global float *)scratch;
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     __global const u16 *x_at = x_buf + batch * K;
     __global const u8 *w_at = w_buf;
     __global const u16 *scale_at = scale_buf;
     __global const u16 *bias_at = bias_buf;
     __global u16 *y_at = y_buf + batch * N;
-    float sums[FEW] = {0};
+    float sums[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(u16)) && kg_aligned(w_buf, VECTOR * sizeof(u8)) &&
             kg_aligned(scale_buf, VECTOR * sizeof(u16))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_bf16 x_streamed[UNROLL];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            kg_vector_bf16 x_streamed[UNROLL * LINES];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
                 x_streamed[u] = kg_load_bf16(x_at + line * INNER + k, true);
             }
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
@@ -477,15 +494,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int at = few * VECTOR + j;
                 const float b = right_fn(kg_widen_i4(w_at[few * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                const float a = left_fn(kg_widen_bf16(x_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_bf16 x_streamed[UNROLL];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            kg_vector_bf16 x_streamed[UNROLL * LINES];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
                 x_streamed[u] = kg_load_bf16(x_at + line * INNER + k, false);
             }
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
@@ -494,22 +515,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int at = few * VECTOR + j;
                 const float b = right_fn(kg_widen_i4(w_at[few * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                const float a = left_fn(kg_widen_bf16(x_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        float sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
@@ -520,22 +547,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            const float combined0 = sums[few];
+            const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
         }
     }
 }
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 14 && KG_PLAN <= 15)
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts, __global char *scratch_base,
-        i64 scratch_offset) {
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const u16 *x_buf = (__global const u16 *)(x_buf_base + x_buf_offset);
     __global const u8 *w_buf = (__global const u8 *)(w_buf_base + w_buf_offset);
     __global const u16 *scale_buf = (__global const u16 *)(scale_buf_base + scale_buf_offset);
@@ -543,18 +570,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global u16 *y_buf = (__global u16 *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local float joined[EACH * BLOCK];
     __global float *partials = (__global float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)get_group_id(0) * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         __global const u16 *x_at = x_buf + batch * K;
         __global const u8 *w_at = w_buf;
         __global const u16 *scale_at = scale_buf;
@@ -585,8 +622,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, __global char *scratch_base,
-        i64 scratch_offset) {
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const u16 *x_buf = (__global const u16 *)(x_buf_base + x_buf_offset);
     __global const u8 *w_buf = (__global const u8 *)(w_buf_base + w_buf_offset);
     __global const u16 *scale_buf = (__global const u16 *)(scale_buf_base + scale_buf_offset);
@@ -598,27 +635,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global float *partials = (__global float *)scratch;
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * COLS - 1), batch = taken / COLS, line = taken % COLS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (COLS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     __global const u16 *x_at = x_buf + batch * K;
     __global const u8 *w_at = w_buf;
     __global const u16 *scale_at = scale_buf;
     __global const u16 *bias_at = bias_buf;
     __global u16 *y_at = y_buf + batch * N;
-    float sums[FEW] = {0};
+    float sums[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(u16)) && kg_aligned(w_buf, VECTOR * sizeof(u8)) &&
             kg_aligned(scale_buf, VECTOR * sizeof(u16))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i4 w_streamed[UNROLL];
-            kg_vector_bf16 scale_streamed[UNROLL];
+            kg_vector_i4 w_streamed[UNROLL * LINES];
+            kg_vector_bf16 scale_streamed[UNROLL * LINES];
             kg_vector_bf16 x_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
                 w_streamed[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR,
                         true);
                 scale_streamed[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_bf16(x_at + i * INNER + k, true);
                 }
@@ -627,21 +668,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const float a = left_fn(kg_widen_bf16(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const float b = right_fn(kg_widen_i4(w_streamed[u].at[j / 2] >> (j & 1) * 4),
-                        kg_widen_bf16(scale_streamed[u].at[0]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i4 w_streamed[UNROLL];
-            kg_vector_bf16 scale_streamed[UNROLL];
+            kg_vector_i4 w_streamed[UNROLL * LINES];
+            kg_vector_bf16 scale_streamed[UNROLL * LINES];
             kg_vector_bf16 x_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
                 w_streamed[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR,
                         false);
                 scale_streamed[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_bf16(x_at + i * INNER + k, false);
                 }
@@ -650,270 +698,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const float a = left_fn(kg_widen_bf16(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const float b = right_fn(kg_widen_i4(w_streamed[u].at[j / 2] >> (j & 1) * 4),
-                        kg_widen_bf16(scale_streamed[u].at[0]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= COLS) break;
+        float sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = few, n = line;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            const float combined0 = sums[few];
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
-        }
-    }
-}
-#elif KG_PLAN == 13
-// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
-// loaded while one is multiplied.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void linear_int4_tiles(__global const char *restrict x_buf_base, i64 x_buf_offset,
-        __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
-        i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 rows) {
-    __global const u16 *x_buf = (__global const u16 *)(x_buf_base + x_buf_offset);
-    __global const u8 *w_buf = (__global const u8 *)(w_buf_base + w_buf_offset);
-    __global const u16 *scale_buf = (__global const u16 *)(scale_buf_base + scale_buf_offset);
-    __global const u16 *bias_buf = (__global const u16 *)(bias_buf_base + bias_buf_offset);
-    __global u16 *y_buf = (__global u16 *)(y_buf_base + y_buf_offset);
-    const int thread = get_local_id(0);
-    __local float lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
-    __local float rights[2][STEP][WIDE + RUN] __attribute__((aligned(16)));
-    const u32 group = get_group_id(0), begin = 0, end = INNER;
-    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = group / (across * down), tile = group % (across * down);
-    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
-    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
-    const i64 batch = matrix;
-    __global const u16 *x_at = x_buf + batch * K;
-    __global const u8 *w_at = w_buf;
-    __global const u16 *scale_at = scale_buf;
-    __global const u16 *bias_at = bias_buf;
-    __global u16 *y_at = y_buf + batch * N;
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
-    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
-    float sums[HEIGHT][WIDTH];
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
-    }
-    kg_vector_bf16 x_left[KG_VECTORS(TALL, LEFT_VECTOR)];
-    kg_vector_i4 w_right[KG_VECTORS(WIDE, VECTOR)];
-    kg_vector_bf16 scale_right[KG_VECTORS(WIDE, VECTOR)];
-    if (LEFT_VECTOR * VECTOR == 1 || (kg_aligned(x_buf, LEFT_VECTOR * sizeof(u16)) &&
-            kg_aligned(w_buf, VECTOR * sizeof(u8)) && kg_aligned(scale_buf, VECTOR * sizeof(u16)))) {
-        float column[2][HEIGHT];
-        float row[2][WIDTH];
-        kg_inner start = begin;
-        int side = 0;
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-            w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
-            scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
-                        kg_widen_bf16(scale_right[u].at[0]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-                w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
-                scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
-            }
-            KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                            const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
-                                    kg_widen_bf16(scale_right[u].at[0]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
-                }
-            }
-        }
-    } else {
-        float column[2][HEIGHT];
-        float row[2][WIDTH];
-        kg_inner start = begin;
-        int side = 0;
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-            w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
-            scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
-                        kg_widen_bf16(scale_right[u].at[0]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-                w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
-                scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
-            }
-            KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                            const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
-                                    kg_widen_bf16(scale_right[u].at[0]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
-                }
-            }
-        }
-    }
-    float all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            float sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -927,35 +733,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
-            }
-        }
-    }
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            kg_vector_bf16 y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const i64 n = at + j;
-                const float combined0 = sums[i][u + j];
-                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
-            }
-            kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+            const float combined0 = sum;
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
         }
     }
 }
-#elif KG_PLAN >= 14 && KG_PLAN <= 15
+#elif KG_PLAN == 13
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_tiles(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 rows, i64 items, i64 span, i64 parts,
+        __global char *y_buf_base, i64 y_buf_offset, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         __global char *scratch_base, i64 scratch_offset) {
     __global const u16 *x_buf = (__global const u16 *)(x_buf_base + x_buf_offset);
     __global const u8 *w_buf = (__global const u8 *)(w_buf_base + w_buf_offset);
@@ -966,10 +756,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const int thread = get_local_id(0);
     __local float lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
     __local float rights[2][STEP][WIDE + RUN] __attribute__((aligned(16)));
-    __global float *partials = (__global float *)scratch;
-    const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
-    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
-    float totals[HEIGHT][WIDTH] = { {0} };
+    const u32 work = get_group_id(0);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -980,6 +771,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global const u16 *scale_at = scale_buf;
     __global const u16 *bias_at = bias_buf;
     __global u16 *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    scale_at = kg_pinned(scale_at);
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -994,21 +788,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             kg_aligned(w_buf, VECTOR * sizeof(u8)) && kg_aligned(scale_buf, VECTOR * sizeof(u16)))) {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-            w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                    true);
             scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1016,7 +811,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1025,29 +820,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                         kg_widen_bf16(scale_right[u].at[0]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-                w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
+                w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                        true);
                 scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1056,7 +853,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1065,21 +862,379 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+        }
+    } else {
+        float column[2][HEIGHT];
+        float row[2][WIDTH];
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
+        int side = 0;
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                    false);
+            scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
+                        kg_widen_bf16(scale_right[u].at[0]));
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), false);
+            }
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
+                w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                        false);
+                scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                            const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                        }
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
+                                    kg_widen_bf16(scale_right[u].at[0]));
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                        }
+                    }
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
+                KG_UNROLL for (int j = 0; j < WIDTH; j++)
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+        }
+    }
+    if (cut) {
+        __global float *partials = (__global float *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
+            }
+        }
+    } else {
+        float all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+                }
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
+            }
+        }
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_bf16 y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const i64 n = at + j;
+                    const float combined0 = sums[i][u + j];
+                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                }
+                kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+            }
+        }
+    }
+}
+#endif
+
+#if KG_PLAN >= 13 && KG_PLAN <= 15
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void linear_int4_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
+        __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
+        i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
+        __global char *scratch_base, i64 scratch_offset) {
+    __global const u16 *x_buf = (__global const u16 *)(x_buf_base + x_buf_offset);
+    __global const u8 *w_buf = (__global const u8 *)(w_buf_base + w_buf_offset);
+    __global const u16 *scale_buf = (__global const u16 *)(scale_buf_base + scale_buf_offset);
+    __global const u16 *bias_buf = (__global const u16 *)(bias_buf_base + bias_buf_offset);
+    __global u16 *y_buf = (__global u16 *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local float joined[EACH * BLOCK];
+    __global float *partials = (__global float *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)get_group_id(0) / blocks * (u32)parts, group = (u32)whole + (u32)get_group_id(0) / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)get_group_id(0) % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    float sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        __global const u16 *x_at = x_buf + batch * K;
+        __global const u8 *w_at = w_buf;
+        __global const u16 *scale_at = scale_buf;
+        __global const u16 *bias_at = bias_buf;
+        __global u16 *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+            float earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const float combined0 = sum;
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+    }
+}
+#endif
+
+#if KG_PLAN >= 14 && KG_PLAN <= 15
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
+// loaded while one is multiplied.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void linear_int4_tiles(__global const char *restrict x_buf_base, i64 x_buf_offset,
+        __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
+        i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        __global char *scratch_base, i64 scratch_offset) {
+    __global const u16 *x_buf = (__global const u16 *)(x_buf_base + x_buf_offset);
+    __global const u8 *w_buf = (__global const u8 *)(w_buf_base + w_buf_offset);
+    __global const u16 *scale_buf = (__global const u16 *)(scale_buf_base + scale_buf_offset);
+    __global const u16 *bias_buf = (__global const u16 *)(bias_buf_base + bias_buf_offset);
+    __global u16 *y_buf = (__global u16 *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local float lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
+    __local float rights[2][STEP][WIDE + RUN] __attribute__((aligned(16)));
+    const u32 work = get_group_id(0);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    __global const u16 *x_at = x_buf + batch * K;
+    __global const u8 *w_at = w_buf;
+    __global const u16 *scale_at = scale_buf;
+    __global const u16 *bias_at = bias_buf;
+    __global u16 *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    scale_at = kg_pinned(scale_at);
+    float totals[HEIGHT][WIDTH] = { {0} };
+    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    float sums[HEIGHT][WIDTH];
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
+    }
+    kg_vector_bf16 x_left[KG_VECTORS(TALL, LEFT_VECTOR)];
+    kg_vector_i4 w_right[KG_VECTORS(WIDE, VECTOR)];
+    kg_vector_bf16 scale_right[KG_VECTORS(WIDE, VECTOR)];
+    if (LEFT_VECTOR * VECTOR == 1 || (kg_aligned(x_buf, LEFT_VECTOR * sizeof(u16)) &&
+            kg_aligned(w_buf, VECTOR * sizeof(u8)) && kg_aligned(scale_buf, VECTOR * sizeof(u16)))) {
+        float column[2][HEIGHT];
+        float row[2][WIDTH];
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
+        int side = 0;
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
+            scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
+                        kg_widen_bf16(scale_right[u].at[0]));
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
+            }
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
+                w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
+                scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                            const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                        }
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
+                                    kg_widen_bf16(scale_right[u].at[0]));
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                        }
+                    }
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
+                KG_UNROLL for (int j = 0; j < WIDTH; j++)
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1089,20 +1244,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     } else {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
             scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
         }
@@ -1111,7 +1266,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1120,29 +1275,30 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                         kg_widen_bf16(scale_right[u].at[0]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
                 scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1151,7 +1307,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1160,21 +1316,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1187,56 +1343,60 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
-    float all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_f32(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            float sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+    if (cut) {
+        __global float *partials = (__global float *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
             }
         }
-    }
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            if (parts > 1) {
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+    } else {
+        float all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                continue;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
             }
-            kg_vector_bf16 y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const i64 n = at + j;
-                const float combined0 = sums[i][u + j];
-                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        }
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_bf16 y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const i64 n = at + j;
+                    const float combined0 = sums[i][u + j];
+                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                }
+                kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
             }
-            kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
         }
     }
 }
@@ -1278,8 +1438,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 rights[j] = right_fn(kg_widen_i4(w_at[(left + j) * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[(left + j) * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

@@ -59,17 +59,17 @@ typedef unsigned short u16;
 #if KG_PLAN >= 5 && KG_PLAN <= 12
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
+#endif
+
+#if KG_PLAN == 0 || KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 12
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #elif KG_PLAN >= 13 && KG_PLAN <= 15
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
-#endif
-
-#if KG_PLAN >= 5 && KG_PLAN <= 6
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
-#elif KG_PLAN == 0
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 15)
@@ -97,6 +97,20 @@ KG_INLINE void kg_fetch_one_bf16(u16 *to, const u16 *from) {
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_bf16(u16 *tile, const u16 *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_bf16(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_bf16(u16 *tile, const u16 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -106,22 +120,27 @@ KG_INLINE void kg_stage_in_bf16(u16 *tile, const u16 *rows, int count, int lengt
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_bf16(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_bf16(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
             kg_fetch_one_bf16(tile + i + i / length * (pitch - length), rows + i);
         }
+    }
+}
+
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_bf16(u16 *tile, u16 *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
     }
 }
 
@@ -134,17 +153,8 @@ KG_INLINE void kg_stage_out_bf16(u16 *tile, u16 *rows, int count, int length, in
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_bf16(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -210,16 +220,6 @@ template <class any, int n> union kg_run {
     access_t<KG_MIN(n * sizeof(any), 16)> accesses[(n * sizeof(any) + 15) / 16];
     any at[n];
 };
-
-// The values, which fit it, in the format of the tensor cores.
-KG_INLINE uint4 kg_chunk(const float *values) {
-    kg_run<u32, 4> chunk;
-    KG_UNROLL for (int j = 0; j < 4; j++, values += CHUNK / 4) {
-        asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(chunk.at[j]) : "f"(values[0]), "f"(values[1]));
-    }
-    const u32 *words = chunk.accesses->at;
-    return {words[0], words[1], words[2], words[3]};
-}
 #endif
 
 #if KG_PLAN == 1 || (KG_PLAN >= 5 && KG_PLAN <= 12)
@@ -229,6 +229,17 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
         run.accesses[i] = ((const kg_run<any, n> *)from)->accesses[i];
     }
     return run;
+}
+#endif
+
+#if KG_PLAN == 1
+// The same for elements that are read once, in long lines. They bypass L1, and L2 fetches their neighbours.
+template <int n, class any> KG_INLINE kg_run<any, n> kg_stream_run(const any *from) {
+    if (n * sizeof(any) != 16) return kg_load_run<n>(from);
+    union { uint4 words; kg_run<any, n> run; } loaded;
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(loaded.words.x),
+            "=r"(loaded.words.y), "=r"(loaded.words.z), "=r"(loaded.words.w) : "l"(from));
+    return loaded.run;
 }
 #endif
 
@@ -244,26 +255,28 @@ KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
+// The chunk of a word's halves of bytes, each less zero and times scale. They become the last places of base.
+KG_INLINE uint4 kg_dequantize_i4(u32 word, float zero, float scale) {
+    const u32 base = 0x4300 + 8, one = 0x3f80;
+    u32 offsets, scales, pairs[4];
+    asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(offsets) : "f"(-136 - zero));
+    asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(scales) : "f"(scale));
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("{ lop3.b32 %0, %1, 0x000f000f, %2, 0x6a; fma.rn.bf16x2 %0, %0, %3, %4; }" : "=r"(pairs[j]) :
+                "r"(__byte_perm(word, word >> 4, 0x400 + j * 0x101)), "r"(base * 0x10001), "r"(one * 0x10001),
+                "r"(offsets));
+        asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(pairs[j]) : "r"(scales), "r"(0x80008000));
+    }
+    return {pairs[0], pairs[1], pairs[2], pairs[3]};
+}
+
 // The same for chunks that each thread has of two rows, 8 apart, and of one column.
 KG_INLINE void kg_mma_chunks(float *sums, uint4 upper, uint4 lower, uint4 column) {
     const kg_fragment b = {column.x, column.y, column.z, column.w};
     kg_mma(sums, {upper.x, lower.x, upper.y, lower.y}, b, 0);
     kg_mma(sums, {upper.z, lower.z, upper.w, lower.w}, b, 1);
 }
-#endif
-
-#if (KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_PLAN >= 14 && KG_PLAN <= 15)
-// Returns the value of another lane. The whole warp must call it.
-KG_INLINE float kg_shuffle0(float value, int lane) {
-    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
-    }
-    return words.value;
-}
-#endif
-
-#if KG_PLAN >= 3 && KG_PLAN <= 15
+#elif KG_PLAN >= 3 && KG_PLAN <= 15
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_bf16;
 #endif
 
@@ -276,6 +289,15 @@ KG_INLINE kg_vector_bf16 kg_load_bf16(const u16 *from, bool aligned) {
     else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
+}
+
+// Returns the value of another lane. The whole warp must call it.
+KG_INLINE float kg_shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
+    }
+    return words.value;
 }
 #endif
 
@@ -292,7 +314,24 @@ KG_INLINE kg_vector_i4 kg_load_halves_i4(const u8 *from, int shift, int width, b
     else for (int j = 0; j < width / 2; j++) loaded.at[j] = from[j];
     return loaded;
 }
-#elif KG_PLAN >= 5 && KG_PLAN <= 6
+#elif KG_PLAN >= 5 && KG_PLAN <= 12
+// The values, which fit it, in the format of the tensor cores.
+KG_INLINE uint4 kg_chunk(const float *values) {
+    kg_run<u32, 4> chunk;
+    KG_UNROLL for (int j = 0; j < 4; j++, values += CHUNK / 4) {
+        asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(chunk.at[j]) : "f"(values[0]), "f"(values[1]));
+    }
+    const u32 *words = chunk.accesses->at;
+    return {words[0], words[1], words[2], words[3]};
+}
+
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+
+template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
+#endif
+
+#if KG_PLAN >= 5 && KG_PLAN <= 6
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -374,13 +413,6 @@ KG_INLINE void kg_await_sums(float *sums) {
 }
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 12
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-
-template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
-#endif
-
 #if KG_PLAN >= 5 && KG_PLAN <= 15
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -401,6 +433,22 @@ KG_INLINE void kg_store_bf16(u16 *to, kg_vector_bf16 value, bool aligned) {
 }
 #endif
 
+#if KG_PLAN >= 7 && KG_PLAN <= 15
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+
+// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
+#endif
+
 #if KG_PLAN >= 7 && KG_PLAN <= 12
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
@@ -410,10 +458,17 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
 }
 
-// The place so much further, by constants that share no bits with the thread's own. Most of it is then an offset.
-KG_INLINE u32 kg_further(u32 place, u32 outer, u32 inner, bool panels) {
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+// The address so much past a thread's place in a slice, by constants that share no bits with its own.
+// Most of that is then the instruction's offset.
+KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
     const u32 by = kg_place(outer, inner, panels);
-    return (place ^ by % 128) + by / 128 * 128;
+    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
 }
 
 // Where a lane starts to read the rows or columns from outer on.
@@ -425,15 +480,15 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
 }
 
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
-    slice += kg_further(place, outer, 2 * step * CHUNK, panels);
+    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
     if (panels) {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
-                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     } else {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
-                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     }
     return f;
 }
@@ -441,8 +496,8 @@ KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, in
 
 #if KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 11
 // Starts a copy of 16 bytes, or of zeros.
-KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
+KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
 #elif KG_PLAN >= 13 && KG_PLAN <= 15
@@ -480,19 +535,29 @@ KG_INLINE float item_fn(float bias, float combined) {
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
     return sum + a * b;
 }
-#elif (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 12)
-KG_INLINE float rightUnrounded_fn(i8 w, float scale) {
-    return kg_float_of_byte(w) * scale;
+#elif KG_PLAN >= 1 && KG_PLAN <= 2
+KG_INLINE float rightZero_fn(i8 w, float scale) {
+    return 0.0f;
+}
+
+KG_INLINE float rightScale_fn(i8 w, float scale) {
+    return scale;
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 12) || KG_PLAN >= 14
+#if KG_PLAN != 0
 KG_INLINE float combine0_fn(float a, float b) {
     return a + b;
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_PLAN >= 14 && KG_PLAN <= 15)
+#if KG_PLAN >= 5 && KG_PLAN <= 12
+KG_INLINE float rightUnrounded_fn(i8 w, float scale) {
+    return kg_float_of_byte(w) * scale;
+}
+#endif
+
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
@@ -561,8 +626,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
                 rights[j] = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
     }
@@ -613,7 +679,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
 // Few rows. Warps stream the right operands, work them out in registers, and multiply on tensor cores.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows, i64 items, i64 span, i64 parts, u8 *scratch) {
+        i64 rows, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     const u32 warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32, width = 8 * LINES;
     __shared__ float columns[warps][8][width];
@@ -633,7 +699,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
     const u32 first = start + (warp * 4 + lane % 4) * PIECE, within = KG_MIN(first, INNER - PIECE);
     KG_UNROLL for (int u = 0; u < LINES; u++) {
         const i64 line = KG_MIN(left + 8 * u + lane / 4, COLS - 1);
-        w_right[LINES + u] = kg_load_run<PIECE / 2>(w_at + line * ((INNER + 1) >> 1) + (within >> 1));
+        w_right[LINES + u] = kg_stream_run<PIECE / 2>(w_at + line * ((INNER + 1) >> 1) + (within >> 1));
         scale_right[LINES + u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)within / GROUP_2)];
     }
     KG_NO_UNROLL for (u32 k = first; k < end; k += warps * 4 * PIECE) {
@@ -648,7 +714,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
         if (next < end) {
             KG_UNROLL for (int u = 0; u < LINES; u++) {
                 const i64 line = KG_MIN(left + 8 * u + lane / 4, COLS - 1);
-                w_right[LINES + u] = kg_load_run<PIECE / 2>(w_at + line * ((INNER + 1) >> 1) + (next >> 1));
+                w_right[LINES + u] = kg_stream_run<PIECE / 2>(w_at + line * ((INNER + 1) >> 1) + (next >> 1));
                 scale_right[LINES + u].at[0] =
                         scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)next / GROUP_2)];
             }
@@ -662,12 +728,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
             }
             uint4 bs[LINES];
             KG_UNROLL for (int u = 0; u < LINES; u++) {
-                float values[PIECE];
-                KG_UNROLL for (int j = c * CHUNK; j < (c + 1) * CHUNK; j++) {
-                    values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].accesses->at[j / 8] >> (j & 7) * 4),
-                            kg_widen_bf16(scale_right[u].at[0]));
-                }
-                bs[u] = kg_chunk(values + c * CHUNK);
+                const int j = 0;
+                const float zero = rightZero_fn(kg_widen_i4(w_right[u].accesses->at[j / 8] >> (j & 7) * 4),
+                        kg_widen_bf16(scale_right[u].at[0]));
+                const float scale = rightScale_fn(kg_widen_i4(w_right[u].accesses->at[j / 8] >> (j & 7) * 4),
+                        kg_widen_bf16(scale_right[u].at[0]));
+                bs[u] = kg_dequantize_i4(w_right[u].accesses->at[c], zero, scale);
             }
             KG_UNROLL for (int u = 0; u < LINES; u += 2) {
                 kg_mma_chunks(sums + 2 * u, bs[u], bs[u + 1], as[0]);
@@ -707,23 +773,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 4) || (KG_PLAN >= 7 && KG_PLAN <= 12) || (KG_PLAN >= 14 && KG_PLAN <= 15)
+#if KG_PLAN >= 1 && KG_PLAN <= 4
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 items, i64 parts, u8 *scratch) {
+        i64 items, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)blockIdx.x * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const u16 *x_at = x_buf + batch * K;
         const u8 *w_at = w_buf;
         const u16 *scale_at = scale_buf;
@@ -752,7 +828,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
 // Few rows. Warps stream the right operands, work them out in registers, and multiply on tensor cores.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows, i64 items, i64 span, i64 parts, u8 *scratch) {
+        i64 rows, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     const u32 warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32, width = 8 * LINES;
     __shared__ float columns[warps][8][width];
@@ -803,12 +879,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
             }
             uint4 bs[LINES];
             KG_UNROLL for (int u = 0; u < LINES; u++) {
-                float values[PIECE];
-                KG_UNROLL for (int j = c * CHUNK; j < (c + 1) * CHUNK; j++) {
-                    values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].accesses->at[j / 8] >> (j & 7) * 4),
-                            kg_widen_bf16(scale_right[u].at[0]));
-                }
-                bs[u] = kg_chunk(values + c * CHUNK);
+                const int j = 0;
+                const float zero = rightZero_fn(kg_widen_i4(w_right[u].accesses->at[j / 8] >> (j & 7) * 4),
+                        kg_widen_bf16(scale_right[u].at[0]));
+                const float scale = rightScale_fn(kg_widen_i4(w_right[u].accesses->at[j / 8] >> (j & 7) * 4),
+                        kg_widen_bf16(scale_right[u].at[0]));
+                bs[u] = kg_dequantize_i4(w_right[u].accesses->at[c], zero, scale);
             }
             KG_UNROLL for (int u = 0; u < LINES; u += 2) {
                 kg_mma_chunks(sums + 2 * u, bs[u], bs[u + 1], as[0]);
@@ -850,28 +926,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 items, i64 span, i64 parts, u8 *scratch) {
+        i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     const u16 *x_at = x_buf + batch * K;
     const u8 *w_at = w_buf;
     const u16 *scale_at = scale_buf;
     const u16 *bias_at = bias_buf;
     u16 *y_at = y_buf + batch * N;
-    float sums[FEW] = {0};
+    float sums[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(u16)) && kg_aligned(w_buf, VECTOR * sizeof(u8)) &&
             kg_aligned(scale_buf, VECTOR * sizeof(u16))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_bf16 x_streamed[UNROLL];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            kg_vector_bf16 x_streamed[UNROLL * LINES];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
                 x_streamed[u] = kg_load_bf16(x_at + line * INNER + k, true);
             }
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
@@ -880,15 +957,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                 const int at = few * VECTOR + j;
                 const float b = right_fn(kg_widen_i4(w_at[few * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                const float a = left_fn(kg_widen_bf16(x_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_bf16 x_streamed[UNROLL];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            kg_vector_bf16 x_streamed[UNROLL * LINES];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
                 x_streamed[u] = kg_load_bf16(x_at + line * INNER + k, false);
             }
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
@@ -897,22 +978,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                 const int at = few * VECTOR + j;
                 const float b = right_fn(kg_widen_i4(w_at[few * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                const float a = left_fn(kg_widen_bf16(x_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        float sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
@@ -923,9 +1010,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            const float combined0 = sums[few];
+            const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
         }
     }
@@ -934,33 +1021,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 items, i64 span, i64 parts, u8 *scratch) {
+        i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * COLS - 1), batch = taken / COLS, line = taken % COLS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (COLS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     const u16 *x_at = x_buf + batch * K;
     const u8 *w_at = w_buf;
     const u16 *scale_at = scale_buf;
     const u16 *bias_at = bias_buf;
     u16 *y_at = y_buf + batch * N;
-    float sums[FEW] = {0};
+    float sums[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(u16)) && kg_aligned(w_buf, VECTOR * sizeof(u8)) &&
             kg_aligned(scale_buf, VECTOR * sizeof(u16))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i4 w_streamed[UNROLL];
-            kg_vector_bf16 scale_streamed[UNROLL];
+            kg_vector_i4 w_streamed[UNROLL * LINES];
+            kg_vector_bf16 scale_streamed[UNROLL * LINES];
             kg_vector_bf16 x_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
                 w_streamed[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR,
                         true);
                 scale_streamed[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_bf16(x_at + i * INNER + k, true);
                 }
@@ -969,21 +1060,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const float a = left_fn(kg_widen_bf16(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const float b = right_fn(kg_widen_i4(w_streamed[u].at[j / 2] >> (j & 1) * 4),
-                        kg_widen_bf16(scale_streamed[u].at[0]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i4 w_streamed[UNROLL];
-            kg_vector_bf16 scale_streamed[UNROLL];
+            kg_vector_i4 w_streamed[UNROLL * LINES];
+            kg_vector_bf16 scale_streamed[UNROLL * LINES];
             kg_vector_bf16 x_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
                 w_streamed[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR,
                         false);
                 scale_streamed[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_bf16(x_at + i * INNER + k, false);
                 }
@@ -992,23 +1090,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const float a = left_fn(kg_widen_bf16(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const float b = right_fn(kg_widen_i4(w_streamed[u].at[j / 2] >> (j & 1) * 4),
-                        kg_widen_bf16(scale_streamed[u].at[0]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= COLS) break;
+        float sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = few, n = line;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
@@ -1019,9 +1123,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            const float combined0 = sums[few];
+            const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
         }
     }
@@ -1085,8 +1189,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_r
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         linear_int4_groups(const u16 *__restrict__ x_buf, const u8 *__restrict__ w_buf,
-        const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 items, i64 rows, i64 span,
-        i64 parts, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 span,
+        i64 parts, i64 pending, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
@@ -1101,8 +1205,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-                const u32 group = work / (u32)parts, part = work % (u32)parts;
-                const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+                const bool cut = work >= (u32)whole;
+                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
                 const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -1134,8 +1240,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         auto totals = room;
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-            const u32 group = work / (u32)parts, part = work % (u32)parts;
-            const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
             const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -1174,73 +1282,82 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             const u16 *bias_at = bias_buf;
             u16 *y_at = y_buf + batch * N;
             const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
-            float *partials = (float *)scratch;
-            bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
-            float *slab = slabs + (warp) * 16 * SLAB;
-            if (kg_shrink0 != 0) {
-                float all[4] = {};
-                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-                vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
-            }
-            if (vectors) {
-                KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-                    }
-                    __syncwarp();
-                    KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                        const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                        const i64 m = m1 + y, at = n1 + x;
-                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                        if (m >= rows || at >= COLS) continue;
-                        kg_vector_bf16 y_vec;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const i64 n = at + j;
-                            const float combined0 = own.at[j];
-                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
-                        }
-                        kg_store_bf16(y_at + m * COLS + at, y_vec, true);
-                    }
+            if (cut) {
+                float *partials = (float *)scratch;
+                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
+                        lane % 4 * 2;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+                    if (m0 + y >= rows) continue;
+                    *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-                    }
-                    __syncwarp();
-                    #pragma unroll 2
-                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                        float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                        if (n < COLS && parts > 1) {
-                            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                        } else if (n < COLS) {
-                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                float earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
-                                            (i64)((u64)k / GROUP_2)]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                                }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
+                float *slab = slabs + (warp) * 16 * SLAB;
+                if (kg_shrink0 != 0) {
+                    float all[4] = {};
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+                    vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
+                }
+                if (vectors) {
+                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                            const i64 m = m1 + y, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                            if (m >= rows || at >= COLS) continue;
+                            kg_vector_bf16 y_vec;
+                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                const i64 n = at + j;
+                                const float combined0 = own.at[j];
+                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
                             }
-                            const float combined0 = sum;
-                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                            kg_store_bf16(y_at + m * COLS + at, y_vec, true);
+                        }
+                    }
+                } else {
+                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        #pragma unroll 2
+                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                            float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                            if (n < COLS) {
+                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                    float earlier = 0, recent = 0, a, b;
+                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                                (k >> 1)] >> (k & 1) * 4),
+                                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                                (i64)((u64)k / GROUP_2)]));
+                                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                    }
+                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                }
+                                const float combined0 = sum;
+                                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                            }
                         }
                     }
                 }
@@ -1252,20 +1369,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 items, i64 parts, u8 *scratch) {
+        i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const u16 *x_at = x_buf + batch * K;
         const u8 *w_at = w_buf;
         const u16 *scale_at = scale_buf;
@@ -1292,14 +1427,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 items, i64 rows, i64 span, i64 parts, u8 *scratch) {
+        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1310,33 +1447,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
     const u16 *scale_at = scale_buf;
     const u16 *bias_at = bias_buf;
     u16 *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    scale_at = kg_pinned(scale_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     const u16 *left_from;
-    int left_lines;
+    int left_lines, left_rest;
     {
         const int u = 0;
         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
         const u32 outer = y + dy, inner = k0 + dk;
-        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-        const i64 line = top + outer, k = inner;
-        left_from = x_at + line * INNER + k, left_lines = rows - line;
-        KG_AFRESH(left_from); // or the compiler works it out again for each chunk
+        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = top + outer, k = begin + inner;
+        left_from = kg_pinned(x_at + line * INNER + k);
+        left_lines = kg_hidden(rows - line), left_rest = kg_hidden(end - k);
     }
-    u8 *filling = ring, *ready = ring;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = dy, k = (i64)next + dk;
-            const bool present = (int)dy < left_lines && next + inner < end;
-            kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = left_from + (u64)dy * (u32)INNER;
+            const bool present = (int)dy < left_lines && (int)dk < left_rest;
+            kg_fetch_chunk(place, from, present);
         }
         kg_run<u8, CHUNK / 2> w_right[WIDE * 8 / BLOCK];
         kg_run<u16, 1> scale_right[WIDE * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
             const i64 k = KG_MIN(next + inner, end - CHUNK);
             w_right[u] = kg_load_run<CHUNK / 2>(w_at + line * ((INNER + 1) >> 1) + (k >> 1));
@@ -1345,14 +1485,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                         kg_widen_bf16(scale_right[u].at[0]));
             }
-            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
+        left_from += STEP, left_rest -= STEP;
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
     float sums[KG_SUMS] = {};
@@ -1380,30 +1522,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
                 const i64 k = KG_MIN(next + inner, end - CHUNK);
                 w_right[u] = kg_load_run<CHUNK / 2>(w_at + line * ((INNER + 1) >> 1) + (k >> 1));
                 scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
                         }
-                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const uint4 chunk = kg_chunk(values);
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
+                    left_from += STEP, left_rest -= STEP;
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1415,11 +1560,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                 KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                    const u32 inner = k0 + dk;
-                    const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                    const i64 line = dy, k = (i64)next + dk;
-                    const bool present = (int)dy < left_lines && next + inner < end;
-                    kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
+                    const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = left_from + (u64)dy * (u32)INNER;
+                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
+                    kg_fetch_chunk(place, from, present);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1438,89 +1582,161 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
     __syncthreads();
     float *slabs = (float *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    float *partials = (float *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
-    float *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        float all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_bf16 y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const float combined0 = own.at[j];
-                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
-                }
-                kg_store_bf16(y_at + m * COLS + at, y_vec, true);
-            }
+    if (cut) {
+        float *partials = (float *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                        float earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                            b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                        }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
+        float *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            float all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_bf16 y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const float combined0 = own.at[j];
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
                     }
-                    const float combined0 = sum;
-                    y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                    kg_store_bf16(y_at + m * COLS + at, y_vec, true);
+                }
+            }
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                            float earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                        (i64)((u64)k / GROUP_2)]));
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                            }
+                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        }
+                        const float combined0 = sum;
+                        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                    }
                 }
             }
         }
     }
 }
-#elif KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 12
+#endif
+
+#if KG_PLAN >= 7 && KG_PLAN <= 15
+extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16 *__restrict__ x_buf,
+        const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
+        i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float joined[EACH * BLOCK];
+    float *partials = (float *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    float sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        const u16 *x_at = x_buf + batch * K;
+        const u8 *w_at = w_buf;
+        const u16 *scale_at = scale_buf;
+        const u16 *bias_at = bias_buf;
+        u16 *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+            float earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const float combined0 = sum;
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+    }
+}
+#endif
+
+#if KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 12
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 items, i64 rows, i64 span, i64 parts, u8 *scratch) {
+        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const int pad = -(u32)INNER % CHUNK;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1531,16 +1747,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
     const u16 *scale_at = scale_buf;
     const u16 *bias_at = bias_buf;
     u16 *y_at = y_buf + batch * N;
-    u8 *filling = ring, *ready = ring;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    scale_at = kg_pinned(scale_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         kg_run<u16, CHUNK> x_left[TALL * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(top + outer, rows - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 x_left[u].at[j] = x_at[line * INNER + k];
             }
         }
@@ -1549,10 +1770,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 w_right[u].at[j] = w_at[line * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4;
                 scale_right[u].at[j] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
             }
@@ -1560,24 +1782,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].at[j]), kg_widen_bf16(scale_right[u].at[j]));
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
@@ -1605,10 +1829,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     x_left[u].at[j] = x_at[line * INNER + k];
                 }
             }
@@ -1617,44 +1842,43 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     w_right[u].at[j] = w_at[line * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4;
                     scale_right[u].at[j] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
                 }
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        float values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        const u32 *words = x_left[u].accesses->at;
+                        const uint4 chunk = {words[0], words[1], words[2], words[3]};
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].at[j]),
                                     kg_widen_bf16(scale_right[u].at[j]));
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
                         }
-                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const uint4 chunk = kg_chunk(values);
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1680,72 +1904,80 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
     __syncthreads();
     float *slabs = (float *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    float *partials = (float *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
-    float *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        float all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_bf16 y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const float combined0 = own.at[j];
-                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
-                }
-                kg_store_bf16(y_at + m * COLS + at, y_vec, true);
-            }
+    if (cut) {
+        float *partials = (float *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                        float earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                            b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                        }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
+        float *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            float all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_bf16 y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const float combined0 = own.at[j];
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
                     }
-                    const float combined0 = sum;
-                    y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                    kg_store_bf16(y_at + m * COLS + at, y_vec, true);
+                }
+            }
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                            float earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                        (i64)((u64)k / GROUP_2)]));
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                            }
+                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        }
+                        const float combined0 = sum;
+                        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                    }
                 }
             }
         }
@@ -1756,11 +1988,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows) {
+        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE + RUN] __align__(16);
-    const u32 group = blockIdx.x, begin = 0, end = INNER;
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1771,6 +2007,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
     const u16 *scale_at = scale_buf;
     const u16 *bias_at = bias_buf;
     u16 *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    scale_at = kg_pinned(scale_at);
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -1785,21 +2024,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             kg_aligned(w_buf, VECTOR * sizeof(u8)) && kg_aligned(scale_buf, VECTOR * sizeof(u16)))) {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-            w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                    true);
             scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1807,7 +2047,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1816,29 +2056,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                         kg_widen_bf16(scale_right[u].at[0]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-                w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
+                w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                        true);
                 scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1847,7 +2089,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1856,39 +2098,40 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }
     } else {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-            w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                    false);
             scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1896,7 +2139,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1905,29 +2148,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                         kg_widen_bf16(scale_right[u].at[0]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-                w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
+                w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                        false);
                 scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1936,7 +2181,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1945,66 +2190,76 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+        }
+    }
+    if (cut) {
+        float *partials = (float *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
+            }
+        }
+    } else {
+        float all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+                }
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
                 }
             }
         }
-    }
-    float all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            float sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_bf16 y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const i64 n = at + j;
+                    const float combined0 = sums[i][u + j];
+                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
-            }
-        }
-    }
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            kg_vector_bf16 y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const i64 n = at + j;
-                const float combined0 = sums[i][u + j];
-                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
-            }
-            kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
         }
     }
 }
@@ -2013,14 +2268,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows, i64 items, i64 span, i64 parts, u8 *scratch) {
+        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE + RUN] __align__(16);
-    float *partials = (float *)scratch;
-    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
-    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
-    float totals[HEIGHT][WIDTH] = { {0} };
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -2031,6 +2287,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
     const u16 *scale_at = scale_buf;
     const u16 *bias_at = bias_buf;
     u16 *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    scale_at = kg_pinned(scale_at);
+    float totals[HEIGHT][WIDTH] = { {0} };
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -2045,20 +2305,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             kg_aligned(w_buf, VECTOR * sizeof(u8)) && kg_aligned(scale_buf, VECTOR * sizeof(u16)))) {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
             scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
         }
@@ -2067,7 +2327,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2076,29 +2336,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                         kg_widen_bf16(scale_right[u].at[0]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
                 scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -2107,7 +2368,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2116,21 +2377,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -2140,20 +2401,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
     } else {
         float column[2][HEIGHT];
         float row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
             scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
         }
@@ -2162,7 +2423,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2171,29 +2432,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                         kg_widen_bf16(scale_right[u].at[0]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
                 scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -2202,7 +2464,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2211,21 +2473,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -2238,56 +2500,60 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
-    float all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_f32(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            float sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+    if (cut) {
+        float *partials = (float *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
             }
         }
-    }
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            if (parts > 1) {
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+    } else {
+        float all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                continue;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
             }
-            kg_vector_bf16 y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const i64 n = at + j;
-                const float combined0 = sums[i][u + j];
-                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        }
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_bf16 y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const i64 n = at + j;
+                    const float combined0 = sums[i][u + j];
+                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                }
+                kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
             }
-            kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
         }
     }
 }
@@ -2319,8 +2585,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *
                 rights[j] = right_fn(kg_widen_i4(w_at[(left + j) * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[(left + j) * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

@@ -47,26 +47,28 @@ typedef unsigned int u32;
 
 #if KG_PLAN >= 1 && KG_PLAN <= 14
 #define KG_NO_UNROLL _Pragma("unroll 1")
+typedef unsigned char u8;
 #endif
 
 #if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 11)
 typedef unsigned short u16;
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14)
-typedef unsigned char u8;
+#if (KG_VARIANT != 1 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 14))) || KG_VARIANT == 1
+#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_VARIANT != 2
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT != 1 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 11))) || KG_VARIANT == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
-#endif
-
 #if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 11)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#endif
+
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10) || \
+        (KG_PLAN >= 12 && KG_PLAN <= 14)
+typedef unsigned long long u64;
 #endif
 
 #if KG_PLAN >= 3 && KG_PLAN <= 11
@@ -79,11 +81,9 @@ typedef u16 stored_t;
 typedef float stored_t;
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 12 && KG_PLAN <= 14)
-typedef unsigned long long u64;
-#endif
-
-#if KG_PLAN >= 12 && KG_PLAN <= 14
+#if KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#elif KG_PLAN >= 12 && KG_PLAN <= 14
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -117,6 +117,20 @@ KG_INLINE void kg_fetch_one_i8(i8 *to, const i8 *from) {
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_i8(i8 *tile, const i8 *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_i8(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_i8(i8 *tile, const i8 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -126,22 +140,27 @@ KG_INLINE void kg_stage_in_i8(i8 *tile, const i8 *rows, int count, int length, i
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_i8(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_i8(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
             kg_fetch_one_i8(tile + i + i / length * (pitch - length), rows + i);
         }
+    }
+}
+
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_T(stored_t *tile, stored_t *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
     }
 }
 
@@ -154,17 +173,8 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -219,7 +229,7 @@ KG_INLINE kg_vector_i8 kg_load_i8(const i8 *from, bool aligned) {
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14)
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE i32 kg_shuffle0(i32 value, int lane) {
     union { i32 value; u32 at[(sizeof(i32) + 3) / 4]; } words = {value};
@@ -228,9 +238,7 @@ KG_INLINE i32 kg_shuffle0(i32 value, int lane) {
     }
     return words.value;
 }
-#endif
-
-#if KG_PLAN >= 3 && KG_PLAN <= 11
+#elif KG_PLAN >= 3 && KG_PLAN <= 11
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -367,6 +375,15 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
+#if KG_PLAN >= 5 && KG_PLAN <= 14
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+#endif
+
 #if KG_PLAN >= 5 && KG_PLAN <= 11
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
@@ -376,10 +393,17 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
 }
 
-// The place so much further, by constants that share no bits with the thread's own. Most of it is then an offset.
-KG_INLINE u32 kg_further(u32 place, u32 outer, u32 inner, bool panels) {
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+// The address so much past a thread's place in a slice, by constants that share no bits with its own.
+// Most of that is then the instruction's offset.
+KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
     const u32 by = kg_place(outer, inner, panels);
-    return (place ^ by % 128) + by / 128 * 128;
+    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
 }
 
 typedef struct { u32 at[4]; } kg_fragment;
@@ -393,15 +417,15 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
 }
 
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
-    slice += kg_further(place, outer, 2 * step * CHUNK, panels);
+    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
     if (panels) {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
-                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     } else {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
-                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     }
     return f;
 }
@@ -415,15 +439,21 @@ KG_INLINE void kg_mma(i32 *sums, kg_fragment a, kg_fragment b, int half) {
 #endif
 
 #if KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10)
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-
 // Starts a copy of 16 bytes, or of zeros.
-KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
+KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
-#elif KG_PLAN >= 12 && KG_PLAN <= 14
+#elif KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 11 && KG_PLAN <= 14)
+// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
+#endif
+
+#if KG_PLAN >= 12 && KG_PLAN <= 14
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -486,13 +516,13 @@ KG_INLINE T item_fn(T xScale, T wScale, T bias, i32 combined) {
     return (T)dot * xScale * wScale + bias;
 }
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 11) || KG_PLAN >= 13
+#if KG_PLAN != 0
 KG_INLINE i32 combine0_fn(i32 a, i32 b) {
     return kg_add_i32(a, b);
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14)
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE i32 kg_team0(i32 value, int size, bool one, i32 *slots) {
@@ -562,8 +592,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_staged(const i8 
                 const int n = last ? KG_MIN(left + j * GAP, COLS - 1) : left + j * GAP;
                 rights[j] = right_fn(w_at[n * INNER + k]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
     }
@@ -584,29 +615,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_staged(const i8 
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ i32 slots0[(BLOCK + 31) / 32];
     i32 *partials = (i32 *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     const i8 *x_at = x_buf + batch * K;
     const i8 *w_at = w_buf;
     const float *wScale_at = wScale_buf;
     const stored_t *bias_at = bias_buf;
     stored_t *y_at = y_buf + batch * N;
-    i32 sums[FEW] = {0};
+    i32 sums[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(i8)) && kg_aligned(w_buf, VECTOR * sizeof(i8))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i8 x_streamed[UNROLL];
+            kg_vector_i8 x_streamed[UNROLL * LINES];
             kg_vector_i8 w_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                x_streamed[u] = kg_load_i8(x_at + line * INNER + k, true);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                x_streamed[u] = kg_load_i8(x_at + line * INNER + k, true);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     w_held[u][i] = kg_load_i8(w_at + i * INNER + k, true);
                 }
@@ -615,17 +651,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const i32 b = right_fn(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const i32 a = left_fn(x_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const i32 a = left_fn(x_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i8 x_streamed[UNROLL];
+            kg_vector_i8 x_streamed[UNROLL * LINES];
             kg_vector_i8 w_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                x_streamed[u] = kg_load_i8(x_at + line * INNER + k, false);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                x_streamed[u] = kg_load_i8(x_at + line * INNER + k, false);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     w_held[u][i] = kg_load_i8(w_at + i * INNER + k, false);
                 }
@@ -634,22 +677,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const i32 b = right_fn(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const i32 a = left_fn(x_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const i32 a = left_fn(x_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        i32 sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            const i32 combined0 = sums[few];
+            const i32 combined0 = sum;
             const i64 coord0 = batch + m / ROWS;
             y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
         }
@@ -657,23 +706,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14)
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 parts, i64 pending, i64 joiners,
+        u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ i32 slots0[(BLOCK + 31) / 32];
+    __shared__ i32 joined[EACH * BLOCK];
     i32 *partials = (i32 *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    i32 sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)blockIdx.x * EACH * stride, outputs = size;
+    i32 sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        i32 sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const float *wScale_at = wScale_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
@@ -688,29 +748,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ i32 slots0[(BLOCK + 31) / 32];
     i32 *partials = (i32 *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * COLS - 1), batch = taken / COLS, line = taken % COLS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (COLS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     const i8 *x_at = x_buf + batch * K;
     const i8 *w_at = w_buf;
     const float *wScale_at = wScale_buf;
     const stored_t *bias_at = bias_buf;
     stored_t *y_at = y_buf + batch * N;
-    i32 sums[FEW] = {0};
+    i32 sums[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(i8)) && kg_aligned(w_buf, VECTOR * sizeof(i8))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i8 w_streamed[UNROLL];
+            kg_vector_i8 w_streamed[UNROLL * LINES];
             kg_vector_i8 x_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
+                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, true);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, true);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_i8(x_at + i * INNER + k, true);
                 }
@@ -719,17 +784,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const i32 a = left_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const i32 b = right_fn(w_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const i32 b = right_fn(w_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i8 w_streamed[UNROLL];
+            kg_vector_i8 w_streamed[UNROLL * LINES];
             kg_vector_i8 x_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
+                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, false);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, false);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_i8(x_at + i * INNER + k, false);
                 }
@@ -738,22 +810,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const i32 a = left_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const i32 b = right_fn(w_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const i32 b = right_fn(w_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= COLS) break;
+        i32 sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = few, n = line;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            const i32 combined0 = sums[few];
+            const i32 combined0 = sum;
             const i64 coord0 = batch + m / ROWS;
             y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
         }
@@ -816,7 +894,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_pack_r
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         linear_int8_groups(const i8 *__restrict__ x_buf, const float *__restrict__ xScale_buf,
         const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf, const stored_t *__restrict__ bias_buf,
-        stored_t *y_buf, i64 items, i64 rows, i64 span, i64 parts, i64 works, u8 *scratch,
+        stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works, u8 *scratch,
         const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
@@ -831,8 +909,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-                const u32 group = work / (u32)parts, part = work % (u32)parts;
-                const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+                const bool cut = work >= (u32)whole;
+                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
                 const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -861,15 +941,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         const u32 warp = __shfl_sync(~0u, thread / 32 - 4, 0), lane = (u32)thread % 32;
         i32 sums[KG_SUMS] = {};
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-            const u32 group = work / (u32)parts, part = work % (u32)parts;
-            const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
             const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
                     within = tile - band * across;
             const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
             const i64 batch = matrix;
-            const u32 run = span;
+            const u32 run = INNER;
             KG_NO_UNROLL for (u32 from = begin; from < end; from += run) {
                 const u32 to = KG_MIN(from + run, end);
                 u32 previous = 0;
@@ -893,58 +975,66 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             const stored_t *bias_at = bias_buf;
             stored_t *y_at = y_buf + batch * N;
             const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
-            i32 *partials = (i32 *)scratch;
-            bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-            i32 *slab = slabs + (warp) * 16 * SLAB;
-            if (vectors) {
-                KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
-                    }
-                    __syncwarp();
-                    KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                        const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                        const i64 m = m1 + y, at = n1 + x;
-                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                        if (m >= rows || at >= COLS) continue;
-                        kg_vector_T y_vec;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const i64 n = at + j;
-                            const i32 combined0 = own.at[j];
-                            const i64 coord0 = batch + m / ROWS;
-                            y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
-                                    combined0));
-                        }
-                        kg_store_T(y_at + m * COLS + at, y_vec, true);
-                    }
+            if (cut) {
+                i32 *partials = (i32 *)scratch;
+                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
+                        lane % 4 * 2;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+                    if (m0 + y >= rows) continue;
+                    *(kg_pair<i32> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+                i32 *slab = slabs + (warp) * 16 * SLAB;
+                if (vectors) {
+                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                            const i64 m = m1 + y, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                            if (m >= rows || at >= COLS) continue;
+                            kg_vector_T y_vec;
+                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                const i64 n = at + j;
+                                const i32 combined0 = own.at[j];
+                                const i64 coord0 = batch + m / ROWS;
+                                y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
+                                        combined0));
+                            }
+                            kg_store_T(y_at + m * COLS + at, y_vec, true);
+                        }
                     }
-                    __syncwarp();
-                    #pragma unroll 2
-                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                        i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                        if (n < COLS && parts > 1) {
-                            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                        } else if (n < COLS) {
-                            const i32 combined0 = sum;
-                            const i64 coord0 = batch + m / ROWS;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n],
-                                    kg_from_T(bias_at[n]), combined0));
+                } else {
+                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        #pragma unroll 2
+                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                            i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                            if (n < COLS) {
+                                const i32 combined0 = sum;
+                                const i64 coord0 = batch + m / ROWS;
+                                y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n],
+                                        kg_from_T(bias_at[n]), combined0));
+                            }
                         }
                     }
                 }
@@ -956,20 +1046,39 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 parts, i64 pending,
+        i64 joiners, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ i32 slots0[(BLOCK + 31) / 32];
+    __shared__ i32 joined[EACH * BLOCK];
     i32 *partials = (i32 *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    i32 sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    i32 sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        i32 sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const float *wScale_at = wScale_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
@@ -980,16 +1089,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish
 }
 #elif KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10)
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 rows, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1000,46 +1112,49 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
     const float *wScale_at = wScale_buf;
     const stored_t *bias_at = bias_buf;
     stored_t *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     const i8 *left_from;
-    int left_lines;
+    int left_lines, left_rest;
     {
         const int u = 0;
         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
         const u32 outer = y + dy, inner = k0 + dk;
-        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-        const i64 line = top + outer, k = inner;
-        left_from = x_at + line * INNER + k, left_lines = rows - line;
-        KG_AFRESH(left_from); // or the compiler works it out again for each chunk
+        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = top + outer, k = begin + inner;
+        left_from = kg_pinned(x_at + line * INNER + k);
+        left_lines = kg_hidden(rows - line), left_rest = kg_hidden(end - k);
     }
     const i8 *right_from;
-    int right_lines;
+    int right_lines, right_rest;
     {
         const int u = 0;
         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
         const u32 outer = y + dy, inner = k0 + dk;
-        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-        const i64 line = left + outer, k = inner;
-        right_from = w_at + line * INNER + k, right_lines = COLS - line;
-        KG_AFRESH(right_from); // or the compiler works it out again for each chunk
+        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = left + outer, k = begin + inner;
+        right_from = kg_pinned(w_at + line * INNER + k);
+        right_lines = kg_hidden(COLS - line), right_rest = kg_hidden(end - k);
     }
-    u8 *filling = ring, *ready = ring;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = dy, k = (i64)next + dk;
-            const bool present = (int)dy < left_lines && next + inner < end;
-            kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = left_from + (u64)dy * (u32)INNER;
+            const bool present = (int)dy < left_lines && (int)dk < left_rest;
+            kg_fetch_chunk(place, from, present);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = dy, k = (i64)next + dk;
-            const bool present = (int)dy < right_lines && next + inner < end;
-            kg_fetch_chunk(filling + TALL * 128 + place, right_from + (line * INNER + k), present);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = right_from + (u64)dy * (u32)INNER;
+            const bool present = (int)dy < right_lines && (int)dk < right_rest;
+            kg_fetch_chunk(place, from, present);
         }
+        left_from += STEP, left_rest -= STEP;
+        right_from += STEP, right_rest -= STEP;
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
     i32 sums[KG_SUMS] = {};
@@ -1058,14 +1173,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
     KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
         const u32 to = KG_MIN(from + RUN, end);
         KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
-            const u32 next = start + (STAGES - 1) * STEP;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
+                    left_from += STEP, left_rest -= STEP;
+                    right_from += STEP, right_rest -= STEP;
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1077,20 +1193,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
                 KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                    const u32 inner = k0 + dk;
-                    const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                    const i64 line = dy, k = (i64)next + dk;
-                    const bool present = (int)dy < left_lines && next + inner < end;
-                    kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
+                    const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = left_from + (u64)dy * (u32)INNER;
+                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
+                    kg_fetch_chunk(place, from, present);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                    const u32 inner = k0 + dk;
-                    const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                    const i64 line = dy, k = (i64)next + dk;
-                    const bool present = (int)dy < right_lines && next + inner < end;
-                    kg_fetch_chunk(filling + TALL * 128 + place, right_from + (line * INNER + k), present);
+                    const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = right_from + (u64)dy * (u32)INNER;
+                    const bool present = (int)dy < right_lines && (int)dk < right_rest;
+                    kg_fetch_chunk(place, from, present);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1103,74 +1217,130 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
     __syncthreads();
     i32 *slabs = (i32 *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    i32 *partials = (i32 *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-    i32 *slab = slabs + (warp) * 16 * SLAB;
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const i32 combined0 = own.at[j];
-                    const i64 coord0 = batch + m / ROWS;
-                    y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
-                }
-                kg_store_T(y_at + m * COLS + at, y_vec, true);
-            }
+    if (cut) {
+        i32 *partials = (i32 *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<i32> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        i32 *slab = slabs + (warp) * 16 * SLAB;
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const i32 combined0 = own.at[j];
+                        const i64 coord0 = batch + m / ROWS;
+                        y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
+                                combined0));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, true);
+                }
             }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    const i32 combined0 = sum;
-                    const i64 coord0 = batch + m / ROWS;
-                    y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
-                            combined0));
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        const i32 combined0 = sum;
+                        const i64 coord0 = batch + m / ROWS;
+                        y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
+                                combined0));
+                    }
                 }
             }
         }
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish(const i8 *__restrict__ x_buf,
+        const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 parts, i64 pending,
+        i64 joiners, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ i32 joined[EACH * BLOCK];
+    i32 *partials = (i32 *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    i32 sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        i32 sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        const float *wScale_at = wScale_buf;
+        const stored_t *bias_at = bias_buf;
+        stored_t *y_at = y_buf + batch * N;
+        const i32 combined0 = sum;
+        const i64 coord0 = batch + m / ROWS;
+        y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
     }
 }
 #elif KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 rows, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const int pad = -(u32)INNER % CHUNK;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1181,16 +1351,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
     const float *wScale_at = wScale_buf;
     const stored_t *bias_at = bias_buf;
     stored_t *y_at = y_buf + batch * N;
-    u8 *filling = ring, *ready = ring;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         kg_run<i8, CHUNK> x_left[TALL * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(top + outer, rows - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 x_left[u].at[j] = x_at[line * INNER + k];
             }
         }
@@ -1198,34 +1372,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 w_right[u].at[j] = w_at[line * INNER + k];
             }
         }
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             i32 values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = left_fn(x_left[u].at[j]);
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             i32 values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = right_fn(w_right[u].at[j]);
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
@@ -1250,10 +1427,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
             KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     x_left[u].at[j] = x_at[line * INNER + k];
                 }
             }
@@ -1261,42 +1439,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
             KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     w_right[u].at[j] = w_at[line * INNER + k];
                 }
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        i32 values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = left_fn(x_left[u].at[j]);
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        const u32 *words = x_left[u].accesses->at;
+                        const uint4 chunk = {words[0], words[1], words[2], words[3]};
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        i32 values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = right_fn(w_right[u].at[j]);
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                        const u32 *words = w_right[u].accesses->at;
+                        const uint4 chunk = {words[0], words[1], words[2], words[3]};
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1316,72 +1490,133 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
     __syncthreads();
     i32 *slabs = (i32 *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    i32 *partials = (i32 *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-    i32 *slab = slabs + (warp) * 16 * SLAB;
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const i32 combined0 = own.at[j];
-                    const i64 coord0 = batch + m / ROWS;
-                    y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
-                }
-                kg_store_T(y_at + m * COLS + at, y_vec, true);
-            }
+    if (cut) {
+        i32 *partials = (i32 *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<i32> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        i32 *slab = slabs + (warp) * 16 * SLAB;
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const i32 combined0 = own.at[j];
+                        const i64 coord0 = batch + m / ROWS;
+                        y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
+                                combined0));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, true);
+                }
             }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    const i32 combined0 = sum;
-                    const i64 coord0 = batch + m / ROWS;
-                    y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
-                            combined0));
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        const i32 combined0 = sum;
+                        const i64 coord0 = batch + m / ROWS;
+                        y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
+                                combined0));
+                    }
                 }
             }
         }
     }
 }
-#elif KG_PLAN == 12
+#endif
+
+#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 11 && KG_PLAN <= 14)
+extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 *__restrict__ x_buf,
+        const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 parts, i64 pending,
+        i64 joiners, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ i32 joined[EACH * BLOCK];
+    i32 *partials = (i32 *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    i32 sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        i32 sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        const float *wScale_at = wScale_buf;
+        const stored_t *bias_at = bias_buf;
+        stored_t *y_at = y_buf + batch * N;
+        const i32 combined0 = sum;
+        const i64 coord0 = batch + m / ROWS;
+        y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
+    }
+}
+#endif
+
+#if KG_PLAN == 12
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ i32 lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ i32 rights[2][STEP][WIDE + RUN] __align__(16);
-    const u32 group = blockIdx.x, begin = 0, end = INNER;
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1392,6 +1627,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
     const float *wScale_at = wScale_buf;
     const stored_t *bias_at = bias_buf;
     stored_t *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -1405,28 +1642,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             (kg_aligned(x_buf, LEFT_VECTOR * sizeof(i8)) && kg_aligned(w_buf, VECTOR * sizeof(i8)))) {
         i32 column[2][HEIGHT];
         i32 row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            x_left[u] = kg_load_left_i8(x_at + line * INNER + k, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-            w_right[u] = kg_load_i8(w_at + line * INNER + k, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const i32 x = left_fn(x_left[u].at[j]);
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1434,28 +1671,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const i32 x = right_fn(w_right[u].at[j]);
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                x_left[u] = kg_load_left_i8(x_at + line * INNER + k, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-                w_right[u] = kg_load_i8(w_at + line * INNER + k, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
+                w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), true);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1464,7 +1702,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const i32 x = left_fn(x_left[u].at[j]);
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1472,46 +1710,46 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i32 x = right_fn(w_right[u].at[j]);
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }
     } else {
         i32 column[2][HEIGHT];
         i32 row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            x_left[u] = kg_load_left_i8(x_at + line * INNER + k, false);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-            w_right[u] = kg_load_i8(w_at + line * INNER + k, false);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const i32 x = left_fn(x_left[u].at[j]);
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1519,28 +1757,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const i32 x = right_fn(w_right[u].at[j]);
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                x_left[u] = kg_load_left_i8(x_at + line * INNER + k, false);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
-                w_right[u] = kg_load_i8(w_at + line * INNER + k, false);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
+                w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), false);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1549,7 +1788,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const i32 x = left_fn(x_left[u].at[j]);
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1557,36 +1796,46 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i32 x = right_fn(w_right[u].at[j]);
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }
     }
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            kg_vector_T y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const i64 n = at + j;
-                const i32 combined0 = sums[i][u + j];
-                const i64 coord0 = batch + m / ROWS;
-                y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
+    if (cut) {
+        i32 *partials = (i32 *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
             }
-            kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+        }
+    } else {
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const i64 n = at + j;
+                    const i32 combined0 = sums[i][u + j];
+                    const i64 coord0 = batch + m / ROWS;
+                    y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
+                }
+                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+            }
         }
     }
 }
@@ -1595,14 +1844,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 items, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ i32 lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ i32 rights[2][STEP][WIDE + RUN] __align__(16);
-    i32 *partials = (i32 *)scratch;
-    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
-    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
-    i32 totals[HEIGHT][WIDTH] = { {0} };
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1613,6 +1864,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
     const float *wScale_at = wScale_buf;
     const stored_t *bias_at = bias_buf;
     stored_t *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    w_at = kg_pinned(w_at);
+    i32 totals[HEIGHT][WIDTH] = { {0} };
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -1626,20 +1880,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             (kg_aligned(x_buf, LEFT_VECTOR * sizeof(i8)) && kg_aligned(w_buf, VECTOR * sizeof(i8)))) {
         i32 column[2][HEIGHT];
         i32 row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_i8(x_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             w_right[u] = kg_load_i8(w_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1647,7 +1901,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const i32 x = left_fn(x_left[u].at[j]);
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1655,28 +1909,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const i32 x = right_fn(w_right[u].at[j]);
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_i8(x_at + line * INNER + k, true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 w_right[u] = kg_load_i8(w_at + line * INNER + k, true);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1685,7 +1940,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const i32 x = left_fn(x_left[u].at[j]);
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1693,21 +1948,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i32 x = right_fn(w_right[u].at[j]);
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1717,20 +1972,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
     } else {
         i32 column[2][HEIGHT];
         i32 row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_i8(x_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             w_right[u] = kg_load_i8(w_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1738,7 +1993,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const i32 x = left_fn(x_left[u].at[j]);
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1746,28 +2001,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const i32 x = right_fn(w_right[u].at[j]);
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_i8(x_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 w_right[u] = kg_load_i8(w_at + line * INNER + k, false);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1776,7 +2032,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const i32 x = left_fn(x_left[u].at[j]);
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1784,21 +2040,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i32 x = right_fn(w_right[u].at[j]);
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1811,26 +2067,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
             KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            if (parts > 1) {
+    if (cut) {
+        i32 *partials = (i32 *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
+            }
+        }
+    } else {
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T y_vec;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+                    const i64 n = at + j;
+                    const i32 combined0 = sums[i][u + j];
+                    const i64 coord0 = batch + m / ROWS;
+                    y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
                 }
-                continue;
+                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
             }
-            kg_vector_T y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const i64 n = at + j;
-                const i32 combined0 = sums[i][u + j];
-                const i64 coord0 = batch + m / ROWS;
-                y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
-            }
-            kg_store_T(y_at + m * COLS + at, y_vec, aligned);
         }
     }
 }
@@ -1862,8 +2122,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_loop(const i8 *_
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(w_at[(left + j) * INNER + k]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, M = 20, K = 20, N = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define M 20
 #define K 20
 #define N 20
@@ -42,57 +42,65 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 
-#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 11)
+#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 12)
 typedef unsigned int u32;
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 2 && \
-        ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
+#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 2 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && KG_PLAN >= 1 && \
+        KG_PLAN <= 5) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 2 && KG_PLAN <= 11)))
 typedef unsigned char u8;
+#endif
+
+#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15))) || KG_VARIANT == 1 || (KG_VARIANT == 2 && \
+        (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 11)))
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
+#if KG_VARIANT <= 1 || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 9)))
+typedef unsigned short u16;
 #endif
 
 #if KG_VARIANT != 3
 typedef float T;
 #endif
 
-#if KG_VARIANT <= 1 || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
-typedef unsigned short u16;
-#endif
-
 #if KG_VARIANT <= 1
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 11))) || KG_VARIANT == 1 || \
-        (KG_VARIANT == 2 && KG_PLAN == 0) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 8)))
-#define KG_SM (__CUDA_ARCH__ / 10)
-#endif
-
-#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 11))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 0 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7))
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#endif
-
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 12 && KG_PLAN <= 14))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 4 && KG_PLAN <= 6) || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11) || \
+        (KG_PLAN >= 13 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
 typedef unsigned long long u64;
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 11) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 12))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
+        (KG_VARIANT == 3 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 9)))
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
 #endif
 
-#if KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 11
+#if KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 12))
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#elif KG_VARIANT == 3
+#endif
+
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)) || \
+        (KG_VARIANT == 2 && KG_PLAN == 0) || \
+        (KG_VARIANT == 3 && (KG_PLAN <= 1 || KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if KG_VARIANT == 3
 typedef double T;
 typedef double stored_t;
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 12 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 9 && KG_PLAN <= 10)
+#if (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 11)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -100,27 +108,23 @@ typedef double stored_t;
 
 #if KG_VARIANT == 2
 typedef float stored_t;
-#elif KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8
+#elif KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 9))
 #define KG_FOUR(i) "+d"(sums[i]), "+d"(sums[i + 1]), "+d"(sums[i + 2]), "+d"(sums[i + 3])
-#endif
-
-#if KG_PLAN == 0
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#elif KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
 #define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4
+#if KG_VARIANT != 2 && KG_PLAN == 0
+#define KG_LINE(half) (int)(CHUNK > 4 && INNER % 2 ? lane / 4 * 2 + (half) : lane / 4 + (half) * 8)
+#define KG_SUM_ROW(i, j) (top + (i) / (2 * PAIRS) * 16 + KG_LINE((j) / 2))
+#define KG_SUM_COLUMN(i, j) (left + (i) % (2 * PAIRS) * 8 + (int)lane % 4 * 2 + (j) % 2)
+#elif KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5
 #define KG_WGMMA_TYPES "k16.f32.f16.f16 {"
-#elif KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN != 15) || (KG_VARIANT == 2 && KG_PLAN != 6) || (KG_VARIANT == 3 && KG_PLAN != 11)
-KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-#endif
-
-#if KG_PLAN == 0
+#if (KG_VARIANT != 2 && KG_PLAN <= 1) || (KG_VARIANT == 2 && KG_PLAN == 0)
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 KG_INLINE void kg_fetch(void *to, const void *from) {
 #if KG_SM >= 80
@@ -141,71 +145,47 @@ KG_INLINE void kg_fetch_one_T(stored_t *to, const stored_t *from) {
     *to = *from;
 }
 
-// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
-KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, int length, int pitch) {
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_T(stored_t *tile, const stored_t *rows, int count) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
-        KG_UNROLL for (int start = 0; start < TILE * length; start += BLOCK * width) {
-            const u32 i = start + thread * width, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_T(tile + i, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
-        }
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_T(tile + i, rows + i);
     }
 }
 
-// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
-KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int length, int pitch) {
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_T(stored_t *tile, stored_t *rows, int count) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
-        KG_UNROLL for (int start = 0; start < TILE * length; start += BLOCK * width) {
-            const u32 i = start + thread * width, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
-        }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = *(tile + i + i / length * (pitch - length));
-        }
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
     }
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 11))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 8)))
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 12))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
+        (KG_VARIANT == 3 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 9)))
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
+#endif
+
+#if KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 6 && KG_PLAN <= 12))
+typedef struct { u32 at[4]; } kg_fragment;
 #endif
 
 #if KG_VARIANT == 0
@@ -225,47 +205,15 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#if KG_VARIANT != 3
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
-#endif
-
-#if (KG_VARIANT <= 1 && KG_PLAN >= 1 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
-typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-#endif
-
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 14))) || (KG_VARIANT == 2 && \
-        KG_PLAN >= 1 && KG_PLAN <= 5) || \
-        (KG_VARIANT == 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 9 && KG_PLAN <= 10)))
-KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
+#if KG_VARIANT <= 1 && KG_PLAN == 0
+// The fragment of a chunk whose halves belong to a lane's two rows or columns.
+KG_INLINE kg_fragment kg_fragment_of(uint4 chunk, bool left) {
+    return {chunk.x, left ? chunk.z : chunk.y, left ? chunk.y : chunk.z, chunk.w};
 }
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 2 && \
-        ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
-// Returns the value of another lane. The whole warp must call it.
-KG_INLINE T kg_shuffle0(T value, int lane) {
-    union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
-    }
-    return words.value;
-}
-#endif
-
-#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 11) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
+#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 12))) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 9)))
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -274,22 +222,9 @@ template <class any, int n> union kg_run {
     access_t<KG_MIN(n * sizeof(any), 16)> accesses[(n * sizeof(any) + 15) / 16];
     any at[n];
 };
-
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-
-template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
-
-template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
-    kg_run<any, n> run;
-    KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
-        run.accesses[i] = ((const kg_run<any, n> *)from)->accesses[i];
-    }
-    return run;
-}
 #endif
 
-#if KG_VARIANT == 0 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
+#if KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -301,7 +236,95 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 4
+#if KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 6 && KG_PLAN <= 12))
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#endif
+
+#if KG_VARIANT != 3
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 1 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN != 6) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 11)
+KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+#endif
+
+#if (KG_VARIANT != 2 && KG_PLAN == 1) || (KG_VARIANT == 2 && KG_PLAN == 0)
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
+KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
+        KG_UNROLL for (int start = 0; start < TILE * length; start += BLOCK * width) {
+            const u32 i = start + thread * width, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_T(tile, rows, count * length);
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
+        }
+    }
+}
+
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
+KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
+        KG_UNROLL for (int start = 0; start < TILE * length; start += BLOCK * width) {
+            const u32 i = start + thread * width, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_T(tile, rows, count * length);
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = *(tile + i + i / length * (pitch - length));
+        }
+    }
+}
+#elif (KG_VARIANT <= 1 && KG_PLAN >= 2 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 11)
+typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+#endif
+
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 13 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && \
+        KG_PLAN >= 1 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 10 && KG_PLAN <= 11)))
+KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+#endif
+
+#if (KG_VARIANT != 2 && KG_PLAN == 2) || (KG_VARIANT == 2 && KG_PLAN == 1)
+// Returns the value of another lane. The whole warp must call it.
+KG_INLINE T kg_shuffle0(T value, int lane) {
+    union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
+    }
+    return words.value;
+}
+#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -383,8 +406,23 @@ KG_INLINE void kg_await_sums(T *sums) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 10)
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+
+template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
+
+template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
+    kg_run<any, n> run;
+    KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
+        run.accesses[i] = ((const kg_run<any, n> *)from)->accesses[i];
+    }
+    return run;
+}
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 11)
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -404,15 +442,36 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10))) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7))
+#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 11)
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+#endif
+
+#if (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
 // Starts a copy of 16 bytes, or of zeros.
-KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
+KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN >= 12 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 9 && KG_PLAN <= 10)
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 12 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && \
+        KG_PLAN >= 3 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 11)))
+// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 11)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -451,11 +510,7 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #endif
 
-#if KG_VARIANT >= 1 && KG_VARIANT <= 2
-#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
-#endif
-
-#if KG_VARIANT == 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
+#if KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -465,82 +520,28 @@ KG_INLINE uint4 kg_chunk(const T *values) {
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
 }
-#elif KG_VARIANT >= 2
-KG_INLINE T kg_from_T(stored_t stored) { return stored; }
-KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-#if KG_VARIANT == 3
-#define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
-KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
-#endif
-
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-
-#if KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8)
-// The values, which fit it, in the format of the tensor cores.
-KG_INLINE uint4 kg_chunk(const T *values) {
-    kg_run<T, CHUNK> chunk;
-    KG_UNROLL for (int j = 0; j < CHUNK; j++) chunk.at[j] = values[j];
-    const u32 *words = chunk.accesses->at;
-    return {words[0], words[1], words[2], words[3]};
-}
-#elif KG_VARIANT <= 1 && KG_PLAN >= 5 && KG_PLAN <= 11
-// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
-// those run along the outer extent.
-KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
-    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
-    const u32 swizzle = line % 8;
-    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
-
-typedef struct { u32 at[4]; } kg_fragment;
-
-// Where a lane starts to read the rows or columns from outer on.
-KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
-    const u32 lane = threadIdx.x % 32;
-    const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
-    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
-    return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 11
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
-}
-#elif KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 11
+#if KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 6 && KG_PLAN <= 12))
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
-#elif KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8
-// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
-// those run along the outer extent.
-KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
-    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
-    const u32 swizzle = panels ? inner % 2 * 2 + inner / 8 * 4 : line % 8;
-    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
+#endif
 
+#if KG_VARIANT >= 1 && KG_VARIANT <= 2
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+#endif
+
+#if KG_VARIANT >= 2
+KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+KG_INLINE stored_t kg_to_T(T value) { return value; }
+#endif
+
+#if KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 9))
 typedef struct { double at[2]; } kg_fragment;
-
-// Where a lane starts to read the rows or columns from outer on.
-KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
-    const u32 lane = threadIdx.x % 32;
-    // Both operands take the inner extent in this order, in which no two lanes share a bank.
-    return kg_place(outer + lane / 4, lane / 2 % 2 * 8 + lane % 2, panels);
-}
 
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
@@ -556,34 +557,109 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 5 && KG_PLAN <= 11) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
-// The place so much further, by constants that share no bits with the thread's own. Most of it is then an offset.
-KG_INLINE u32 kg_further(u32 place, u32 outer, u32 inner, bool panels) {
-    const u32 by = kg_place(outer, inner, panels);
-    return (place ^ by % 128) + by / 128 * 128;
+#if KG_VARIANT == 3 && KG_PLAN == 0
+// The fragment of a chunk whose halves belong to a lane's two rows or columns.
+KG_INLINE kg_fragment kg_fragment_of(uint4 chunk, bool left) {
+    return {__hiloint2double(chunk.y, chunk.x), __hiloint2double(chunk.w, chunk.z)};
 }
 #endif
 
-#if KG_VARIANT <= 1 && KG_PLAN >= 5 && KG_PLAN <= 11
+#if KG_VARIANT == 3 && (KG_PLAN == 0 || KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)
+// The values, which fit it, in the format of the tensor cores.
+KG_INLINE uint4 kg_chunk(const T *values) {
+    kg_run<T, CHUNK> chunk;
+    KG_UNROLL for (int j = 0; j < CHUNK; j++) chunk.at[j] = values[j];
+    const u32 *words = chunk.accesses->at;
+    return {words[0], words[1], words[2], words[3]};
+}
+#endif
+
+#if KG_VARIANT == 3
+#define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
+KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
+#endif
+
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
+#if KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12
+// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
+// those run along the outer extent.
+KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
+    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
+    const u32 swizzle = line % 8;
+    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
+}
+
+// Where a lane starts to read the rows or columns from outer on.
+KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
+    const u32 lane = threadIdx.x % 32;
+    const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
+    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
+    return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
+}
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+#endif
+
+#if KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9
+// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
+// those run along the outer extent.
+KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
+    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
+    const u32 swizzle = panels ? inner % 2 * 2 + inner / 8 * 4 : line % 8;
+    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
+}
+
+// Where a lane starts to read the rows or columns from outer on.
+KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
+    const u32 lane = threadIdx.x % 32;
+    // Both operands take the inner extent in this order, in which no two lanes share a bank.
+    return kg_place(outer + lane / 4, lane / 2 % 2 * 8 + lane % 2, panels);
+}
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+// The address so much past a thread's place in a slice, by constants that share no bits with its own.
+// Most of that is then the instruction's offset.
+KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
+    const u32 by = kg_place(outer, inner, panels);
+    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
+}
+#endif
+
+#if KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
-    slice += kg_further(place, outer, 2 * step * CHUNK, panels);
+    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
     if (panels) {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
-                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     } else {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
-                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     }
     return f;
 }
-#elif KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8
+#elif KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
-    f.at[0] = *(const double *)(slice + kg_further(place, outer, 2 * step, panels));
-    f.at[1] = *(const double *)(slice + kg_further(place, outer + 8, 2 * step, panels));
+    KG_UNROLL for (int i = 0; i < 2; i++) {
+        asm volatile("ld.shared.f64 %0, [%1];" : "=d"(f.at[i]) :
+                "r"(kg_further(slice, place, outer + 8 * i, 2 * step, panels)) : "memory");
+    }
     return f;
 }
 #endif
@@ -601,23 +677,20 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 2 || KG_PLAN >= 12)) || KG_VARIANT == 2 || \
-        (KG_VARIANT == 3 && (KG_PLAN <= 2 || KG_PLAN >= 9))
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 3) || KG_PLAN >= 13)) || KG_VARIANT == 2 || \
+        (KG_VARIANT == 3 && ((KG_PLAN >= 1 && KG_PLAN <= 3) || KG_PLAN >= 10))
 KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
     return sum + a * b;
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || KG_PLAN >= 13)) || \
-        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4))
+#if (KG_VARIANT != 2 && KG_PLAN >= 2) || (KG_VARIANT == 2 && KG_PLAN != 0)
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 2 && \
-        ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
+#if (KG_VARIANT != 2 && KG_PLAN == 2) || (KG_VARIANT == 2 && KG_PLAN == 1)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
@@ -639,7 +712,109 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_VARIANT != 2 && KG_PLAN == 0
+// A block moves whole products through shared memory. Warps gather their fragments, and multiply on tensor cores.
+extern "C" __global__ void __launch_bounds__(BLOCK)
+        matmul_fragments(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf,
+        i64 items) {
+    const int thread = threadIdx.x;
+    extern __shared__ uint4 rooms[];
+    const i64 first = (i64)blockIdx.x * TILE;
+    const int count = KG_MIN(items - first, TILE);
+    uint4 *room = rooms;
+    uint4 *a_room = room;
+    room += (TILE * KG_MAX(PITCH_0, PITCH_2) * sizeof(stored_t) + 31) / 16;
+    uint4 *b_room = room;
+    room += (TILE * PITCH_1 * sizeof(stored_t) + 31) / 16;
+    stored_t *a_tile = (stored_t *)((u8 *)a_room + (size_t)(a_buf + first * ((i64)M * (i64)K)) % 16);
+    kg_copy_in_T(a_tile, a_buf + first * ((i64)M * (i64)K), count * ((i64)M * (i64)K));
+    stored_t *b_tile = (stored_t *)((u8 *)b_room + (size_t)(b_buf + first * ((i64)K * (i64)N)) % 16);
+    kg_copy_in_T(b_tile, b_buf + first * ((i64)K * (i64)N), count * ((i64)K * (i64)N));
+    stored_t *c_tile = (stored_t *)((u8 *)a_room + (size_t)(c_buf + first * ((i64)M * (i64)N)) % 16);
+    kg_await();
+    __syncthreads();
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, down = DOWN, across = ACROSS;
+    const int place = warp / (down * across), top = warp / across % down * STRIPS * 16;
+    const int left = warp % across * PAIRS * 16;
+    stored_t *a_at = a_tile + place * PITCH_0;
+    stored_t *b_at = b_tile + place * PITCH_1;
+    stored_t *c_at = c_tile + place * PITCH_2;
+    T sums[HEIGHT][WIDTH] = {};
+    KG_NO_UNROLL for (int slice = 0; slice < (int)INNER && place < count; slice += 8 * CHUNK) {
+        const int steps = KG_MIN(((int)INNER - slice - 1) / (2 * CHUNK) + 1, 4);
+        KG_UNROLL for (int step = 0; step < 4; step++) {
+            if (step >= steps) break;
+            const int from = slice + (lane % 4 * steps + step) * (CHUNK / 2);
+            kg_fragment as[STRIPS];
+            KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+                T values[CHUNK];
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const int half = j / (CHUNK / 2), inner = from + j % (CHUNK / 2), k = KG_MIN(inner, (int)INNER - 1);
+                    const int line = KG_MIN(top + 16 * i + KG_LINE(half), (int)ROWS - 1);
+                    values[j] = left_fn(kg_from_T(a_at[line * INNER + k]));
+                    if (inner >= (int)INNER) values[j] = 0;
+                }
+                as[i] = kg_fragment_of(kg_chunk(values), true);
+            }
+            kg_fragment bs[PAIRS];
+            KG_UNROLL for (int i = 0; i < PAIRS; i++) {
+                T values[CHUNK];
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const int half = j / (CHUNK / 2), inner = from + j % (CHUNK / 2), k = KG_MIN(inner, (int)INNER - 1);
+                    const int line = KG_MIN(left + 16 * i + 8 * half + (int)lane / 4, (int)COLS - 1);
+                    values[j] = right_fn(kg_from_T(b_at[k * COLS + line]));
+                    if (inner >= (int)INNER) values[j] = 0;
+                }
+                bs[i] = kg_fragment_of(kg_chunk(values), false);
+            }
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                kg_mma(sums[i], as[i / (2 * PAIRS)], bs[i / 2 % PAIRS], i % 2);
+            }
+        }
+    }
+    T all = 0;
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
+        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = KG_SUM_ROW(i, j), n = KG_SUM_COLUMN(i, j);
+            if (m >= ROWS || n >= COLS) continue;
+            T sum = 0;
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            }
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
+    __syncthreads(); // an output may take an operand's place
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+            const int m = KG_SUM_ROW(i, j), n = KG_SUM_COLUMN(i, j);
+            if (place >= count || m >= (int)ROWS || n >= (int)COLS) continue;
+            const T combined0 = sums[i][j];
+            c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+        }
+    }
+    __syncthreads();
+    kg_copy_out_T(c_tile, c_buf + first * ((i64)M * (i64)N), count * ((i64)M * (i64)N));
+}
+#elif (KG_VARIANT != 2 && KG_PLAN == 1) || (KG_VARIANT == 2 && KG_PLAN == 0)
 // A block moves whole products through shared memory. A thread, or a team of threads, works one out in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         matmul_staged(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf,
@@ -689,8 +864,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 const int n = last ? KG_MIN(left + j * GAP, COLS - 1) : left + j * GAP;
                 rights[j] = right_fn(kg_from_T(b_at[k * COLS + n]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
     }
@@ -736,30 +912,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     __syncthreads();
     kg_stage_out_T(c_tile, c_buf + first * ((i64)M * (i64)N), count, ((i64)M * (i64)N), PITCH_2);
 }
-#elif KG_PLAN == 1
+#elif (KG_VARIANT != 2 && KG_PLAN == 2) || (KG_VARIANT == 2 && KG_PLAN == 1)
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t *__restrict__ a_buf,
-        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
     const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
     stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
-    T sums[FEW] = {0};
+    T sums[LINES * FEW] = {0};
     if (kg_aligned(a_buf, VECTOR * sizeof(stored_t)) && kg_aligned(b_buf, VECTOR * sizeof(stored_t))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T a_streamed[UNROLL];
+            kg_vector_T a_streamed[UNROLL * LINES];
             kg_vector_T b_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                a_streamed[u] = kg_load_T(a_at + line * INNER + k, true);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                a_streamed[u] = kg_load_T(a_at + line * INNER + k, true);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     b_held[u][i] = kg_load_T(b_at + k * FEW + i * VECTOR, true);
                 }
@@ -768,17 +948,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
                 const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const T a = left_fn(kg_from_T(a_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T a_streamed[UNROLL];
+            kg_vector_T a_streamed[UNROLL * LINES];
             kg_vector_T b_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                a_streamed[u] = kg_load_T(a_at + line * INNER + k, false);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                a_streamed[u] = kg_load_T(a_at + line * INNER + k, false);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     b_held[u][i] = kg_load_T(b_at + k * FEW + i * VECTOR, false);
                 }
@@ -787,22 +974,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
                 const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const T a = left_fn(kg_from_T(a_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        T sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
@@ -812,33 +1005,42 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            const T combined0 = sums[few];
+            const T combined0 = sum;
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
         }
     }
 }
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 11) || (KG_PLAN >= 13 && \
-        KG_PLAN <= 14))) || (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
+#if (KG_VARIANT != 2 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 2)
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t *__restrict__ a_buf,
-        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts, i64 pending, i64 joiners,
+        u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ T slots0[(BLOCK + 31) / 32];
+    __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    T sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)blockIdx.x * EACH * stride, outputs = size;
+    T sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
@@ -860,10 +1062,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t
 }
 #endif
 
-#if KG_PLAN == 2
+#if (KG_VARIANT != 2 && KG_PLAN == 3) || (KG_VARIANT == 2 && KG_PLAN == 2)
 // One operand is thin. A block streams down a strip of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(const stored_t *__restrict__ a_buf,
-        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T columns[BLOCK * VECTOR];
     T *partials = (T *)scratch;
@@ -940,7 +1142,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(const stored_t *
         }
     }
 }
-#elif KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_pack_left(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 leftStart, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -993,9 +1195,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_pack_right(
 
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
-        matmul_groups(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf,
-        i64 items, i64 rows, i64 span, i64 parts, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
-        const __grid_constant__ kg_tensor_map rightMap) {
+        matmul_groups(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows,
+        i64 whole, i64 span, i64 parts, i64 pending, i64 works, u8 *scratch,
+        const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1009,8 +1211,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-                const u32 group = work / (u32)parts, part = work % (u32)parts;
-                const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+                const bool cut = work >= (u32)whole;
+                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
                 const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -1042,8 +1246,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         auto totals = room;
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-            const u32 group = work / (u32)parts, part = work % (u32)parts;
-            const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
             const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -1080,70 +1286,78 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
             stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
             const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
-            T *partials = (T *)scratch;
-            bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
-            T *slab = slabs + (warp) * 16 * SLAB;
-            if (kg_shrink0 != 0) {
-                T all[4] = {};
-                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-                vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-            }
-            if (vectors) {
-                KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                    }
-                    __syncwarp();
-                    KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                        const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                        const i64 m = m1 + y, at = n1 + x;
-                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                        if (m >= rows || at >= COLS) continue;
-                        kg_vector_T c_vec;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const T combined0 = own.at[j];
-                            c_vec.at[j] = kg_to_T(item_fn(combined0));
-                        }
-                        kg_store_T(c_at + m * COLS + at, c_vec, true);
-                    }
+            if (cut) {
+                T *partials = (T *)scratch;
+                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
+                        lane % 4 * 2;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+                    if (m0 + y >= rows) continue;
+                    *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                    }
-                    __syncwarp();
-                    #pragma unroll 2
-                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                        if (n < COLS && parts > 1) {
-                            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                        } else if (n < COLS) {
-                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                T earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                                }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+                T *slab = slabs + (warp) * 16 * SLAB;
+                if (kg_shrink0 != 0) {
+                    T all[4] = {};
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+                    vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+                }
+                if (vectors) {
+                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                            const i64 m = m1 + y, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                            if (m >= rows || at >= COLS) continue;
+                            kg_vector_T c_vec;
+                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                const T combined0 = own.at[j];
+                                c_vec.at[j] = kg_to_T(item_fn(combined0));
                             }
-                            const T combined0 = sum;
-                            c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                            kg_store_T(c_at + m * COLS + at, c_vec, true);
+                        }
+                    }
+                } else {
+                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        #pragma unroll 2
+                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                            T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                            if (n < COLS) {
+                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                    T earlier = 0, recent = 0, a, b;
+                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                    }
+                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                }
+                                const T combined0 = sum;
+                                c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                            }
                         }
                     }
                 }
@@ -1154,20 +1368,39 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(const stored_t *__restrict__ a_buf,
-        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
+        u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ T slots0[(BLOCK + 31) / 32];
+    __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    T sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    T sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
@@ -1187,18 +1420,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10))) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7))
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
-extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t *__restrict__ a_buf,
-        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 rows, i64 span, i64 parts, u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const stored_t *__restrict__ a_buf,
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1207,48 +1443,51 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
     const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
     const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
     stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     const stored_t *left_from;
-    int left_lines;
+    int left_lines, left_rest;
     {
         const int u = 0;
         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
         const u32 outer = y + dy, inner = k0 + dk;
-        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-        const i64 line = top + outer, k = inner;
-        left_from = a_at + line * INNER + k, left_lines = rows - line;
-        KG_AFRESH(left_from); // or the compiler works it out again for each chunk
+        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = top + outer, k = begin + inner;
+        left_from = kg_pinned(a_at + line * INNER + k);
+        left_lines = kg_hidden(rows - line), left_rest = kg_hidden(end - k);
     }
     const stored_t *right_from;
-    int right_lines;
+    int right_lines, right_rest;
     {
         const int u = 0;
         const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
         const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
         const u32 outer = y + dy, inner = k0 + dk;
-        const u32 place = kg_further(kg_place(y, k0, true), dy, dk, true);
-        const i64 line = left + outer, k = inner;
-        right_from = b_at + k * COLS + line, right_lines = COLS - line;
-        KG_AFRESH(right_from); // or the compiler works it out again for each chunk
+        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+        const i64 line = left + outer, k = begin + inner;
+        right_from = kg_pinned(b_at + k * COLS + line);
+        right_lines = kg_hidden(COLS - line), right_rest = kg_hidden(end - k);
     }
-    u8 *filling = ring, *ready = ring;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = dy, k = (i64)next + dk;
-            const bool present = (int)dy < left_lines && next + inner < end;
-            kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = left_from + (u64)dy * (u32)INNER;
+            const bool present = (int)dy < left_lines && (int)dk < left_rest;
+            kg_fetch_chunk(place, from, present);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
             const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, true), dy, dk, true);
-            const i64 line = dy, k = (i64)next + dk;
-            const bool present = (int)dy < right_lines && next + inner < end;
-            kg_fetch_chunk(filling + TALL * 128 + place, right_from + (k * COLS + line), present);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+            const auto *from = right_from + (u64)dk * (u32)COLS;
+            const bool present = (int)dy < right_lines && (int)dk < right_rest;
+            kg_fetch_chunk(place, from, present);
         }
+        left_from += STEP, left_rest -= STEP;
+        right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
     T sums[KG_SUMS] = {};
@@ -1270,14 +1509,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
     KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
         const u32 to = KG_MIN(from + RUN, end);
         KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
-            const u32 next = start + (STAGES - 1) * STEP;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
+                    left_from += STEP, left_rest -= STEP;
+                    right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1289,21 +1529,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
                 KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                    const u32 inner = k0 + dk;
-                    const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                    const i64 line = dy, k = (i64)next + dk;
-                    const bool present = (int)dy < left_lines && next + inner < end;
-                    kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
+                    const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = left_from + (u64)dy * (u32)INNER;
+                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
+                    kg_fetch_chunk(place, from, present);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
                     const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
-                    const u32 inner = k0 + dk;
-                    const u32 place = kg_further(kg_place(y, k0, true), dy, dk, true);
-                    const i64 line = dy, k = (i64)next + dk;
-                    const bool present = (int)dy < right_lines && next + inner < end;
-                    kg_fetch_chunk(filling + TALL * 128 + place, right_from + (k * COLS + line), present);
+                    const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+                    const auto *from = right_from + (u64)dk * (u32)COLS;
+                    const bool present = (int)dy < right_lines && (int)dk < right_rest;
+                    kg_fetch_chunk(place, from, present);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1322,87 +1560,152 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
     __syncthreads();
     T *slabs = (T *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    T *partials = (T *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
-    T *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        T all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T c_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T combined0 = own.at[j];
-                    c_vec.at[j] = kg_to_T(item_fn(combined0));
-                }
-                kg_store_T(c_at + m * COLS + at, c_vec, true);
-            }
+    if (cut) {
+        T *partials = (T *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                        }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+        T *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            T all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T c_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const T combined0 = own.at[j];
+                        c_vec.at[j] = kg_to_T(item_fn(combined0));
                     }
-                    const T combined0 = sum;
-                    c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                    kg_store_T(c_at + m * COLS + at, c_vec, true);
+                }
+            }
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                            T earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                            }
+                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        }
+                        const T combined0 = sum;
+                        c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                    }
                 }
             }
         }
     }
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(const stored_t *__restrict__ a_buf,
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ T joined[EACH * BLOCK];
+    T *partials = (T *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    T sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
+        const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
+        stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const T combined0 = sum;
+        c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+    }
+}
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t *__restrict__ a_buf,
-        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 rows, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const int pad = -(u32)INNER % CHUNK;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1411,16 +1714,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
     const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
     const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
     stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
-    u8 *filling = ring, *ready = ring;
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         kg_run<stored_t, CHUNK> a_left[TALL * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(top + outer, rows - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 a_left[u].at[j] = a_at[line * INNER + k];
             }
         }
@@ -1429,35 +1736,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
             const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
             const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 b_right[u].at[j] = b_at[k * COLS + line];
             }
         }
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             T values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = left_fn(kg_from_T(a_left[u].at[j]));
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
             const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             T values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = right_fn(kg_from_T(b_right[u].at[j]));
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
@@ -1485,10 +1795,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
             KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     a_left[u].at[j] = a_at[line * INNER + k];
                 }
             }
@@ -1497,43 +1808,39 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
                 const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
                 const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     b_right[u].at[j] = b_at[k * COLS + line];
                 }
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        T values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = left_fn(kg_from_T(a_left[u].at[j]));
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        const u32 *words = a_left[u].accesses->at;
+                        const uint4 chunk = {words[0], words[1], words[2], words[3]};
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
                         const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        T values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = right_fn(kg_from_T(b_right[u].at[j]));
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                        const u32 *words = b_right[u].accesses->at;
+                        const uint4 chunk = {words[0], words[1], words[2], words[3]};
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1559,332 +1866,156 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
     __syncthreads();
     T *slabs = (T *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    T *partials = (T *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
-    T *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        T all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T c_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T combined0 = own.at[j];
-                    c_vec.at[j] = kg_to_T(item_fn(combined0));
-                }
-                kg_store_T(c_at + m * COLS + at, c_vec, true);
-            }
+    if (cut) {
+        T *partials = (T *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                        }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+        T *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            T all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T c_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const T combined0 = own.at[j];
+                        c_vec.at[j] = kg_to_T(item_fn(combined0));
                     }
-                    const T combined0 = sum;
-                    c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                    kg_store_T(c_at + m * COLS + at, c_vec, true);
+                }
+            }
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                            T earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                            }
+                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        }
+                        const T combined0 = sum;
+                        c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                    }
                 }
             }
         }
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN == 12) || (KG_VARIANT == 2 && KG_PLAN == 3)
-// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
-// loaded while one is multiplied.
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        matmul_tiles(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf,
-        i64 rows) {
+#endif
+
+#if (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 12 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && \
+        KG_PLAN >= 3 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 11)))
+extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t *__restrict__ a_buf,
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
+        u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
-    __shared__ T rights[2][STEP][WIDE] __align__(16);
-    const u32 group = blockIdx.x, begin = 0, end = INNER;
+    __shared__ T joined[EACH * BLOCK];
+    T *partials = (T *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
     const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
     const i64 batch = matrix;
-    const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
-    const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
-    stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
-    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
-    T sums[HEIGHT][WIDTH];
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
-    }
-    kg_vector_T a_left[KG_VECTORS(TALL, LEFT_VECTOR)];
-    kg_vector_T b_right[KG_VECTORS(WIDE, VECTOR)];
-    if (LEFT_VECTOR * VECTOR == 1 ||
-            (kg_aligned(a_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(b_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT];
-        T row[2][WIDTH];
-        kg_inner start = begin;
-        int side = 0;
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
-            b_right[u] = kg_load_T(b_at + k * COLS + line, true);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                rights[side][inner][outer + j] = INNER % STEP && start + inner >= INNER ? 0 : x;
-            }
-        }
-        __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
-                b_right[u] = kg_load_T(b_at + k * COLS + line, true);
-            }
-            KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                            const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                            rights[side][inner][outer + j] = INNER % STEP && start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    __syncthreads();
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
-                }
-            }
-        }
-    } else {
-        T column[2][HEIGHT];
-        T row[2][WIDTH];
-        kg_inner start = begin;
-        int side = 0;
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            a_left[u] = kg_load_left_T(a_at + line * INNER + k, false);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
-            b_right[u] = kg_load_T(b_at + k * COLS + line, false);
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-            }
-        }
-        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                rights[side][inner][outer + j] = INNER % STEP && start + inner >= INNER ? 0 : x;
-            }
-        }
-        __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                a_left[u] = kg_load_left_T(a_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
-                b_right[u] = kg_load_T(b_at + k * COLS + line, false);
-            }
-            KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
-                            const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                            rights[side][inner][outer + j] = INNER % STEP && start + inner >= INNER ? 0 : x;
-                        }
-                    }
-                    __syncthreads();
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
-                }
-            }
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    T sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
         }
     }
-    T all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            T sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
-            }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
         }
-    }
-    const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(stored_t));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            kg_vector_T c_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const T combined0 = sums[i][u + j];
-                c_vec.at[j] = kg_to_T(item_fn(combined0));
+        const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
+        const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
+        stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
-            kg_store_T(c_at + m * COLS + at, c_vec, aligned);
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
+        const T combined0 = sum;
+        c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 9 && KG_PLAN <= 10)
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN == 13) || (KG_VARIANT == 2 && KG_PLAN == 3)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t *__restrict__ a_buf,
-        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 items, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);
-    T *partials = (T *)scratch;
-    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
-    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
-    T totals[HEIGHT][WIDTH] = { {0} };
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1893,6 +2024,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
     const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
     const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
     stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -1906,28 +2039,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             (kg_aligned(a_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(b_buf, VECTOR * sizeof(stored_t)))) {
         T column[2][HEIGHT];
         T row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-            a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
-            b_right[u] = kg_load_T(b_at + k * COLS + line, true);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1935,28 +2068,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                rights[side][inner][outer + j] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
-                a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
-                b_right[u] = kg_load_T(b_at + k * COLS + line, true);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
+                b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), true);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1965,7 +2099,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1973,21 +2107,285 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                            rights[side][inner][outer + j] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+        }
+    } else {
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
+        int side = 0;
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                const T x = left_fn(kg_from_T(a_left[u].at[j]));
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const T x = right_fn(kg_from_T(b_right[u].at[j]));
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), false);
+            }
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
+                b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), false);
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                            const T x = left_fn(kg_from_T(a_left[u].at[j]));
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                        }
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T x = right_fn(kg_from_T(b_right[u].at[j]));
+                            (rights[side][inner] + outer)[j] = x;
+                        }
+                    }
+                    __syncthreads();
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
+                KG_UNROLL for (int j = 0; j < WIDTH; j++)
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+        }
+    }
+    if (cut) {
+        T *partials = (T *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
+            }
+        }
+    } else {
+        T all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+                }
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
+            }
+        }
+        const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T c_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const T combined0 = sums[i][u + j];
+                    c_vec.at[j] = kg_to_T(item_fn(combined0));
+                }
+                kg_store_T(c_at + m * COLS + at, c_vec, aligned);
+            }
+        }
+    }
+}
+#elif (KG_VARIANT <= 1 && KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 11)
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
+// loaded while one is multiplied.
+extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t *__restrict__ a_buf,
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
+    __shared__ T rights[2][STEP][WIDE] __align__(16);
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
+    const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
+    stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    T totals[HEIGHT][WIDTH] = { {0} };
+    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    T sums[HEIGHT][WIDTH];
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
+    }
+    kg_vector_T a_left[KG_VECTORS(TALL, LEFT_VECTOR)];
+    kg_vector_T b_right[KG_VECTORS(WIDE, VECTOR)];
+    if (LEFT_VECTOR * VECTOR == 1 ||
+            (kg_aligned(a_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(b_buf, VECTOR * sizeof(stored_t)))) {
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
+        int side = 0;
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_T(b_at + k * COLS + line, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                const T x = left_fn(kg_from_T(a_left[u].at[j]));
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const T x = right_fn(kg_from_T(b_right[u].at[j]));
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
+                a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
+            }
+            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
+                b_right[u] = kg_load_T(b_at + k * COLS + line, true);
+            }
+            KG_LOAD_NOW;
+            KG_UNROLL for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
+                            const T x = left_fn(kg_from_T(a_left[u].at[j]));
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                        }
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T x = right_fn(kg_from_T(b_right[u].at[j]));
+                            (rights[side][inner] + outer)[j] = x;
+                        }
+                    }
+                    __syncthreads();
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
+                KG_UNROLL for (int j = 0; j < WIDTH; j++)
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1997,20 +2395,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
     } else {
         T column[2][HEIGHT];
         T row[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             a_left[u] = kg_load_left_T(a_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - 1);
             b_right[u] = kg_load_T(b_at + k * COLS + line, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -2018,7 +2416,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2026,28 +2424,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                rights[side][inner][outer + j] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 a_left[u] = kg_load_left_T(a_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
                 b_right[u] = kg_load_T(b_at + k * COLS + line, false);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -2056,7 +2455,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2064,21 +2463,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                            rights[side][inner][outer + j] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -2091,58 +2490,62 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
-    T all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_T(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            T sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+    if (cut) {
+        T *partials = (T *)scratch;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
             }
         }
-    }
-    const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(stored_t));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            if (parts > 1) {
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+    } else {
+        T all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                continue;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
             }
-            kg_vector_T c_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const T combined0 = sums[i][u + j];
-                c_vec.at[j] = kg_to_T(item_fn(combined0));
+        }
+        const bool aligned = kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T c_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const T combined0 = sums[i][u + j];
+                    c_vec.at[j] = kg_to_T(item_fn(combined0));
+                }
+                kg_store_T(c_at + m * COLS + at, c_vec, aligned);
             }
-            kg_store_T(c_at + m * COLS + at, c_vec, aligned);
         }
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN == 15) || (KG_VARIANT == 2 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 11)
+#elif (KG_VARIANT <= 1 && KG_PLAN == 16) || (KG_VARIANT == 2 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 12)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         matmul_loop(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows) {
@@ -2166,8 +2569,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(kg_from_T(b_at[k * COLS + (left + j)]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

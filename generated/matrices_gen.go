@@ -174,7 +174,7 @@ func GemmTF32(q gpu.Queue, m, k, n int, a, b, c *gpu.Buffer[float32]) error {
 //
 //	g := dot(x, transposed(gate))
 //	e := exp(-abs(g))
-//	y = max(g, -200) * where(g < 0, e, 1) / (1 + e) * dot(x, transposed(up))
+//	y = max(g, -200) * where(g < 0, e, 1) * (1 / (1 + e)) * dot(x, transposed(up))
 func SwiGLU[T gpu.Float16 | gpu.BFloat16](q gpu.Queue, K, N int, x, gate, up, y *gpu.Buffer[T]) error {
 	return kgSwiGLU.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
 		launch.Buffer(gate), launch.Buffer(up), launch.Buffer(y))
@@ -402,6 +402,22 @@ var kgMatmul = launch.Kernel{
 		{Type: "float64", Sizes: []int{0, 0, 0}, Twin: kgMatmul_float64_any_any_any_twin},
 	},
 	Plans: []launch.Plan{{
+		Variants: []int{0, 1, 3},
+		When: "max(M, N) <= 64 && min(M, N) >= 17 && $tensorCores >= 1 && " +
+			"!($tensorCores >= 1 && min(M, N) >= 56 && K % {8; 8; 2} == 0 && N % {8; 8; 2} == 0) && K <= 256 && " +
+			"max(M * K * {2; 2; 8}, M * N * {2; 2; 8}) + K * N * {2; 2; 8} <= 101280",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"DOWN = ceildiv(M, {48; 48; 16})", "STRIPS = ceildiv(M, $DOWN * 16)",
+			"ACROSS = ceildiv(N, {48; 48; 32})", "PAIRS = ceildiv(N, $ACROSS * 16)",
+			"HEIGHT = $STRIPS * $PAIRS * 2", "WIDTH = 4",
+			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
+				"40960 / max(max(M * K * {2; 2; 8}, M * N * {2; 2; 8}) + K * N * {2; 2; 8}, 1)), 1)",
+			"BLOCK = $TILE * max($DOWN * $ACROSS, 1) * 32", "PITCH_0 = M * K * {2; 2; 8} / {2; 2; 8}",
+			"PITCH_1 = K * N * {2; 2; 8} / {2; 2; 8}", "PITCH_2 = M * N * {2; 2; 8} / {2; 2; 8}"},
+		Passes: []launch.Pass{{Entry: "matmul_fragments", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args:   []string{"$items"},
+			Shared: "$TILE * (max(M * K * {2; 2; 8}, M * N * {2; 2; 8}) + K * N * {2; 2; 8}) + 96"}},
+	}, {
 		When: "{!$cpu && !($tensorCores >= 1 && min(M, N) >= 56 && K % 8 == 0 && N % 8 == 0) && " +
 			"max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared; !$cpu && " +
@@ -442,23 +458,28 @@ var kgMatmul = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "matmul_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
-		When: "!$cpu && (N <= 4 && " +
-			"!(N == 4 && M >= 128 && (N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2})))",
+		When: "{!$cpu && (N <= 4 && !(N == 4 && M >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); !$cpu && " +
+			"(N <= 4 && !(N == 4 && M >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); !$cpu && N <= 4; " +
+			"!$cpu && N <= 4}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 8; 4; 2}, K & (0 - K))",
 			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"LINES = where(($FEW > 1 || $VECTOR == 1) && !(M <= 64), 4, 1)",
+			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / $UNROLL))",
+			"EACH = 1"},
+		Values: []string{"count = ceildiv($items * ceildiv($ROWS, $LINES), $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && M <= 8",
@@ -466,38 +487,49 @@ var kgMatmul = launch.Kernel{
 			"BLOCK = min(min(256, $maxBlock), 512)",
 			"VECTOR = min(min({8; 8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))",
 			"UNROLL = where($FEW > 2, 4, 8)", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))",
-			"JOINERS = min($BLOCK, 8)"},
+			"EACH = 1"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * $UNROLL * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && N > 32 && M > 128 && " +
-			"ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100 <= " +
-			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) * 58 && " +
-			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+		When: "$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && M > 128 && " +
+			"N > 32 && ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) * " +
+			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8",
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192",
-			"STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 256) * ceildiv(N, 256))", "rows = M",
-			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 256) * ceildiv(N, 256))",
+			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0))) / " +
+				"($tail * 65536 * 4)), 1)", "few = min($units / 2 / $tail, $most)",
+			"many = min($units / 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
+			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
-			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)"},
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "matmul_pack_left", Block: "384",
@@ -507,7 +539,7 @@ var kgMatmul = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
@@ -515,26 +547,36 @@ var kgMatmul = launch.Kernel{
 						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
 				}},
 			{Entry: "matmul_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(65536, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && N > 32 && (M > 64 || M > 16 && K * N > 4194304) && " +
-			"$units * 65536 + where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+		When: "$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
+			"(M > 64 || M > 16 && K * N > 4194304) && " +
+			"(N > 32 || M * K > 4194304 && K % 8 == 0 && !(N % 8 == 0)) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8",
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192",
-			"STAGES = 6", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, 128))", "rows = M",
-			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"STAGES = 6", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0))) / " +
+				"($tail * 16384 * 4)), 1)", "few = min($units / $tail, $most)",
+			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
-			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)"},
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "matmul_pack_left", Block: "384",
@@ -544,7 +586,7 @@ var kgMatmul = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
@@ -552,8 +594,8 @@ var kgMatmul = launch.Kernel{
 						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
 				}},
 			{Entry: "matmul_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
@@ -562,184 +604,312 @@ var kgMatmul = launch.Kernel{
 			"max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 16) * ceildiv(N, 64))", "rows = M",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5",
+			"EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 16) * ceildiv(N, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 1024 * {4; 4; 8})), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "matmul_finish", Block: "64",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When:     "$tensorCores >= 1 && M <= 16 && max(max(M, N), K) <= 268435455",
+		When:     "$tensorCores >= 1 && (M <= 16 && K >= {8; 8; 2}) && max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 16) * ceildiv(N, 64))", "rows = M",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 16) * ceildiv(N, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 1024 * {4; 4; 8})), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "matmul_finish", Block: "64",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "$tensorCores >= 1 && " +
-			"((M <= 64 || N <= 64) && " +
+			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
 			"(K % {8; 8; 2} == 0 && N % {8; 8; 2} == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 64) * ceildiv(N, 64))", "rows = M",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4",
+			"EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 64) * ceildiv(N, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 4096 * {4; 4; 8})), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "matmul_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When:     "$tensorCores >= 1 && (M <= 64 || N <= 64) && max(max(M, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && " +
+			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
+			"K >= {8; 8; 2}) && max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 64) * ceildiv(N, 64))", "rows = M",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 64) * ceildiv(N, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 4096 * {4; 4; 8})), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "matmul_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "{$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
-			"$maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2 && " +
+			"($maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && $maxDynamic >= 147456 && " +
-			"$items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2 && max(max(M, N), K) <= 268435455; " +
-			"$tensorCores >= 1 && (K % 2 == 0 && N % 2 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
-			"max(max(M, N), K) <= 268435455}",
+			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
+			"($maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
+			"(K % 2 == 0 && N % 2 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = {256; 256; 128}", "STRIPS = 4",
 			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, {256; 256; 128}))", "rows = M",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, {256; 256; 128}))",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = {max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1); " +
+				"max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * 16384 * 8)), 1)}", "few = min($units / $tail, $most)",
+			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts",
+			"pending = ($works - $whole) * {32768; 32768; 16384}",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "{147456; 147456; 98304}"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
+				Shared: "{147456; 147456; 98304}"},
 			{Entry: "matmul_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
-				Args:   []string{"$items", "$parts"}},
-		},
-	}, {
-		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
-			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && max(max(M, N), K) <= 268435455; " +
-			"$tensorCores >= 1 && max(max(M, N), K) <= 268435455}",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = {64; 64; 32}",
-			"SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {128; 128; 256}",
-			"STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, 128))", "rows = M",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
-		Passes: []launch.Pass{
-			{Entry: "matmul_warps", Block: "{128; 128; 256}", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
-			{Entry: "matmul_finish", Block: "{128; 128; 256}",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, {128; 128; 256}), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv({32768; 32768; 16384}, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$tensorCores >= 1 && max(max(M, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
+			"max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, 128))", "rows = M",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
+			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
+			"most = max(min($INNER / 256, " +
+				"where($maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2, 0, " +
+				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
+			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "128", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+			{Entry: "matmul_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When:     "$tensorCores >= 1 && K >= {8; 8; 2} && max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
+			"tail = {(max($count, 1) - 1) % ($units * 2) + 1; (max($count, 1) - 1) % ($units * 2) + 1; " +
+				"(max($count, 1) - 1) % $units + 1}",
+			"most = {max(min($INNER / 256, " +
+				"where($maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2, 0, " +
+				"$scratchLimit) / ($tail * 16384 * 4)), 1); " +
+				"max(min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2, 0, $scratchLimit) / " +
+				"($tail * 16384 * 4)), 1); max(min($INNER / 64, $scratchLimit / ($tail * 16384 * 8)), 1)}",
+			"few = {min($units * 2 / $tail, $most); min($units * 2 / $tail, $most); " +
+				"min($units / $tail, $most)}",
+			"many = {min($units * 2 * 3 / $tail, $most); min($units * 2 * 3 / $tail, $most); " +
+				"min($units * 3 / $tail, $most)}", "inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "matmul_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		When: "{!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && " +
+			"$items * M * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
+			"max(M, N) <= 4294967295 / max(K, 1); !$cpu && $maxBlock >= 128 && M > 64 && N > 64 && " +
+			"$items * M * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
+			"max(M, N) <= 4294967295 / max(K, 1); !$cpu && $maxBlock >= 128 && M > 64 && N > 64 && " +
+			"$items * M * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
+			"max(M, N) <= 4294967295 / max(K, 1); !$cpu && $maxBlock >= 128 && M <= 32 && N > 64}",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 4; 2}",
+			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = {16; 16; 16; 32}", "HEIGHT = {16; 16; 16; 4}",
+			"WIDTH = {8; 8; 8; 4}", "TALL = $BLOCK / {16; 16; 16; 32} * {16; 16; 16; 4}", "WIDE = 128",
+			"STEP = min({8; 8; 8; 16}, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
+			"BAND = 8", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, $TALL) * ceildiv(N, 128))",
+			"tail = (max($count, 1) - 1) % ($units * min({256; 256; 256; 512} / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / {48; 48; 48; 64}, " +
+				"$scratchLimit / ($tail * ($TALL * 128) * {4; 4; 4; 8})), 1)",
+			"few = min($units * min({256; 256; 256; 512} / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min({256; 256; 256; 512} / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {96; 96; 96; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {96; 96; 96; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+			{Entry: "matmul_finish", Block: "$BLOCK",
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		When: "{!$cpu && $maxBlock >= 128 && M <= 32 && N > 64; !$cpu && $maxBlock >= 128 && M <= 32 && " +
+			"N > 64; !$cpu && $maxBlock >= 128 && M <= 32 && N > 64; !$cpu && $maxBlock >= 64}",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 4; 2}",
+			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
+			"BLOCK = {min($maxBlock, 128); min($maxBlock, 128); min($maxBlock, 128); " +
+				"min(where(N <= 16 && min(2, K & (0 - K)) == 2, 64, 256), $maxBlock)}",
+			"ACROSS = {32; 32; 32; where(N <= 16 && min(2, K & (0 - K)) == 2, where(N <= 8, 2, 4), " +
+				"where(N <= 32 || $BLOCK < 256, 8, 16))}", "HEIGHT = 4", "WIDTH = 4",
+			"TALL = {$BLOCK / 32 * 4; $BLOCK / 32 * 4; $BLOCK / 32 * 4; $BLOCK / $ACROSS * 4}",
+			"WIDE = {128; 128; 128; $ACROSS * 4}",
+			"STEP = {min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(where(N <= 16 && min(2, K & (0 - K)) == 2 && !(K <= 16), 32, 16), " +
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 16)))}", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = M",
+			"count = {$items * (ceildiv(M, $TALL) * ceildiv(N, 128)); " +
+				"$items * (ceildiv(M, $TALL) * ceildiv(N, 128)); $items * (ceildiv(M, $TALL) * ceildiv(N, 128)); " +
+				"$items * (ceildiv(M, $TALL) * ceildiv(N, $WIDE))}",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = {max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 8)), 1)}",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts",
+			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
+				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+			{Entry: "matmul_finish", Block: "$BLOCK",
+				Groups: "{($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)}",
+				Args: []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1, 2},
-		When:     "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
+		When:     "!$cpu && $maxBlock >= 64",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
-			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
-			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
-		Values: []string{"rows = $ROWS"},
-		Passes: []launch.Pass{{Entry: "matmul_tiles", Block: "$BLOCK",
-			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
-	}, {
-		When: "!$cpu && $maxBlock >= 128 && M <= 32 && N > 64",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 4; 2}",
-			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
-			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
-			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
-			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
-		Passes: []launch.Pass{
-			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
-			{Entry: "matmul_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
-		},
-	}, {
-		When: "!$cpu && $maxBlock >= 64",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 4; 2}",
-			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
-			"BLOCK = min(where(N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2}, 64, 256), " +
-				"$maxBlock)",
-			"ACROSS = where(N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2}, where(N <= 8, 2, 4), " +
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))",
+			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
+			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
-			"STEP = min(where(N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2} && !(K <= 16), 32, " +
-				"16), floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, $TALL) * ceildiv(N, $WIDE))",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "BLOCK = 1",
@@ -1001,58 +1171,71 @@ var kgLinear = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "linear_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
-		When: "!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4)))",
+		When: "{!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); " +
+			"!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); !$cpu && " +
+			"N <= 4}",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 8; 4}, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
+			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $items <= 8",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 8; 4}, N & (0 - N)), 32)",
-			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))", "JOINERS = min($BLOCK, 8)"},
+			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))", "EACH = 1"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_flat", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
-			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
-			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 58 && " +
-			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
+			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 256) * ceildiv(N, 256)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
+			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0))) / ($tail * 65536 * 4)), " +
+				"1)", "few = min($units / 2 / $tail, $most)", "many = min($units / 2 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
+			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
-			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)"},
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_pack_left", Block: "384",
@@ -1062,32 +1245,43 @@ var kgLinear = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
 						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
 				}},
-			{Entry: "linear_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
-				Args: []string{"$items", "$parts"}},
+			{Entry: "linear_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(65536, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || $items > 16 && K * N > 4194304) && " +
-			"$units * 65536 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(N % 8 == 0)) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0))) / ($tail * 16384 * 4)), " +
+				"1)", "few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
-			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)"},
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_pack_left", Block: "384",
@@ -1097,15 +1291,16 @@ var kgLinear = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
 						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
 				}},
-			{Entry: "linear_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
-				Args: []string{"$items", "$parts"}},
+			{Entry: "linear_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1114,84 +1309,126 @@ var kgLinear = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 4)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
-			{Entry: "linear_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+			{Entry: "linear_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
+		When:     "$tensorCores >= 1 && ($items <= 16 && K >= 8) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 4)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
-			{Entry: "linear_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+			{Entry: "linear_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
-			"(($items <= 64 || N <= 64) && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
+			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
+			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 4)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
-			{Entry: "linear_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+			{Entry: "linear_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && " +
+			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
+			"K >= 8) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 4)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
-			{Entry: "linear_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+			{Entry: "linear_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
-			"$maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2 && " +
+			"($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 256)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 256)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1)", "few = min($units / $tail, $most)",
+			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 32768",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "147456"},
-			{Entry: "linear_finish", Block: "256", Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "147456"},
+			{Entry: "linear_finish", Block: "256",
+				Groups: "($works - $whole) / $parts * ceildiv(32768, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1199,59 +1436,102 @@ var kgLinear = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
+			"most = max(min($INNER / 256, " +
+				"where($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, " +
+				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
+			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
-			{Entry: "linear_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+			{Entry: "linear_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
+		When:     "$tensorCores >= 1 && K >= 8 && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
+			"most = max(min($INNER / 256, " +
+				"where($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, " +
+				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
+			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
-			{Entry: "linear_finish", Block: "256", Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+			{Entry: "linear_finish", Block: "256",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
+		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && " +
+			"$items * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
+			"max($items, N) <= 4294967295 / max(K, 1)",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
-			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
-		Values: []string{"rows = $items"},
-		Passes: []launch.Pass{{Entry: "linear_tiles", Block: "$BLOCK",
-			Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 96, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
+		Passes: []launch.Pass{
+			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+			{Entry: "linear_finish", Block: "$BLOCK",
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
@@ -1262,17 +1542,25 @@ var kgLinear = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
-				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
@@ -1461,91 +1749,144 @@ var kgGemm = launch.Kernel{
 		{Type: "float64", Twin: kgGemm_float64_twin},
 	},
 	Plans: []launch.Plan{{
+		Variants: []int{0, 1, 3},
+		When: "{max(m, n) > 32 && max(m, n) <= 48 && min(m, n) > 0 && $tensorCores >= 1 && " +
+			"!($tensorCores >= 1 && min(m, n) >= 56 && k % 8 == 0 && n % 8 == 0) && k <= 256 && " +
+			"max(m * k * 2, m * n * 2) + k * n * 2 <= 101280 && k > 0; max(m, n) > 32 && max(m, n) <= 48 && " +
+			"min(m, n) > 0 && $tensorCores >= 1 && " +
+			"!($tensorCores >= 1 && min(m, n) >= 56 && k % 8 == 0 && n % 8 == 0) && k <= 256 && " +
+			"max(m * k * 2, m * n * 2) + k * n * 2 <= 101280 && k > 0; max(m, n) <= 64 && min(m, n) > 0 && " +
+			"$tensorCores >= 1 && !($tensorCores >= 1 && min(m, n) >= 56 && k % 2 == 0 && n % 2 == 0) && " +
+			"k <= 256 && max(m * k * 8, m * n * 8) + k * n * 8 <= 101280 && k > 0}",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STRIPS = {3; 3; 2}", "PAIRS = {3; 3; 2}", "HEIGHT = {18; 18; 8}",
+			"WIDTH = 4", "BLOCK = 128"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "DOWN = ceildiv(m, {48; 48; 32})",
+			"ACROSS = ceildiv(n, {48; 48; 32})",
+			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
+				"40960 / max(max(m * k * {2; 2; 8}, m * n * {2; 2; 8}) + k * n * {2; 2; 8}, 1)), 1)",
+			"PITCH_3 = m * k * {2; 2; 8} / {2; 2; 8}", "PITCH_4 = k * n * {2; 2; 8} / {2; 2; 8}",
+			"PITCH_5 = m * n * {2; 2; 8} / {2; 2; 8}"},
+		Passes: []launch.Pass{{Entry: "gemm_fragments", Block: "128", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items", "$ROWS", "$COLS", "$INNER", "$DOWN", "$ACROSS", "$TILE", "$PITCH_3",
+				"$PITCH_4", "$PITCH_5"},
+			Shared: "$TILE * (max(m * k * {2; 2; 8}, m * n * {2; 2; 8}) + k * n * {2; 2; 8}) + 96"}},
+	}, {
+		Variants: []int{0, 1},
+		When: "max(m, n) <= 64 && min(m, n) > 0 && $tensorCores >= 1 && " +
+			"!($tensorCores >= 1 && min(m, n) >= 56 && k % 8 == 0 && n % 8 == 0) && k <= 256 && " +
+			"max(m * k * 2, m * n * 2) + k * n * 2 <= 101280 && k > 0",
+		Constants: []string{"CHUNK = 8", "STRIPS = 2", "PAIRS = 2", "HEIGHT = 8", "WIDTH = 4", "BLOCK = 128"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "DOWN = ceildiv(m, 32)", "ACROSS = ceildiv(n, 32)",
+			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
+				"40960 / max(max(m * k * 2, m * n * 2) + k * n * 2, 1)), 1)", "PITCH_3 = m * k * 2 / 2",
+			"PITCH_4 = k * n * 2 / 2", "PITCH_5 = m * n * 2 / 2"},
+		Passes: []launch.Pass{{Entry: "gemm_fragments", Block: "128", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items", "$ROWS", "$COLS", "$INNER", "$DOWN", "$ACROSS", "$TILE", "$PITCH_3",
+				"$PITCH_4", "$PITCH_5"}, Shared: "$TILE * (max(m * k * 2, m * n * 2) + k * n * 2) + 96"}},
+	}, {
 		When: "!$cpu && n == 1 && (k > 0 && k % {8; 8; 4; 2} == 0)",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}",
-			"UNROLL = 4", "JOINERS = min($BLOCK, 8)"},
+			"UNROLL = 4", "LINES = 1", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min($BLOCK, floorpow2($INNER / {8; 8; 4; 2} / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * {8; 8; 4; 2} * 4 * " +
 				"max(ceildiv($INNER, $TEAM * {8; 8; 4; 2} * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 		},
 	}, {
 		When: "!$cpu && n == 1 && k > 0",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 4",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4))",
-			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"LINES = 4", "EACH = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"TEAM = min(min($BLOCK, 32), floorpow2($INNER / 4))",
+			"count = ceildiv($items * ceildiv($ROWS, 4), $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * max(ceildiv($INNER, $TEAM * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 		},
 	}, {
 		When: "!$cpu && m == 1 && (k > 0 && n % {8; 8; 4; 2} == 0)",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}",
-			"UNROLL = 8", "ACROSS = min($BLOCK, 32)", "JOINERS = min($BLOCK, 8)"},
+			"UNROLL = 8", "ACROSS = min($BLOCK, 32)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"count = $items * ceildiv($COLS, $ACROSS * {8; 8; 4; 2})",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_flat", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		When: "!$cpu && m == 1 && k > 0",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 8",
-			"ACROSS = min($BLOCK, 64)", "JOINERS = min($BLOCK, 8)"},
+			"ACROSS = min($BLOCK, 64)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_flat", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && n > 32 && m > 128 && " +
-			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
-			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * 58 && " +
-			"$units * 131072 + where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) " +
-			"+ where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= " +
-			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && m > 128 && " +
+			"n > 32 && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
+			"min(58 + (k % 8 == 0 && !(k * 2 % 128 == 0)) * 20 + (n % 8 == 0 && !(n * 2 % 128 == 0)) * 20, 99) " +
+			"&& where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
 			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
-			"LINES = 192", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "rows = m",
-			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
+			"LINES = 192", "STAGES = 4", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))",
+			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) " +
+				"+ where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0))) / " +
+				"($tail * 65536 * 4)), 1)", "few = min($units / 2 / $tail, $most)",
+			"many = min($units / 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
+			"leftStart = $pending * 4", "leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
-			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)"},
+			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_pack_left", Block: "384",
@@ -1555,34 +1896,43 @@ var kgGemm = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(k, 192) * ceildiv(n * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
-				Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
 						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
 						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)", "0"},
 				}},
 			{Entry: "gemm_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(65536, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && n > 32 && (m > 64 || m > 16 && k * n > 4194304) && " +
-			"$units * 65536 + where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+			"(m > 64 || m > 16 && k * n > 4194304) && " +
+			"(n > 32 || m * k > 4194304 && k % 8 == 0 && !(n % 8 == 0)) && " +
+			"where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
 			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
-			"LINES = 192", "STAGES = 6", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
-			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
+			"LINES = 192", "STAGES = 6", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) " +
+				"+ where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0))) / " +
+				"($tail * 16384 * 4)), 1)", "few = min($units / $tail, $most)",
+			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"leftStart = $pending * 4", "leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
-			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)"},
+			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_pack_left", Block: "384",
@@ -1592,16 +1942,16 @@ var kgGemm = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(k, 192) * ceildiv(n * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units)",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
-				Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
 						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
 						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)", "0"},
 				}},
 			{Entry: "gemm_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
@@ -1610,241 +1960,438 @@ var kgGemm = launch.Kernel{
 			"&& max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
 			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
-			"STAGES = 5", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"RESIDENT = 4", "STAGES = 5", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 1024 * {4; 4; 8})), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "64", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "51200"},
-			{Entry: "gemm_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When:     "$tensorCores >= 1 && m <= 16 && max(max(m, n), k) <= 268435455 && k > 0",
+		When:     "$tensorCores >= 1 && (m <= 16 && k >= {8; 8; 2}) && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
 			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
-			"STAGES = 5", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"STAGES = 5", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 1024 * {4; 4; 8})), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "64", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "51200"},
-			{Entry: "gemm_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "$tensorCores >= 1 && " +
-			"((m <= 64 || n <= 64) && " +
+			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
 			"(k % {8; 8; 2} == 0 && n % {8; 8; 2} == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2",
 			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
-			"STAGES = 4", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"RESIDENT = 3", "STAGES = 4", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 4096 * {4; 4; 8})), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "65536"},
 			{Entry: "gemm_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When:     "$tensorCores >= 1 && (m <= 64 || n <= 64) && max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 1 && " +
+			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
+			"k >= {8; 8; 2}) && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2",
 			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
-			"STAGES = 4", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"STAGES = 4", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 4096 * {4; 4; 8})), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "65536"},
 			{Entry: "gemm_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "{$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
-			"$maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2 && " +
+			"($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && $maxDynamic >= 147456 && " +
-			"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2 && max(max(m, n), k) <= 268435455 && " +
-			"k > 0; $tensorCores >= 1 && " +
+			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
 			"(k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0}",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = {256; 256; 128}",
 			"STRIPS = 4", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, {256; 256; 128}))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, {256; 256; 128}))",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = {max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1); " +
+				"max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * 16384 * 8)), 1)}", "few = min($units / $tail, $most)",
+			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts",
+			"pending = ($works - $whole) * {32768; 32768; 16384}",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "{147456; 147456; 98304}"},
 			{Entry: "gemm_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
-		},
-	}, {
-		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && max(max(m, n), k) <= 268435455 && " +
-			"k > 0}",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4",
-			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
-			"BLOCK = {128; 128; 256}", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
-		Passes: []launch.Pass{
-			{Entry: "gemm_warps", Block: "{128; 128; 256}", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
-				Shared: "98304"},
-			{Entry: "gemm_finish", Block: "{128; 128; 256}",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, {128; 128; 256}), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv({32768; 32768; 16384}, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$tensorCores >= 1 && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		When: "$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3",
+			"EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))",
+			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
+			"most = max(min($INNER / 256, " +
+				"where($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, " +
+				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
+			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "128", Groups: "$works",
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
+				Shared: "98304"},
+			{Entry: "gemm_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When:     "$tensorCores >= 1 && k >= {8; 8; 2} && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 256",
+			"STAGES = 3", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))",
+			"tail = {(max($count, 1) - 1) % ($units * 2) + 1; (max($count, 1) - 1) % ($units * 2) + 1; " +
+				"(max($count, 1) - 1) % $units + 1}",
+			"most = {max(min($INNER / 256, " +
+				"where($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, " +
+				"$scratchLimit) / ($tail * 16384 * 4)), 1); " +
+				"max(min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, $scratchLimit) / " +
+				"($tail * 16384 * 4)), 1); max(min($INNER / 64, $scratchLimit / ($tail * 16384 * 8)), 1)}",
+			"few = {min($units * 2 / $tail, $most); min($units * 2 / $tail, $most); " +
+				"min($units / $tail, $most)}",
+			"many = {min($units * 2 * 3 / $tail, $most); min($units * 2 * 3 / $tail, $most); " +
+				"min($units * 3 / $tail, $most)}", "inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "98304"},
 			{Entry: "gemm_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "{!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
+			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
+			"max(m, n) <= 4294967295 / max(k, 1) && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && " +
+			"$maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 * ceildiv(k, 96) >= $units && " +
+			"k <= 32768 && max(m, n) <= 4294967295 / max(k, 1) && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && " +
+			"$maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 * ceildiv(k, 96) >= $units && " +
+			"k <= 32768 && max(m, n) <= 4294967295 / max(k, 1) && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && " +
+			"$maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 2 == 0 && n % 2 == 0)}",
+		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = {16; 16; 16; 32}", "HEIGHT = {16; 16; 16; 4}",
+			"WIDTH = {8; 8; 8; 4}", "TALL = $BLOCK / {16; 16; 16; 32} * {16; 16; 16; 4}", "WIDE = 128",
+			"STEP = min({8; 8; 8; 16}, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
+			"BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
+			"tail = (max($count, 1) - 1) % ($units * min({256; 256; 256; 512} / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / {48; 48; 48; 64}, " +
+				"$scratchLimit / ($tail * ($TALL * 128) * {4; 4; 4; 8})), 1)",
+			"few = min($units * min({256; 256; 256; 512} / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min({256; 256; 256; 512} / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {96; 96; 96; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {96; 96; 96; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "{!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 4 == 0 && n % 4 == 0); " +
+			"!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && " +
+			"$maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && " +
+			"$maxBlock >= 64 && (k > 0 && k % 2 == 0 && n % 2 == 0)}",
+		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
+			"BLOCK = {min($maxBlock, 128); min($maxBlock, 128); min($maxBlock, 128); min(256, $maxBlock)}",
+			"ACROSS = {32; 32; 32; where($BLOCK < 256, 8, 16)}", "HEIGHT = 4", "WIDTH = 4",
+			"TALL = {$BLOCK / 32 * 4; $BLOCK / 32 * 4; $BLOCK / 32 * 4; $BLOCK / $ACROSS * 4}",
+			"WIDE = {128; 128; 128; $ACROSS * 4}",
+			"STEP = {min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 16)))}", "BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = {$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
+				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); $items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
+				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))}",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = {max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 8)), 1)}",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts",
+			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
+				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "{($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)}",
+				Args: []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "{!$cpu && $maxBlock >= 64 && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && $maxBlock >= 64 && " +
+			"(k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && $maxBlock >= 64 && " +
+			"(k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0}",
+		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 1}", "VECTOR = {4; 4; 4; 1}",
+			"BLOCK = {min(256, $maxBlock); min(256, $maxBlock); min(256, $maxBlock); min($maxBlock, 128)}",
+			"ACROSS = {where($BLOCK < 256, 8, 16); where($BLOCK < 256, 8, 16); where($BLOCK < 256, 8, 16); " +
+				"32}", "HEIGHT = 4", "WIDTH = 4",
+			"TALL = {$BLOCK / $ACROSS * 4; $BLOCK / $ACROSS * 4; $BLOCK / $ACROSS * 4; $BLOCK / 32 * 4}",
+			"WIDE = {$ACROSS * 4; $ACROSS * 4; $ACROSS * 4; 128}",
+			"STEP = {min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 16)))}", "BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = {$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); " +
+				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); " +
+				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128))}",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = {max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 8)), 1)}",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts",
+			"pending = {($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * $WIDE); " +
+				"($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * 128)}",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "{($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)}",
+				Args: []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "{!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
+			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
+			"max(m, n) <= 4294967295 / max(k, 1) && k > 0; !$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
+			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
+			"max(m, n) <= 4294967295 / max(k, 1) && k > 0; !$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
+			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
+			"max(m, n) <= 4294967295 / max(k, 1) && k > 0; !$cpu && $maxBlock >= 64 && k > 0}",
+		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1",
+			"BLOCK = {min($maxBlock, 128); min($maxBlock, 128); min($maxBlock, 128); min(256, $maxBlock)}",
+			"ACROSS = {16; 16; 16; where($BLOCK < 256, 8, 16)}", "HEIGHT = {16; 16; 16; 4}",
+			"WIDTH = {8; 8; 8; 4}",
+			"TALL = {$BLOCK / 16 * 16; $BLOCK / 16 * 16; $BLOCK / 16 * 16; $BLOCK / $ACROSS * 4}",
+			"WIDE = {128; 128; 128; $ACROSS * 4}",
+			"STEP = {min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8))); " +
+				"min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 16)))}", "BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = {$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
+				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); $items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
+				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))}",
+			"tail = (max($count, 1) - 1) % ($units * min({256; 256; 256; 512} / $BLOCK, 4)) + 1",
+			"most = {max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
+				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 8)), 1)}",
+			"few = min($units * min({256; 256; 256; 512} / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min({256; 256; 256; 512} / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + {96; 96; 96; 128}, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + {96; 96; 96; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts",
+			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
+				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * {4; 4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "{($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
+					"($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)}",
+				Args: []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1, 2},
-		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 >= $units && " +
-			"k <= 32768 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
-			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
-			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
-		Passes: []launch.Pass{{Entry: "gemm_tiles", Block: "$BLOCK",
-			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
-	}, {
-		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && " +
-			"(k > 0 && k % {4; 4; 4; 2} == 0 && n % {4; 4; 4; 2} == 0)",
-		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
-			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
-			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
-			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
-			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
-		Passes: []launch.Pass{
-			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
-			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
-		},
-	}, {
-		When: "!$cpu && $maxBlock >= 64 && (k > 0 && k % {4; 4; 4; 2} == 0 && n % {4; 4; 4; 2} == 0)",
-		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
-			"BLOCK = min(256, $maxBlock)", "ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4",
-			"TALL = $BLOCK / $ACROSS * 4", "WIDE = $ACROSS * 4",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
-			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
-		Passes: []launch.Pass{
-			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
-			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
-		},
-	}, {
-		Variants: []int{0, 1, 2},
-		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 >= $units && " +
-			"k <= 32768 && k > 0",
+		When:     "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0",
 		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
-			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
-			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
-		Passes: []launch.Pass{{Entry: "gemm_tiles", Block: "$BLOCK",
-			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
-	}, {
-		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0",
-		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
-			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 64 && k > 0",
-		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
+		Variants: []int{0, 1, 2},
+		When:     "!$cpu && $maxBlock >= 64 && k > 0",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
 			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
-			"WIDE = $ACROSS * 4",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
-			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+			"WIDE = $ACROSS * 4", "STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
+			"BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Constants: []string{"BLOCK = 1", "HEIGHT = where($cpu, 4, 1)", "WIDTH = where($cpu, 32, 16)"},
@@ -2098,55 +2645,68 @@ var kgLinearInt8 = launch.Kernel{
 		When: "!$cpu && N <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(16, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
+			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $items <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(16, K & (0 - K))", "UNROLL = 4",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / 4))", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"count = ceildiv($items * $COLS, $BLOCK / $TEAM)",
+			"LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
+			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / 4))",
+			"EACH = 1"},
+		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * 4 * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
-			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
-			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 58 && " +
-			"$units * 131072 + where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
+			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(58 + (K % 16 == 0 && !(K % 128 == 0)) * 20 + (K % 16 == 0 && !(K % 128 == 0)) * 20, 99) && " +
+			"where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
 			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192",
-			"STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 256) * ceildiv(N, 256)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 128), 16) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(K % 16 == 0 && $aligned % 2)",
+			"STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
+			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
+			"most = max(min($INNER / 1024, " +
+				"($scratchLimit - (where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+				"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0))) / ($tail * 65536 * 4)), " +
+				"1)", "few = min($units / 2 / $tail, $most)", "many = min($units / 2 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 2048, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 2048) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
+			"leftStart = $pending * 4", "leftPacked = !(K % 16 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
-			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)"},
+			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_pack_left", Block: "384",
@@ -2156,7 +2716,7 @@ var kgLinearInt8 = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
 						"where($leftPacked, ceildiv(K, 128) * 128, K)", "0"},
@@ -2164,24 +2724,35 @@ var kgLinearInt8 = launch.Kernel{
 						"where($rightPacked, ceildiv(K, 128) * 128, K)", "0"},
 				}},
 			{Entry: "linear_int8_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(65536, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || $items > 16 && K * N > 4194304) && " +
-			"$units * 65536 + where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 16 == 0 && !(K % 16 == 0)) && " +
+			"where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
 			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192",
-			"STAGES = 6", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 128), 16) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(K % 16 == 0 && $aligned % 2)",
+			"STAGES = 6", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 1024, " +
+				"($scratchLimit - (where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+				"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0))) / ($tail * 16384 * 4)), " +
+				"1)", "few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 2048, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 2048) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"leftStart = $pending * 4", "leftPacked = !(K % 16 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
-			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)"},
+			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_pack_left", Block: "384",
@@ -2191,7 +2762,7 @@ var kgLinearInt8 = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
 						"where($leftPacked, ceildiv(K, 128) * 128, K)", "0"},
@@ -2199,146 +2770,232 @@ var kgLinearInt8 = launch.Kernel{
 						"where($rightPacked, ceildiv(K, 128) * 128, K)", "0"},
 				}},
 			{Entry: "linear_int8_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && ($items <= 16 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 512, $scratchLimit / ($tail * 1024 * 4)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
-			{Entry: "linear_int8_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+			{Entry: "linear_int8_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && ($items <= 16 && K >= 16) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 512, $scratchLimit / ($tail * 1024 * 4)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
-			{Entry: "linear_int8_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+			{Entry: "linear_int8_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(($items <= 64 || N <= 64) && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2))) && " +
-			"max(max($items, N), K) <= 268435455",
+			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
+			"(K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2))) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 512, $scratchLimit / ($tail * 4096 * 4)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_int8_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && " +
+			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
+			"K >= 16) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 512, $scratchLimit / ($tail * 4096 * 4)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_int8_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2)) && " +
-			"$maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2 && " +
+			"($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 256)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 256)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 512, 0 / ($tail * 32768 * 4)), 1)", "few = min($units / $tail, $most)",
+			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 32768",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "147456"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "147456"},
 			{Entry: "linear_int8_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(32768, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
+			"most = max(min($INNER / 512, " +
+				"where($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, " +
+				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
+			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_int8_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && K >= 16 && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
+			"most = max(min($INNER / 512, " +
+				"where($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, " +
+				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
+			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_int8_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
+		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && " +
+			"$items * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
+			"max($items, N) <= 4294967295 / max(K, 1)",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
 			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
-			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
-		Values: []string{"rows = $items"},
-		Passes: []launch.Pass{{Entry: "linear_int8_tiles", Block: "$BLOCK",
-			Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 96, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+			{Entry: "linear_int8_finish", Block: "$BLOCK",
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
@@ -2349,17 +3006,25 @@ var kgLinearInt8 = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
-				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
@@ -2565,86 +3230,100 @@ var kgLinearInt4 = launch.Kernel{
 		When: "$tensorCores >= 1 && $items <= 8 && N >= 32 && K % 128 == 0 && G % 32 == 0 && " +
 			"max(K, N) <= 2147483647 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "BLOCK = 256", "PIECE = 32", "LINES = 2", "JOINERS = 8"},
+			"CHUNK = 8", "BLOCK = 128", "PIECE = 32", "LINES = 2", "EACH = 1"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 16)",
-			"span = 1024 * max(ceildiv($INNER, 1024 * max($units * 4 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"span = 512 * max(ceildiv($INNER, 512 * max($units * 8 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "linear_int4_streamed", Block: "256", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
-			{Entry: "linear_int4_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * 8, 256), 0)",
-				Args:   []string{"$items", "$parts"}},
+			{Entry: "linear_int4_streamed", Block: "128", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$pending"}},
+			{Entry: "linear_int4_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 128 / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && $items <= 8 && N >= 32 && K % 128 == 0 && G % 32 == 0 && " +
 			"max(K, N) <= 2147483647",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "BLOCK = 256", "PIECE = 32", "LINES = 2", "JOINERS = 8"},
+			"CHUNK = 8", "BLOCK = 128", "PIECE = 32", "LINES = 2", "EACH = 1"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 16)",
-			"span = 1024 * max(ceildiv($INNER, 1024 * max($units * 4 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"span = 512 * max(ceildiv($INNER, 512 * max($units * 8 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "linear_int4_streamed", Block: "256", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
-			{Entry: "linear_int4_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * 8, 256), 0)",
-				Args:   []string{"$items", "$parts"}},
+			{Entry: "linear_int4_streamed", Block: "128", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$pending"}},
+			{Entry: "linear_int4_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 128 / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && N <= 4",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"FEW = N", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
+			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $items <= 4",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"VECTOR = min(min(8, K & (0 - K)), G & (0 - G))", "UNROLL = 4",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / 4))", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"count = ceildiv($items * $COLS, $BLOCK / $TEAM)",
+			"LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
+			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / 4))",
+			"EACH = 1"},
+		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * 4 * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
-			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
-			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 58 && $items > 256 && " +
-			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
+			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && $items > 256 && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
 			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
-			"LINES = 192", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 256) * ceildiv(N, 256)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
-			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)"},
+			"LINES = 192", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
+			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+				"(ceildiv(K, 64) * 128))) / ($tail * 65536 * 4)), 1)", "few = min($units / 2 / $tail, $most)",
+			"many = min($units / 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
+			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + N * (ceildiv(K, 64) * 128)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_pack_left", Block: "384",
@@ -2653,30 +3332,39 @@ var kgLinearInt4 = launch.Kernel{
 			{Entry: "linear_int4_pack_right", Block: "384", Groups: "ceildiv(N, 192) * ceildiv(K * 2, 128)",
 				Args: []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int4_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128", "0"},
 				}},
 			{Entry: "linear_int4_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(65536, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || $items > 16 && K * N > 4194304) && " +
-			"$items > 256 && $units * 65536 + " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0 && G % 8 == 0)) && $items > 256 && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
 			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
-			"LINES = 192", "STAGES = 6", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
-			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)"},
+			"LINES = 192", "STAGES = 6", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+				"(ceildiv(K, 64) * 128))) / ($tail * 16384 * 4)), 1)", "few = min($units / $tail, $most)",
+			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + N * (ceildiv(K, 64) * 128)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_pack_left", Block: "384",
@@ -2685,14 +3373,15 @@ var kgLinearInt4 = launch.Kernel{
 			{Entry: "linear_int4_pack_right", Block: "384", Groups: "ceildiv(N, 192) * ceildiv(K * 2, 128)",
 				Args: []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int4_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128", "0"},
 				}},
 			{Entry: "linear_int4_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
@@ -2700,64 +3389,98 @@ var kgLinearInt4 = launch.Kernel{
 			"($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 4)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
-			{Entry: "linear_int4_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+			{Entry: "linear_int4_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && ($items <= 16 && K >= 8) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 4)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
-			{Entry: "linear_int4_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+			{Entry: "linear_int4_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(($items <= 64 || N <= 64) && " +
+			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"(K % 8 == 0 && G % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 4)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_int4_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && " +
+			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
+			"K >= 8) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 4)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_int4_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
@@ -2765,60 +3488,101 @@ var kgLinearInt4 = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 16384 * 4)), 1)",
+			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_int4_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && K >= 8 && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 16384 * 4)), 1)",
+			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_int4_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
+		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && " +
+			"$items * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
+			"max($items, N) <= 4294967295 / max(K, 1)",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
 			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
-			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
-		Values: []string{"rows = $items"},
-		Passes: []launch.Pass{{Entry: "linear_int4_tiles", Block: "$BLOCK",
-			Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 96, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+			{Entry: "linear_int4_finish", Block: "$BLOCK",
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
 			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
@@ -2830,17 +3594,25 @@ var kgLinearInt4 = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
-				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
@@ -2932,86 +3704,128 @@ var kgGemmTF32 = launch.Kernel{
 	},
 	Variants: []launch.Variant{{Twin: kgGemmTF32_twin}},
 	Plans: []launch.Plan{{
+		When: "max(m, n) > 32 && max(m, n) <= 48 && min(m, n) > 0 && $tensorCores >= 1 && " +
+			"!($tensorCores >= 1 && min(m, n) >= 56 && k % 4 == 0 && n % 4 == 0) && k <= 256 && " +
+			"max(m * k * 4, m * n * 4) + k * n * 4 <= 101280 && k > 0",
+		Constants: []string{"CHUNK = 4", "STRIPS = 3", "PAIRS = 3", "HEIGHT = 18", "WIDTH = 4", "BLOCK = 128"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "DOWN = ceildiv(m, 48)", "ACROSS = ceildiv(n, 48)",
+			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
+				"40960 / max(max(m * k * 4, m * n * 4) + k * n * 4, 1)), 1)", "PITCH_3 = m * k * 4 / 4",
+			"PITCH_4 = k * n * 4 / 4", "PITCH_5 = m * n * 4 / 4"},
+		Passes: []launch.Pass{{Entry: "gemm_TF32_fragments", Block: "128", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items", "$ROWS", "$COLS", "$INNER", "$DOWN", "$ACROSS", "$TILE", "$PITCH_3",
+				"$PITCH_4", "$PITCH_5"}, Shared: "$TILE * (max(m * k * 4, m * n * 4) + k * n * 4) + 96"}},
+	}, {
+		When: "max(m, n) <= 64 && min(m, n) > 0 && $tensorCores >= 1 && " +
+			"!($tensorCores >= 1 && min(m, n) >= 56 && k % 4 == 0 && n % 4 == 0) && k <= 256 && " +
+			"max(m * k * 4, m * n * 4) + k * n * 4 <= 101280 && k > 0",
+		Constants: []string{"CHUNK = 4", "STRIPS = 2", "PAIRS = 2", "HEIGHT = 8", "WIDTH = 4", "BLOCK = 128"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "DOWN = ceildiv(m, 32)", "ACROSS = ceildiv(n, 32)",
+			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
+				"40960 / max(max(m * k * 4, m * n * 4) + k * n * 4, 1)), 1)", "PITCH_3 = m * k * 4 / 4",
+			"PITCH_4 = k * n * 4 / 4", "PITCH_5 = m * n * 4 / 4"},
+		Passes: []launch.Pass{{Entry: "gemm_TF32_fragments", Block: "128", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items", "$ROWS", "$COLS", "$INNER", "$DOWN", "$ACROSS", "$TILE", "$PITCH_3",
+				"$PITCH_4", "$PITCH_5"}, Shared: "$TILE * (max(m * k * 4, m * n * 4) + k * n * 4) + 96"}},
+	}, {
 		When: "!$cpu && n == 1 && (k > 0 && k % 4 == 0)",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 4", "UNROLL = 4",
-			"JOINERS = min($BLOCK, 8)"},
+			"LINES = 1", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4 / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * 4 * " +
 				"max(ceildiv($INNER, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 		},
 	}, {
 		When: "!$cpu && n == 1 && k > 0",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 4",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4))",
-			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"LINES = 4", "EACH = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"TEAM = min(min($BLOCK, 32), floorpow2($INNER / 4))",
+			"count = ceildiv($items * ceildiv($ROWS, 4), $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * max(ceildiv($INNER, $TEAM * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 		},
 	}, {
 		When: "!$cpu && m == 1 && (k > 0 && n % 4 == 0)",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 4", "UNROLL = 8",
-			"ACROSS = min($BLOCK, 32)", "JOINERS = min($BLOCK, 8)"},
+			"ACROSS = min($BLOCK, 32)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS * 4)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_flat", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		When: "!$cpu && m == 1 && k > 0",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 8",
-			"ACROSS = min($BLOCK, 64)", "JOINERS = min($BLOCK, 8)"},
+			"ACROSS = min($BLOCK, 64)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"parts = ceildiv($INNER, $span)",
+			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_flat", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && n > 32 && m > 128 && " +
-			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
-			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * 58 && m > 256 && " +
-			"$units * 131072 + where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) " +
-			"+ $items * n * (ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && m > 128 && " +
+			"n > 32 && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
+			"min(58 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && m > 256 && " +
+			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
+			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
 			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
-			"LINES = 192", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "rows = m",
-			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 32), 16) * 32",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
-			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)"},
+			"LINES = 192", "STAGES = 4", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))",
+			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
+			"most = max(min($INNER / 256, " +
+				"($scratchLimit - (where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) " +
+				"+ $items * n * (ceildiv(k, 32) * 128))) / ($tail * 65536 * 4)), 1)",
+			"few = min($units / 2 / $tail, $most)", "many = min($units / 2 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
+			"leftStart = $pending * 4", "leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_pack_left", Block: "384",
@@ -3020,30 +3834,39 @@ var kgGemmTF32 = launch.Kernel{
 			{Entry: "gemm_TF32_pack_right", Block: "384", Groups: "$items * ceildiv(n, 192) * ceildiv(k * 4, 128)",
 				Args: []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
-				Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
 						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
 					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128", "1"},
 				}},
 			{Entry: "gemm_TF32_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(65536, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && n > 32 && (m > 64 || m > 16 && k * n > 4194304) && m > 256 && " +
-			"$units * 65536 + where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
-			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+			"(m > 64 || m > 16 && k * n > 4194304) && " +
+			"(n > 32 || m * k > 4194304 && k % 4 == 0 && !(n % 4 == 0)) && m > 256 && " +
+			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
+			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
 			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
-			"LINES = 192", "STAGES = 6", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
-			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 32), 16) * 32",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
-			"leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
-			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)"},
+			"LINES = 192", "STAGES = 6", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 256, " +
+				"($scratchLimit - (where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) " +
+				"+ $items * n * (ceildiv(k, 32) * 128))) / ($tail * 16384 * 4)), 1)",
+			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"leftStart = $pending * 4", "leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_pack_left", Block: "384",
@@ -3052,211 +3875,318 @@ var kgGemmTF32 = launch.Kernel{
 			{Entry: "gemm_TF32_pack_right", Block: "384", Groups: "$items * ceildiv(n, 192) * ceildiv(k * 4, 128)",
 				Args: []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_groups", Block: "384", Groups: "min($works, $units)",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
-				Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
 						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
 					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128", "1"},
 				}},
 			{Entry: "gemm_TF32_finish", Block: "384",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && (m <= 16 && (k % 4 == 0 && $aligned / 8 % 2)) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 128, $scratchLimit / ($tail * 1024 * 4)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 256, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "64", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "51200"},
 			{Entry: "gemm_TF32_finish", Block: "64",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && m <= 16 && max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 1 && (m <= 16 && k >= 4) && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 128, $scratchLimit / ($tail * 1024 * 4)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 256, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "64", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "51200"},
 			{Entry: "gemm_TF32_finish", Block: "64",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && ((m <= 64 || n <= 64) && (k % 4 == 0 && $aligned / 8 % 2)) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 1 && " +
+			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
+			"(k % 4 == 0 && $aligned / 8 % 2)) && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 128, $scratchLimit / ($tail * 4096 * 4)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 256, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "65536"},
 			{Entry: "gemm_TF32_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && (m <= 64 || n <= 64) && max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 1 && " +
+			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
+			"k >= 4) && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 128, $scratchLimit / ($tail * 4096 * 4)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 256, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "65536"},
 			{Entry: "gemm_TF32_finish", Block: "128",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && (k % 4 == 0 && $aligned / 8 % 2) && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 128, $scratchLimit / ($tail * 16384 * 4)), 1)",
+			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 256, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "98304"},
 			{Entry: "gemm_TF32_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 1 && k >= 4 && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 128, $scratchLimit / ($tail * 16384 * 4)), 1)",
+			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 256, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
 				Shared: "98304"},
 			{Entry: "gemm_TF32_finish", Block: "256",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 >= $units && " +
-			"k <= 32768 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
+		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
+			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
+			"max(m, n) <= 4294967295 / max(k, 1) && (k > 0 && k % 4 == 0 && n % 4 == 0)",
 		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
-			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
-		Passes: []launch.Pass{{Entry: "gemm_TF32_tiles", Block: "$BLOCK",
-			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
+			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 96, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
 		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
-			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
 		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min(256, $maxBlock)",
 			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4", "STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
-			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
-			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 >= $units && " +
-			"k <= 32768 && k > 0",
+		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
+			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
+			"max(m, n) <= 4294967295 / max(k, 1) && k > 0",
 		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
-			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
-		Passes: []launch.Pass{{Entry: "gemm_TF32_tiles", Block: "$BLOCK",
-			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
+			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 96, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0",
 		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
-			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64 && k > 0",
 		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
 			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4", "STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
-			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
-			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+			"BAND = 8", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
-			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Constants: []string{"BLOCK = 1", "HEIGHT = where($cpu, 4, 1)", "WIDTH = where($cpu, 32, 16)"},
@@ -3360,58 +4290,71 @@ var kgSwiGLU = launch.Kernel{
 		When: "!$cpu && N <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW * 2 > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
+			"UNROLL = where($VECTOR > 2 && $FEW * 2 > 1, 2, 4)", "LINES = 1",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "swi_GLU_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $items <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2, 2, 4)", "TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"count = ceildiv($items * $COLS, $BLOCK / $TEAM)",
+			"UNROLL = where($VECTOR > 2, 2, 4)", "LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
+			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / $UNROLL))",
+			"EACH = 1"},
+		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
+				Args: []string{"$items", "$span", "$parts", "$pending"}},
 			{Entry: "swi_GLU_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "where($parts > 1, ceildiv($items * $COLS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
-			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
-			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 100 && " +
-			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
+			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(116 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 256) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 8, 0), 128) * 128",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / ($tail * 32768 * 8)), " +
+				"1)", "few = min($units / 2 / $tail, $most)", "many = min($units / 2 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 32768",
+			"leftStart = $pending * 8", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
 			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
-			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)"},
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_pack_left", Block: "384",
@@ -3424,7 +4367,7 @@ var kgSwiGLU = launch.Kernel{
 				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
 				Args:   []string{"$rows", "$right1Start"}},
 			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
@@ -3433,27 +4376,39 @@ var kgSwiGLU = launch.Kernel{
 					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
 						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
 				}},
-			{Entry: "swi_GLU_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
-				Args: []string{"$items", "$parts"}},
+			{Entry: "swi_GLU_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(32768, 384 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || $items > 16 && K * N > 4194304) && " +
-			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
-			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 8, 0), 128) * 128",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 512, " +
+				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / ($tail * 16384 * 8)), " +
+				"1)", "few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 1024, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"leftStart = $pending * 8", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
 			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
-			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)"},
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
 		Scratch: "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_pack_left", Block: "384",
@@ -3466,7 +4421,7 @@ var kgSwiGLU = launch.Kernel{
 				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
 				Args:   []string{"$rows", "$right1Start"}},
 			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
 				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
@@ -3475,8 +4430,9 @@ var kgSwiGLU = launch.Kernel{
 					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
 						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
 				}},
-			{Entry: "swi_GLU_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
-				Args: []string{"$items", "$parts"}},
+			{Entry: "swi_GLU_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
@@ -3484,95 +4440,145 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 8)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "92160"},
-			{Entry: "swi_GLU_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "92160"},
+			{Entry: "swi_GLU_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && ($items <= 16 && K >= 8) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 8)), 1)",
+			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "64", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "92160"},
-			{Entry: "swi_GLU_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "92160"},
+			{Entry: "swi_GLU_finish", Block: "64",
+				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(($items <= 64 || N <= 64) && " +
+			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"(K % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 8)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
-			{Entry: "swi_GLU_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+			{Entry: "swi_GLU_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && " +
+			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
+			"K >= 8) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
+			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 8)), 1)",
+			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "128", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
-			{Entry: "swi_GLU_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+			{Entry: "swi_GLU_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && (K % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "STAGES = 2", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 2", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 16384 * 8)), 1)",
+			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
-			{Entry: "swi_GLU_finish", Block: "256", Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+			{Entry: "swi_GLU_finish", Block: "256",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
+		When: "$tensorCores >= 1 && K >= 8 && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "STAGES = 2", "JOINERS = 1"},
-		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
-			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"BAND = 8", "BLOCK = 256", "STAGES = 2", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % $units + 1",
+			"most = max(min($INNER / 256, $scratchLimit / ($tail * 16384 * 8)), 1)",
+			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 512, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "256", Groups: "$works",
-				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
-			{Entry: "swi_GLU_finish", Block: "256", Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)",
-				Args: []string{"$items", "$parts"}},
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+			{Entry: "swi_GLU_finish", Block: "256",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64 && $STEP >= 4",
@@ -3580,17 +4586,25 @@ var kgSwiGLU = launch.Kernel{
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 256 + 12) * 8)))", "BAND = 8",
-			"JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+			"EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 8)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
-			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "swi_GLU_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64 && $STEP >= 4",
@@ -3601,17 +4615,25 @@ var kgSwiGLU = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
-				"floorpow2($maxShared / (($TALL + $WIDE * 2 + 12) * 8)))", "BAND = 8", "JOINERS = min($BLOCK, 8)"},
-		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+				"floorpow2($maxShared / (($TALL + $WIDE * 2 + 12) * 8)))", "BAND = 8", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
+			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
+			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 8)), 1)",
+			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
+			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
+			"inOne = min($INNER / $few + 128, $INNER)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
+			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
-			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
 			{Entry: "swi_GLU_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts"}},
+				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
@@ -3676,7 +4698,7 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 				g := combined0
 				e := float32(math.Exp(float64(-builtin.Abs(g))))
 				dot := combined1
-				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) / (1.0 + e) * dot
+				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (1.0 / (1.0 + e)) * dot
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
@@ -3759,7 +4781,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 				g := combined0
 				e := float32(math.Exp(float64(-builtin.Abs(g))))
 				dot := combined1
-				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) / (1.0 + e) * dot
+				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (1.0 / (1.0 + e)) * dot
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}

@@ -163,6 +163,20 @@ KG_INLINE void kg_fetch_one_T(__local stored_t *to, __global const stored_t *fro
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_T(__local stored_t *tile, __global const stored_t *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_T(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -172,17 +186,8 @@ KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *ro
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_T(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -198,6 +203,20 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_T(__local stored_t *tile, __global stored_t *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_T(__local stored_t *tile, __global stored_t *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -207,17 +226,8 @@ KG_INLINE void kg_stage_out_T(__local stored_t *tile, __global stored_t *rows, i
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {

@@ -78,6 +78,20 @@ KG_INLINE void kg_fetch_one_T(T *to, const T *from) {
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_T(T *tile, const T *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_T(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(T *tile, const T *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -87,17 +101,8 @@ KG_INLINE void kg_stage_in_T(T *tile, const T *rows, int count, int length, int 
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_T(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -113,6 +118,20 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_T(T *tile, T *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_T(T *tile, T *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -122,17 +141,8 @@ KG_INLINE void kg_stage_out_T(T *tile, T *rows, int count, int length, int pitch
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -144,22 +154,12 @@ KG_INLINE void kg_stage_out_T(T *tile, T *rows, int count, int length, int pitch
 
 #if KG_VARIANT <= 1
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
-
-// As in Go, NaN is passed on, and -0 is less than 0.
-KG_INLINE T kg_max_T(T a, T b) {
-#if KG_SM >= 80
-    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
-    return a > b || a != a ? a : a == b ? tie : b;
-#endif
-}
 
 KG_INLINE u32 kg_shl_u32(u32 a, u64 count) {
     return count < 32 ? (u32)((u32)a << (int)count) : 0;
 }
+
+KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 KG_INLINE bool kg_lt_T(float a, float b) {
@@ -179,6 +179,17 @@ KG_INLINE bool kg_gt_T(float a, float b) {
 KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
 #endif
 
 #if KG_VARIANT == 1 || KG_VARIANT == 3
@@ -193,18 +204,12 @@ KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 
 #if KG_VARIANT >= 2
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
-KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
-
-// As in Go, NaN is passed on, and -0 is less than 0.
-KG_INLINE T kg_max_T(T a, T b) {
-    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
-    return a > b || a != a ? a : a == b ? tie : b;
-}
 
 KG_INLINE u64 kg_shl_u64(u64 a, u64 count) {
     return count < 64 ? (u64)((u64)a << (int)count) : 0;
 }
 
+KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
 KG_INLINE bool kg_lt_T(double a, double b) { return a < b; }
 KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
 
@@ -212,6 +217,12 @@ KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
 KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+}
 #endif
 
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
@@ -308,7 +319,7 @@ KG_INLINE void item_fn(const T *a_row, const T *b_row, T *x_row) {
         KG_UNROLL for (i64 i = 0; i < 6; i++) {
             T peak = (T)0;
             KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
+                peak += kg_abs_T(a.at[i].at[j]);
             }
             T level = leveller_fn(peak);
             KG_UNROLL for (i64 j = 0; j < 6; j++) {
@@ -319,10 +330,11 @@ KG_INLINE void item_fn(const T *a_row, const T *b_row, T *x_row) {
         }
         KG_UNROLL for (i64 k = 0; k < 6; k++) {
             KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-                if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
-                    T_x7_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
+                bool swap = kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]));
+                KG_UNROLL for (i64 j = k; j <= 6; j++) {
+                    T old = kg_where_T(swap, m.at[i].at[j], m.at[k].at[j]);
+                    m.at[i].at[j] = kg_where_T(swap, m.at[k].at[j], m.at[i].at[j]);
+                    m.at[k].at[j] = old;
                 }
             }
             KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
@@ -384,7 +396,7 @@ KG_INLINE void item_fn(const T *a_row, const T *b_row, T *x_row) {
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
 KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     T_xN_xN_type a = {};
-#if N <= 128 && N * N <= 2500
+#if N <= 128 && N * N <= 4000
     #pragma unroll
 #endif
     for (i64 i = 0; i < N; i++) {
@@ -406,7 +418,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     T doubt = (T)0;
     {
         T_array_xN_type m = {};
-#if N <= 128 && N * (N + N + 4) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 4000
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -415,7 +427,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
+                peak += kg_abs_T(a.at[i].at[j]);
             }
             T level = leveller_fn(peak);
 #if N <= 128
@@ -429,36 +441,41 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
-#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
+#if N <= 128 && N * (N * ((N + 1) * 3 / 2 + 1) / 2 + N * ((N + 1) / 2 + 2) / 2) <= 4000
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
-#if N <= 128
+#if N <= 128 && N * ((N + 1) * 3 / 2 + 1) <= 4000
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
-                    T_array_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
+                bool swap = kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]));
+#if N + 1 <= 128
+                #pragma unroll
+#endif
+                for (i64 j = k; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    T old = kg_where_T(swap, m.at[i].at[j], m.at[k].at[j]);
+                    m.at[i].at[j] = kg_where_T(swap, m.at[k].at[j], m.at[i].at[j]);
+                    m.at[k].at[j] = old;
                 }
             }
-#if N <= 128 && N * (N + 1 + 2) <= 2500
+#if N <= 128 && N * ((N + 1) / 2 + 2) <= 4000
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
                 doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
@@ -466,18 +483,18 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         #pragma unroll
 #endif
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
             T rest = m.at[i].at[N];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
@@ -497,7 +514,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -506,11 +523,11 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
                 }
@@ -520,8 +537,8 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
             x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
         }
     }
@@ -536,7 +553,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 2
 KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     T_xN_xN_type a = {};
-#if N <= 128 && N * N <= 2500
+#if N <= 128 && N * N <= 4000
     #pragma unroll
 #endif
     for (i64 i = 0; i < N; i++) {
@@ -558,7 +575,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     T doubt = (T)0;
     {
         T_array_xN_type m = {};
-#if N <= 128 && N * (N + N + 4) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 4000
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -567,7 +584,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
+                peak += kg_abs_T(a.at[i].at[j]);
             }
             T level = leveller_fn(peak);
 #if N <= 128
@@ -581,36 +598,41 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
-#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
+#if N <= 128 && N * (N * ((N + 1) * 3 / 2 + 1) / 2 + N * ((N + 1) / 2 + 2) / 2) <= 4000
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
-#if N <= 128
+#if N <= 128 && N * ((N + 1) * 3 / 2 + 1) <= 4000
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
-                    T_array_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
+                bool swap = kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]));
+#if N + 1 <= 128
+                #pragma unroll
+#endif
+                for (i64 j = k; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    T old = kg_where_T(swap, m.at[i].at[j], m.at[k].at[j]);
+                    m.at[i].at[j] = kg_where_T(swap, m.at[k].at[j], m.at[i].at[j]);
+                    m.at[k].at[j] = old;
                 }
             }
-#if N <= 128 && N * (N + 1 + 2) <= 2500
+#if N <= 128 && N * ((N + 1) / 2 + 2) <= 4000
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
                 doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
@@ -618,18 +640,18 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         #pragma unroll
 #endif
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
             T rest = m.at[i].at[N];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
@@ -651,7 +673,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -660,11 +682,11 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
                 }
@@ -674,8 +696,8 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
             x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
         }
     }
@@ -688,7 +710,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     return 0;
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
-KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *m_steps, i8 *old_steps) {
+KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps, T *old_digits, i8 *old_steps) {
     for (i64 i = 0; i < N; i++) {
         x[i * LANES] = (T)0;
     }
@@ -708,7 +730,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a[i * N + j]));
+                peak += kg_abs_T(a[i * N + j]);
             }
             T level = leveller_fn(peak);
 #if N <= 128
@@ -725,44 +747,42 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
         for (i64 k = 0; k < N; k++) {
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if (kg_gt_T(kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]), kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
-                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
-                    }
-                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        m[(i * ((i64)N + 1) + i_2) * LANES] = m[(k * ((i64)N + 1) + i_2) * LANES];
-                    }
-                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        m[(k * ((i64)N + 1) + i_2) * LANES] = old[i_2 * LANES];
-                    }
+                bool swap = kg_gt_T(kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]),
+                        kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]));
+                for (i64 j = k; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    T old = kg_where_T(swap, m[(i * ((i64)N + 1) + j) * LANES], m[(k * ((i64)N + 1) + j) * LANES]);
+                    m[(i * ((i64)N + 1) + j) * LANES] = kg_where_T(swap, m[(k * ((i64)N + 1) + j) * LANES],
+                            m[(i * ((i64)N + 1) + j) * LANES]);
+                    m[(k * ((i64)N + 1) + j) * LANES] = old;
                 }
             }
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                 T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
                     m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
                 doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + k) * LANES]), m[(k * ((i64)N + 1) + i) * LANES]);
             }
         }
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
             T rest = m[(i * ((i64)N + 1) + N) * LANES];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
                 rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
             x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
         }
@@ -791,15 +811,15 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type value = {};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 if (kg_gt_T(kg_abs_T(narrow_fn(value, (i32)m_steps[(k * ((i64)N + 1) + k) * LANES])),
                         kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
                     KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
+                        old_digits[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
                         old_steps[i_2 * LANES] = m_steps[(i * ((i64)N + 1) + i_2) * LANES];
                     }
                     KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
@@ -807,13 +827,13 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                         m_steps[(i * ((i64)N + 1) + i_2) * LANES] = m_steps[(k * ((i64)N + 1) + i_2) * LANES];
                     }
                     KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        m[(k * ((i64)N + 1) + i_2) * LANES] = old[i_2 * LANES];
+                        m[(k * ((i64)N + 1) + i_2) * LANES] = old_digits[i_2 * LANES];
                         m_steps[(k * ((i64)N + 1) + i_2) * LANES] = old_steps[i_2 * LANES];
                     }
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                 wide_type value = {};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -823,7 +843,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 wide_type f = quotient_fn(value, value_2);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
                         wide_type value_3 = {};
                         value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];
                         value_3.steps = m_steps[(i * ((i64)N + 1) + j) * LANES];
@@ -838,8 +858,8 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
             }
         }
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
             wide_type value = {};
             value.digits = m[(i * ((i64)N + 1) + N) * LANES];
             value.steps = m_steps[(i * ((i64)N + 1) + N) * LANES];
@@ -925,7 +945,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     unclaimed += (i64)N * LANES * sizeof(T);
     T *m_array = (T *)unclaimed + thread;
     unclaimed += (i64)(N * (N + 1)) * LANES * sizeof(T);
-    T *old_array = (T *)unclaimed + thread;
+    T *old_digits_array = (T *)unclaimed + thread;
     unclaimed += (i64)(N + 1) * LANES * sizeof(T);
     i8 *m_steps_array = (i8 *)unclaimed + thread;
     unclaimed += (i64)(N * (N + 1)) * LANES * sizeof(i8);
@@ -936,7 +956,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
             kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array,
-                    old_array, m_steps_array, old_steps_array));
+                    m_steps_array, old_digits_array, old_steps_array));
         }
     }
 }

@@ -44,11 +44,12 @@ typedef float T;
 #define KG_NO_UNROLL _Pragma("unroll 1")
 
 #if KG_PLAN >= 1 && KG_PLAN <= 12
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN >= 11 && KG_PLAN <= 12
+#if KG_PLAN >= 1 && KG_PLAN <= 2
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#elif KG_PLAN >= 11 && KG_PLAN <= 12
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -86,6 +87,20 @@ KG_INLINE void kg_fetch_one_T(__local stored_t *to, __global const stored_t *fro
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_T(__local stored_t *tile, __global const stored_t *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_T(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -95,17 +110,8 @@ KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *ro
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_T(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -121,6 +127,20 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_T(__local stored_t *tile, __global stored_t *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_T(__local stored_t *tile, __global stored_t *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -130,17 +150,8 @@ KG_INLINE void kg_stage_out_T(__local stored_t *tile, __global stored_t *rows, i
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -206,18 +217,6 @@ KG_INLINE T kg_exp_T(T x) {
 }
 
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) {
-#ifdef KG_SM
-    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
-}
-
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -233,6 +232,17 @@ KG_INLINE T kg_max_T(T a, T b) {
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE T kg_div_T(T a, T b) {
+#ifdef KG_SM
+    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
 #if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -245,7 +255,9 @@ KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+#endif
 
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
@@ -267,14 +279,14 @@ KG_INLINE T kg_shuffle1(T value, int lane) {
     return words.value;
 }
 #endif
-#endif
-
-#if KG_PLAN >= 11 && KG_PLAN <= 12
+#elif KG_PLAN >= 11 && KG_PLAN <= 12
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
 typedef u64 kg_inner;
 #endif
+
+#define kg_pinned(p) (p)
 
 KG_INLINE kg_vector_T kg_load_left_T(__global const stored_t *from, bool aligned) {
     kg_vector_T loaded;
@@ -285,6 +297,13 @@ KG_INLINE kg_vector_T kg_load_left_T(__global const stored_t *from, bool aligned
     else for (int j = 0; j < LEFT_VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
 
 #define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
 #define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
@@ -345,7 +364,7 @@ KG_INLINE T item_fn(T combined, T combined_2) {
     T g = combined;
     T e = kg_exp_T(-kg_abs_T(g));
     T dot = combined_2;
-    return kg_div_T(kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f), 1.0f + e) * dot;
+    return kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f) * kg_div_T(1.0f, 1.0f + e) * dot;
 }
 
 #if KG_PLAN != 0
@@ -358,7 +377,7 @@ KG_INLINE T combine1_fn(T a, T b) {
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 12
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
@@ -488,12 +507,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 rights[j] = right_fn(kg_from_T(gate_at[n * INNER + k]));
                 rights1[j] = right1_fn(kg_from_T(up_at[n * INNER + k]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        sums1[i][j] = multiplyAdd1_fn(sums1[i][j], lefts[i], rights1[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums1[i][j] = multiplyAdd1_fn(sums1[i][j], lefts[i], rights1[j]);
             }
         }
     }
@@ -575,7 +595,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void swi_GLU_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict gate_buf_base, i64 gate_buf_offset, __global const char *restrict up_buf_base,
-        i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts,
+        i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
         __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *gate_buf = (__global const stored_t *)(gate_buf_base + gate_buf_offset);
@@ -586,28 +606,32 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __local T slots0[BLOCK];
     __local T slots1[BLOCK];
     __global T *partials = (__global T *)scratch;
-    __global T *partials1 = (__global T *)(scratch + parts * items * ROWS * COLS * 4);
+    __global T *partials1 = (__global T *)(scratch + pending * 4);
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     __global const stored_t *x_at = x_buf + batch * K;
     __global const stored_t *gate_at = gate_buf;
     __global const stored_t *up_at = up_buf;
     __global stored_t *y_at = y_buf + batch * N;
-    T sums[FEW] = {0};
-    T sums1[FEW] = {0};
+    T sums[LINES * FEW] = {0};
+    T sums1[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(stored_t)) && kg_aligned(gate_buf, VECTOR * sizeof(stored_t)) &&
             kg_aligned(up_buf, VECTOR * sizeof(stored_t))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T x_streamed[UNROLL];
+            kg_vector_T x_streamed[UNROLL * LINES];
             kg_vector_T gate_held[UNROLL][FEW];
             kg_vector_T up_held1[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                x_streamed[u] = kg_load_T(x_at + line * INNER + k, true);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                x_streamed[u] = kg_load_T(x_at + line * INNER + k, true);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     gate_held[u][i] = kg_load_T(gate_at + i * INNER + k, true);
                 }
@@ -621,19 +645,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const T b = right_fn(kg_from_T(gate_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const int at1 = few * VECTOR + j;
                 const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)]));
-                const T a = left_fn(kg_from_T(x_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-                if (first + u * TEAM * VECTOR < end) sums1[few] = multiplyAdd1_fn(sums1[few], a, b1);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T x_streamed[UNROLL];
+            kg_vector_T x_streamed[UNROLL * LINES];
             kg_vector_T gate_held[UNROLL][FEW];
             kg_vector_T up_held1[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                x_streamed[u] = kg_load_T(x_at + line * INNER + k, false);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                x_streamed[u] = kg_load_T(x_at + line * INNER + k, false);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     gate_held[u][i] = kg_load_T(gate_at + i * INNER + k, false);
                 }
@@ -647,25 +678,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const T b = right_fn(kg_from_T(gate_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const int at1 = few * VECTOR + j;
                 const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)]));
-                const T a = left_fn(kg_from_T(x_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-                if (first + u * TEAM * VECTOR < end) sums1[few] = multiplyAdd1_fn(sums1[few], a, b1);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
-        sums1[few] = kg_team1(sums1[few], TEAM, false, slots1);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
+        sums1[i] = kg_team1(sums1[i], TEAM, false, slots1);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        T sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
+        T sum1 = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum1 = i == at ? sums1[i] : sum1;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
-            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sums1[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -675,9 +714,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sums1[few]))) {
+            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -687,21 +726,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums1[few] = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             }
-            const T combined0 = sums[few];
-            const T combined1 = sums1[few];
+            const T combined0 = sum;
+            const T combined1 = sum1;
             y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
         }
     }
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 12
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void swi_GLU_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict gate_buf_base, i64 gate_buf_offset, __global const char *restrict up_buf_base,
-        i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts,
+        i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
         __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *gate_buf = (__global const stored_t *)(gate_buf_base + gate_buf_offset);
@@ -709,26 +748,37 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global stored_t *y_buf = (__global stored_t *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local T slots0[BLOCK];
-    __local T slots1[BLOCK];
+    __local T joined[EACH * BLOCK];
+    __local T joined1[EACH * BLOCK];
     __global T *partials = (__global T *)scratch;
-    __global T *partials1 = (__global T *)(scratch + parts * items * ROWS * COLS * 4);
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
-    T sum = 0;
+    __global T *partials1 = (__global T *)(scratch + pending * 4);
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)get_group_id(0) * EACH * stride, outputs = size;
+    T sums[EACH] = {0};
+    T sums1[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+            sums1[u] = combine1_fn(sums1[u], partials1[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    T sum1 = 0;
-    #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum1 = combine1_fn(sum1, partials1[part * outputs + output]);
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+        joined1[(member * EACH + u) * stride + own] = sums1[u];
     }
-    sum1 = kg_team1(sum1, team, false, slots1);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        T sum1 = joined1[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum1 = combine1_fn(sum1, joined1[i]);
+        }
         __global const stored_t *x_at = x_buf + batch * K;
         __global const stored_t *gate_at = gate_buf;
         __global const stored_t *up_at = up_buf;
@@ -769,7 +819,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void swi_GLU_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict gate_buf_base, i64 gate_buf_offset, __global const char *restrict up_buf_base,
-        i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts,
+        i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
         __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *gate_buf = (__global const stored_t *)(gate_buf_base + gate_buf_offset);
@@ -780,29 +830,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __local T slots0[BLOCK];
     __local T slots1[BLOCK];
     __global T *partials = (__global T *)scratch;
-    __global T *partials1 = (__global T *)(scratch + parts * items * ROWS * COLS * 4);
+    __global T *partials1 = (__global T *)(scratch + pending * 4);
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * COLS - 1), batch = taken / COLS, line = taken % COLS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (COLS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     __global const stored_t *x_at = x_buf + batch * K;
     __global const stored_t *gate_at = gate_buf;
     __global const stored_t *up_at = up_buf;
     __global stored_t *y_at = y_buf + batch * N;
-    T sums[FEW] = {0};
-    T sums1[FEW] = {0};
+    T sums[LINES * FEW] = {0};
+    T sums1[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(stored_t)) && kg_aligned(gate_buf, VECTOR * sizeof(stored_t)) &&
             kg_aligned(up_buf, VECTOR * sizeof(stored_t))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T gate_streamed[UNROLL];
-            kg_vector_T up_streamed1[UNROLL];
+            kg_vector_T gate_streamed[UNROLL * LINES];
+            kg_vector_T up_streamed1[UNROLL * LINES];
             kg_vector_T x_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
                 gate_streamed[u] = kg_load_T(gate_at + line * INNER + k, true);
                 up_streamed1[u] = kg_load_T(up_at + line * INNER + k, true);
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_T(x_at + i * INNER + k, true);
                 }
@@ -811,21 +865,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const T b = right_fn(kg_from_T(gate_streamed[u].at[j]));
-                const T b1 = right1_fn(kg_from_T(up_streamed1[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-                if (first + u * TEAM * VECTOR < end) sums1[few] = multiplyAdd1_fn(sums1[few], a, b1);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
+                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T gate_streamed[UNROLL];
-            kg_vector_T up_streamed1[UNROLL];
+            kg_vector_T gate_streamed[UNROLL * LINES];
+            kg_vector_T up_streamed1[UNROLL * LINES];
             kg_vector_T x_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
                 gate_streamed[u] = kg_load_T(gate_at + line * INNER + k, false);
                 up_streamed1[u] = kg_load_T(up_at + line * INNER + k, false);
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_T(x_at + i * INNER + k, false);
                 }
@@ -834,26 +895,34 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const T b = right_fn(kg_from_T(gate_streamed[u].at[j]));
-                const T b1 = right1_fn(kg_from_T(up_streamed1[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-                if (first + u * TEAM * VECTOR < end) sums1[few] = multiplyAdd1_fn(sums1[few], a, b1);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
+                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
-        sums1[few] = kg_team1(sums1[few], TEAM, false, slots1);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
+        sums1[i] = kg_team1(sums1[i], TEAM, false, slots1);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= COLS) break;
+        T sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
+        T sum1 = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum1 = i == at ? sums1[i] : sum1;
         const i64 m = few, n = line;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
-            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sums1[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -863,9 +932,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sums1[few]))) {
+            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -875,10 +944,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums1[few] = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             }
-            const T combined0 = sums[few];
-            const T combined1 = sums1[few];
+            const T combined0 = sum;
+            const T combined1 = sum1;
             y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
         }
     }
@@ -889,7 +958,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict gate_buf_base, i64 gate_buf_offset,
         __global const char *restrict up_buf_base, i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
-        i64 rows, i64 items, i64 span, i64 parts, __global char *scratch_base, i64 scratch_offset) {
+        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *gate_buf = (__global const stored_t *)(gate_buf_base + gate_buf_offset);
     __global const stored_t *up_buf = (__global const stored_t *)(up_buf_base + up_buf_offset);
@@ -899,12 +968,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
     __local T lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
     __local T rights[2][STEP][WIDE + RUN] __attribute__((aligned(16)));
     __local T rights1[2][STEP][WIDE + RUN] __attribute__((aligned(16)));
-    __global T *partials = (__global T *)scratch;
-    __global T *partials1 = (__global T *)(scratch + parts * items * ROWS * COLS * 4);
-    const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
-    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
-    T totals[HEIGHT][WIDTH] = { {0} };
-    T totals1[HEIGHT][WIDTH] = { {0} };
+    const u32 work = get_group_id(0);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -914,6 +982,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
     __global const stored_t *gate_at = gate_buf;
     __global const stored_t *up_at = up_buf;
     __global stored_t *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    gate_at = kg_pinned(gate_at);
+    up_at = kg_pinned(up_at);
+    T totals[HEIGHT][WIDTH] = { {0} };
+    T totals1[HEIGHT][WIDTH] = { {0} };
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -933,27 +1006,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         T column[2][HEIGHT];
         T row[2][WIDTH];
         T row1[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -961,7 +1034,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -969,7 +1042,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -977,36 +1050,37 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                rights1[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights1[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = rights1[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = (rights1[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1015,7 +1089,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1023,7 +1097,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1031,27 +1105,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            rights1[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights1[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row1[(k + 1) % 2][j] = rights1[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row1[(k + 1) % 2][j] = (rights1[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums1[i][j] = multiplyAdd1_fn(sums1[i][j], column[k % 2][i], row1[k % 2][j]);
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums1[i][j] = multiplyAdd1_fn(sums1[i][j], column[k % 2][i], row1[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1066,27 +1140,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         T column[2][HEIGHT];
         T row[2][WIDTH];
         T row1[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1094,7 +1168,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1102,7 +1176,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1110,36 +1184,37 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                rights1[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights1[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = rights1[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = (rights1[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -1148,7 +1223,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1156,7 +1231,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1164,27 +1239,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            rights1[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights1[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row1[(k + 1) % 2][j] = rights1[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row1[(k + 1) % 2][j] = (rights1[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums1[i][j] = multiplyAdd1_fn(sums1[i][j], column[k % 2][i], row1[k % 2][j]);
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums1[i][j] = multiplyAdd1_fn(sums1[i][j], column[k % 2][i], row1[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -1204,87 +1279,176 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             KG_UNROLL for (int j = 0; j < WIDTH; j++) sums1[i][j] = combine1_fn(totals1[i][j], sums1[i][j]);
         }
     }
-    T all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_T(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            T sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+    if (cut) {
+        __global T *partials = (__global T *)scratch;
+        __global T *partials1 = (__global T *)(scratch + pending * 4);
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
+                partials1[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums1[i][j];
             }
         }
-    }
-    T all1 = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink1 != 0 && parts == 1 && !kg_isfinite_T(all1))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            T sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums1[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+    } else {
+        T all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums1[i][j] = sum;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
             }
         }
-    }
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            if (parts > 1) {
+        T all1 = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(all1))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums1[i][j];
+                }
+                if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums1[i][j] = sum;
+                }
+            }
+        }
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T y_vec;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
-                    partials1[((part * items + batch) * ROWS + m) * COLS + at + j] = sums1[i][u + j];
+                    const T combined0 = sums[i][u + j];
+                    const T combined1 = sums1[i][u + j];
+                    y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
                 }
-                continue;
+                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
             }
-            kg_vector_T y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const T combined0 = sums[i][u + j];
-                const T combined1 = sums1[i][u + j];
-                y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
-            }
-            kg_store_T(y_at + m * COLS + at, y_vec, aligned);
         }
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void swi_GLU_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
+        __global const char *restrict gate_buf_base, i64 gate_buf_offset, __global const char *restrict up_buf_base,
+        i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 rows, i64 whole, i64 parts, i64 pending,
+        i64 joiners, __global char *scratch_base, i64 scratch_offset) {
+    __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
+    __global const stored_t *gate_buf = (__global const stored_t *)(gate_buf_base + gate_buf_offset);
+    __global const stored_t *up_buf = (__global const stored_t *)(up_buf_base + up_buf_offset);
+    __global stored_t *y_buf = (__global stored_t *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local T joined[EACH * BLOCK];
+    __local T joined1[EACH * BLOCK];
+    __global T *partials = (__global T *)scratch;
+    __global T *partials1 = (__global T *)(scratch + pending * 4);
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)get_group_id(0) / blocks * (u32)parts, group = (u32)whole + (u32)get_group_id(0) / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)get_group_id(0) % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    T sums[EACH] = {0};
+    T sums1[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+            sums1[u] = combine1_fn(sums1[u], partials1[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+        joined1[(member * EACH + u) * stride + own] = sums1[u];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        T sum1 = joined1[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum1 = combine1_fn(sum1, joined1[i]);
+        }
+        __global const stored_t *x_at = x_buf + batch * K;
+        __global const stored_t *gate_at = gate_buf;
+        __global const stored_t *up_at = up_buf;
+        __global stored_t *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            }
+            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+        }
+        const T combined0 = sum;
+        const T combined1 = sum1;
+        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
     }
 }
 #elif KG_PLAN == 13
@@ -1324,12 +1488,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                 rights[j] = right_fn(kg_from_T(gate_at[(left + j) * INNER + k]));
                 rights1[j] = right1_fn(kg_from_T(up_at[(left + j) * INNER + k]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        sums1[i][j] = multiplyAdd1_fn(sums1[i][j], lefts[i], rights1[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums1[i][j] = multiplyAdd1_fn(sums1[i][j], lefts[i], rights1[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

@@ -58,8 +58,10 @@ typedef unsigned char u8;
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 11 && KG_PLAN <= 12)
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 11 && KG_PLAN <= 12)
 typedef unsigned long long u64;
+#elif KG_PLAN == 0 || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_PLAN >= 3 && KG_PLAN <= 4
@@ -68,8 +70,6 @@ typedef unsigned long long u64;
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
-#elif KG_PLAN == 0
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4
@@ -103,6 +103,20 @@ KG_INLINE void kg_fetch_one_T(stored_t *to, const stored_t *from) {
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_T(stored_t *tile, const stored_t *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_T(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -112,22 +126,27 @@ KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, in
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_T(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
+    }
+}
+
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_T(stored_t *tile, stored_t *rows, int count) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
     }
 }
 
@@ -140,17 +159,8 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_T(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -196,10 +206,6 @@ KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
-
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -215,9 +221,26 @@ KG_INLINE T kg_max_T(T a, T b) {
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
+
 #if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+#endif
 
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 11 && KG_PLAN <= 12)
+KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
     union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
@@ -234,18 +257,6 @@ KG_INLINE T kg_shuffle1(T value, int lane) {
         words.at[i] = __shfl_sync(~0u, words.at[i], lane);
     }
     return words.value;
-}
-#endif
-
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 11 && KG_PLAN <= 12)
-KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
 }
 #elif KG_PLAN >= 3 && KG_PLAN <= 10
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
@@ -385,6 +396,15 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
+#if KG_PLAN >= 5 && KG_PLAN <= 12
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+#endif
+
 #if KG_PLAN >= 5 && KG_PLAN <= 10
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
@@ -394,10 +414,17 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
 }
 
-// The place so much further, by constants that share no bits with the thread's own. Most of it is then an offset.
-KG_INLINE u32 kg_further(u32 place, u32 outer, u32 inner, bool panels) {
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+// The address so much past a thread's place in a slice, by constants that share no bits with its own.
+// Most of that is then the instruction's offset.
+KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
     const u32 by = kg_place(outer, inner, panels);
-    return (place ^ by % 128) + by / 128 * 128;
+    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
 }
 
 typedef struct { u32 at[4]; } kg_fragment;
@@ -411,15 +438,15 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
 }
 
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
-    slice += kg_further(place, outer, 2 * step * CHUNK, panels);
+    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
     if (panels) {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
-                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     } else {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
-                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
     }
     return f;
 }
@@ -427,8 +454,8 @@ KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, in
 
 #if KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9
 // Starts a copy of 16 bytes, or of zeros.
-KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
+KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
 #endif
@@ -440,7 +467,18 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
-#elif KG_PLAN >= 11 && KG_PLAN <= 12
+#endif
+
+#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 12)
+// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
+#endif
+
+#if KG_PLAN >= 11 && KG_PLAN <= 12
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -518,7 +556,7 @@ KG_INLINE T item_fn(T combined, T combined_2) {
     T g = combined;
     T e = exp(-kg_abs_T(g));
     T dot = combined_2;
-    return kg_div_T(kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f), 1.0f + e) * dot;
+    return kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f) * kg_div_T(1.0f, 1.0f + e) * dot;
 }
 
 #if KG_PLAN <= 2 || KG_PLAN >= 11
@@ -541,7 +579,7 @@ KG_INLINE T combine1_fn(T a, T b) {
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 12
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
@@ -633,12 +671,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                 rights[j] = right_fn(kg_from_T(gate_at[n * INNER + k]));
                 rights1[j] = right1_fn(kg_from_T(up_at[n * INNER + k]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        sums1[i][j] = multiplyAdd1_fn(sums1[i][j], lefts[i], rights1[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums1[i][j] = multiplyAdd1_fn(sums1[i][j], lefts[i], rights1[j]);
             }
         }
     }
@@ -719,33 +758,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
-        i64 span, i64 parts, u8 *scratch) {
+        i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     __shared__ T slots1[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
-    T *partials1 = (T *)(scratch + parts * items * ROWS * COLS * 4);
+    T *partials1 = (T *)(scratch + pending * 4);
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     const stored_t *x_at = x_buf + batch * K;
     const stored_t *gate_at = gate_buf;
     const stored_t *up_at = up_buf;
     stored_t *y_at = y_buf + batch * N;
-    T sums[FEW] = {0};
-    T sums1[FEW] = {0};
+    T sums[LINES * FEW] = {0};
+    T sums1[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(stored_t)) && kg_aligned(gate_buf, VECTOR * sizeof(stored_t)) &&
             kg_aligned(up_buf, VECTOR * sizeof(stored_t))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T x_streamed[UNROLL];
+            kg_vector_T x_streamed[UNROLL * LINES];
             kg_vector_T gate_held[UNROLL][FEW];
             kg_vector_T up_held1[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                x_streamed[u] = kg_load_T(x_at + line * INNER + k, true);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                x_streamed[u] = kg_load_T(x_at + line * INNER + k, true);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     gate_held[u][i] = kg_load_T(gate_at + i * INNER + k, true);
                 }
@@ -759,19 +802,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                 const T b = right_fn(kg_from_T(gate_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const int at1 = few * VECTOR + j;
                 const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)]));
-                const T a = left_fn(kg_from_T(x_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-                if (first + u * TEAM * VECTOR < end) sums1[few] = multiplyAdd1_fn(sums1[few], a, b1);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T x_streamed[UNROLL];
+            kg_vector_T x_streamed[UNROLL * LINES];
             kg_vector_T gate_held[UNROLL][FEW];
             kg_vector_T up_held1[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                x_streamed[u] = kg_load_T(x_at + line * INNER + k, false);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                x_streamed[u] = kg_load_T(x_at + line * INNER + k, false);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     gate_held[u][i] = kg_load_T(gate_at + i * INNER + k, false);
                 }
@@ -785,25 +835,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                 const T b = right_fn(kg_from_T(gate_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const int at1 = few * VECTOR + j;
                 const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)]));
-                const T a = left_fn(kg_from_T(x_streamed[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-                if (first + u * TEAM * VECTOR < end) sums1[few] = multiplyAdd1_fn(sums1[few], a, b1);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
-        sums1[few] = kg_team1(sums1[few], TEAM, false, slots1);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
+        sums1[i] = kg_team1(sums1[i], TEAM, false, slots1);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        T sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
+        T sum1 = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum1 = i == at ? sums1[i] : sum1;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
-            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sums1[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -813,9 +871,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sums1[few]))) {
+            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -825,41 +883,52 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums1[few] = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             }
-            const T combined0 = sums[few];
-            const T combined1 = sums1[few];
+            const T combined0 = sum;
+            const T combined1 = sum1;
             y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
         }
     }
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 12)
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
-        i64 parts, u8 *scratch) {
+        i64 parts, i64 pending, i64 joiners, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ T slots0[(BLOCK + 31) / 32];
-    __shared__ T slots1[(BLOCK + 31) / 32];
+    __shared__ T joined[EACH * BLOCK];
+    __shared__ T joined1[EACH * BLOCK];
     T *partials = (T *)scratch;
-    T *partials1 = (T *)(scratch + parts * items * ROWS * COLS * 4);
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    T sum = 0;
+    T *partials1 = (T *)(scratch + pending * 4);
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)blockIdx.x * EACH * stride, outputs = size;
+    T sums[EACH] = {0};
+    T sums1[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+            sums1[u] = combine1_fn(sums1[u], partials1[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    T sum1 = 0;
-    #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum1 = combine1_fn(sum1, partials1[part * outputs + output]);
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+        joined1[(member * EACH + u) * stride + own] = sums1[u];
     }
-    sum1 = kg_team1(sum1, team, false, slots1);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        T sum1 = joined1[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum1 = combine1_fn(sum1, joined1[i]);
+        }
         const stored_t *x_at = x_buf + batch * K;
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
@@ -899,34 +968,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
-        i64 span, i64 parts, u8 *scratch) {
+        i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     __shared__ T slots1[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
-    T *partials1 = (T *)(scratch + parts * items * ROWS * COLS * 4);
+    T *partials1 = (T *)(scratch + pending * 4);
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * COLS - 1), batch = taken / COLS, line = taken % COLS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (COLS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     const stored_t *x_at = x_buf + batch * K;
     const stored_t *gate_at = gate_buf;
     const stored_t *up_at = up_buf;
     stored_t *y_at = y_buf + batch * N;
-    T sums[FEW] = {0};
-    T sums1[FEW] = {0};
+    T sums[LINES * FEW] = {0};
+    T sums1[LINES * FEW] = {0};
     if (kg_aligned(x_buf, VECTOR * sizeof(stored_t)) && kg_aligned(gate_buf, VECTOR * sizeof(stored_t)) &&
             kg_aligned(up_buf, VECTOR * sizeof(stored_t))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T gate_streamed[UNROLL];
-            kg_vector_T up_streamed1[UNROLL];
+            kg_vector_T gate_streamed[UNROLL * LINES];
+            kg_vector_T up_streamed1[UNROLL * LINES];
             kg_vector_T x_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
                 gate_streamed[u] = kg_load_T(gate_at + line * INNER + k, true);
                 up_streamed1[u] = kg_load_T(up_at + line * INNER + k, true);
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_T(x_at + i * INNER + k, true);
                 }
@@ -935,21 +1008,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const T b = right_fn(kg_from_T(gate_streamed[u].at[j]));
-                const T b1 = right1_fn(kg_from_T(up_streamed1[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-                if (first + u * TEAM * VECTOR < end) sums1[few] = multiplyAdd1_fn(sums1[few], a, b1);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
+                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_T gate_streamed[UNROLL];
-            kg_vector_T up_streamed1[UNROLL];
+            kg_vector_T gate_streamed[UNROLL * LINES];
+            kg_vector_T up_streamed1[UNROLL * LINES];
             kg_vector_T x_held[UNROLL][FEW];
-            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, COLS - 1);
                 gate_streamed[u] = kg_load_T(gate_at + line * INNER + k, false);
                 up_streamed1[u] = kg_load_T(up_at + line * INNER + k, false);
+            }
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_T(x_at + i * INNER + k, false);
                 }
@@ -958,26 +1038,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
                 const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
-                const T b = right_fn(kg_from_T(gate_streamed[u].at[j]));
-                const T b1 = right1_fn(kg_from_T(up_streamed1[u].at[j]));
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
-                if (first + u * TEAM * VECTOR < end) sums1[few] = multiplyAdd1_fn(sums1[few], a, b1);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
+                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
-        sums1[few] = kg_team1(sums1[few], TEAM, false, slots1);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
+        sums1[i] = kg_team1(sums1[i], TEAM, false, slots1);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= COLS) break;
+        T sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
+        T sum1 = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum1 = i == at ? sums1[i] : sum1;
         const i64 m = few, n = line;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
-            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sums1[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -987,9 +1075,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sums1[few]))) {
+            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -999,10 +1087,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums1[few] = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             }
-            const T combined0 = sums[few];
-            const T combined1 = sums1[few];
+            const T combined0 = sum;
+            const T combined1 = sum1;
             y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
         }
     }
@@ -1089,9 +1177,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_right
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         swi_GLU_groups(const stored_t *__restrict__ x_buf, const stored_t *__restrict__ gate_buf,
-        const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items, i64 rows, i64 span, i64 parts, i64 works,
-        u8 *scratch, const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap,
-        const __grid_constant__ kg_tensor_map right1Map) {
+        const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
+        i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        const __grid_constant__ kg_tensor_map rightMap, const __grid_constant__ kg_tensor_map right1Map) {
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1105,8 +1193,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-                const u32 group = work / (u32)parts, part = work % (u32)parts;
-                const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+                const bool cut = work >= (u32)whole;
+                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
                 const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -1144,8 +1234,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         auto totals = room;
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-            const u32 group = work / (u32)parts, part = work % (u32)parts;
-            const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
             const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
@@ -1190,96 +1282,104 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             const stored_t *up_at = up_buf;
             stored_t *y_at = y_buf + batch * N;
             const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
-            T *partials = (T *)scratch;
-            T *partials1 = (T *)(scratch + parts * items * ROWS * COLS * 4);
-            bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-            T *slab = slabs + (warp) * 16 * SLAB;
-            if (kg_shrink0 != 0) {
-                T all[4] = {};
-                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-                vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-            }
-            T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
-            if (kg_shrink1 != 0) {
-                T all[4] = {};
-                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
-                vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-            }
-            if (vectors) {
-                KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                        *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
-                    }
-                    __syncwarp();
-                    KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                        const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                        const i64 m = m1 + y, at = n1 + x;
-                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                        const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
-                        if (m >= rows || at >= COLS) continue;
-                        kg_vector_T y_vec;
-                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                            const T combined0 = own.at[j];
-                            const T combined1 = own1.at[j];
-                            y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
-                        }
-                        kg_store_T(y_at + m * COLS + at, y_vec, true);
-                    }
+            if (cut) {
+                T *partials = (T *)scratch;
+                T *partials1 = (T *)(scratch + pending * 4);
+                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
+                        lane % 4 * 2;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+                    if (m0 + y >= rows) continue;
+                    *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(partials1 + first + y * WIDE + x) = {sums1[i], sums1[i + 1]};
                 }
             } else {
-                KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                    if (m1 >= rows || n1 >= COLS) continue;
-                    __syncwarp();
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                        if (i / (SLAB / 2) != turn) continue;
-                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                        *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                        *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+                T *slab = slabs + (warp) * 16 * SLAB;
+                if (kg_shrink0 != 0) {
+                    T all[4] = {};
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+                    vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+                }
+                T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
+                if (kg_shrink1 != 0) {
+                    T all[4] = {};
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
+                    vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+                }
+                if (vectors) {
+                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                            *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                        }
+                        __syncwarp();
+                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                            const i64 m = m1 + y, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                            const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
+                            if (m >= rows || at >= COLS) continue;
+                            kg_vector_T y_vec;
+                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                const T combined0 = own.at[j];
+                                const T combined1 = own1.at[j];
+                                y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                            }
+                            kg_store_T(y_at + m * COLS + at, y_vec, true);
+                        }
                     }
-                    __syncwarp();
-                    #pragma unroll 2
-                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                        T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                        if (n < COLS && parts > 1) {
-                            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                            partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
-                        } else if (n < COLS) {
-                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                T earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                } else {
+                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                            *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                        }
+                        __syncwarp();
+                        #pragma unroll 2
+                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                            T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                            T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                            if (n < COLS) {
+                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                    T earlier = 0, recent = 0, a, b;
+                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                    }
+                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                            }
-                            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                                T earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
-                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                                    T earlier = 0, recent = 0, a, b;
+                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                    }
+                                    sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                                 }
-                                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                                const T combined0 = sum;
+                                const T combined1 = sum1;
+                                y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                             }
-                            const T combined0 = sum;
-                            const T combined1 = sum1;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                         }
                     }
                 }
@@ -1290,29 +1390,48 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(const stored_t *__restrict__ x_buf,
-        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
-        i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
+        i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ T slots0[(BLOCK + 31) / 32];
-    __shared__ T slots1[(BLOCK + 31) / 32];
+    __shared__ T joined[EACH * BLOCK];
+    __shared__ T joined1[EACH * BLOCK];
     T *partials = (T *)scratch;
-    T *partials1 = (T *)(scratch + parts * items * ROWS * COLS * 4);
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    T sum = 0;
+    T *partials1 = (T *)(scratch + pending * 4);
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    T sums[EACH] = {0};
+    T sums1[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+            sums1[u] = combine1_fn(sums1[u], partials1[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    T sum1 = 0;
-    #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum1 = combine1_fn(sum1, partials1[part * outputs + output]);
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+        joined1[(member * EACH + u) * stride + own] = sums1[u];
     }
-    sum1 = kg_team1(sum1, team, false, slots1);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        T sum1 = joined1[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum1 = combine1_fn(sum1, joined1[i]);
+        }
         const stored_t *x_at = x_buf + batch * K;
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
@@ -1348,16 +1467,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
 }
 #elif KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
-extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t *__restrict__ x_buf,
-        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
-        i64 rows, i64 span, i64 parts, u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(const stored_t *__restrict__ x_buf,
+        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
+        i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1367,65 +1488,69 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
     const stored_t *gate_at = gate_buf;
     const stored_t *up_at = up_buf;
     stored_t *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    gate_at = kg_pinned(gate_at);
+    up_at = kg_pinned(up_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     const stored_t *left_from;
-    int left_lines;
+    int left_lines, left_rest;
     {
         const int u = 0;
         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
         const u32 outer = y + dy, inner = k0 + dk;
-        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-        const i64 line = top + outer, k = inner;
-        left_from = x_at + line * INNER + k, left_lines = rows - line;
-        KG_AFRESH(left_from); // or the compiler works it out again for each chunk
+        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = top + outer, k = begin + inner;
+        left_from = kg_pinned(x_at + line * INNER + k);
+        left_lines = kg_hidden(rows - line), left_rest = kg_hidden(end - k);
     }
     const stored_t *right_from;
-    int right_lines;
+    int right_lines, right_rest;
     {
         const int u = 0;
         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
         const u32 outer = y + dy, inner = k0 + dk;
-        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-        const i64 line = left + outer, k = inner;
-        right_from = gate_at + line * INNER + k, right_lines = COLS - line;
-        KG_AFRESH(right_from); // or the compiler works it out again for each chunk
+        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = left + outer, k = begin + inner;
+        right_from = kg_pinned(gate_at + line * INNER + k);
+        right_lines = kg_hidden(COLS - line), right_rest = kg_hidden(end - k);
     }
     const stored_t *right1_from;
-    int right1_lines;
+    int right1_lines, right1_rest;
     {
         const int u = 0;
         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
         const u32 outer = y + dy, inner = k0 + dk;
-        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-        const i64 line = left + outer, k = inner;
-        right1_from = up_at + line * INNER + k, right1_lines = COLS - line;
-        KG_AFRESH(right1_from); // or the compiler works it out again for each chunk
+        const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = left + outer, k = begin + inner;
+        right1_from = kg_pinned(up_at + line * INNER + k);
+        right1_lines = kg_hidden(COLS - line), right1_rest = kg_hidden(end - k);
     }
-    u8 *filling = ring, *ready = ring;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = dy, k = (i64)next + dk;
-            const bool present = (int)dy < left_lines && next + inner < end;
-            kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = left_from + (u64)dy * (u32)INNER;
+            const bool present = (int)dy < left_lines && (int)dk < left_rest;
+            kg_fetch_chunk(place, from, present);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = dy, k = (i64)next + dk;
-            const bool present = (int)dy < right_lines && next + inner < end;
-            kg_fetch_chunk(filling + TALL * 128 + place, right_from + (line * INNER + k), present);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = right_from + (u64)dy * (u32)INNER;
+            const bool present = (int)dy < right_lines && (int)dk < right_rest;
+            kg_fetch_chunk(place, from, present);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-            const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-            const i64 line = dy, k = (i64)next + dk;
-            const bool present = (int)dy < right1_lines && next + inner < end;
-            kg_fetch_chunk(filling + (TALL + WIDE) * 128 + place, right1_from + (line * INNER + k), present);
+            const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = right1_from + (u64)dy * (u32)INNER;
+            const bool present = (int)dy < right1_lines && (int)dk < right1_rest;
+            kg_fetch_chunk(place, from, present);
         }
+        left_from += STEP, left_rest -= STEP;
+        right_from += STEP, right_rest -= STEP;
+        right1_from += STEP, right1_rest -= STEP;
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
     T sums[2 * KG_SUMS] = {};
@@ -1453,14 +1578,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
     KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
         const u32 to = KG_MIN(from + RUN, end);
         KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
-            const u32 next = start + (STAGES - 1) * STEP;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
+                    left_from += STEP, left_rest -= STEP;
+                    right_from += STEP, right_rest -= STEP;
+                    right1_from += STEP, right1_rest -= STEP;
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1476,29 +1603,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                 KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                    const u32 inner = k0 + dk;
-                    const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                    const i64 line = dy, k = (i64)next + dk;
-                    const bool present = (int)dy < left_lines && next + inner < end;
-                    kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
+                    const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = left_from + (u64)dy * (u32)INNER;
+                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
+                    kg_fetch_chunk(place, from, present);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                    const u32 inner = k0 + dk;
-                    const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                    const i64 line = dy, k = (i64)next + dk;
-                    const bool present = (int)dy < right_lines && next + inner < end;
-                    kg_fetch_chunk(filling + TALL * 128 + place, right_from + (line * INNER + k), present);
+                    const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = right_from + (u64)dy * (u32)INNER;
+                    const bool present = (int)dy < right_lines && (int)dk < right_rest;
+                    kg_fetch_chunk(place, from, present);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
-                    const u32 inner = k0 + dk;
-                    const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                    const i64 line = dy, k = (i64)next + dk;
-                    const bool present = (int)dy < right1_lines && next + inner < end;
-                    kg_fetch_chunk(filling + (TALL + WIDE) * 128 + place, right1_from + (line * INNER + k), present);
+                    const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = right1_from + (u64)dy * (u32)INNER;
+                    const bool present = (int)dy < right1_lines && (int)dk < right1_rest;
+                    kg_fetch_chunk(place, from, present);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1524,113 +1648,200 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
     __syncthreads();
     T *slabs = (T *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    T *partials = (T *)scratch;
-    T *partials1 = (T *)(scratch + parts * items * ROWS * COLS * 4);
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-    T *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        T all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-    }
-    T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
-    if (kg_shrink1 != 0) {
-        T all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
-        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T combined0 = own.at[j];
-                    const T combined1 = own1.at[j];
-                    y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
-                }
-                kg_store_T(y_at + m * COLS + at, y_vec, true);
-            }
+    if (cut) {
+        T *partials = (T *)scratch;
+        T *partials1 = (T *)(scratch + pending * 4);
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+            *(kg_pair<T> *)(partials1 + first + y * WIDE + x) = {sums1[i], sums1[i + 1]};
         }
     } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        T *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            T all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+        }
+        T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
+        if (kg_shrink1 != 0) {
+            T all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
+            vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const T combined0 = own.at[j];
+                        const T combined1 = own1.at[j];
+                        y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, true);
+                }
             }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                    partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                            T earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                            }
+                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                         }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    }
-                    if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                            b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                            T earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                            }
+                            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                         }
-                        sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                        const T combined0 = sum;
+                        const T combined1 = sum1;
+                        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                     }
-                    const T combined0 = sum;
-                    const T combined1 = sum1;
-                    y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                 }
             }
         }
     }
 }
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(const stored_t *__restrict__ x_buf,
+        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
+        i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ T joined[EACH * BLOCK];
+    __shared__ T joined1[EACH * BLOCK];
+    T *partials = (T *)scratch;
+    T *partials1 = (T *)(scratch + pending * 4);
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    T sums[EACH] = {0};
+    T sums1[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+            sums1[u] = combine1_fn(sums1[u], partials1[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+        joined1[(member * EACH + u) * stride + own] = sums1[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        T sum1 = joined1[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum1 = combine1_fn(sum1, joined1[i]);
+        }
+        const stored_t *x_at = x_buf + batch * K;
+        const stored_t *gate_at = gate_buf;
+        const stored_t *up_at = up_buf;
+        stored_t *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            }
+            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+        }
+        const T combined0 = sum;
+        const T combined1 = sum1;
+        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+    }
+}
 #elif KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t *__restrict__ x_buf,
-        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
-        i64 rows, i64 span, i64 parts, u8 *scratch) {
+        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
+        i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32;
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const int pad = -(u32)INNER % CHUNK;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1640,16 +1851,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
     const stored_t *gate_at = gate_buf;
     const stored_t *up_at = up_buf;
     stored_t *y_at = y_buf + batch * N;
-    u8 *filling = ring, *ready = ring;
+    x_at = kg_pinned(x_at);
+    gate_at = kg_pinned(gate_at);
+    up_at = kg_pinned(up_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         kg_run<stored_t, CHUNK> x_left[TALL * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(top + outer, rows - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 x_left[u].at[j] = x_at[line * INNER + k];
             }
         }
@@ -1657,10 +1873,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 gate_right[u].at[j] = gate_at[line * INNER + k];
             }
         }
@@ -1668,45 +1885,49 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 outer = y + dy, inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
+            const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MAX((int)first + j, 0);
                 up_right1[u].at[j] = up_at[line * INNER + k];
             }
         }
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             T values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = left_fn(kg_from_T(x_left[u].at[j]));
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             T values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = right_fn(kg_from_T(gate_right[u].at[j]));
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 inner = k0 + dk;
-            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk, false);
             T values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = right1_fn(kg_from_T(up_right1[u].at[j]));
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                if (next + inner + j < pad) values[j] = 0;
             }
-            *(uint4 *)(filling + (TALL + WIDE) * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+            const uint4 chunk = kg_chunk(values);
+            *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
         }
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
@@ -1740,10 +1961,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
             KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     x_left[u].at[j] = x_at[line * INNER + k];
                 }
             }
@@ -1751,10 +1973,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
             KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     gate_right[u].at[j] = gate_at[line * INNER + k];
                 }
             }
@@ -1762,54 +1985,47 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
             KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                 const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                 const u32 outer = y + dy, inner = k0 + dk;
-                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                const i64 first = (int)KG_MIN(next + inner, end - CHUNK) - pad;
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = first + j;
                     up_right1[u].at[j] = up_at[line * INNER + k];
                 }
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        T values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = left_fn(kg_from_T(x_left[u].at[j]));
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        const u32 *words = x_left[u].accesses->at;
+                        const uint4 chunk = {words[0], words[1], words[2], words[3]};
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        T values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = right_fn(kg_from_T(gate_right[u].at[j]));
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                        const u32 *words = gate_right[u].accesses->at;
+                        const uint4 chunk = {words[0], words[1], words[2], words[3]};
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                         const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                         const u32 inner = k0 + dk;
-                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
-                        T values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + (TALL + WIDE) * 128 + place) = next + inner < end ? kg_chunk(values) :
-                                uint4{};
+                        const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk,
+                                false);
+                        const u32 *words = up_right1[u].accesses->at;
+                        const uint4 chunk = {words[0], words[1], words[2], words[3]};
+                        *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
                     }
                     asm volatile("cp.async.commit_group;" ::: "memory");
                     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
                     __syncthreads();
                     filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -1846,117 +2062,204 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
     __syncthreads();
     T *slabs = (T *)ring;
     const i64 m0 = top + y0, n0 = left + x0;
-    T *partials = (T *)scratch;
-    T *partials1 = (T *)(scratch + parts * items * ROWS * COLS * 4);
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-    T *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        T all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-    }
-    T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
-    if (kg_shrink1 != 0) {
-        T all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
-        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T combined0 = own.at[j];
-                    const T combined1 = own1.at[j];
-                    y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
-                }
-                kg_store_T(y_at + m * COLS + at, y_vec, true);
-            }
+    if (cut) {
+        T *partials = (T *)scratch;
+        T *partials1 = (T *)(scratch + pending * 4);
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+            *(kg_pair<T> *)(partials1 + first + y * WIDE + x) = {sums1[i], sums1[i + 1]};
         }
     } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        T *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            T all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+        }
+        T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
+        if (kg_shrink1 != 0) {
+            T all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
+            vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                    const i64 m = m1 + y, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                    const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const T combined0 = own.at[j];
+                        const T combined1 = own1.at[j];
+                        y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, true);
+                }
             }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                    partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                }
+                __syncwarp();
+                #pragma unroll 2
+                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                    if (n < COLS) {
+                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                            T earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                            }
+                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                         }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    }
-                    if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                            b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                            T earlier = 0, recent = 0, a, b;
+                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                if (k % 1024 == 0) earlier += recent, recent = 0;
+                                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                            }
+                            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                         }
-                        sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                        const T combined0 = sum;
+                        const T combined1 = sum1;
+                        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                     }
-                    const T combined0 = sum;
-                    const T combined1 = sum1;
-                    y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                 }
             }
         }
     }
 }
-#elif KG_PLAN >= 11 && KG_PLAN <= 12
+#endif
+
+#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 12)
+extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_t *__restrict__ x_buf,
+        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
+        i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ T joined[EACH * BLOCK];
+    __shared__ T joined1[EACH * BLOCK];
+    T *partials = (T *)scratch;
+    T *partials1 = (T *)(scratch + pending * 4);
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = TALL * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    T sums[EACH] = {0};
+    T sums1[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+            sums1[u] = combine1_fn(sums1[u], partials1[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+        joined1[(member * EACH + u) * stride + own] = sums1[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        T sum1 = joined1[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum1 = combine1_fn(sum1, joined1[i]);
+        }
+        const stored_t *x_at = x_buf + batch * K;
+        const stored_t *gate_at = gate_buf;
+        const stored_t *up_at = up_buf;
+        stored_t *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            }
+            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+        }
+        const T combined0 = sum;
+        const T combined1 = sum1;
+        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+    }
+}
+#endif
+
+#if KG_PLAN >= 11 && KG_PLAN <= 12
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
-        i64 items, i64 span, i64 parts, u8 *scratch) {
+        i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE + RUN] __align__(16);
     __shared__ T rights1[2][STEP][WIDE + RUN] __align__(16);
-    T *partials = (T *)scratch;
-    T *partials1 = (T *)(scratch + parts * items * ROWS * COLS * 4);
-    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
-    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
-    T totals[HEIGHT][WIDTH] = { {0} };
-    T totals1[HEIGHT][WIDTH] = { {0} };
+    const u32 work = blockIdx.x;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
@@ -1966,6 +2269,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
     const stored_t *gate_at = gate_buf;
     const stored_t *up_at = up_buf;
     stored_t *y_at = y_buf + batch * N;
+    x_at = kg_pinned(x_at);
+    gate_at = kg_pinned(gate_at);
+    up_at = kg_pinned(up_at);
+    T totals[HEIGHT][WIDTH] = { {0} };
+    T totals1[HEIGHT][WIDTH] = { {0} };
     // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
@@ -1985,27 +2293,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         T column[2][HEIGHT];
         T row[2][WIDTH];
         T row1[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -2013,7 +2321,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2021,7 +2329,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2029,36 +2337,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                rights1[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights1[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = rights1[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = (rights1[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -2067,7 +2376,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2075,7 +2384,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2083,27 +2392,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            rights1[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights1[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row1[(k + 1) % 2][j] = rights1[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row1[(k + 1) % 2][j] = (rights1[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums1[i][j] = multiplyAdd1_fn(sums1[i][j], column[k % 2][i], row1[k % 2][j]);
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums1[i][j] = multiplyAdd1_fn(sums1[i][j], column[k % 2][i], row1[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -2118,27 +2427,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         T column[2][HEIGHT];
         T row[2][WIDTH];
         T row1[2][WIDTH];
-        kg_inner start = begin;
+        const u32 head = INNER % STEP && end == INNER ? INNER % STEP : STEP;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - LEFT_VECTOR);
             x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
             const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+            const i64 k = KG_MIN(begin + inner, (kg_inner)INNER - VECTOR);
             up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -2146,7 +2455,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2154,7 +2463,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2162,36 +2471,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
             if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                rights1[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                (rights1[side][inner] + outer)[j * (WIDE + RUN)] = inner >= head ? 0 : x;
             }
         }
         __syncthreads();
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][KG_ROW(ty, i)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][KG_COLUMN(tx, j)];
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = rights1[side][0][KG_COLUMN(tx, j)];
-        KG_NO_UNROLL for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
-            if (next < end) start = next;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = (rights1[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_LOAD_NOW;
+        KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
             KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
                 x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
                 const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
                 if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - VECTOR) : start + inner;
+                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
                 up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
             }
+            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
@@ -2200,7 +2510,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            lefts[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2208,7 +2518,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                            rights[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2216,27 +2526,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            rights1[side][inner + j][outer] = INNER % STEP && start + inner >= INNER ? 0 : x;
+                            (rights1[side][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                        column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][KG_ROW(ty, i)];
+                        column[(k + 1) % 2][i] = (lefts[side][(k + 1) % STEP] + ty)[KG_ROW(0, i)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
+                        row[(k + 1) % 2][j] = (rights[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
                 KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        row1[(k + 1) % 2][j] = rights1[side][(k + 1) % STEP][KG_COLUMN(tx, j)];
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                        row1[(k + 1) % 2][j] = (rights1[side][(k + 1) % STEP] + tx)[KG_COLUMN(0, j)];
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                            sums1[i][j] = multiplyAdd1_fn(sums1[i][j], column[k % 2][i], row1[k % 2][j]);
+                KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                    const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                    sums1[i][j] = multiplyAdd1_fn(sums1[i][j], column[k % 2][i], row1[k % 2][j]);
                 }
             }
-            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+            if (INNER > 4096 && next % 1024 < STEP) { // short sums, each added to a larger one, keep the error small
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++)
                             totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
@@ -2256,86 +2566,91 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
             KG_UNROLL for (int j = 0; j < WIDTH; j++) sums1[i][j] = combine1_fn(totals1[i][j], sums1[i][j]);
         }
     }
-    T all = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_T(all))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            T sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+    if (cut) {
+        T *partials = (T *)scratch;
+        T *partials1 = (T *)(scratch + pending * 4);
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            if (top + KG_ROW(ty, i) >= rows) continue;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                partials[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums[i][j];
+                partials1[((i64)slot * TALL + KG_ROW(ty, i)) * WIDE + KG_COLUMN(tx, j)] = sums1[i][j];
             }
         }
-    }
-    T all1 = 0;
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
-    }
-    if (kg_unlikely_bool(kg_shrink1 != 0 && parts == 1 && !kg_isfinite_T(all1))) {
-        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
-            const int i = which / WIDTH, j = which % WIDTH;
-            const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
-            if (m >= rows || n >= COLS) continue;
-            T sum = 0;
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums1[i][j];
-            }
-            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+    } else {
+        T all = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums1[i][j] = sum;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+                }
             }
         }
-    }
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-        KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-            if (m >= rows || at >= COLS) continue;
-            if (parts > 1) {
+        T all1 = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
+        }
+        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(all1))) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums1[i][j];
+                }
+                if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                }
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums1[i][j] = sum;
+                }
+            }
+        }
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T y_vec;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
-                    partials1[((part * items + batch) * ROWS + m) * COLS + at + j] = sums1[i][u + j];
+                    const T combined0 = sums[i][u + j];
+                    const T combined1 = sums1[i][u + j];
+                    y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
                 }
-                continue;
+                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
             }
-            kg_vector_T y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const T combined0 = sums[i][u + j];
-                const T combined1 = sums1[i][u + j];
-                y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
-            }
-            kg_store_T(y_at + m * COLS + at, y_vec, aligned);
         }
     }
 }
@@ -2369,12 +2684,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                 rights[j] = right_fn(kg_from_T(gate_at[(left + j) * INNER + k]));
                 rights1[j] = right1_fn(kg_from_T(up_at[(left + j) * INNER + k]));
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++)
-                        sums1[i][j] = multiplyAdd1_fn(sums1[i][j], lefts[i], rights1[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums1[i][j] = multiplyAdd1_fn(sums1[i][j], lefts[i], rights1[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

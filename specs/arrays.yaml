@@ -75,7 +75,7 @@ kernels:
           for i := range N { // rows of one magnitude give good pivots
               var peak T
               for j := range N {
-                  peak = max(peak, abs(a[i][j]))
+                  peak += abs(a[i][j])
               }
               level := leveller(peak)
               for j := range N {
@@ -85,8 +85,9 @@ kernels:
           }
           for k := range N {
               for i := k + 1; i < N; i++ {
-                  if abs(m[i][k]) > abs(m[k][k]) {
-                      m[i], m[k] = m[k], m[i]
+                  swap := abs(m[i][k]) > abs(m[k][k])
+                  for j := k; j <= N; j++ {
+                      m[i][j], m[k][j] = where(swap, m[k][j], m[i][j]), where(swap, m[i][j], m[k][j])
                   }
               }
               for i := k + 1; i < N; i++ {

@@ -113,4 +113,4 @@ kernels:
     body: |
       g := dot(x, transposed(gate))
       e := exp(-abs(g)) // exp(-g) would overflow
-      y = max(g, -200) * where(g < 0, e, 1) / (1 + e) * dot(x, transposed(up))
+      y = max(g, -200) * where(g < 0, e, 1) * (1 / (1 + e)) * dot(x, transposed(up))

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"time"
 
@@ -22,6 +23,12 @@ import (
 type workload struct {
 	name  string
 	setUp func(s *setting) trial
+}
+
+// matches takes a name, or a pattern such as gemm_*.
+func (w workload) matches(pattern string) bool {
+	matched, _ := path.Match(pattern, w.name) // a malformed pattern matches nothing, which is reported
+	return matched
 }
 
 type trial struct {
@@ -78,7 +85,7 @@ func run(device, jsonFile string, shrink uint, names []string) (err error) {
 
 func measureAll(dev *gpu.Device, shrink uint, names []string, show func(line string)) (*report, error) {
 	for _, name := range names {
-		if !slices.ContainsFunc(workloads, func(w workload) bool { return w.name == name }) {
+		if !slices.ContainsFunc(workloads, func(w workload) bool { return w.matches(name) }) {
 			return nil, fmt.Errorf("no workload %q", name)
 		}
 	}
@@ -93,7 +100,7 @@ func measureAll(dev *gpu.Device, shrink uint, names []string, show func(line str
 	}
 	show(fmt.Sprintf("%s (%s): copy %.0f GB/s, launch %.2f µs", r.Device, dev.Info().ID, float64(copyBytes)/copyTime/1e6, r.Launch))
 	for _, w := range workloads {
-		if len(names) > 0 && !slices.Contains(names, w.name) {
+		if len(names) > 0 && !slices.ContainsFunc(names, w.matches) {
 			continue
 		}
 		spent, bytes, err := measure(dev, data, w.setUp)
@@ -115,7 +122,7 @@ func measureAll(dev *gpu.Device, shrink uint, names []string, show func(line str
 func measure(dev *gpu.Device, data *inputs, setUp func(*setting) trial) (spent float64, bytes int, err error) {
 	s := &setting{inputs: data, dev: dev}
 	defer func() { err = errors.Join(err, s.free()) }()
-	t := setUp(s)
+	t, ballast := setUp(s), alloc[float32](s, data.n/4)
 	if s.err != nil {
 		return 0, 0, s.err
 	}
@@ -127,8 +134,8 @@ func measure(dev *gpu.Device, data *inputs, setUp func(*setting) trial) (spent f
 	}
 	times := make([]time.Duration, 20)
 	for i := range times {
-		// An untimed launch keeps the device busy while the timed one is enqueued.
-		if err := t.run(); err != nil {
+		// The fill keeps the device busy while the timed launch is enqueued, and an untimed one warms the cache again.
+		if err := errors.Join(gpu.Fill(dev, ballast, 0), t.run()); err != nil {
 			return 0, 0, err
 		}
 		if times[i], err = gpu.Time(dev, t.run); err != nil {

@@ -34,23 +34,33 @@ func sweep() []workload {
 	over("softmax_f16", []int{3, 37, 129, 4097, 16384, 50257, 65536}, softmax[gpu.Float16])
 	over("conv", []int{3, 7, 9}, convolve)
 	over("matmul", []int{2, 3, 7, 8, 13, 25, 33, 45, 48, 51, 57, 60, 63, 64}, squares[float32])
-	over("matmul_f16", []int{3, 13, 16, 23, 32, 47, 63, 64}, squares[gpu.Float16])
-	over("matmul_f64", []int{3, 16, 31, 47, 55, 63, 64}, squares[float64])
-	thin := []int{4, 8, 16}
-	over("matmul_rows", thin, func(s *setting, m int) trial { return matmul[float32](s, 1, m, side(s.n)/16, side(s.n)*8) })
-	over("matmul_cols", thin, func(s *setting, n int) trial { return matmul[float32](s, 1, side(s.n)*8, side(s.n)/16, n) })
-	all = slices.Concat(all, drawnProducts[gpu.BFloat16]("bfloat16", 8), drawnProducts[gpu.Float16]("float16", 2),
-		drawnProducts[float32]("float32", 3), drawnProducts[float64]("float64", 3))
+	over("matmul_f16", []int{3, 13, 16, 17, 23, 31, 32, 33, 47, 49, 55, 63, 64}, squares[gpu.Float16])
+	over("matmul_f64", []int{3, 16, 17, 31, 33, 47, 55, 57, 63, 64}, squares[float64])
+	all = slices.Concat(all, thinProducts[float32]("f32"), thinProducts[gpu.Float16]("f16"), drawnProducts[gpu.BFloat16]("bfloat16", 12),
+		drawnProducts[gpu.Float16]("float16", 4), drawnProducts[float32]("float32", 6), drawnProducts[float64]("float64", 6))
 	return append(all,
 		workload{"transpose_u8", transposeOf(1, func(r *rand.Rand) uint8 { return uint8(r.Uint32()) })},
 		workload{"transpose_f16", transposeOf(2, func(r *rand.Rand) gpu.Float16 { return gpu.ToFloat16(r.Float32()) })},
 		workload{"transpose_f64", transposeOf(8, (*rand.Rand).Float64)})
 }
 
+// thinProducts have few rows or columns, and a long operand whose rows are aligned or odd.
+func thinProducts[T float](typeName string) (all []workload) {
+	for odd, alignment := range []string{"", "_odd"} {
+		for _, few := range []int{4, 9, 16, 32} {
+			name := fmt.Sprintf("_%s_%d%s", typeName, few, alignment)
+			all = append(all,
+				workload{"rows" + name, func(s *setting) trial { return matmul[T](s, 1, few, side(s.n)/16, side(s.n)*8-odd) }},
+				workload{"cols" + name, func(s *setting) trial { return matmul[T](s, 1, side(s.n)*8, side(s.n)/16-odd, few) }})
+		}
+	}
+	return all
+}
+
 // drawnProducts has each shape twice: with its extents as arguments, and as sizes.
 // The first is named as gpu_peers.py expects.
 func drawnProducts[T float](typeName string, count int) (all []workload) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := rand.New(rand.NewPCG(uint64(count), uint64(typeName[len(typeName)-1])))
 	for i := range count {
 		multiple := 1 << (i % 2 * 3) // every other shape has aligned rows, which few would by chance
 		extent := func() int { return (256 + r.IntN(8192-256+1)) / multiple * multiple }

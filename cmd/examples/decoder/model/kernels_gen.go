@@ -371,18 +371,19 @@ var kgProject = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "!$cpu",
 		Constants: []string{"COLS = 1", "INNER = {128; 384}", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
-			"VECTOR = 4", "UNROLL = 4", "TEAM = min($BLOCK, {8; 16})", "JOINERS = min($BLOCK, 8)"},
+			"VECTOR = 4", "UNROLL = 4", "LINES = 1", "TEAM = min($BLOCK, {8; 16})", "EACH = 1"},
 		Values: []string{"ROWS = m", "count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * 4 * " +
 				"max(ceildiv({128; 384}, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv({128; 384}, $span)"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * 4, 0)",
+			"parts = ceildiv({128; 384}, $span)", "pending = where($parts > 1, $parts * ($items * $ROWS), 0)",
+			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "project_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$ROWS"}},
+				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS"}},
 			{Entry: "project_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS * $JOINERS, $BLOCK), 0)",
-				Args:   []string{"$items", "$parts", "$ROWS"}},
+				Groups: "where($parts > 1, ceildiv($items * $ROWS, $BLOCK / $joiners), 0)",
+				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS"}},
 		},
 	}, {
 		Constants: []string{"COLS = 1", "INNER = {128; 384}", "BLOCK = 1", "HEIGHT = where($cpu, 4, 1)",

@@ -20,8 +20,9 @@
 #define BLOCK 256
 #define VECTOR 4
 #define UNROLL 4
+#define LINES 1
 #define TEAM 8
-#define JOINERS 8
+#define EACH 1
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
@@ -172,7 +173,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(i64 m_arg,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict x_buf_base, i64 x_buf_offset, u8 add_arg,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 ROWS,
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending, i64 ROWS,
         __global char *scratch_base, i64 scratch_offset) {
     __global const i8 *w_buf = (__global const i8 *)(w_buf_base + w_buf_offset);
     __global const float *scale_buf = (__global const float *)(scale_buf_base + scale_buf_offset);
@@ -184,22 +185,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
     __global float *partials = (__global float *)scratch;
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     __global const i8 *w_at = w_buf;
     __global const float *scale_at = scale_buf;
     __global const float *x_at = x_buf + batch * K;
     __global float *y_at = y_buf + batch * (i64)m_arg;
-    float sums[FEW] = {0};
+    float sums[LINES * FEW] = {0};
     if (kg_aligned(w_buf, VECTOR * sizeof(i8)) && kg_aligned(x_buf, VECTOR * sizeof(float))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i8 w_streamed[UNROLL];
+            kg_vector_i8 w_streamed[UNROLL * LINES];
             kg_vector_f32 x_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, true);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, true);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_f32(x_at + k * FEW + i * VECTOR, true);
                 }
@@ -208,17 +213,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
                 const float b = right_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const float a = left_fn(w_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(w_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i8 w_streamed[UNROLL];
+            kg_vector_i8 w_streamed[UNROLL * LINES];
             kg_vector_f32 x_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, false);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, false);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_f32(x_at + k * FEW + i * VECTOR, false);
                 }
@@ -227,22 +239,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
                 const float b = right_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const float a = left_fn(w_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(w_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        float sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(w_at[m * INNER + k]);
@@ -252,9 +270,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            const float combined0 = sums[few];
+            const float combined0 = sum;
             y_at[m * COLS + n] = item_fn(scale_at[m * COLS + n], (add_arg != 0), y_at[m * COLS + n], combined0);
         }
     }
@@ -263,26 +281,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_finish(i64 m_arg,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict x_buf_base, i64 x_buf_offset, u8 add_arg,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts, i64 ROWS, __global char *scratch_base,
-        i64 scratch_offset) {
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners, i64 ROWS,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const i8 *w_buf = (__global const i8 *)(w_buf_base + w_buf_offset);
     __global const float *scale_buf = (__global const float *)(scale_buf_base + scale_buf_offset);
     __global const float *x_buf = (__global const float *)(x_buf_base + x_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local float joined[EACH * BLOCK];
     __global float *partials = (__global float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)get_group_id(0) * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         __global const i8 *w_at = w_buf;
         __global const float *scale_at = scale_buf;
         __global const float *x_at = x_buf + batch * K;
@@ -336,8 +364,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_loop(i6
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(x_at[k * COLS + (left + j)]);
             }
-            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
+            KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
+                const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+                sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

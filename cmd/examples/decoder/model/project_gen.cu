@@ -20,8 +20,9 @@
 #define BLOCK 256
 #define VECTOR 4
 #define UNROLL 4
+#define LINES 1
 #define TEAM 8
-#define JOINERS 8
+#define EACH 1
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
@@ -131,28 +132,32 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(i64 m_arg, const i8 *__restrict__ w_buf,
         const float *__restrict__ scale_buf, const float *__restrict__ x_buf, u8 add_arg, float *y_buf, i64 items,
-        i64 span, i64 parts, i64 ROWS, u8 *scratch) {
+        i64 span, i64 parts, i64 pending, i64 ROWS, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last line, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM;
-    const i64 taken = KG_MIN(wanted, items * ROWS - 1), batch = taken / ROWS, line = taken % ROWS;
+    // A spare team repeats the last lines, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, teams = (ROWS + LINES - 1) / LINES;
+    const i64 taken = KG_MIN(wanted, items * teams - 1), batch = taken / teams, firstLine = taken % teams * LINES;
     const int lane = (u32)thread % TEAM;
     const i8 *w_at = w_buf;
     const float *scale_at = scale_buf;
     const float *x_at = x_buf + batch * K;
     float *y_at = y_buf + batch * (i64)m_arg;
-    float sums[FEW] = {0};
+    float sums[LINES * FEW] = {0};
     if (kg_aligned(w_buf, VECTOR * sizeof(i8)) && kg_aligned(x_buf, VECTOR * sizeof(float))) {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i8 w_streamed[UNROLL];
+            kg_vector_i8 w_streamed[UNROLL * LINES];
             kg_vector_f32 x_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, true);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, true);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_f32(x_at + k * FEW + i * VECTOR, true);
                 }
@@ -161,17 +166,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(i64 m_arg, co
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
                 const float b = right_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const float a = left_fn(w_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(w_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     } else {
         KG_NO_UNROLL for (i64 first = start + lane * VECTOR; first < end; first += TEAM * VECTOR * UNROLL) {
-            kg_vector_i8 w_streamed[UNROLL];
+            kg_vector_i8 w_streamed[UNROLL * LINES];
             kg_vector_f32 x_held[UNROLL][FEW];
+            KG_UNROLL for (int u = 0; u < UNROLL * LINES; u++) {
+                const i64 k = KG_MIN(first + u / LINES * TEAM * VECTOR, INNER - VECTOR);
+                const i64 line = KG_MIN(firstLine + u % LINES, ROWS - 1);
+                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, false);
+            }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR);
-                w_streamed[u] = kg_load_i8(w_at + line * INNER + k, false);
                 KG_UNROLL for (i64 i = 0; i < FEW; i++) {
                     x_held[u][i] = kg_load_f32(x_at + k * FEW + i * VECTOR, false);
                 }
@@ -180,22 +192,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(i64 m_arg, co
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
                 const float b = right_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
-                const float a = left_fn(w_streamed[u].at[j]);
-                if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
+                const bool present = first + u * TEAM * VECTOR < end;
+                KG_UNROLL for (int line = 0; line < LINES; line++) {
+                    const float a = left_fn(w_streamed[u * LINES + line].at[j]);
+                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                }
             }
         }
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (few > 0) __syncthreads();
-        sums[few] = kg_team0(sums[few], TEAM, false, slots0);
+    KG_UNROLL for (int i = 0; i < LINES * FEW; i++) {
+        if (i > 0) __syncthreads();
+        sums[i] = kg_team0(sums[i], TEAM, false, slots0);
     }
-    KG_UNROLL for (int few = 0; few < FEW; few++) {
-        if (lane > 0 || wanted > taken) break;
+    KG_NO_UNROLL for (int at = lane; at < LINES * FEW && wanted == taken; at += TEAM) {
+        const i64 line = firstLine + at / FEW, few = at % FEW;
+        if (line >= ROWS) break;
+        float sum = 0;
+        KG_UNROLL for (int i = 0; i < LINES * FEW; i++) sum = i == at ? sums[i] : sum;
         const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(w_at[m * INNER + k]);
@@ -205,9 +223,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(i64 m_arg, co
                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
-            const float combined0 = sums[few];
+            const float combined0 = sum;
             y_at[m * COLS + n] = item_fn(scale_at[m * COLS + n], (add_arg != 0), y_at[m * COLS + n], combined0);
         }
     }
@@ -215,20 +233,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(i64 m_arg, co
 
 extern "C" __global__ void __launch_bounds__(BLOCK) project_finish(i64 m_arg, const i8 *__restrict__ w_buf,
         const float *__restrict__ scale_buf, const float *__restrict__ x_buf, u8 add_arg, float *y_buf, i64 items,
-        i64 parts, i64 ROWS, u8 *scratch) {
+        i64 parts, i64 pending, i64 joiners, i64 ROWS, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    float sum = 0;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)blockIdx.x * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
     #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
     }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
         const i8 *w_at = w_buf;
         const float *scale_at = scale_buf;
         const float *x_at = x_buf + batch * K;

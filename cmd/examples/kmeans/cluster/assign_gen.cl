@@ -319,6 +319,20 @@ KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_f32(__local float *tile, __global const float *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_f32(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -328,17 +342,8 @@ KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, 
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_f32(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_f32(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -358,6 +363,20 @@ KG_INLINE void kg_fetch_one_i32(__local i32 *to, __global const i32 *from) {
     *to = *from;
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_in_i32(__local i32 *tile, __global const i32 *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        kg_fetch(tile + i, rows + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        kg_fetch_one_i32(tile + i, rows + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_i32(__local i32 *tile, __global const i32 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -367,17 +386,8 @@ KG_INLINE void kg_stage_in_i32(__local i32 *tile, __global const i32 *rows, int 
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            kg_fetch(tile + i, rows + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            kg_fetch_one_i32(tile + i, rows + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_in_i32(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -393,6 +403,20 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
+// The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
+KG_INLINE void kg_copy_out_i32(__local i32 *tile, __global i32 *rows, int count) {
+    const int thread = get_local_id(0), width = 16 / sizeof(*tile);
+    const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
+    #pragma unroll 4
+    for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+        *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
+    }
+    for (int end = thread; end < count - whole; end += BLOCK) {
+        const int i = end < head ? end : end + whole;
+        rows[i] = *(tile + i);
+    }
+}
+
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_i32(__local i32 *tile, __global i32 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -402,17 +426,8 @@ KG_INLINE void kg_stage_out_i32(__local i32 *tile, __global i32 *rows, int count
             if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
             *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
         }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
+        kg_copy_out_i32(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -438,7 +453,7 @@ KG_INLINE u32 item_fn(__global const float *centres, __global const float *point
     }
     i64 nearest = 0;
     float least = kg_inf_f32();
-#if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
+#if K <= 128 && K * (D * 2 + 2 + 1) <= 4000
     #pragma unroll
 #endif
     for (i64 k = 0; k < K; k++) {
@@ -483,7 +498,7 @@ KG_INLINE u32 item_fn(__global const float *centres, __global const float *point
     }
     i64 nearest = 0;
     float least = kg_inf_f32();
-#if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
+#if K <= 128 && K * (D * 2 + 2 + 1) <= 4000
     #pragma unroll
 #endif
     for (i64 k = 0; k < K; k++) {
@@ -528,7 +543,7 @@ KG_INLINE u32 item_fn(__global const float *centres, __local const float *point_
     }
     i64 nearest = 0;
     float least = kg_inf_f32();
-#if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
+#if K <= 128 && K * (D * 2 + 2 + 1) <= 4000
     #pragma unroll
 #endif
     for (i64 k = 0; k < K; k++) {

@@ -54,6 +54,7 @@ func (f *Formula) Add(terms ...Operand) *Formula     { return f.chain("+", terms
 func (f *Formula) Sub(x Operand) *Formula            { return f.chain("-", x) }
 func (f *Formula) Mul(factors ...Operand) *Formula   { return f.chain("*", factors...) }
 func (f *Formula) Div(x Operand) *Formula            { return f.chain("/", x) }
+func (f *Formula) Mod(x Operand) *Formula            { return f.chain("%", x) }
 func (f *Formula) CeilDiv(x Operand) *Formula        { return f.chain("ceildiv", x) }
 func (f *Formula) RoundUp(x Operand) *Formula        { return f.CeilDiv(x).Mul(x) }
 func (f *Formula) RoundDown(x Operand) *Formula      { return f.Div(x).Mul(x) }

@@ -34,7 +34,7 @@ func TestMatmulSumsInFloat32(t *testing.T) {
 }
 
 // checkMatmul tries aligned views, and then a at offset 1 with c at another.
-func checkMatmul[T gpu.Float16 | float32](t *testing.T, dev *gpu.Device, count, m, k, n, offsetOfC int) {
+func checkMatmul[T gpu.Float16 | float32 | float64](t *testing.T, dev *gpu.Device, count, m, k, n, offsetOfC int) {
 	a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
 	want := gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })
 	for _, offset := range gputest.Offsets {
@@ -47,7 +47,10 @@ func TestMatmul(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		count := 1
 		if gputest.IsGPU(dev) {
-			count = 150 // enough for the large tiles
+			count = 150                                        // enough for the large tiles
+			checkMatmul[float32](t, dev, 70, 132, 516, 136, 1) // of which an H100 splits only the last
+			checkMatmul[float32](t, dev, 70, 131, 515, 133, 0)
+			checkMatmul[float64](t, dev, 5, 61, 63, 57, 1)
 		}
 		checkMatmul[float32](t, dev, count, 132, 52, 136, 1)
 	})
@@ -101,7 +104,7 @@ func TestGemmTF32RoundsToNearestEven(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		m, k, n := 37, 44, 20
 		if gputest.IsGPU(dev) {
-			m, n = 300, 320 // so that a tensor map rounds the aligned view
+			m, n = 2100, 320 // so that a tensor map rounds the aligned view
 		}
 		a, ones := make([]float32, m*k), gputest.Upload(t, dev, slices.Repeat([]float32{1}, k*n))
 		for row := range m {

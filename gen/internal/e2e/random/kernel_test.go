@@ -14,6 +14,9 @@ type operation struct {
 	collectives              []string
 }
 
+// quantized is a matmul that suits tensor cores, with extents as arguments and a transposed right operand of 4 bits.
+const quantized = "quantized"
+
 var folds = []string{"sum", "minimum", "maximum", "argmin", "argmax", "fold"}
 
 var operations = []operation{
@@ -26,6 +29,7 @@ var operations = []operation{
 	{"transpose", "in []", "in []", "in []", "out []", "shape: [19, 37]", nil},
 	{"histogram", "in []", "in []", "in []", "out []", "", nil},
 	{"matmul", "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes: {M: 5, K: 19, N: 7}", []string{"dot", "dot"}},
+	{quantized, "in [][m][k]", "in [n][k]", "in [n]", "out [][m][n]", "", []string{"dot", "dot"}},
 }
 
 // A kernel holds many programs, since a build takes seconds. An argument picks the one that runs.
@@ -50,6 +54,9 @@ func newKernel(op operation, seed uint64, programs int) *kernel {
 	k := &kernel{op: op, exact: r.IntN(2) == 0, boundary: pick(r, "clamp", "wrap", "mirror", "zero")}
 	for i := range k.elements {
 		k.elements[i] = randomElement(r)
+	}
+	if op.name == quantized {
+		k.elements[1] = pick(r, element{"int4", int8Type}, element{"uint4", uint8Type})
 	}
 	for i := range min(len(op.collectives), 3) {
 		k.addCollective(r, fmt.Sprint("result", i))
@@ -89,7 +96,13 @@ func (k *kernel) addCollective(r *rand.Rand, name string) {
 	var arguments string
 	switch call {
 	case "dot":
-		arguments = fmt.Sprint(operand(t, k.inputs()[0]), ", ", operand(t, k.inputs()[1]))
+		form := "%s, %s"
+		if k.op.name == quantized {
+			form, t = "int32(%s), transposed(int32(%s))", pick(r, int8Type, uint8Type)
+		}
+		if arguments = fmt.Sprintf(form, operand(t, k.inputs()[0]), operand(t, k.inputs()[1])); k.op.name == quantized {
+			t = int32Type
+		}
 	case "sum", "cumsum":
 		arguments = operand(t, scope...).String()
 	case "fold", "scan", "exscan":
@@ -125,7 +138,7 @@ func (k *kernel) newProgram(seed uint64) program {
 	case "map":
 		w.exit, last[0].name, last[1].name, last[2].name = "return", "x", "y", "digest"
 		second = stage(6, last, k.inputs())
-	case "matmul":
+	case "matmul", quantized:
 		second = stage(4, last, k.inputs()[2:], k.results)
 	case "reduce", "columns":
 		first = stage(3, k.stage("first"), k.inputs())
@@ -177,7 +190,7 @@ func indented(code string, spaces int) string {
 
 func (k *kernel) spec(id int) string {
 	functions, body := k.source(id)
-	keys, digest := k.op.keys, k.op.out
+	name, keys, digest, args := k.op.name, k.op.keys, k.op.out, "program: int\n"
 	if k.exact {
 		keys += "\nmath: exact"
 	}
@@ -186,13 +199,14 @@ func (k *kernel) spec(id int) string {
 		keys += "\nboundary: " + k.boundary
 	case "histogram":
 		digest = "accum [16]"
+	case quantized:
+		name, args = "matmul", args+"m: int\nk: int\nn: int\n"
 	}
-	args := "program: int\n"
 	for i, form := range []string{k.op.a, k.op.b, k.op.c, k.op.out, k.op.out} {
 		args += fmt.Sprintf("%c: %s%s\n", "abcxy"[i], form, k.elements[i].stored)
 	}
 	return fmt.Sprintf("funcs: |%s\nkernels:\n  - name: kernel%d\n    op: %s%s\n    args:%s\n    body: |%s\n",
-		indented(sharedFuncs+saturateFunc+functions, 2), id, k.op.name, indented(keys, 4), indented(args+"digest: "+digest+"uint64", 6), indented(body, 6))
+		indented(sharedFuncs+saturateFunc+functions, 2), id, name, indented(keys, 4), indented(args+"digest: "+digest+"uint64", 6), indented(body, 6))
 }
 
 // judge is the same text as a Go function, and its entry in the harness's table.

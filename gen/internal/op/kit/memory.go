@@ -75,19 +75,20 @@ func DefineVectors(v *plan.Variant, p *plan.Plan, loads, limit int64) (vector, u
 func StagedRows(v *plan.Variant, kind func(spec.Arg) bool) ([]plan.Staged, *formula.Formula) {
 	return StagedOver(v, kind, func(output, input int) bool {
 		return v.Length(v.Kernel.Args[input]).String() == v.Length(v.Kernel.Args[output]).String()
-	})
+	}, true)
 }
 
-// StagedOver is StagedRows, given the slots at which an output may take an input's place.
-func StagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, input int) bool) ([]plan.Staged, *formula.Formula) {
+// StagedOver is StagedRows, given the slots at which an output may take an input's place, and whether rows are padded.
+func StagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, input int) bool, padded bool) ([]plan.Staged, *formula.Formula) {
 	args := v.Kernel.Args
 	var rows []plan.Staged
 	var sizes []*formula.Formula
 	for _, slot := range SlotsOf(v.Kernel, kind) {
 		if args[slot].Writes() || plan.Uses(v.Program, ir.Argument, slot) {
-			// Rows an odd number of accesses apart fall in different banks.
-			bytes := v.Bytes(args[slot])
-			pitch := bytes.Add(formula.Where(bytes.IsMultipleOf(2*VectorBytes), VectorBytes, 0))
+			pitch := v.Bytes(args[slot])
+			if padded { // rows an odd number of accesses apart fall in different banks
+				pitch = pitch.Add(formula.Where(pitch.IsMultipleOf(2*VectorBytes), VectorBytes, 0))
+			}
 			rows, sizes = append(rows, plan.Staged{Slot: slot, Region: slot, Pitch: pitch, Room: fmt.Sprint("PITCH_", slot)}), append(sizes, pitch)
 		}
 	}
@@ -112,7 +113,7 @@ func StagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, 
 func Stage(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {
 	p.Staged = rows
 	for _, row := range rows {
-		p.Const(fmt.Sprint("PITCH_", row.Slot), row.Pitch.Div(v.Stored(v.Kernel.Args[row.Slot]).Bytes))
+		p.ConstOrArg(fmt.Sprint("PITCH_", row.Slot), row.Pitch.Div(v.Stored(v.Kernel.Args[row.Slot]).Bytes))
 	}
 }
 

@@ -110,8 +110,5 @@ func (f format) withoutRounding(o *operand) *ir.Func {
 	if !ok || rounded.Name != f.rounding || f.Bytes != 2 || o.Stage.Faults {
 		return o.Stage
 	}
-	stage, last := *o.Stage, len(o.Stage.Body)-1
-	stage.Name += "Unrounded"
-	stage.Body = append(stage.Body[:last:last], &ir.Assign{To: stage.Body[last].(*ir.Assign).To, Value: rounded.Args[0]})
-	return &stage
+	return giving(o.Stage, "Unrounded", rounded.Args[0])
 }

@@ -18,10 +18,20 @@ func (t tensorPlanner) planWarpGroups() {
 	waves := func(cols, cluster int64) *formula.Formula {
 		return t.tiles(tuning.rows*cluster, cols).CeilDiv(device.Units.Div(cluster))
 	}
-	cost := min(100, tuning.narrowCost*tuning.wide/wide)
-	t.addWarpGroups(wide, tuning.cluster, t.tall().Gt(tuning.rows), waves(wide, tuning.cluster).Mul(100).Le(waves(tuning.narrow, 1).Mul(cost)))
+	cost := formula.Of(tuning.narrowCost * tuning.wide / wide)
+	for _, f := range []factor{t.Of(t.Lefts[0]), t.Of(t.Rights[0])} {
+		if f.Mapped {
+			straddles := formula.All(t.hasWholeChunks(f), t.packing(f).rowBytes.IsMultipleOf(lineBytes).Not())
+			cost = cost.Add(straddles.Mul(tuning.straddleCost))
+		}
+	}
+	cost = cost.AtMost(tuning.maxCost)
+	t.addWarpGroups(wide, tuning.cluster, t.tall().Gt(tuning.rows), t.N.Gt(tuning.minCols), waves(wide, tuning.cluster).Mul(100).Le(waves(tuning.narrow, 1).Mul(cost)))
 	streamed := formula.All(t.tall().Gt(warpTuning.short.rows()), t.K.Mul(t.N).Gt(tuning.streamedAbove))
-	t.addWarpGroups(tuning.narrow, 1, t.tall().Gt(tuning.rows/2).Or(streamed))
+	// Few columns are mostly padding, but that costs less than to read a long left operand an element at a time.
+	lefts := t.Factors[:len(t.Lefts)]
+	thin := formula.All(t.tall().Mul(t.K).Gt(tuning.streamedAbove), t.hasWholeChunks(lefts...), t.hasWholeChunks(t.Factors[len(lefts):]...).Not())
+	t.addWarpGroups(tuning.narrow, 1, t.tall().Gt(tuning.rows/2).Or(streamed), t.N.Gt(tuning.minCols).Or(thin))
 }
 
 // A packing is the matrices that a factor's tensor map sees, and their pitch where they have to be packed.
@@ -50,14 +60,14 @@ func (pk packing) bytes() *formula.Formula {
 
 func (t tensorPlanner) addWarpGroups(wide, cluster int64, when ...*formula.Formula) {
 	tuning := groupTuning
-	room := device.Units.Mul(tuning.rows * wide * t.allBytes) // for partial sums
+	packed := formula.Number(0)
 	for _, f := range t.Factors {
 		if users := inOrder(f.IsLeft, t.N, t.tall())[0]; !f.Mapped {
 			when = append(when, users.Gt(tuning.packAbove))
 		}
-		room = room.Add(t.packing(f).bytes())
+		packed = packed.Add(t.packing(f).bytes())
 	}
-	when = append([]*formula.Formula{device.WGMMA, t.N.Gt(tuning.minCols)}, append(distinct(when), room.Le(device.ScratchLimit))...)
+	when = append([]*formula.Formula{device.WGMMA, t.volume().Gt(tuning.minVolume)}, append(distinct(when), packed.Le(device.ScratchLimit))...)
 	p := t.add("matmul warp groups", tuning.rows, wide, 1, wide, when...)
 	if p == nil {
 		return
@@ -69,8 +79,8 @@ func (t tensorPlanner) addWarpGroups(wide, cluster int64, when ...*formula.Formu
 	p.Const("LINES", tuning.packLines)
 	p.Const("STAGES", tuning.ringBytes/t.stageBytes(tuning.rows, wide))
 	clusters := device.Units.Div(cluster)
-	s := t.schedule(p, t.tiles(tuning.rows*cluster, wide), clusters, tuning.minSlices)
-	used := t.partialBytes(p, s.parts).RoundUp(lineBytes)
+	s := t.schedule(p, t.tiling(tuning.rows*cluster, wide, clusters, tuning.tollSlices, device.ScratchLimit.Sub(packed)))
+	used := s.pending.Mul(t.partialBytes())
 	var maps []plan.TensorMap
 	for _, f := range t.Factors {
 		pk, start := t.packing(f), p.Let(f.Name()+"Start", used)
@@ -85,8 +95,8 @@ func (t tensorPlanner) addWarpGroups(wide, cluster int64, when ...*formula.Formu
 		})
 	}
 	p.NeedScratch(used)
-	pass := p.AddPass("groups", s.works.AtMost(clusters).Mul(cluster), t.Items(), s.rows, s.span, s.parts, s.works)
+	pass := p.AddPass("groups", s.works.AtMost(clusters).Mul(cluster), append(s.args(), s.works)...)
 	pass.Clustered, pass.Maps = true, maps
 	pass.Shared = formula.Of(tuning.ringBytes + 8*lineBytes) // the ring starts where the swizzle does
-	t.addFinish(p, s.parts, tuning.block, 1)
+	t.addFinish(p, s, tuning.block)
 }

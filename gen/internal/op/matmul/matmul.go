@@ -69,14 +69,17 @@ func planMatmul(v *plan.Variant) {
 	for _, level := range v.Program.Levels {
 		m.allBytes += level.State.Bytes
 	}
-	if !m.varies(m.M) && !m.varies(m.K) && !m.varies(m.N) {
-		m.planStaged()
-	}
 	withTerms := m // these plans load before they look at the inner extent
 	if m.varies(m.K) {
 		withTerms.when = formula.All(m.when, m.K.Gt(0))
 	}
 	tensors, ok := withTerms.onTensorCores()
+	if ok {
+		tensors.planFragments()
+	}
+	if m.fixed() {
+		m.planStaged()
+	}
 	if ok {
 		tensors.planStreamed()
 	}
@@ -98,6 +101,9 @@ func planMatmul(v *plan.Variant) {
 }
 
 func (m planner) varies(extent *formula.Formula) bool { return m.Kernel.Varies(extent) }
+
+// fixed reports whether all extents are known when the kernel is compiled.
+func (m planner) fixed() bool { return !m.varies(m.M) && !m.varies(m.K) && !m.varies(m.N) }
 
 // atMost bounds an extent when the kernel is compiled, and so is just the bound if the extent is an argument.
 func (m planner) atMost(extent, bound *formula.Formula) *formula.Formula {
@@ -182,31 +188,4 @@ func (m planner) vector(slots ...int) int64 {
 	return kit.VectorOf(m.Variant, func(arg spec.Arg) bool {
 		return slices.ContainsFunc(slots, func(slot int) bool { return m.Kernel.Args[slot].Name == arg.Name })
 	})
-}
-
-// A split is a pass that has too few blocks to fill a GPU, unless the inner extent is cut into parts of whole steps.
-type split struct {
-	pass                string
-	block, blocks, step *formula.Formula
-	blocksPerUnit       *formula.Formula
-}
-
-func (m planner) addSplit(p *productPlan, s split, args ...plan.Value) {
-	count := p.Let("count", s.blocks)
-	wanted := device.Units.Mul(s.blocksPerUnit).Div(count.AtLeast(1)).AtLeast(1)
-	span := p.Let("span", s.step.Mul(p.inner.CeilDiv(s.step.Mul(wanted)).AtLeast(splitTuning.minSteps)))
-	parts := p.Let("parts", p.inner.CeilDiv(span))
-	p.NeedScratch(m.partialBytes(p, parts))
-	p.AddPass(s.pass, count.Mul(parts), append(args, m.Items(), span, parts)...)
-	m.addFinish(p, parts, s.block, s.block.AtMost(splitTuning.team))
-}
-
-func (m planner) partialBytes(p *productPlan, parts plan.Value) *formula.Formula {
-	return formula.Where(parts.Gt(1), parts.Mul(m.Items(), p.rows, p.cols, m.SumBytes*int64(len(m.Dots))), 0)
-}
-
-// addFinish adds the pass in which so many threads join the parts of each output.
-func (m planner) addFinish(p *productPlan, parts plan.Value, block, joiners formula.Operand) {
-	threads := m.Items().Mul(p.rows, p.cols, p.Const("JOINERS", joiners))
-	p.AddPass("finish", formula.Where(parts.Gt(1), threads.CeilDiv(block), 0), m.Items(), parts)
 }

@@ -69,18 +69,24 @@ func TestRefusals(t *testing.T) {
 			the shape of op: matmul has one extent; multiply these`)
 }
 
+// coversTiles says that each tile is one work or is cut into parts, which have room and are joined.
+const coversTiles = "$works == $whole + ($count - $whole) * $parts && $pending >= ($works - $whole) * $TALL * $WIDE && " +
+	"finish * $EACH * $BLOCK >= ($count - $whole) * $TALL * $WIDE * $joiners && scratch <= $scratchLimit"
+
 func TestPlans(t *testing.T) {
 	const kernel = `op: matmul, type: [float32, float16, float64], sizes: {M: &r {min: 1, max: 100000}, K: *r, N: *r}, ` +
 		`args: {a: "in [][M][K]T", b: "in [][K][N]T", c: "out [][M][N]T"}, body: "c = dot(a, b)"`
 	plantest.Chooses(t, kernel, map[string]string{
 		"sm_90 M=4,16 K=16 N=16 $items=1000": "staged", "sm_90 M=4096 K=4096 N=4096 $items=1": "tiles TALL=128 WIDE=128",
-		"sm_90 M=100000 K=4096 N=1 $items=1": "narrow", "sm_90 M=1 K=4096 N=4096 $items=1": "flat finish",
+		"sm_90 M=2056 K=3000 N=2056 $items=1": "tiles finish TALL=128 whole=264",
+		"sm_90 M=100000 K=4096 N=1 $items=1":  "narrow", "sm_90 M=1 K=4096 N=4096 $items=1": "flat finish",
 		"opencl M=100 K=100000 N=100 $items=1": "tiles finish", "cpu M=1,4096 K=16 N=16 $items=1": "loop",
 	})
 	plantest.Holds(t, kernel, "M=1,7,64,4097 K=1,64,40000 N=1,8,63,4096 $items=1,1000",
 		"staged * $TILE >= $items && $TILE * $STAGED <= $maxShared && $TILE * $DOWN * $ACROSS <= $BLOCK && $DOWN * $HEIGHT >= M && $ACROSS * $WIDTH >= N",
 		"tiles >= $items * ceildiv(M, $TALL) * ceildiv(N, $WIDE) && $TALL * $WIDE == $BLOCK * $HEIGHT * $WIDTH && 2 * $STEP * ($TALL + $WIDE) * bytes <= $maxShared",
-		"$parts * $span >= K && ($parts == 1 || finish > 0 && scratch >= $parts * $items * M * N * bytes)",
+		"$parts * $span >= K && ($parts - 1) * $span < K && scratch >= $pending * bytes", coversTiles,
+		"$FEW > 0 && ($parts == 1 || finish > 0 && $pending == $parts * $items * M * N)",
 		"$FEW == M || $FEW == N", "loop >= $items * ceildiv(M, $HEIGHT) * ceildiv(N, $WIDTH)")
 }
 

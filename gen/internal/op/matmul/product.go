@@ -23,8 +23,8 @@ type product struct {
 	SumBytes int64
 	// Stacked says that all items have the same right operands, so that their rows can form one tall matrix.
 	Stacked bool
-	// Split says that a tile may take only a part of the inner extent.
-	Split bool
+	// Long says that a tile has a second set of sums, which keeps it accurate over any inner extent.
+	Long bool
 	// Where one side has few rows or columns, it is held while the other streams past.
 	Streamed, Held operands
 	// Tensor is for the plans on tensor cores.

@@ -15,10 +15,7 @@ func (m planner) planStaged() {
 		return
 	}
 	p.Summary = "A block moves whole products through shared memory. A thread, or a team of threads, works one out in registers."
-	// The operands are done with before any output is written, unless the rest of the body reads them.
-	rows, bytes := kit.StagedOver(m.Variant, kit.HasOwnArray, func(_, input int) bool {
-		return plan.Param(m.Program.Item, ir.Argument, input) == nil
-	})
+	rows, bytes := kit.StagedOver(m.Variant, kit.HasOwnArray, m.mayOverwrite, true)
 	slack := t.slack * int64(len(rows))
 	staged := p.Const("STAGED", bytes.AtLeast(1))
 	team, block := m.defineTeam(p, staged)
@@ -29,6 +26,11 @@ func (m planner) planStaged() {
 	p.AddPass("staged", m.Items().CeilDiv(tile), m.Items())
 	busy := tile.Mul(team).Ge(block.AtMost(device.Warp).Div(2))
 	p.Require(team.Le(block.AtMost(t.maxTeam)), busy, staged.Add(slack).Le(device.MaxShared))
+}
+
+// mayOverwrite holds for operands, which are done with before any output is written, unless the rest of the body reads them.
+func (m planner) mayOverwrite(_, input int) bool {
+	return plan.Param(m.Program.Item, ir.Argument, input) == nil
 }
 
 // defineTeam lays DOWN by ACROSS threads over a staged product, each with HEIGHT by WIDTH sums.

@@ -8,7 +8,6 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
-	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
@@ -29,15 +28,22 @@ type factor struct {
 	IsLeft              bool
 	Size, Origin, Limit string   // the C for the tile's extent, its start, and the product's
 	Offset              string   // and what to add to the start of a stage
-	Copied              bool     // whether its matrix can be copied as it is
+	AsStored            bool     // whether it has the bits of its one matrix
+	Copied              bool     // whether that can be copied as it is
 	Mapped              bool     // or by a tensor map, which can round it too
 	Loose               *ir.Func // a stage that is enough for kg_chunk
-	Panels              bool     // whether its lines run along the outer extent instead
+	Quantized           *quantized
+	Panels              bool // whether its lines run along the outer extent instead
 	PerItem             bool
 }
 
 // Gathers reports whether neighbours in a line lie a row apart in the matrices.
 func (f factor) Gathers() bool { return !f.AlongInner && !f.Panels }
+
+// AllCopied reports whether no operand passes through registers.
+func (t tensorProduct) AllCopied() bool {
+	return !slices.ContainsFunc(t.Factors, func(f factor) bool { return !f.Copied })
+}
 
 // Of finds an operand's factor.
 func (t tensorProduct) Of(o *operand) factor {
@@ -92,7 +98,8 @@ func (m planner) onTensorCores() (t tensorPlanner, ok bool) {
 			f.Offset = " + " + stageBytes(t.Factors)
 		}
 		f.Panels = !o.AlongInner && (format.Bytes == 2 || format.Bytes == 8) // only those can be read transposed from shared memory
-		f.Copied = format.isAsStored(m.Variant, o) && !f.Gathers()
+		f.AsStored = format.isAsStored(m.Variant, o)
+		f.Copied = f.AsStored && !f.Gathers()
 		f.Mapped = f.Copied || format.roundsAsCopied(m.Variant, o) && !f.Gathers()
 		if f.Loose = format.withoutRounding(o); f.Loose != o.Stage {
 			program.Rights = append(slices.Clip(program.Rights), ir.Operand{Stage: f.Loose})
@@ -121,13 +128,17 @@ func (t tensorPlanner) stageBytes(tall, wide int64) int64 {
 
 // isAligned is the condition under which some factors' matrices can be read in whole chunks.
 func (t tensorPlanner) isAligned(factors ...factor) *formula.Formula {
+	return formula.All(t.hasWholeChunks(factors...), t.startsAligned(factors...))
+}
+
+func (t tensorPlanner) hasWholeChunks(factors ...factor) *formula.Formula {
 	var conditions []*formula.Formula
 	for _, f := range factors {
 		for _, length := range (operands{f.operand}).runs(t.outer(f), t.K) {
 			conditions = append(conditions, length.IsMultipleOf(t.chunk()))
 		}
 	}
-	return formula.All(append(distinct(conditions), t.startsAligned(factors...))...)
+	return formula.All(distinct(conditions)...)
 }
 
 func (t tensorPlanner) startsAligned(factors ...factor) *formula.Formula {
@@ -169,24 +180,10 @@ func (t tensorPlanner) add(template string, tall, wide, strips, width int64, whe
 	return p
 }
 
-// tiles counts those of a size that cover all products.
-func (t tensorPlanner) tiles(tall, wide int64) *formula.Formula {
-	each := t.tall().CeilDiv(tall).Mul(t.N.CeilDiv(wide))
-	if t.Stacked {
-		return each
-	}
-	return t.Items().Mul(each)
+func (t tensorPlanner) tiling(tall, wide int64, slots *formula.Formula, tollSlices int64, room *formula.Formula) tiling {
+	step := lineBytes / t.Left.Bytes
+	return tiling{t.tiles(tall, wide), slots, tall, wide, step, tollSlices * step, room}
 }
 
-// A schedule is the works of a launch: its tiles, each cut into parts of span along the inner extent.
-type schedule struct{ rows, span, parts, works plan.Value }
-
-// schedule cuts the tiles into as many parts as fill so many slots, but of no fewer slices.
-func (t tensorPlanner) schedule(p *productPlan, tiles, slots *formula.Formula, minSlices int64) (s schedule) {
-	step, count := lineBytes/t.Left.Bytes, p.Let("count", tiles)
-	s.rows = p.Let("rows", t.tall())
-	s.span = p.Let("span", p.inner.CeilDiv(slots.Div(count.AtLeast(1)).AtLeast(1).Mul(step)).AtLeast(minSlices).Mul(step))
-	s.parts = p.Let("parts", p.inner.CeilDiv(s.span))
-	s.works = p.Let("works", count.Mul(s.parts))
-	return s
-}
+// volume counts the terms of each output, times the tiles of volumeSide squared that cover all products.
+func (t tensorPlanner) volume() *formula.Formula { return t.tiles(volumeSide, volumeSide).Mul(t.K) }

@@ -2,8 +2,11 @@ package matmul_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan/plantest"
 )
 
@@ -33,7 +36,7 @@ func TestTensorCoresKeepTheMeaning(t *testing.T) {
 	} {
 		t.Run(c.body, func(t *testing.T) {
 			plantest.Chooses(t, productOf(c.left, c.right, c.more, c.body), map[string]string{
-				"sm_80 m=4096 k=4096 n=4096 $items=1": c.want, "sm_75 m=4096 k=4096 n=4096 $items=1": plain,
+				"sm_80 m=16896 k=128 n=4096 $items=1": c.want, "sm_75 m=16896 k=128 n=4096 $items=1": plain,
 			})
 		})
 	}
@@ -42,16 +45,23 @@ func TestTensorCoresKeepTheMeaning(t *testing.T) {
 func TestTensorPlans(t *testing.T) {
 	kernel := productOf("T", "T", "type: [bfloat16, float64], ", "c = float32(dot(a, b))")
 	plantest.Chooses(t, kernel, map[string]string{
-		"sm_90 m=4096 k=4096 n=4096 $items=1":  "groups WIDE=256 CLUSTER=2",
-		"sm_90 m=3001 k=1537 n=2049 $items=1":  "pack_left pack_right groups",
-		"sm_90 m=128 k=65536 n=128 $items=1":   "groups finish WIDE=128",
-		"sm_90 m=16 k=8192 n=28672 $items=1":   "warps TALL=16",
-		"sm_90 m=65537 k=8191 n=8192 $items=1": "warps TALL=128", // the packed operand would pass the scratch limit
+		"sm_90 m=4096 k=4096 n=4096 $items=1":   "groups WIDE=256 CLUSTER=2",
+		"sm_90 m=3001 k=1537 n=2049 $items=1":   "pack_left pack_right groups",
+		"sm_90 m=128 k=65536 n=128 $items=1":    "groups finish WIDE=128",
+		"sm_90 m=3000 k=3000 n=3000 $items=1":   "groups finish WIDE=256", // narrow tiles would wait for lines that straddle
+		"sm_90 m=300 k=5000 n=333 $items=1":     "pack_right groups finish",
+		"sm_90 m=131072 k=1024 n=9 $items=1":    "pack_right groups",
+		"sm_90 m=256 k=256 n=256 $items=1":      "warps TALL=64",
+		"sm_90 m=1,32,63 k=63 n=31 $items=1000": "fragments STRIPS=2",
+		"sm_90 m=47 k=47 n=47 $items=1000":      "fragments STRIPS=3",
+		"sm_90 m=16 k=8192 n=28672 $items=1":    "warps TALL=16",
+		"sm_90 m=65537 k=8191 n=8192 $items=1":  "warps TALL=128", // the packed operand would pass the scratch limit
 	})
 	plantest.Holds(t, kernel, "m=9,64,65,4097 k=1,64,40000 n=9,63,4096 $items=1,100",
-		"warps >= $items * $parts * ceildiv(m, $TALL) * ceildiv(n, $WIDE) && $TALL * $WIDE == $BLOCK / 32 * $STRIPS * 16 * $WIDTH",
-		"groups <= $units && groups % $CLUSTER == 0 && $works * $CLUSTER >= $items * $parts * ceildiv(m, $TALL) * ceildiv(n, $WIDE)",
-		"$span % $STEP == 0 || $STAGES == 0", "$parts == 1 || scratch >= $parts * $items * m * n * 4",
+		"warps == $works && $count == $items * ceildiv(m, $TALL) * ceildiv(n, $WIDE) && $TALL * $WIDE == $BLOCK / 32 * $STRIPS * 16 * $WIDTH",
+		"groups <= $units && groups % $CLUSTER == 0 && $count * $CLUSTER >= $items * ceildiv(m, $TALL) * ceildiv(n, $WIDE)",
+		"$span % $STEP == 0 || $STAGES == 0", coversTiles, "scratch >= $pending * 4",
+		"fragments * $TILE >= $items && $TILE * $DOWN * $ACROSS * 32 <= $BLOCK && $DOWN * $STRIPS * 16 >= m && $ACROSS * $PAIRS * 16 >= n",
 		"$rightStart % 128 == 0 && scratch >= $rightStart + $rightPacked * $items * k * n * 2")
 }
 
@@ -64,9 +74,25 @@ func TestComputedOperands(t *testing.T) {
 	plantest.Chooses(t, weights, map[string]string{
 		"sm_80 k=8192 n=28672 g=128 $items=8": "streamed PIECE=32",
 		"sm_80 k=8192 n=64 g=128 $items=1":    "streamed finish",
-		"sm_80 k=8192 n=28672 g=16 $items=8":  "warps",
-		"sm_80 k=8160 n=28672 g=32 $items=8":  "warps",
-		"sm_80 k=8192 n=28672 g=128 $items=9": "warps",
+		"sm_80 k=8192 n=27648 g=16 $items=8":  "warps",
+		"sm_80 k=8160 n=27648 g=32 $items=8":  "warps",
+		"sm_80 k=8192 n=27648 g=128 $items=9": "warps",
 		"sm_75 k=8192 n=28672 g=128 $items=1": "narrow",
 	})
+}
+
+func TestQuantizedOperands(t *testing.T) {
+	const kernel = `op: matmul, sizes: {K: 256, N: 64}, args: {x: "in [][1][K]bfloat16", w: "in [N][K]uint4", z: "in [N][K/64]uint4",
+		s: "in [N][K/64]bfloat16", f: "in [N][K/64]float32", e: "in [N][K]bfloat16", y: "out [][1][N]float32"}, body: `
+	for operand, want := range map[string]bool{
+		"float32(w) * s": true, "-s * (float32(w) - 8)": true, "(float32(w) - float32(z)) * toBFloat16(f)": true,
+		"float32(w) * f": false, "float32(w) * e": false, "(float32(w) - 7.5) * s": false, "(float32(w) - 200) * s": false,
+		"(float32(w) - s) * s": false, "(float32(w) - float32(w)) * s": false, "float32(w) * float32(w)": false, "float32(w) + s": false,
+	} {
+		streamed := plantest.Plan(t, kernel+`"y = dot(x, transposed(toBFloat16(`+operand+`)))"`).Variants[0].Plans[0]
+		got := slices.ContainsFunc(streamed.Program.Stages(), func(f *ir.Func) bool { return strings.HasSuffix(f.Name, "Scale") })
+		if got != want {
+			t.Errorf("%s is worked out in 16 bits: %v, want %v", operand, got, want)
+		}
+	}
 }

@@ -27,7 +27,7 @@ func (m planner) planThin(streamed, held operands, long, few *formula.Formula) {
 	if m.Stacked && held[0].Side == "left" {
 		when = formula.All(when, m.Items().Mul(few).Le(most))
 	}
-	if held[0].Side == "right" && narrow && held.lie(false) && !m.varies(m.M) {
+	if held[0].Side == "right" && narrow && held.lie(false) && !m.varies(m.M) && longest > kit.VectorBytes/kit.RegisterBytes {
 		when = formula.All(when, formula.All(few.Eq(most), m.tall().Ge(t.tileRows), m.fewColumns()).Not())
 	}
 	m.eachAlignment(longest, runs, func(m planner) {
@@ -41,21 +41,25 @@ func (m planner) planThin(streamed, held operands, long, few *formula.Formula) {
 		}
 		few, block := p.Const("FEW", few), p.SetBlock(kit.Block(m.Variant, t.block).AtMost(t.maxBlock))
 		if narrow {
-			m.streamAlong(p, block, m.dividing(longest, runs), outer, few)
+			m.streamAlong(p, block, m.dividing(longest, runs), long, outer, few)
 		} else {
 			m.streamDown(p, block, m.dividing(longest, runs), outer, few, m.varies(long))
 		}
 	})
 }
 
-func (m planner) streamAlong(p *productPlan, block, vector, outer, few *formula.Formula) {
+func (m planner) streamAlong(p *productPlan, block, vector, long, outer, few *formula.Formula) {
 	t := thinTuning
 	p.Summary = "One operand is thin. A team of threads streams along the inner extent of the other."
 	vector = p.Const("VECTOR", vector)
 	crowded := formula.All(vector.Gt(t.crowdedAbove), few.Mul(len(m.Dots)).Gt(1))
 	unroll := p.Const("UNROLL", m.Knob(kit.UnrollKnob, formula.Where(crowded, t.narrowUnroll/2, t.narrowUnroll)))
-	team := p.ConstOrArg("TEAM", block.AtMost(formula.Fit(p.inner.Div(vector), unroll)))
-	m.addSplit(p, split{"narrow", block, m.Items().Mul(outer).CeilDiv(block.Div(team)), team.Mul(vector, unroll), formula.Of(t.blocksPerUnit)})
+	// Lines that share their loads of the held operand have many sums to join, which a smaller team does less often.
+	shares := formula.All(few.Gt(1).Or(vector.Eq(1)), m.under(long, t.sharedAbove).Not(), formula.Of(m.allBytes).Le(2*kit.RegisterBytes))
+	lines := p.Const("LINES", formula.Where(shares, t.lines, 1))
+	team := p.ConstOrArg("TEAM", formula.Where(lines.Gt(1), block.AtMost(t.sharingTeam), block).AtMost(formula.Fit(p.inner.Div(vector), unroll)))
+	teams := m.Items().Mul(outer.CeilDiv(lines))
+	m.addSplit(p, split{"narrow", block, teams.CeilDiv(block.Div(team)), team.Mul(vector, unroll), formula.Of(t.blocksPerUnit)})
 }
 
 func (m planner) streamDown(p *productPlan, block, vector, outer, few *formula.Formula, varies bool) {

@@ -1,9 +1,10 @@
 package matmul
 
 import (
+	"math"
+
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
-	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
@@ -13,6 +14,15 @@ func (m planner) tall() *formula.Formula {
 		return m.Items().Mul(m.M)
 	}
 	return m.M
+}
+
+// tiles counts those of a size that cover all products.
+func (m planner) tiles(tall, wide formula.Operand) *formula.Formula {
+	each := m.tall().CeilDiv(tall).Mul(m.N.CeilDiv(wide))
+	if m.Stacked {
+		return each
+	}
+	return m.Items().Mul(each)
 }
 
 // run is how many sums one access to shared memory moves.
@@ -41,15 +51,14 @@ func (s tileShape) cols() int64 { return s.across * s.width }
 func (m planner) planTiles() {
 	t, tall := tileTuning, m.tall()
 	if m.allBytes <= kit.RegisterBytes {
-		enough := m.Items().Mul(m.M, m.N).Div(t.large.rows() * t.large.cols()).Ge(device.Units)
-		if p := m.addTiles(t.large.block, tall.Gt(t.large.rows()/2), m.N.Gt(t.large.cols()/2), enough, m.K.Le(t.largeInner)); p != nil {
-			block := p.SetBlock(device.MaxBlock.AtMost(t.large.block))
-			tiles, rows := m.defineTile(p, t.large, block, t.large.across, t.large.step)
-			p.AddPass("tiles", tiles, rows)
+		enough := m.Items().Mul(m.M, m.N).Div(t.large.rows() * t.large.cols()).Mul(m.K.CeilDiv(t.large.toll)).Ge(device.Units)
+		short := tall.AtLeast(m.N).Le(formula.Of(int64(math.MaxUint32)).Div(m.K.AtLeast(1))) // so that a place in an operand fits 32 bits
+		if p := m.addTiles(t.large.block, tall.Gt(t.large.rows()/2), m.N.Gt(t.large.cols()/2), enough, m.K.Le(t.largeInner), short); p != nil {
+			m.defineTile(p, t.large, p.SetBlock(device.MaxBlock.AtMost(t.large.block)), t.large.across, t.large.step)
 		}
 	}
 	if p := m.addTiles(t.short.block, tall.Le(t.shortRows), m.N.Gt(t.short.cols()/2)); p != nil {
-		m.splitTiles(p, t.short, p.SetBlock(device.MaxBlock.AtMost(t.short.block)), t.short.across, t.short.step)
+		m.defineTile(p, t.short, p.SetBlock(device.MaxBlock.AtMost(t.short.block)), t.short.across, t.short.step)
 	}
 	if p := m.addTiles(t.narrow.block); p != nil {
 		few := m.fewColumns()
@@ -58,7 +67,7 @@ func (m planner) planTiles() {
 		narrow := formula.Where(m.under(m.N, t.narrow.cols()/2), t.narrow.across/2, t.narrow.across)
 		usual := formula.Where(m.under(m.N, t.usual.cols()/2).Or(block.Lt(t.usual.block)), t.usual.across/2, t.usual.across)
 		step := formula.Where(formula.All(few, m.under(m.K, t.usual.step).Not()), t.narrow.step, t.usual.step)
-		m.splitTiles(p, t.usual, block, formula.Where(few, narrow, usual), step)
+		m.defineTile(p, t.usual, block, formula.Where(few, narrow, usual), step)
 	}
 }
 
@@ -75,31 +84,23 @@ func (m planner) addTiles(threads int64, when ...*formula.Formula) *productPlan 
 	return p
 }
 
-// defineTile counts the tiles, and the rows that share them.
-func (m planner) defineTile(p *productPlan, shape tileShape, block *formula.Formula, threadsAcross, step formula.Operand) (*formula.Formula, plan.Value) {
+// defineTile completes a plan.
+func (m planner) defineTile(p *productPlan, shape tileShape, block *formula.Formula, threadsAcross, step formula.Operand) {
+	t, pr := tileTuning, m.product
+	pr.Long = shape != t.large
+	p.Data = pr
 	across, height, width := p.Const("ACROSS", threadsAcross), p.Const("HEIGHT", shape.height), p.Const("WIDTH", shape.width)
 	tall, wide := p.Const("TALL", block.Div(across).Mul(height)), p.Const("WIDE", across.Mul(width))
 	lefts, rights := int64(len(m.Lefts)), int64(len(m.Rights))
-	stepBytes := tall.Mul(lefts).Add(wide.Mul(rights), (lefts+rights)*tileTuning.run).Mul(2 * m.SumBytes) // of two padded slices of each operand
+	stepBytes := tall.Mul(lefts).Add(wide.Mul(rights), (lefts+rights)*t.run).Mul(2 * m.SumBytes) // of two padded slices of each operand
 	slice := p.Const("STEP", m.Knob(stepKnob, step).AtMost(formula.Fit(device.MaxShared, stepBytes)))
 	if len(m.Dots) > 1 {
 		p.Require(slice.Ge(max(m.run(), 2)))
 	}
-	p.Const("BAND", tileTuning.band)
-	products, height := m.Items().Formula, p.rows
-	if m.Stacked {
-		products, height = formula.Number(1), products.Mul(height)
-	}
-	rows := p.Let("rows", height)
-	return products.Mul(rows.CeilDiv(tall), p.cols.CeilDiv(wide)), rows
-}
-
-// splitTiles finishes a plan that may give a tile only a part of the inner extent.
-func (m planner) splitTiles(p *productPlan, shape tileShape, block *formula.Formula, across, step formula.Operand) {
-	tiles, rows := m.defineTile(p, shape, block, across, step)
-	pr := m.product
-	pr.Split = true
-	p.Data = pr
-	perUnit := formula.Of(tileTuning.threadsPerUnit).Div(block).AtMost(tileTuning.blocksPerUnit)
-	m.addSplit(p, split{"tiles", block, tiles, formula.Of(tileTuning.splitStep), perUnit}, rows)
+	p.Const("BAND", t.band)
+	slots := device.Units.Mul(formula.Of(shape.threads).Div(block).AtMost(t.maxBlocks))
+	s := m.schedule(p, tiling{m.tiles(tall, wide), slots, tall, wide, stepKnob.Max, shape.toll, device.ScratchLimit})
+	p.NeedScratch(s.pending.Mul(m.partialBytes()))
+	p.AddPass("tiles", s.works, s.args()...)
+	m.addFinish(p, s, block)
 }

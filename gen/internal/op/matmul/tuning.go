@@ -5,20 +5,24 @@ var loopTuning = struct{ height, width, gpuWidth int64 }{height: 4, width: 32, g
 
 var splitTuning = struct {
 	minSteps int64 // in a part of the inner extent
-	team     int64 // the threads that join the parts of one output
-}{minSteps: 4, team: 8}
+	waves    int64 // the most that the parts of the last wave's tiles take
+	// A team of up to maxJoiners threads joins the parts of an output, and does so for each of several in a tile.
+	partsPerThread, maxJoiners int64
+	each                       int
+}{minSteps: 4, waves: 3, partsPerThread: 8, maxJoiners: 8, each: 4}
 
 var thinTuning = struct {
 	flatFew, narrowFew             int64 // the most rows or columns of the held operand
-	tileRows                       int64 // from so many rows on, a tile is faster than a team's scattered reads of narrowFew columns
+	tileRows                       int64 // from so many rows on, a tile is faster than a team's scattered reads of narrowFew short columns
 	block, maxBlock, blocksPerUnit int64
 	// The vectors that a thread has in flight, or half as many where the vector or the held operand is wider than crowdedAbove.
 	flatUnroll, narrowUnroll, crowdedAbove int64
 	sums                                   int64 // the most that a thread keeps
+	lines, sharedAbove, sharingTeam        int64 // a team takes so many lines, if there are more than sharedAbove, and is then no larger
 	across, varyingAcross                  int64 // the threads across a strip, and where its length is an argument that no vector divides
 }{
 	flatFew: 8, narrowFew: 4, tileRows: 128, block: 256, maxBlock: 512, blocksPerUnit: 16,
-	flatUnroll: 8, narrowUnroll: 4, crowdedAbove: 2, sums: 32, across: 32, varyingAcross: 64,
+	flatUnroll: 8, narrowUnroll: 4, crowdedAbove: 2, sums: 32, lines: 4, sharedAbove: 64, sharingTeam: 32, across: 32, varyingAcross: 64,
 }
 
 // A tileShape has a block's threads, how many of them lie across, and the slice of
@@ -26,6 +30,7 @@ var thinTuning = struct {
 type tileShape struct {
 	block, across, step int64
 	height, width       int64
+	threads, toll       int64 // the threads on a multiprocessor, and a tiling's toll
 }
 
 var tileTuning = struct {
@@ -37,17 +42,16 @@ var tileTuning = struct {
 	short, usual tileShape
 	shortRows    int64
 	// With few columns the time goes in reading the left operand, so a slice takes whole lines of the cache.
-	narrow tileShape
-	run    int64 // the most sums that one access to shared memory moves
-	band   int64 // the rows of tiles that run together, and so share operands in the cache
-	// A split is in steps of splitStep, and aims for so many threads, but no more blocks, on each multiprocessor.
-	splitStep, threadsPerUnit, blocksPerUnit int64
+	narrow    tileShape
+	maxBlocks int64 // on a multiprocessor
+	run       int64 // the most sums that one access to shared memory moves
+	band      int64 // the rows of tiles that run together, and so share operands in the cache
 }{
-	large: tileShape{block: 128, across: 16, step: 8, height: 16, width: 8}, largeInner: 1 << 15,
-	short: tileShape{block: 128, across: 32, step: 16, height: 4, width: 4}, shortRows: 32,
-	usual:  tileShape{block: 256, across: 16, step: 16, height: 4, width: 4},
-	narrow: tileShape{block: 64, across: 4, step: 32, height: 4, width: 4},
-	run:    4, band: 8, splitStep: 128, threadsPerUnit: 512, blocksPerUnit: 4,
+	large: tileShape{block: 128, across: 16, step: 8, height: 16, width: 8, threads: 256, toll: 96}, largeInner: 1 << 15,
+	short: tileShape{block: 128, across: 32, step: 16, height: 4, width: 4, threads: 512, toll: 128}, shortRows: 32,
+	usual:     tileShape{block: 256, across: 16, step: 16, height: 4, width: 4, threads: 512, toll: 128},
+	narrow:    tileShape{block: 64, across: 4, step: 32, height: 4, width: 4},
+	maxBlocks: 4, run: 4, band: 8,
 }
 
 var stagedTuning = struct {
@@ -66,8 +70,16 @@ var stagedTuning = struct {
 	largeAbove: 64, largeSide: 8, largeBytes: 200, largeBlock: 64, shortAbove: 9, shortThreadBytes: 320,
 }
 
+// fragmentTuning counts in squares of 16 by 16 sums, of which a warp has up to so many down and across.
+var fragmentTuning = struct {
+	minSide, maxInner  int64    // below minSide a square is mostly padding, and plain instructions keep up with memory
+	squares, wide      [2]int64 // where sums take 4 bytes, and more
+	varying            [2]int64 // where extents are arguments, and so cannot be shared out evenly
+	warps, stagedBytes int64    // of a block, unless one product needs more
+}{minSide: 17, maxInner: 256, squares: [2]int64{3, 3}, wide: [2]int64{1, 2}, varying: [2]int64{2, 2}, warps: 4, stagedBytes: 40 << 10}
+
 // A warpShape lays down by across warps over a tile. Each has strips of 16 rows, by width columns.
-type warpShape struct{ down, across, strips, width, stages int64 }
+type warpShape struct{ down, across, strips, width, stages, resident int64 }
 
 var tensorTuning = struct {
 	maxRun    int64 // the terms in one accumulator, which truncates as it adds
@@ -76,40 +88,44 @@ var tensorTuning = struct {
 	band      int64
 }{maxRun: 8192, sumBytes: 512, lightBody: 32, band: 8}
 
+const volumeSide = 128
+
 var warpTuning = struct {
 	short, middle, tall warpShape // by the rows of the product
 	// Where operands pass through registers, or sums are wide or many, more warps share a tall tile.
 	crowded warpShape
 	// The L2 cache cannot feed tall tiles at full speed, so a device that has room for them takes huge ones.
-	huge          warpShape
-	stagedSide    int64 // from this side on, aligned products gain more from tensor cores than from being staged whole
-	ringBytes     int64 // what every GPU with these instructions gives a block
-	blocksPerUnit int64
-	minSlices     int64 // in a part of the inner extent
+	huge       warpShape
+	unitVolume int64 // up to so much for each multiprocessor, middle tiles spread the work better
+	stagedSide int64 // from this side on, aligned products gain more from tensor cores than from being staged whole
+	ringBytes  int64 // what every GPU with these instructions gives a block
+	tollSlices int64
 }{
-	short: warpShape{1, 2, 1, 32, 5}, middle: warpShape{2, 2, 2, 32, 4}, tall: warpShape{2, 2, 4, 64, 3},
-	crowded: warpShape{2, 4, 4, 32, 3}, huge: warpShape{2, 4, 4, 64, 3},
-	stagedSide: 56, ringBytes: 99 << 10, blocksPerUnit: 2, minSlices: 8,
+	short: warpShape{1, 2, 1, 32, 5, 4}, middle: warpShape{2, 2, 2, 32, 4, 3}, tall: warpShape{2, 2, 4, 64, 3, 2},
+	crowded: warpShape{2, 4, 4, 32, 3, 1}, huge: warpShape{2, 4, 4, 64, 3, 1},
+	unitVolume: 1024, stagedSide: 56, ringBytes: 99 << 10, tollSlices: 8,
 }
 
 var streamedTuning = struct {
 	rows, minCols        int64 // the most rows, which the instruction sets, and the fewest columns
 	lines                int64 // that a thread streams of each right operand: an even number
 	block, blocksPerUnit int64
-}{rows: 8, minCols: 32, lines: 2, block: 256, blocksPerUnit: 4}
+}{rows: 8, minCols: 32, lines: 2, block: 128, blocksPerUnit: 8}
 
 var groupTuning = struct {
 	block, rows int64 // a producer and two consumers, each of 128 threads and 64 rows
 	ringBytes   int64
 	// The columns of a tile, over all dots. A cluster shares a wide one's right operands.
 	wide, narrow, cluster int64
-	narrowCost            int64 // in percent of a wide tile's
+	// A narrow tile's time, in percent of a wide one's. It waits for its copies, and longer for each operand whose lines straddle the cache's.
+	narrowCost, straddleCost, maxCost int64
+	minVolume                         int64 // below which mma.sync is done before the ring has filled
 	// A product needs more than minCols columns, and half a tile of rows or a right operand of streamedAbove elements.
 	minCols, streamedAbove int64
 	packAbove              int64 // a computed operand is worth packing if more rows or columns than this use it
 	packLines              int64 // that a block packs
-	minSlices              int64
+	tollSlices             int64
 }{
-	block: 384, rows: 128, ringBytes: 192 << 10, wide: 256, narrow: 128, cluster: 2, narrowCost: 58,
-	minCols: 32, streamedAbove: 1 << 22, packAbove: 256, packLines: 192, minSlices: 16,
+	block: 384, rows: 128, ringBytes: 192 << 10, wide: 256, narrow: 128, cluster: 2, narrowCost: 58, straddleCost: 20, maxCost: 99, minVolume: 2048,
+	minCols: 32, streamedAbove: 1 << 22, packAbove: 256, packLines: 192, tollSlices: 16,
 }

@@ -16,11 +16,12 @@ func (t tensorPlanner) holds(s warpShape) bool {
 	return s.strips*s.width/2*t.allBytes <= tensorTuning.sumBytes && 2*t.stageBytes(s.rows(), s.cols()) <= warpTuning.ringBytes
 }
 
-// planWarps adds the plans for mma.sync. A shape's two have one tile, so a view's offset changes no result.
+// planWarps adds the plans for mma.sync. A shape's plans cut the inner extent alike, so a view's offset changes no result.
 func (t tensorPlanner) planWarps() {
 	short, middle := warpTuning.short, warpTuning.middle
 	shapes := []warpShape{short, middle, warpTuning.crowded}
-	conditions := []*formula.Formula{t.tall().Le(short.rows()), t.tall().Le(middle.rows()).Or(t.N.Le(middle.cols()))}
+	small := t.tall().Le(middle.rows()).Or(t.N.Le(middle.cols())).Or(t.volume().Le(device.Units.Mul(warpTuning.unitVolume)))
+	conditions := []*formula.Formula{t.tall().Le(short.rows()), small}
 	for i, shape := range shapes {
 		when := formula.Number(1)
 		if !t.holds(shape) {
@@ -34,6 +35,8 @@ func (t tensorPlanner) planWarps() {
 }
 
 func (t tensorPlanner) addWarps(shape warpShape, when *formula.Formula, aligned bool) {
+	ringBytes, resident, room := warpTuning.ringBytes, shape.resident, device.ScratchLimit
+	roomy := shape == warpTuning.crowded && t.holds(warpTuning.tall) && t.AllCopied()
 	t.Aligned, t.Factors = aligned, slices.Clone(t.Factors)
 	for i := range t.Factors {
 		if f := &t.Factors[i]; !aligned || f.IsLeft && shape.rows() < boxLines {
@@ -42,28 +45,37 @@ func (t tensorPlanner) addWarps(shape warpShape, when *formula.Formula, aligned 
 	}
 	if aligned {
 		when = formula.All(when, t.isAligned(slices.DeleteFunc(slices.Clone(t.Factors), factor.Gathers)...))
+	} else {
+		when = formula.All(when, t.K.Ge(t.chunk()))
 	}
-	if shape == warpTuning.crowded && t.holds(warpTuning.tall) && !slices.ContainsFunc(t.Factors, func(f factor) bool { return !f.Copied }) {
+	if roomy {
 		huge := warpTuning.huge
 		ring := huge.stages * t.stageBytes(huge.rows(), huge.cols())
-		t.addShape(huge, ring, when, device.MaxDynamic.Ge(ring), t.tiles(huge.rows(), huge.cols()).Ge(device.Units.Mul(2)))
-		shape = warpTuning.tall
+		many := formula.All(device.MaxDynamic.Ge(ring), t.tiles(huge.rows(), huge.cols()).Ge(device.Units.Mul(2)))
+		resident, room = warpTuning.tall.resident, formula.Where(many, 0, room)
+		if aligned {
+			t.addShape(huge, ring, huge.resident, formula.Number(0), when, many)
+			shape = warpTuning.tall
+		}
 	}
-	t.addShape(shape, warpTuning.ringBytes, when)
+	t.addShape(shape, ringBytes, resident, room, when)
 }
 
-func (t tensorPlanner) addShape(shape warpShape, ringBytes int64, when ...*formula.Formula) {
+func (t tensorPlanner) addShape(shape warpShape, ringBytes, resident int64, room *formula.Formula, when ...*formula.Formula) {
 	p := t.add("matmul warps", shape.rows(), shape.cols(), shape.strips, shape.width, slices.Insert(when, 0, device.MMA)...)
 	if p == nil {
 		return
 	}
 	p.Summary = "Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory."
 	block, stage := p.SetBlock(shape.down*shape.across*device.Warp), t.stageBytes(shape.rows(), shape.cols())
+	if t.AllCopied() { // the others need their registers
+		p.Const("RESIDENT", resident)
+	}
 	stages := p.Const("STAGES", min(shape.stages, ringBytes/stage))
-	s := t.schedule(p, t.tiles(shape.rows(), shape.cols()), device.Units.Mul(warpTuning.blocksPerUnit), warpTuning.minSlices)
-	p.NeedScratch(t.partialBytes(p, s.parts))
-	p.AddPass("warps", s.works, t.Items(), s.rows, s.span, s.parts).Shared = stages.Mul(stage)
-	t.addFinish(p, s.parts, block, 1)
+	s := t.schedule(p, t.tiling(shape.rows(), shape.cols(), device.Units.Mul(resident), warpTuning.tollSlices, room))
+	p.NeedScratch(s.pending.Mul(t.partialBytes()))
+	p.AddPass("warps", s.works, s.args()...).Shared = stages.Mul(stage)
+	t.addFinish(p, s, block)
 }
 
 // suitsWarps is the condition under which a product that could be staged whole is better left to mma.sync.

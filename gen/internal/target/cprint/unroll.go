@@ -12,8 +12,9 @@ import (
 // registers only if every index into it is constant, but code that outgrows the
 // instruction cache loses more than that gains.
 const (
-	maxUnrolled = 2500
-	maxTrips    = 128
+	maxUnrolled     = 2500
+	maxForRegisters = 4000 // where the arrays would otherwise be in local memory
+	maxTrips        = 128
 )
 
 // unrollingPays is the condition under which to unroll a loop. It is nil if the
@@ -32,11 +33,14 @@ func (p *Printer) unrollingPays(loop *ir.Loop) *formula.Formula {
 	if loop.Trips == nil || !indexes {
 		return nil
 	}
-	work := p.listWork(loop.Body)
-	if each, fixed := work.Constant(); fixed {
-		return ir.Formula("%s <= %d", loop.Trips, min(maxTrips, maxUnrolled/max(each, 1)))
+	work, most := p.listWork(loop.Body), int64(maxUnrolled)
+	if p.indexesRegisters(loop) {
+		most = maxForRegisters
 	}
-	return ir.Formula("%s <= %d && (%[1]s) * (%[3]s) <= %d", loop.Trips, maxTrips, work, maxUnrolled)
+	if each, fixed := work.Constant(); fixed {
+		return ir.Formula("%s <= %d", loop.Trips, min(maxTrips, most/max(each, 1)))
+	}
+	return ir.Formula("%s <= %d && (%[1]s) * (%[3]s) <= %d", loop.Trips, maxTrips, work, most)
 }
 
 // indexesRegisters reports whether a loop uses an array that only unrolling can keep in registers.
@@ -61,9 +65,12 @@ func (p *Printer) listWork(stmts []ir.Stmt) *formula.Formula {
 				plain++
 			}
 		case *ir.Loop:
-			if s.Trips == nil {
+			switch {
+			case s.Trips == nil:
 				nested = ir.Formula("%s + %s", nested, p.listWork(s.Body))
-			} else {
+			case isTriangular(s):
+				nested = ir.Formula("%s + (%s) * (%s) / 2", nested, s.Trips, p.listWork(s.Body))
+			default:
 				nested = ir.Formula("%s + (%s) * (%s)", nested, s.Trips, p.listWork(s.Body))
 			}
 		case *ir.If, *ir.Block:
@@ -72,10 +79,19 @@ func (p *Printer) listWork(stmts []ir.Stmt) *formula.Formula {
 			plain++
 		}
 		if len(nested.String()) > 1000 {
-			return ir.Formula("%d", maxUnrolled+1)
+			return ir.Formula("%d", maxForRegisters+1)
 		}
 	}
 	return ir.Formula("%s + %d", nested, plain)
+}
+
+// isTriangular reports whether a loop's start or end moves with a variable, so that on average it makes half of its most trips.
+func isTriangular(loop *ir.Loop) bool {
+	moves := func(e ir.Expr) bool {
+		v, ok := e.(*ir.Var)
+		return ok && v != loop.Init.Var
+	}
+	return loop.Init != nil && (ir.AnyExpr(loop.Init.Value, moves) || ir.AnyExpr(loop.Cond, moves))
 }
 
 func isSize(e ir.Expr) bool {

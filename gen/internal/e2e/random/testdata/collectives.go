@@ -117,6 +117,7 @@ func add[V integer](a, b V) V { return a + b }
 
 func sum[V integer](v V) V                          { return reduced(v, add) }
 func dot[V integer](a, b V) V                       { return sum(a * b) }
+func transposed[V any](v V) V                       { return v }
 func minimum[V cmp.Ordered](v V) V                  { return reduced(v, func(a, b V) V { return min(a, b) }) }
 func maximum[V cmp.Ordered](v V) V                  { return reduced(v, func(a, b V) V { return max(a, b) }) }
 func argmin[V cmp.Ordered](v V) int                 { return best(v, func(a, b V) bool { return a < b }) }

@@ -25,6 +25,7 @@ var newColumn = map[string]func(r *rand.Rand, n int) column{
 	"int8": integers[int8], "int16": integers[int16], "int32": integers[int32], "int64": integers[int64],
 	"uint8": integers[uint8], "uint16": integers[uint16], "uint32": integers[uint32], "uint64": integers[uint64],
 	"float16": floats[gpu.Float16], "bfloat16": floats[gpu.BFloat16], "float32": floats[float32], "float64": floats[float64],
+	"int4": halves[int8], "uint4": halves[uint8],
 	"bool": func(r *rand.Rand, n int) column { return values[bool](gputest.Random[bool](r.Uint64(), n)) },
 }
 
@@ -90,4 +91,25 @@ func (c values[T]) differs(t *testing.T, buffer reflect.Value) (int, any) {
 		}
 	}
 	return -1, nil
+}
+
+const packedRow = 19
+
+// A packed column has rows of packedRow values of 4 bits.
+type packed[T int8 | uint8] struct{ values[T] }
+
+func halves[T int8 | uint8](r *rand.Rand, n int) column {
+	return packed[T]{gputest.Make(n, func(int) T { return T(r.Uint64()) >> 4 })}
+}
+
+func (c packed[T]) upload(t *testing.T, q gpu.Queue, offset int) reflect.Value {
+	var bytes values[uint8]
+	for i, v := range c.values {
+		if i%packedRow%2 == 0 {
+			bytes = append(bytes, uint8(v)&15)
+		} else {
+			bytes[len(bytes)-1] |= uint8(v) << 4
+		}
+	}
+	return bytes.upload(t, q, offset)
 }

@@ -46,6 +46,10 @@ var layouts = map[string]layout{
 		row, column, inner := i/19/7, i/19%7, i%19
 		return row*19 + inner, inner*7 + column, column, i / 19
 	}},
+	"quantized": {9 * 5 * 7 * packedRow, packedRow, func(i int) (a, b, c, out int) {
+		row, column, inner := i/packedRow/7, i/packedRow%7, i%packedRow
+		return row*packedRow + inner, column*packedRow + inner, column, i / packedRow
+	}},
 }
 
 // A verdict holds inputs, and the outputs that Go gives for them.
@@ -137,6 +141,9 @@ func (s *subject) verdict(program int) *verdict {
 
 func (s *subject) launch(t *testing.T, q gpu.Queue, program int, columns []column) (outputs []reflect.Value) {
 	args := []reflect.Value{reflect.ValueOf(q), reflect.ValueOf(program)}
+	if s.op == "quantized" {
+		args = append(args, reflect.ValueOf(5), reflect.ValueOf(packedRow), reflect.ValueOf(7))
+	}
 	offset := where(s.seeds[program]%4 == 0, 1, 0)
 	for i, c := range columns {
 		switch {
@@ -151,7 +158,7 @@ func (s *subject) launch(t *testing.T, q gpu.Queue, program int, columns []colum
 	if err := reflect.ValueOf(s.kernel).Call(args)[0]; !err.IsNil() {
 		t.Fatal(err)
 	}
-	return args[5:]
+	return args[len(args)-3:]
 }
 
 func (s *subject) check(t *testing.T, q gpu.Queue, program int, v *verdict) {

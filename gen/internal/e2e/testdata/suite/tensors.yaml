@@ -51,3 +51,20 @@ kernels:
     sizes: {M: 7, K: 8256, N: 77}
     args: {a: "in [][M][K]uint8", w: "in [][N][K]int4", b: "in [N][K]int8", c: "out [][M][N]int32"}
     body: c = dot(int32(a), transposed(int32(w))) - 2*dot(int32(a), transposed(int32(b)))
+
+  - name: tensor_zero_points
+    op: matmul
+    sizes: {K: 384, N: 77}
+    args:
+      a: in [][3][K]float16
+      w: in [N][K]uint4
+      zero: in [N][K/32]uint4
+      scale: in [N][K/64]float16
+      c: out [][3][N]float32
+    body: c = dot(a, transposed(toFloat16(scale * (float32(w) - float32(zero)))))
+
+  - name: tensor_small
+    op: matmul
+    sizes: {M: {min: 1, max: 64}, K: {min: 1, max: 256}, N: {min: 1, max: 64}}
+    args: {a: "in [][M][K]float16", b: "in [][N][K]float16", d: "in [K][N]int8", bias: "in [][N]float32", c: "inout [][M][N]float32"}
+    body: c += dot(a, transposed(b)) - 2*dot(a, float32(d)) + bias

@@ -27,13 +27,18 @@ func eachTensorCase(t *testing.T, test func(t *testing.T, dev *gpu.Device, b bat
 				for _, m := range []int{0, 9, 40, 100, 264, 301} {
 					cases = append(cases, batch{product{m, 208, 272}, 1, offset}, batch{product{m, 208, 272}, 3, offset})
 				}
-				cases = append(cases, batch{product{5, 1152, 72}, 3, offset}, batch{product{1000, 208, 272}, 24, offset})
+				cases = append(cases, batch{product{5, 1152, 72}, 3, offset}, batch{product{1000, 208, 272}, 30, offset})
+				for _, small := range []product{{1, 6, 7}, {17, 24, 19}, {40, 48, 33}, {63, 63, 63}, {64, 129, 9}} {
+					cases = append(cases, batch{small, 7, offset})
+				}
 			}
 			for _, m := range []int{16, 33, 130} {
 				cases = append(cases, batch{product{m, 333, 259}, 2, 0}, batch{product{m, 16464, 48}, 1, 0})
 			}
 			cases = append(cases, batch{product{24, 2048, 2056}, 1, 0}, batch{product{300, 4112, 272}, 1, 0})
-			cases = append(cases, batch{product{128, 16464, 48}, 140, 0}, batch{product{16, 16464, 48}, 270, 0})
+			cases = append(cases, batch{product{300, 16464, 272}, 1, 0}, batch{product{4100, 1056, 9}, 1, 0})
+			// These have a few tiles more than a wave of an H100, and only those are split.
+			cases = append(cases, batch{product{128, 8256, 48}, 200, 0}, batch{product{16, 8256, 48}, 530, 0}, batch{product{250, 2112, 504}, 35, 0})
 		} else if dev.Info().ID != "go" {
 			return // it has the plans of the other products
 		}
@@ -170,6 +175,43 @@ func TestTensorFew(t *testing.T) {
 		for _, offset := range gputest.Offsets {
 			gputest.Must(t, TensorFew(dev, gputest.Upload(t, dev, x), gputest.View(t, dev, w, offset),
 				gputest.Upload(t, dev, y), gputest.Expect(t, dev, want, offset)))
+		}
+	})
+}
+
+// The scales have 11 significant bits, so most weights are rounded.
+func TestTensorZeroPoints(t *testing.T) {
+	const count, m, k, n = 2, 3, 384, 77
+	x, scale := gputest.Whole[float64](1, count*m*k), gputest.Make(n*k/64, func(i int) float64 { return float64(i*397%2047-1023) / 1024 })
+	w, packedW := nibbles(2, n, k, 0)
+	zero, packedZero := nibbles(3, n, k/32, 0)
+	sums := gputest.Products(1, count*m, k, n, func(i int) float64 { return x[i] }, func(i int) float64 {
+		at := i%n*k + i/n
+		return gputest.ToFloat(gputest.FromFloat[gpu.Float16](scale[at/64] * float64(w[at]-zero[at/32])))
+	})
+	want := convert(sums, func(sum float64) float32 { return float32(sum) })
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, offset := range gputest.Offsets {
+			gputest.Must(t, TensorZeroPoints(dev, amidNaN[gpu.Float16](t, dev, x, offset), gputest.View(t, dev, packedW, offset),
+				gputest.Upload(t, dev, packedZero), amidNaN[gpu.Float16](t, dev, scale, 0), gputest.Expect(t, dev, want, offset)))
+		}
+	})
+}
+
+func TestTensorSmall(t *testing.T) {
+	sizes := []product{{19, 21, 17}, {47, 47, 47}, {33, 130, 64}, {64, 1, 50}, {32, 32, 32}}
+	eachExtent(t, 1, sizes, func(t *testing.T, dev *gpu.Device, p product) {
+		for _, offset := range gputest.Offsets {
+			b := batch{p, 11, offset}
+			x, y, z := inPairs(1, b.count, p.m*p.k), inPairs(2, b.count, p.n*p.k), gputest.Random[int8](3, p.k*p.n)
+			bias, old := gputest.Whole[float32](4, b.count*p.n), gputest.Whole[float32](5, b.outputs())
+			c := gputest.View(t, dev, old, offset)
+			gputest.Must(t, TensorSmall(dev, p.m, p.k, p.n, amidNaN[gpu.Float16](t, dev, x, offset), amidNaN[gpu.Float16](t, dev, y, 0),
+				gputest.Upload(t, dev, z), gputest.Upload(t, dev, bias), c))
+			sum := b.sums(
+				func(item, m, k int) float64 { return x[(item*p.m+m)*p.k+k] },
+				func(item, n, k int) float64 { return y[(item*p.n+n)*p.k+k] - 2*float64(z[k*p.n+n]) })
+			gputest.Equal(t, c, gputest.Make(len(old), func(i int) float32 { return old[i] + float32(sum(i)) + bias[i/p.m/p.n*p.n+i%p.n] }))
 		}
 	})
 }

@@ -1,0 +1,80 @@
+package matmul
+
+import (
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
+)
+
+// A split is a pass that has too few blocks to fill a GPU, unless the inner extent is cut into parts of whole steps.
+type split struct {
+	pass                string
+	block, blocks, step *formula.Formula
+	blocksPerUnit       *formula.Formula
+}
+
+func (m planner) addSplit(p *productPlan, s split, args ...plan.Value) {
+	count := p.Let("count", s.blocks)
+	wanted := device.Units.Mul(s.blocksPerUnit).Div(count.AtLeast(1)).AtLeast(1)
+	span := p.Let("span", s.step.Mul(p.inner.CeilDiv(s.step.Mul(wanted)).AtLeast(splitTuning.minSteps)))
+	parts := p.Let("parts", p.inner.CeilDiv(span))
+	outputs := m.Items().Mul(p.rows, p.cols)
+	pending := p.Let("pending", formula.Where(parts.Gt(1), parts.Mul(outputs), 0))
+	p.NeedScratch(pending.Mul(m.partialBytes()))
+	p.AddPass(s.pass, count.Mul(parts), append(args, m.Items(), span, parts, pending)...)
+	p.Const("EACH", 1)
+	team := m.joiners(p, parts, s.block)
+	p.AddPass("finish", formula.Where(parts.Gt(1), outputs.CeilDiv(s.block.Div(team)), 0), m.Items(), parts, pending, team)
+}
+
+// partialBytes is the scratch memory that one part of an output takes.
+func (m planner) partialBytes() int64 { return m.SumBytes * int64(len(m.Dots)) }
+
+// joiners counts the threads that join the parts of one output.
+func (m planner) joiners(p *productPlan, parts plan.Value, block formula.Operand) plan.Value {
+	return p.Let("joiners", formula.Fit(parts, splitTuning.partsPerThread).AtMost(block, splitTuning.maxJoiners))
+}
+
+// A tiling is some tiles, of which a device works on slots at a time.
+type tiling struct {
+	count, slots, tall, wide formula.Operand
+	step, toll               int64 // a part is a multiple of step, and its sums' trip through memory takes as long as toll terms
+	room                     *formula.Formula
+}
+
+// A schedule is the works of a launch. The first are whole tiles. The tiles that would
+// leave the last wave partly empty are each cut into parts of span along the inner extent.
+type schedule struct {
+	tiling
+	rows, whole, span, parts, pending, works plan.Value
+}
+
+func (m planner) schedule(p *productPlan, t tiling) schedule {
+	s := schedule{tiling: t, rows: p.Let("rows", m.tall())}
+	count, slots, size := p.Let("count", t.count), formula.Of(t.slots), formula.Of(t.tall).Mul(t.wide)
+	tail := p.Let("tail", count.AtLeast(1).Sub(1).Mod(slots).Add(1))
+	// The parts fill one wave, or several, where that saves more than their tolls.
+	most := p.Let("most", p.inner.Div(t.toll/2).AtMost(t.room.Div(tail.Mul(size, m.partialBytes()))).AtLeast(1))
+	few := p.Let("few", slots.Div(tail).AtMost(most))
+	many := p.Let("many", slots.Mul(splitTuning.waves).Div(tail).AtMost(most))
+	inOne := p.Let("inOne", p.inner.Div(few).Add(t.toll).AtMost(p.inner))
+	wanted := formula.Where(p.inner.Div(many).Add(t.toll).Mul(splitTuning.waves).Lt(inOne), many, formula.Where(inOne.Lt(p.inner), few, 1))
+	s.span = p.Let("span", p.inner.CeilDiv(wanted).RoundUp(t.step))
+	s.parts = p.Let("parts", p.inner.CeilDiv(s.span))
+	s.whole = p.Let("whole", count.Sub(formula.Where(s.parts.Gt(1), tail.AtMost(count), 0)))
+	s.works = p.Let("works", s.whole.Add(count.Sub(s.whole).Mul(s.parts)))
+	s.pending = p.Let("pending", s.works.Sub(s.whole).Mul(size))
+	return s
+}
+
+// args are what "locate work" and "partials" need.
+func (s schedule) args() []plan.Value {
+	return []plan.Value{s.rows, s.whole, s.span, s.parts, s.pending}
+}
+
+// addFinish adds the pass that joins the parts of the tiles which were cut.
+func (m planner) addFinish(p *productPlan, s schedule, block formula.Operand) {
+	team := m.joiners(p, s.parts, block)
+	blocks := formula.Of(s.tall).Mul(s.wide).CeilDiv(formula.Of(block).Div(team).Mul(p.Const("EACH", max(splitTuning.each/len(m.Dots), 1))))
+	p.AddPass("finish", s.works.Sub(s.whole).Div(s.parts).Mul(blocks), s.rows, s.whole, s.parts, s.pending, team)
+}
