@@ -39,6 +39,8 @@ func (f *Formula) compile(names []string) Func {
 	switch f.op {
 	case "where":
 		return choose(first, f.operands[1].compile(names), f.operands[2].compile(names))
+	case "$cuts":
+		return f.compileCuts(names)
 	case "&&":
 		return choose(first, apply("!=", f.operands[1].compile(names), constant(0)), constant(0))
 	case "||":

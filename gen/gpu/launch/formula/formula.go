@@ -5,7 +5,8 @@
 // A formula is a Go expression over 64-bit integers and names, which may start
 // with a dollar sign. Comparisons, !, && and || give 0 or 1. The functions are
 // min, max, where(c, a, b), ceildiv(a, b), and ceilpow2 and floorpow2, which
-// round to a power of two that is at least 1. Overflow is an error.
+// round to a power of two that is at least 1. Overflow is an error. Plans
+// also have $cuts, which Cuts describes.
 package formula
 
 import (

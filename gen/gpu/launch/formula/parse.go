@@ -22,7 +22,7 @@ var precedence = map[string]int{
 }
 
 // arity holds each function's operand count; 0 means one or more.
-var arity = map[string]int{"min": 0, "max": 0, "where": 3, "ceildiv": 2, "ceilpow2": 1, "floorpow2": 1}
+var arity = map[string]int{"min": 0, "max": 0, "where": 3, "ceildiv": 2, "ceilpow2": 1, "floorpow2": 1, "$cuts": 5}
 
 var (
 	tokenPattern = regexp.MustCompile(`\$?[\pL_][\pL\p{Nd}_]*|[0-9][\w.]*|\|\||&&|<<|>>|[=!<>]=|\S`)

@@ -52,17 +52,13 @@ type schedule struct {
 func (m planner) schedule(p *productPlan, t tiling) schedule {
 	s := schedule{tiling: t, rows: p.Let("rows", m.tall())}
 	count, slots, size := p.Let("count", t.count), formula.Of(t.slots), formula.Of(t.tall).Mul(t.wide)
-	tail := p.Let("tail", count.AtLeast(1).Sub(1).Mod(slots).Add(1))
-	// The parts fill one wave, or several, where that saves more than their tolls.
-	most := p.Let("most", p.inner.Div(t.toll/2).AtMost(t.room.Div(tail.Mul(size, m.partialBytes()))).AtLeast(1))
-	few := p.Let("few", slots.Div(tail).AtMost(most))
-	many := p.Let("many", slots.Mul(splitTuning.waves).Div(tail).AtMost(most))
-	inOne := p.Let("inOne", p.inner.Div(few).Add(t.toll).AtMost(p.inner))
-	wanted := formula.Where(p.inner.Div(many).Add(t.toll).Mul(splitTuning.waves).Lt(inOne), many, formula.Where(inOne.Lt(p.inner), few, 1))
+	tail := p.Let("tail", count.Mod(slots))
+	most := p.inner.Div(t.toll / 2).AtMost(t.room.Div(tail.AtLeast(1).Mul(size, m.partialBytes())))
+	wanted := formula.Cuts(tail, slots, p.inner, t.toll, most)
 	s.span = p.Let("span", p.inner.CeilDiv(wanted).RoundUp(t.step))
 	s.parts = p.Let("parts", p.inner.CeilDiv(s.span))
-	s.whole = p.Let("whole", count.Sub(formula.Where(s.parts.Gt(1), tail.AtMost(count), 0)))
-	s.works = p.Let("works", s.whole.Add(count.Sub(s.whole).Mul(s.parts)))
+	s.whole = p.Let("whole", count.Sub(formula.Where(s.parts.Gt(1), tail, 0)))
+	s.works = p.Let("works", count.Add(tail.Mul(s.parts.Sub(1))))
 	s.pending = p.Let("pending", s.works.Sub(s.whole).Mul(size))
 	return s
 }

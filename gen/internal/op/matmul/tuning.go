@@ -5,11 +5,10 @@ var loopTuning = struct{ height, width, gpuWidth int64 }{height: 4, width: 32, g
 
 var splitTuning = struct {
 	minSteps int64 // in a part of the inner extent
-	waves    int64 // the most that the parts of the last wave's tiles take
 	// A team of up to maxJoiners threads joins the parts of an output, and does so for each of several in a tile.
 	partsPerThread, maxJoiners int64
 	each                       int
-}{minSteps: 4, waves: 3, partsPerThread: 8, maxJoiners: 8, each: 4}
+}{minSteps: 4, partsPerThread: 8, maxJoiners: 8, each: 4}
 
 var thinTuning = struct {
 	flatFew, narrowFew             int64 // the most rows or columns of the held operand

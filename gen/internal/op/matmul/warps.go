@@ -38,10 +38,9 @@ func (t tensorPlanner) addWarps(shape warpShape, when *formula.Formula, aligned 
 	ringBytes, resident, room := warpTuning.ringBytes, shape.resident, device.ScratchLimit
 	roomy := shape == warpTuning.crowded && t.holds(warpTuning.tall) && t.AllCopied()
 	t.Aligned, t.Factors = aligned, slices.Clone(t.Factors)
-	for i := range t.Factors {
-		if f := &t.Factors[i]; !aligned || f.IsLeft && shape.rows() < boxLines {
-			f.Panels, f.Copied = false, f.Copied && aligned && f.AlongInner
-		}
+	t.gather(func(f factor) bool { return f.IsLeft && f.Panels && shape.rows() < boxLines })
+	if byElement := t.Left.Bytes == 8 && t.AllCopied(); !aligned && !byElement { // shorter elements cannot be copied one by one
+		t.gather(func(factor) bool { return true })
 	}
 	if aligned {
 		when = formula.All(when, t.isAligned(slices.DeleteFunc(slices.Clone(t.Factors), factor.Gathers)...))
@@ -59,6 +58,15 @@ func (t tensorPlanner) addWarps(shape warpShape, when *formula.Formula, aligned 
 		}
 	}
 	t.addShape(shape, ringBytes, resident, room, when)
+}
+
+// gather makes some factors pass through registers, into lines along the inner extent.
+func (t tensorPlanner) gather(which func(factor) bool) {
+	for i, f := range t.Factors {
+		if which(f) {
+			t.Factors[i].Panels, t.Factors[i].Copied = false, false
+		}
+	}
 }
 
 func (t tensorPlanner) addShape(shape warpShape, ringBytes, resident int64, room *formula.Formula, when ...*formula.Formula) {
