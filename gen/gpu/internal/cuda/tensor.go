@@ -35,7 +35,7 @@ func (h *hardware) allow(f driver.Features) error {
 type encodedMap [16]uint64
 
 func (d *device) encode(to *encodedMap, m driver.TensorMap) error {
-	const uint8Type, tfloat32Type, rank, noInterleave, swizzle128, promote256, zeroFill = 0, 11, 3, 0, 3, 3, 0
+	const uint8Type, tfloat32Type, rank, noInterleave, swizzle128, promote128, zeroFill = 0, 11, 3, 0, 3, 2, 0
 	element, size := uintptr(uint8Type), int64(1)
 	if m.TF32 {
 		element, size = tfloat32Type, 4
@@ -47,7 +47,7 @@ func (d *device) encode(to *encodedMap, m driver.TensorMap) error {
 	}{[...]int64{m.RowBytes / size, m.Rows, m.Planes}, [...]int64{m.Pitch, m.Rows * m.Pitch}, [...]uint32{uint32(128 / size), 64, 1}, [...]uint32{1, 1, 1}}
 	return d.call(cuTensorMapEncodeTiled, uintptr(unsafe.Pointer(to)), element, rank, uintptr(m.Start.Bits)+uintptr(m.Start.Offset),
 		uintptr(unsafe.Pointer(&sizes.extents)), uintptr(unsafe.Pointer(&sizes.strides)),
-		uintptr(unsafe.Pointer(&sizes.box)), uintptr(unsafe.Pointer(&sizes.spacing)), noInterleave, swizzle128, promote256, zeroFill)
+		uintptr(unsafe.Pointer(&sizes.box)), uintptr(unsafe.Pointer(&sizes.spacing)), noInterleave, swizzle128, promote128, zeroFill)
 }
 
 // launchWithMaps passes them by value, so each launch has its own copies.

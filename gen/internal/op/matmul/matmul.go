@@ -102,8 +102,10 @@ func planMatmul(v *plan.Variant) {
 
 func (m planner) varies(extent *formula.Formula) bool { return m.Kernel.Varies(extent) }
 
-// fixed reports whether all extents are known when the kernel is compiled.
-func (m planner) fixed() bool { return !m.varies(m.M) && !m.varies(m.K) && !m.varies(m.N) }
+// fixed reports whether all extents and groups are known when the kernel is compiled.
+func (m planner) fixed() bool {
+	return !slices.ContainsFunc(slices.AppendSeq([]*formula.Formula{m.M, m.K, m.N}, maps.Values(m.Groups)), m.varies)
+}
 
 // atMost bounds an extent when the kernel is compiled, and so is just the bound if the extent is an argument.
 func (m planner) atMost(extent, bound *formula.Formula) *formula.Formula {

@@ -125,3 +125,15 @@ func TestDotsShareOperands(t *testing.T) {
 		}
 	}
 }
+
+func TestGroupsThatAreArgumentsAreNotStagedInFixedRoom(t *testing.T) {
+	const kernel = `op: matmul, args: {g: int, a: &m "in [][32][32]bfloat16", b: *m, s: "in [][32/g][32]bfloat16", c: "out [][32][32]float32"}, body: `
+	plantest.Chooses(t, kernel+`"c = dot(a, toBFloat16(b*s))"`, map[string]string{"sm_80 g=4 $items=100": "fragments BLOCK=128"})
+	plantest.Chooses(t, kernel+`"c = dot(a, b*s)"`, map[string]string{"sm_80 g=4 $items=100": "tiles"})
+}
+
+func TestSplitsKeepToTheScratchLimit(t *testing.T) {
+	const kernel = `op: matmul, type: float32, sizes: {M: &r {min: 1, max: 100000}, K: *r, N: *r}, ` +
+		`args: {a: "in [][M][K]T", b: "in [][N][K]T", c: "out [][M][N]T"}, body: "c = dot(a, transposed(b))"`
+	plantest.Holds(t, kernel, "M=2,300 K=4096 N=3,4096 $items=1 $scratchLimit=0,65536", "scratch <= $scratchLimit")
+}

@@ -15,10 +15,11 @@ type split struct {
 
 func (m planner) addSplit(p *productPlan, s split, args ...plan.Value) {
 	count := p.Let("count", s.blocks)
-	wanted := device.Units.Mul(s.blocksPerUnit).Div(count.AtLeast(1)).AtLeast(1)
+	outputs := m.Items().Mul(p.rows, p.cols)
+	most := device.ScratchLimit.Div(outputs.AtLeast(1).Mul(m.partialBytes()))
+	wanted := device.Units.Mul(s.blocksPerUnit).Div(count.AtLeast(1)).AtMost(most).AtLeast(1)
 	span := p.Let("span", s.step.Mul(p.inner.CeilDiv(s.step.Mul(wanted)).AtLeast(splitTuning.minSteps)))
 	parts := p.Let("parts", p.inner.CeilDiv(span))
-	outputs := m.Items().Mul(p.rows, p.cols)
 	pending := p.Let("pending", formula.Where(parts.Gt(1), parts.Mul(outputs), 0))
 	p.NeedScratch(pending.Mul(m.partialBytes()))
 	p.AddPass(s.pass, count.Mul(parts), append(args, m.Items(), span, parts, pending)...)

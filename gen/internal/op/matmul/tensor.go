@@ -19,6 +19,7 @@ type tensorProduct struct {
 	Factors     []factor
 	Left, Right format
 	Aligned     bool // whether factors that do not gather are read in whole chunks
+	Padded      bool // whether the inner extent starts with zeros that make it whole chunks
 	Light       bool // whether the rest of the body is short
 }
 

@@ -44,7 +44,7 @@ func (t tensorPlanner) addWarps(shape warpShape, when *formula.Formula, aligned 
 	}
 	if aligned {
 		when = formula.All(when, t.isAligned(slices.DeleteFunc(slices.Clone(t.Factors), factor.Gathers)...))
-	} else {
+	} else if t.Padded = !t.AllCopied() && !t.Sides().lie(false); t.Padded { // then the aligned plan has no short chunk either
 		when = formula.All(when, t.K.Ge(t.chunk()))
 	}
 	if roomy {
