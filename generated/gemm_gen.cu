@@ -44,6 +44,11 @@ typedef unsigned int u32;
 typedef unsigned char u8;
 #endif
 
+#if KG_VARIANT <= 1 || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 14)))
+typedef unsigned short u16;
+#endif
+
 #if KG_VARIANT != 3
 typedef float T;
 #endif
@@ -51,10 +56,6 @@ typedef float T;
 #if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 8 && KG_PLAN <= 20))) || KG_VARIANT == 1 || (KG_VARIANT == 2 && \
         KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 14)))
 #define KG_SM (__CUDA_ARCH__ / 10)
-#endif
-
-#if KG_VARIANT <= 1 || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)))
-typedef unsigned short u16;
 #endif
 
 #if KG_VARIANT <= 1
@@ -92,7 +93,7 @@ typedef double stored_t;
 #endif
 
 #if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 14)) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 0 || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10))
+        (KG_VARIANT == 3 && KG_PLAN == 0)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #elif KG_VARIANT == 2
 typedef float stored_t;
@@ -363,6 +364,12 @@ KG_INLINE void kg_await_sums(T *sums) {
 
 template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
 
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
     kg_run<any, n> run;
     KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
@@ -380,13 +387,22 @@ KG_INLINE void kg_store16(void *to, uint4 v) {
             "r"(v.w) : "memory");
 }
 
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
 KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
 KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
@@ -410,10 +426,9 @@ KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 14 && KG_PLAN <= 20))) || (KG_VARIANT == 2 && \
-        KG_PLAN >= 4 && KG_PLAN <= 9) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 14)))
-// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 14 && KG_PLAN <= 20))) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
 #else
@@ -518,9 +533,7 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 KG_INLINE kg_fragment kg_fragment_of(uint4 chunk, bool left) {
     return {__hiloint2double(chunk.y, chunk.x), __hiloint2double(chunk.w, chunk.z)};
 }
-#endif
 
-#if KG_VARIANT == 3 && (KG_PLAN == 0 || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<T, CHUNK> chunk;
@@ -542,7 +555,12 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
-#if KG_VARIANT <= 1 && KG_PLAN >= 8 && KG_PLAN <= 14
+#if KG_VARIANT == 3 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
+KG_INLINE void kg_fetch_double(u32 to, const void *from, bool present) {
+    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 8, %2;" ::"r"(to), "l"(from),
+            "r"(present ? 8 : 0) : "memory");
+}
+#elif KG_VARIANT <= 1 && KG_PLAN >= 8 && KG_PLAN <= 14
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
 KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
@@ -557,14 +575,6 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
     const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
     outer += 8 * (left ? lane / 8 % 2 : lane / 16);
     return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
-}
-#endif
-
-#if (KG_VARIANT <= 1 && KG_PLAN >= 8 && KG_PLAN <= 14) || (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
-// Keeps the compiler from taking a sum apart.
-KG_INLINE u32 kg_hidden(u32 value) {
-    asm("" : "+r"(value));
-    return value;
 }
 #endif
 
@@ -613,8 +623,8 @@ KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step
 KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
     KG_UNROLL for (int i = 0; i < 2; i++) {
-        asm volatile("ld.shared.f64 %0, [%1];" : "=d"(f.at[i]) :
-                "r"(kg_further(slice, place, outer + 8 * i, 2 * step, panels)) : "memory");
+        const u32 from = kg_further(slice, place, outer + 8 * i, 2 * step, panels);
+        asm volatile("ld.shared.f64 %0, [%1];" : "=d"(f.at[i]) : "r"(from) : "memory");
     }
     return f;
 }
@@ -1210,22 +1220,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
                     vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
                 }
-                if (vectors) {
+                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
                     KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                         const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        if (m1 >= rows || n1 >= COLS) continue;
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                            const i64 m = m1 + y, at = n1 + x;
-                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                            if (m >= rows || at >= COLS) continue;
+                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                            const i64 m = m1 + y + dy, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                             kg_vector_T c_vec;
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const T combined0 = own.at[j];
@@ -1241,29 +1250,46 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        #pragma unroll 2
-                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                            T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                            if (n < COLS) {
-                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                    T earlier = 0, recent = 0, a, b;
-                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                                    }
-                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        if (vectors) {
+                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                                const i64 m = m1 + y + dy, at = n1 + x;
+                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                if (m >= rows || at >= COLS) continue;
+                                kg_vector_T c_vec;
+                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                    const T combined0 = own.at[j];
+                                    c_vec.at[j] = kg_to_T(item_fn(combined0));
                                 }
-                                const T combined0 = sum;
-                                c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                                kg_store_T(c_at + m * COLS + at, c_vec, true);
+                            }
+                        } else {
+                            #pragma unroll 2
+                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                if (n < COLS) {
+                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                        T earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                            a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                            b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                        }
+                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                    }
+                                    const T combined0 = sum;
+                                    c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                                }
                             }
                         }
                     }
@@ -1382,16 +1408,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const auto *from = left_from + (u64)dy * (u32)INNER;
-            const bool present = (int)dy < left_lines && (int)dk < left_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
             const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
             const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
             const auto *from = right_from + (u64)dk * (u32)COLS;
-            const bool present = (int)dy < right_lines && (int)dk < right_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
         }
         left_from += STEP, left_rest -= STEP;
         right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
@@ -1438,8 +1462,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                     const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                     const auto *from = left_from + (u64)dy * (u32)INNER;
-                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
@@ -1447,8 +1470,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                     const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
                     const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
                     const auto *from = right_from + (u64)dk * (u32)COLS;
-                    const bool present = (int)dy < right_lines && (int)dk < right_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1483,22 +1505,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_T c_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = own.at[j];
@@ -1514,36 +1535,55 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                            T earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                                b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T c_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T combined0 = own.at[j];
+                            c_vec.at[j] = kg_to_T(item_fn(combined0));
                         }
-                        const T combined0 = sum;
-                        c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                        kg_store_T(c_at + m * COLS + at, c_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const T combined0 = sum;
+                            c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                        }
                     }
                 }
             }
         }
     }
 }
+#endif
 
+#if (KG_VARIANT <= 1 && (KG_PLAN == 8 || KG_PLAN == 10 || (KG_PLAN >= 12 && KG_PLAN <= 13))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 parts, i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
@@ -1597,8 +1637,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 14)) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10))
+#elif KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 14)
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
@@ -1789,22 +1828,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_T c_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = own.at[j];
@@ -1820,29 +1858,45 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                            T earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                                b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T c_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T combined0 = own.at[j];
+                            c_vec.at[j] = kg_to_T(item_fn(combined0));
                         }
-                        const T combined0 = sum;
-                        c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                        kg_store_T(c_at + m * COLS + at, c_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const T combined0 = sum;
+                            c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                        }
                     }
                 }
             }
@@ -1851,9 +1905,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 14 && KG_PLAN <= 20))) || (KG_VARIANT == 2 && \
-        KG_PLAN >= 4 && KG_PLAN <= 9) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 14)))
+#if (KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 14 && KG_PLAN <= 20))) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 parts, i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
@@ -1981,32 +2034,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2014,9 +2065,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2067,32 +2135,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2100,9 +2166,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        a_left[u] = kg_load_left_T(a_at + (u32)(line * INNER + k), false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        b_right[u] = kg_load_T(b_at + (u32)(k * COLS + line), false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2246,32 +2329,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_T(b_at + k * COLS + line, true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                b_right[u] = kg_load_T(b_at + k * COLS + line, true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2279,9 +2360,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        a_left[u] = kg_load_left_T(a_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        b_right[u] = kg_load_T(b_at + k * COLS + line, true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2338,32 +2436,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_T(a_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_T(b_at + k * COLS + line, false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_T(a_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                b_right[u] = kg_load_T(b_at + k * COLS + line, false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2371,9 +2467,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(b_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        a_left[u] = kg_load_left_T(a_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        b_right[u] = kg_load_T(b_at + k * COLS + line, false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2503,6 +2616,244 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_a
             }
             const T combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+        }
+    }
+}
+#elif KG_VARIANT == 3 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
+// Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
+        const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
+        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    extern __shared__ __align__(16) u8 ring[];
+    const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
+    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
+    const u32 bytes = (TALL + WIDE) * 128;
+    const bool cut = work >= (u32)whole;
+    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
+    const stored_t *left_from;
+    int left_lines, left_rest;
+    {
+        const int u = 0;
+        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+        const u32 outer = y + dy, inner = k0 + dk;
+        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = top + outer, k = begin + inner;
+        left_from = kg_pinned(a_at + line * INNER + k);
+        left_lines = kg_hidden(rows - line), left_rest = kg_hidden(end - k);
+    }
+    const stored_t *right_from;
+    int right_lines, right_rest;
+    {
+        const int u = 0;
+        const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+        const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+        const u32 outer = y + dy, inner = k0 + dk;
+        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+        const i64 line = left + outer, k = begin + inner;
+        right_from = kg_pinned(b_at + k * COLS + line);
+        right_lines = kg_hidden(COLS - line), right_rest = kg_hidden(end - k);
+    }
+    KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = left_from + (u64)dy * (u32)INNER;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const int line = dy, k = dk + j;
+                kg_fetch_double(place + 8 * j, from + j, line < left_lines && k < left_rest);
+            }
+        }
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+            const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+            const auto *from = right_from + (u64)dk * (u32)COLS;
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                const int line = dy + j, k = dk;
+                kg_fetch_double(place + 8 * j, from + j, line < right_lines && k < right_rest);
+            }
+        }
+        left_from += STEP, left_rest -= STEP;
+        right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
+        asm volatile("cp.async.commit_group;" ::: "memory");
+    }
+    T sums[KG_SUMS] = {};
+    T room[1][KG_SUMS];
+    auto totals = room;
+    if (INNER > RUN) KG_AFRESH(totals);
+    kg_fragment as[2][STRIPS];
+    const u32 left_place = kg_fragment_place(y0, true, false);
+    kg_fragment bs[2][WIDTH / 16];
+    const u32 right_place = kg_fragment_place(x0, false, true);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
+    KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+        as[0 % 2][i] = kg_read_fragment(ready, left_place, 16 * i, 0, false);
+    }
+    KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, 0, true);
+    }
+    KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
+        const u32 to = KG_MIN(from + RUN, end);
+        KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
+            KG_UNROLL for (int step = 0; step < 4; step++) {
+                if (step == 3) {
+                    left_from += STEP, left_rest -= STEP;
+                    right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
+                    asm volatile("cp.async.commit_group;" ::: "memory");
+                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                    __syncthreads();
+                    filling = ready;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
+                }
+                const int coming = (step + 1) % 4;
+                KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+                    as[coming % 2][i] = kg_read_fragment(ready, left_place, 16 * i, coming, false);
+                }
+                KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, coming, true);
+                }
+                KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                    if (u % 3 != step) continue;
+                    const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                    const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = left_from + (u64)dy * (u32)INNER;
+                    KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                        const int line = dy, k = dk + j;
+                        kg_fetch_double(place + 8 * j, from + j, line < left_lines && k < left_rest);
+                    }
+                }
+                KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                    if (u % 3 != step) continue;
+                    const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+                    const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+                    const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+                    const auto *from = right_from + (u64)dk * (u32)COLS;
+                    KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                        const int line = dy + j, k = dk;
+                        kg_fetch_double(place + 8 * j, from + j, line < right_lines && k < right_rest);
+                    }
+                }
+                KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
+                    const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
+                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                }
+            }
+        }
+        if (INNER > RUN && from > begin) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+        }
+        if (INNER > RUN && to < end) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+        }
+    }
+    kg_await();
+    __syncthreads();
+    T *slabs = (T *)ring;
+    const i64 m0 = top + y0, n0 = left + x0;
+    if (cut) {
+        T *partials = (T *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+        }
+    } else {
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+        T *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            T all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                    kg_vector_T c_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const T combined0 = own.at[j];
+                        c_vec.at[j] = kg_to_T(item_fn(combined0));
+                    }
+                    kg_store_T(c_at + m * COLS + at, c_vec, true);
+                }
+            }
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T c_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T combined0 = own.at[j];
+                            c_vec.at[j] = kg_to_T(item_fn(combined0));
+                        }
+                        kg_store_T(c_at + m * COLS + at, c_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const T combined0 = sum;
+                            c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                        }
+                    }
+                }
+            }
         }
     }
 }

@@ -39,9 +39,12 @@ typedef unsigned int u32;
 typedef unsigned char u8;
 #endif
 
+#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 19)
+typedef unsigned short u16;
+#endif
+
 #if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 13)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-typedef unsigned short u16;
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #endif
 
@@ -298,6 +301,12 @@ KG_INLINE void kg_await_sums(float *sums) {
 
 template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
 
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
     kg_run<any, n> run;
     KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
@@ -314,13 +323,22 @@ KG_INLINE void kg_store16(void *to, uint4 v) {
             "r"(v.w) : "memory");
 }
 
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
 KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
 KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
@@ -335,7 +353,7 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
     return p;
 }
 
-// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
 #else
@@ -350,12 +368,6 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
     const u32 swizzle = line % 8;
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
-
-// Keeps the compiler from taking a sum apart.
-KG_INLINE u32 kg_hidden(u32 value) {
-    asm("" : "+r"(value));
-    return value;
 }
 
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
@@ -993,22 +1005,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
                     vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
                 }
-                if (vectors) {
+                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
                     KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                         const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        if (m1 >= rows || n1 >= COLS) continue;
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                            const i64 m = m1 + y, at = n1 + x;
-                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                            if (m >= rows || at >= COLS) continue;
+                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                            const i64 m = m1 + y + dy, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                             kg_vector_f32 c_vec;
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const float combined0 = own.at[j];
@@ -1024,29 +1035,46 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        #pragma unroll 2
-                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                            float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                            if (n < COLS) {
-                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                    float earlier = 0, recent = 0, a, b;
-                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                        a = left_fn(a_at[m * INNER + k]);
-                                        b = right_fn(b_at[k * COLS + n]);
-                                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                                    }
-                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        if (vectors) {
+                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                                const i64 m = m1 + y + dy, at = n1 + x;
+                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                if (m >= rows || at >= COLS) continue;
+                                kg_vector_f32 c_vec;
+                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                    const float combined0 = own.at[j];
+                                    c_vec.at[j] = item_fn(combined0);
                                 }
-                                const float combined0 = sum;
-                                c_at[m * COLS + n] = item_fn(combined0);
+                                kg_store_f32(c_at + m * COLS + at, c_vec, true);
+                            }
+                        } else {
+                            #pragma unroll 2
+                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                                float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                if (n < COLS) {
+                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                        float earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                            a = left_fn(a_at[m * INNER + k]);
+                                            b = right_fn(b_at[k * COLS + n]);
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                        }
+                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                    }
+                                    const float combined0 = sum;
+                                    c_at[m * COLS + n] = item_fn(combined0);
+                                }
                             }
                         }
                     }
@@ -1153,9 +1181,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             const u32 outer = y + dy, inner = k0 + dk;
             const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
-            const i64 first = (int)KG_MIN(next + inner, end - 1);
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(first + j, end - 1);
+                const i64 k = KG_MIN(next + inner + j, end - 1);
                 b_right[u].at[j] = b_at[k * COLS + line];
             }
         }
@@ -1221,9 +1248,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                 const u32 outer = y + dy, inner = k0 + dk;
                 const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 first = (int)KG_MIN(next + inner, end - 1);
                 KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(first + j, end - 1);
+                    const i64 k = KG_MIN(next + inner + j, end - 1);
                     b_right[u].at[j] = b_at[k * COLS + line];
                 }
             }
@@ -1300,22 +1326,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
             vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_f32 c_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const float combined0 = own.at[j];
@@ -1331,29 +1356,45 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                            float earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(a_at[m * INNER + k]);
-                                b = right_fn(b_at[k * COLS + n]);
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_f32 c_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const float combined0 = own.at[j];
+                            c_vec.at[j] = item_fn(combined0);
                         }
-                        const float combined0 = sum;
-                        c_at[m * COLS + n] = item_fn(combined0);
+                        kg_store_f32(c_at + m * COLS + at, c_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                float earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(a_at[m * INNER + k]);
+                                    b = right_fn(b_at[k * COLS + n]);
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const float combined0 = sum;
+                            c_at[m * COLS + n] = item_fn(combined0);
+                        }
                     }
                 }
             }
@@ -1615,22 +1656,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
             vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_f32 c_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const float combined0 = own.at[j];
@@ -1646,29 +1686,45 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                            float earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(a_at[m * INNER + k]);
-                                b = right_fn(b_at[k * COLS + n]);
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_f32 c_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const float combined0 = own.at[j];
+                            c_vec.at[j] = item_fn(combined0);
                         }
-                        const float combined0 = sum;
-                        c_at[m * COLS + n] = item_fn(combined0);
+                        kg_store_f32(c_at + m * COLS + at, c_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                float earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(a_at[m * INNER + k]);
+                                    b = right_fn(b_at[k * COLS + n]);
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const float combined0 = sum;
+                            c_at[m * COLS + n] = item_fn(combined0);
+                        }
                     }
                 }
             }
@@ -1747,32 +1803,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1780,9 +1834,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(b_right[u].at[j]);
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -1833,32 +1904,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1866,9 +1935,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(b_right[u].at[j]);
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        a_left[u] = kg_load_left_f32(a_at + (u32)(line * INNER + k), false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        b_right[u] = kg_load_f32(b_at + (u32)(k * COLS + line), false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2010,32 +2096,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2043,9 +2127,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(b_right[u].at[j]);
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2102,32 +2203,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2135,9 +2234,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(b_right[u].at[j]);
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)

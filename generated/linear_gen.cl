@@ -259,7 +259,7 @@ KG_INLINE kg_vector_T kg_load_left_T(__global const stored_t *from, bool aligned
     return loaded;
 }
 
-// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
 #else
@@ -799,32 +799,30 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -832,9 +830,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(w_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -885,32 +900,30 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -918,9 +931,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(w_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -1135,32 +1165,30 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            w_right[u] = kg_load_T(w_at + k * COLS + line, true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                w_right[u] = kg_load_T(w_at + k * COLS + line, true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1168,9 +1196,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(w_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        w_right[u] = kg_load_T(w_at + k * COLS + line, true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -1227,32 +1272,30 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            w_right[u] = kg_load_T(w_at + k * COLS + line, false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                w_right[u] = kg_load_T(w_at + k * COLS + line, false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1260,9 +1303,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(w_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        w_right[u] = kg_load_T(w_at + k * COLS + line, false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)

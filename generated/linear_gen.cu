@@ -42,12 +42,15 @@ typedef float T;
 typedef long long i64;
 typedef unsigned int u32;
 
+#if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
+typedef unsigned short u16;
+#endif
+
 #if (KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5)
 typedef unsigned char u8;
 #endif
 
 #if KG_VARIANT != 2
-typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
@@ -259,6 +262,12 @@ template <class any, int n> union kg_run {
 
 template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
 
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
     kg_run<any, n> run;
     KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
@@ -369,13 +378,22 @@ KG_INLINE void kg_store16(void *to, uint4 v) {
             "r"(v.w) : "memory");
 }
 
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
 KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
 KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
@@ -398,12 +416,6 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
     const u32 swizzle = line % 8;
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
-
-// Keeps the compiler from taking a sum apart.
-KG_INLINE u32 kg_hidden(u32 value) {
-    asm("" : "+r"(value));
-    return value;
 }
 
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
@@ -457,7 +469,7 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 
 #if (KG_VARIANT != 2 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 11 && KG_PLAN <= 14))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
-// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
 #else
@@ -1071,22 +1083,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
                     vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
                 }
-                if (vectors) {
+                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
                     KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                         const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        if (m1 >= rows || n1 >= COLS) continue;
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                            const i64 m = m1 + y, at = n1 + x;
-                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                            if (m >= rows || at >= COLS) continue;
+                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                            const i64 m = m1 + y + dy, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                             kg_vector_T y_vec;
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
@@ -1103,29 +1114,47 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        #pragma unroll 2
-                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                            T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                            if (n < COLS) {
-                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                    T earlier = 0, recent = 0, a, b;
-                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                                    }
-                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        if (vectors) {
+                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                                const i64 m = m1 + y + dy, at = n1 + x;
+                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                if (m >= rows || at >= COLS) continue;
+                                kg_vector_T y_vec;
+                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                    const i64 n = at + j;
+                                    const T combined0 = own.at[j];
+                                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
                                 }
-                                const T combined0 = sum;
-                                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                                kg_store_T(y_at + m * COLS + at, y_vec, true);
+                            }
+                        } else {
+                            #pragma unroll 2
+                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                if (n < COLS) {
+                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                        T earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                            b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                        }
+                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                    }
+                                    const T combined0 = sum;
+                                    y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                                }
                             }
                         }
                     }
@@ -1245,16 +1274,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const auto *from = left_from + (u64)dy * (u32)INNER;
-            const bool present = (int)dy < left_lines && (int)dk < left_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
             const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
             const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
             const auto *from = right_from + (u64)dk * (u32)COLS;
-            const bool present = (int)dy < right_lines && (int)dk < right_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
         }
         left_from += STEP, left_rest -= STEP;
         right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
@@ -1301,8 +1328,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                     const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                     const auto *from = left_from + (u64)dy * (u32)INNER;
-                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
@@ -1310,8 +1336,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                     const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
                     const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
                     const auto *from = right_from + (u64)dk * (u32)COLS;
-                    const bool present = (int)dy < right_lines && (int)dk < right_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1346,22 +1371,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
@@ -1378,29 +1402,46 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                            T earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T y_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const i64 n = at + j;
+                            const T combined0 = own.at[j];
+                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
                         }
-                        const T combined0 = sum;
-                        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                        kg_store_T(y_at + m * COLS + at, y_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const T combined0 = sum;
+                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                        }
                     }
                 }
             }
@@ -1654,22 +1695,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
@@ -1686,29 +1726,46 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                            T earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T y_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const i64 n = at + j;
+                            const T combined0 = own.at[j];
+                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
                         }
-                        const T combined0 = sum;
-                        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                        kg_store_T(y_at + m * COLS + at, y_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const T combined0 = sum;
+                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                        }
                     }
                 }
             }
@@ -1848,32 +1905,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1881,9 +1936,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(w_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -1934,32 +2006,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1967,9 +2037,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(w_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + (u32)(line * INNER + k), false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        w_right[u] = kg_load_T(w_at + (u32)(k * COLS + line), false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2113,32 +2200,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            w_right[u] = kg_load_T(w_at + k * COLS + line, true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                w_right[u] = kg_load_T(w_at + k * COLS + line, true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2146,9 +2231,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(w_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        w_right[u] = kg_load_T(w_at + k * COLS + line, true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2205,32 +2307,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - 1);
+            w_right[u] = kg_load_T(w_at + k * COLS + line, false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - VECTOR);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - 1);
-                w_right[u] = kg_load_T(w_at + k * COLS + line, false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2238,9 +2338,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(w_right[u].at[j]));
-                            (rights[side][inner] + outer)[j] = x;
+                            (rights[side ^ 1][inner] + outer)[j] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - VECTOR);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - 1);
+                        w_right[u] = kg_load_T(w_at + k * COLS + line, false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)

@@ -236,9 +236,9 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
 // The same for elements that are read once, in long lines. They bypass L1, and L2 fetches their neighbours.
 template <int n, class any> KG_INLINE kg_run<any, n> kg_stream_run(const any *from) {
     if (n * sizeof(any) != 16) return kg_load_run<n>(from);
-    union { uint4 words; kg_run<any, n> run; } loaded;
-    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(loaded.words.x),
-            "=r"(loaded.words.y), "=r"(loaded.words.z), "=r"(loaded.words.w) : "l"(from));
+    union { uint4 v; kg_run<any, n> run; } loaded;
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(loaded.v.x),
+            "=r"(loaded.v.y), "=r"(loaded.v.z), "=r"(loaded.v.w) : "l"(from));
     return loaded.run;
 }
 #endif
@@ -255,17 +255,22 @@ KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-// The chunk of a word's halves of bytes, each less zero and times scale. They become the last places of base.
+KG_INLINE u32 kg_twice(float x) {
+    u32 pair;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(x));
+    return pair;
+}
+
+// The chunk of a word's halves of bytes, each less zero and times scale. They first become the last places of base.
 KG_INLINE uint4 kg_dequantize_i4(u32 word, float zero, float scale) {
-    const u32 base = 0x4300 + 8, one = 0x3f80;
-    u32 offsets, scales, pairs[4];
-    asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(offsets) : "f"(-136 - zero));
-    asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(scales) : "f"(scale));
+    const float base = 128 + 8;
+    const u32 bases = kg_twice(base), offsets = kg_twice(-base - zero), scales = kg_twice(scale);
+    u32 pairs[4];
     KG_UNROLL for (int j = 0; j < 4; j++) {
-        asm("{ lop3.b32 %0, %1, 0x000f000f, %2, 0x6a; fma.rn.bf16x2 %0, %0, %3, %4; }" : "=r"(pairs[j]) :
-                "r"(__byte_perm(word, word >> 4, 0x400 + j * 0x101)), "r"(base * 0x10001), "r"(one * 0x10001),
-                "r"(offsets));
-        asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(pairs[j]) : "r"(scales), "r"(0x80008000));
+        u32 &pair = pairs[j] = __byte_perm(word, word >> 4, 0x400 + j * 0x101);
+        asm("lop3.b32 %0, %0, 0x000f000f, %1, 0x6a;" : "+r"(pair) : "r"(bases)); // and, then exclusive or
+        asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(pair) : "r"(kg_twice(1)), "r"(offsets));
+        asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(pair) : "r"(scales), "r"(0x80008000)); // adds -0
     }
     return {pairs[0], pairs[1], pairs[2], pairs[3]};
 }
@@ -329,6 +334,12 @@ KG_INLINE uint4 kg_chunk(const float *values) {
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 
 template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
+
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
 #endif
 
 #if KG_PLAN >= 5 && KG_PLAN <= 6
@@ -420,13 +431,22 @@ KG_INLINE void kg_store16(void *to, uint4 v) {
             "r"(v.w) : "memory");
 }
 
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
 KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
 KG_INLINE void kg_store_bf16(u16 *to, kg_vector_bf16 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
@@ -441,7 +461,7 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
     return p;
 }
 
-// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
 #else
@@ -456,12 +476,6 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
     const u32 swizzle = line % 8;
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
-
-// Keeps the compiler from taking a sum apart.
-KG_INLINE u32 kg_hidden(u32 value) {
-    asm("" : "+r"(value));
-    return value;
 }
 
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
@@ -1299,22 +1313,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
                     vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
                 }
-                if (vectors) {
+                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
                     KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                         const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        if (m1 >= rows || n1 >= COLS) continue;
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                            const i64 m = m1 + y, at = n1 + x;
-                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                            if (m >= rows || at >= COLS) continue;
+                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                            const i64 m = m1 + y + dy, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                             kg_vector_bf16 y_vec;
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
@@ -1331,32 +1344,50 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        #pragma unroll 2
-                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                            float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                            if (n < COLS) {
-                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                    float earlier = 0, recent = 0, a, b;
-                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
-                                                (k >> 1)] >> (k & 1) * 4),
-                                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
-                                                (i64)((u64)k / GROUP_2)]));
-                                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                                    }
-                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        if (vectors) {
+                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                                const i64 m = m1 + y + dy, at = n1 + x;
+                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                if (m >= rows || at >= COLS) continue;
+                                kg_vector_bf16 y_vec;
+                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                    const i64 n = at + j;
+                                    const float combined0 = own.at[j];
+                                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
                                 }
-                                const float combined0 = sum;
-                                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                kg_store_bf16(y_at + m * COLS + at, y_vec, true);
+                            }
+                        } else {
+                            #pragma unroll 2
+                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                                float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                if (n < COLS) {
+                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                        float earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                            a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                            b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                                    (k >> 1)] >> (k & 1) * 4),
+                                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                                    (i64)((u64)k / GROUP_2)]));
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                        }
+                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                    }
+                                    const float combined0 = sum;
+                                    y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                }
                             }
                         }
                     }
@@ -1468,8 +1499,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const auto *from = left_from + (u64)dy * (u32)INNER;
-            const bool present = (int)dy < left_lines && (int)dk < left_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
         }
         kg_run<u8, CHUNK / 2> w_right[WIDE * 8 / BLOCK];
         kg_run<u16, 1> scale_right[WIDE * 8 / BLOCK];
@@ -1562,8 +1592,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                     const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                     const auto *from = left_from + (u64)dy * (u32)INNER;
-                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1598,22 +1627,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
             vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_bf16 y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
@@ -1630,31 +1658,48 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                            float earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
-                                        (i64)((u64)k / GROUP_2)]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_bf16 y_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const i64 n = at + j;
+                            const float combined0 = own.at[j];
+                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
                         }
-                        const float combined0 = sum;
-                        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                        kg_store_bf16(y_at + m * COLS + at, y_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                float earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                            (i64)((u64)k / GROUP_2)]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const float combined0 = sum;
+                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                        }
                     }
                 }
             }
@@ -1920,22 +1965,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
             vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_bf16 y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
@@ -1952,31 +1996,48 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<float> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                            float earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
-                                        (i64)((u64)k / GROUP_2)]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_bf16 y_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const i64 n = at + j;
+                            const float combined0 = own.at[j];
+                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
                         }
-                        const float combined0 = sum;
-                        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                        kg_store_bf16(y_at + m * COLS + at, y_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                float earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                            (i64)((u64)k / GROUP_2)]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const float combined0 = sum;
+                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                        }
                     }
                 }
             }
@@ -2062,34 +2123,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                    true);
+            scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
-                        true);
-                scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2098,9 +2157,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4,
+                                VECTOR, true);
+                        scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2154,34 +2232,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
+                    false);
+            scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4, VECTOR,
-                        false);
-                scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2190,9 +2266,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_bf16(x_at + (u32)(line * INNER + k), false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        w_right[u] = kg_load_halves_i4(w_at + (u32)(line * ((INNER + 1) >> 1) + (k >> 1)), (k & 1) * 4,
+                                VECTOR, false);
+                        scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2342,33 +2437,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
+            scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, true);
-                scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2377,9 +2470,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR,
+                                true);
+                        scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2438,33 +2550,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
+            scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR, false);
-                scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2473,9 +2583,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const float x = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_bf16(x_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        w_right[u] = kg_load_halves_i4(w_at + line * ((INNER + 1) >> 1) + (k >> 1), (k & 1) * 4, VECTOR,
+                                false);
+                        scale_right[u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)

@@ -45,13 +45,13 @@ typedef long long i64;
 typedef signed char i8;
 typedef unsigned int u32;
 
+#if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 14)
+typedef unsigned short u16;
+#endif
+
 #if KG_PLAN >= 1 && KG_PLAN <= 14
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef unsigned char u8;
-#endif
-
-#if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 11)
-typedef unsigned short u16;
 #endif
 
 #if (KG_VARIANT != 1 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 14))) || KG_VARIANT == 1
@@ -250,6 +250,12 @@ template <class any, int n> union kg_run {
 
 template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
 
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
     kg_run<any, n> run;
     KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
@@ -362,13 +368,22 @@ KG_INLINE void kg_store16(void *to, uint4 v) {
             "r"(v.w) : "memory");
 }
 
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
 KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
 KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
@@ -391,12 +406,6 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
     const u32 swizzle = line % 8;
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
-
-// Keeps the compiler from taking a sum apart.
-KG_INLINE u32 kg_hidden(u32 value) {
-    asm("" : "+r"(value));
-    return value;
 }
 
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
@@ -445,7 +454,7 @@ KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
             "r"(present ? 16 : 0) : "memory");
 }
 #elif KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 11 && KG_PLAN <= 14)
-// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
 #else
@@ -987,22 +996,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             } else {
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
                 i32 *slab = slabs + (warp) * 16 * SLAB;
-                if (vectors) {
+                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
                     KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                         const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        if (m1 >= rows || n1 >= COLS) continue;
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<i32> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                            const i64 m = m1 + y, at = n1 + x;
-                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                            if (m >= rows || at >= COLS) continue;
+                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                            const i64 m = m1 + y + dy, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                             kg_vector_T y_vec;
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
@@ -1021,19 +1029,39 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<i32> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                         }
                         __syncwarp();
-                        #pragma unroll 2
-                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                            i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                            if (n < COLS) {
-                                const i32 combined0 = sum;
-                                const i64 coord0 = batch + m / ROWS;
-                                y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n],
-                                        kg_from_T(bias_at[n]), combined0));
+                        if (vectors) {
+                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                                const i64 m = m1 + y + dy, at = n1 + x;
+                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                if (m >= rows || at >= COLS) continue;
+                                kg_vector_T y_vec;
+                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                    const i64 n = at + j;
+                                    const i32 combined0 = own.at[j];
+                                    const i64 coord0 = batch + m / ROWS;
+                                    y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n],
+                                            kg_from_T(bias_at[n]), combined0));
+                                }
+                                kg_store_T(y_at + m * COLS + at, y_vec, true);
+                            }
+                        } else {
+                            #pragma unroll 2
+                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                                i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                if (n < COLS) {
+                                    const i32 combined0 = sum;
+                                    const i64 coord0 = batch + m / ROWS;
+                                    y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n],
+                                            kg_from_T(bias_at[n]), combined0));
+                                }
                             }
                         }
                     }
@@ -1143,15 +1171,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const auto *from = left_from + (u64)dy * (u32)INNER;
-            const bool present = (int)dy < left_lines && (int)dk < left_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const auto *from = right_from + (u64)dy * (u32)INNER;
-            const bool present = (int)dy < right_lines && (int)dk < right_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
         }
         left_from += STEP, left_rest -= STEP;
         right_from += STEP, right_rest -= STEP;
@@ -1195,16 +1221,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                     const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                     const auto *from = left_from + (u64)dy * (u32)INNER;
-                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                     const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                     const auto *from = right_from + (u64)dy * (u32)INNER;
-                    const bool present = (int)dy < right_lines && (int)dk < right_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1228,22 +1252,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(
     } else {
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
         i32 *slab = slabs + (warp) * 16 * SLAB;
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<i32> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
@@ -1262,19 +1285,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<i32> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        const i32 combined0 = sum;
-                        const i64 coord0 = batch + m / ROWS;
-                        y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
-                                combined0));
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T y_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const i64 n = at + j;
+                            const i32 combined0 = own.at[j];
+                            const i64 coord0 = batch + m / ROWS;
+                            y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
+                                    combined0));
+                        }
+                        kg_store_T(y_at + m * COLS + at, y_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            const i32 combined0 = sum;
+                            const i64 coord0 = batch + m / ROWS;
+                            y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n],
+                                    kg_from_T(bias_at[n]), combined0));
+                        }
                     }
                 }
             }
@@ -1501,22 +1543,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
     } else {
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
         i32 *slab = slabs + (warp) * 16 * SLAB;
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<i32> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
@@ -1535,19 +1576,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<i32> *)(slab + place) = {sums[i], sums[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<i32> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        const i32 combined0 = sum;
-                        const i64 coord0 = batch + m / ROWS;
-                        y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
-                                combined0));
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T y_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const i64 n = at + j;
+                            const i32 combined0 = own.at[j];
+                            const i64 coord0 = batch + m / ROWS;
+                            y_vec.at[j] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]),
+                                    combined0));
+                        }
+                        kg_store_T(y_at + m * COLS + at, y_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        i32 sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            const i32 combined0 = sum;
+                            const i64 coord0 = batch + m / ROWS;
+                            y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n],
+                                    kg_from_T(bias_at[n]), combined0));
+                        }
                     }
                 }
             }
@@ -1677,32 +1737,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const i32 x = left_fn(x_left[u].at[j]);
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1710,9 +1768,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i32 x = right_fn(w_right[u].at[j]);
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -1763,32 +1838,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const i32 x = left_fn(x_left[u].at[j]);
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1796,9 +1869,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i32 x = right_fn(w_right[u].at[j]);
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_i8(x_at + (u32)(line * INNER + k), false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        w_right[u] = kg_load_i8(w_at + (u32)(line * INNER + k), false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -1915,32 +2005,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_i8(x_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_i8(w_at + line * INNER + k, true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_i8(x_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                w_right[u] = kg_load_i8(w_at + line * INNER + k, true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const i32 x = left_fn(x_left[u].at[j]);
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1948,9 +2036,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i32 x = right_fn(w_right[u].at[j]);
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_i8(x_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        w_right[u] = kg_load_i8(w_at + line * INNER + k, true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2007,32 +2112,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
         __syncthreads();
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_i8(x_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            w_right[u] = kg_load_i8(w_at + line * INNER + k, false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_i8(x_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                w_right[u] = kg_load_i8(w_at + line * INNER + k, false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const i32 x = left_fn(x_left[u].at[j]);
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2040,9 +2143,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i32 x = right_fn(w_right[u].at[j]);
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_i8(x_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        w_right[u] = kg_load_i8(w_at + line * INNER + k, false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)

@@ -174,7 +174,8 @@ func GemmTF32(q gpu.Queue, m, k, n int, a, b, c *gpu.Buffer[float32]) error {
 //
 //	g := dot(x, transposed(gate))
 //	e := exp(-abs(g))
-//	y = max(g, -200) * where(g < 0, e, 1) * (1 / (1 + e)) * dot(x, transposed(up))
+//	r := rsqrt(1 + e)
+//	y = max(g, -200) * where(g < 0, e, 1) * (r * r) * dot(x, transposed(up))
 func SwiGLU[T gpu.Float16 | gpu.BFloat16](q gpu.Queue, K, N int, x, gate, up, y *gpu.Buffer[T]) error {
 	return kgSwiGLU.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
 		launch.Buffer(gate), launch.Buffer(up), launch.Buffer(y))
@@ -469,7 +470,9 @@ var kgMatmul = launch.Kernel{
 			"EACH = 1"},
 		Values: []string{"count = ceildiv($items * ceildiv($ROWS, $LINES), $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
-				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * " +
+				"max(min($units * 16 / max($count, 1), " +
+				"$scratchLimit / (max($items * $ROWS * $COLS, 1) * {4; 4; 4; 8})), 1)), 4)",
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -490,7 +493,9 @@ var kgMatmul = launch.Kernel{
 			"EACH = 1"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * $UNROLL * " +
-				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * " +
+				"max(min($units * 16 / max($count, 1), " +
+				"$scratchLimit / (max($items * $ROWS * $COLS, 1) * {4; 4; 4; 8})), 1)), 4)",
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -516,17 +521,16 @@ var kgMatmul = launch.Kernel{
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192",
 			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 256) * ceildiv(N, 256))",
-			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0))) / " +
-				"($tail * 65536 * 4)), 1)", "few = min($units / 2 / $tail, $most)",
-			"many = min($units / 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
-			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 65536 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 65536", "leftStart = $pending * 4",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -563,17 +567,16 @@ var kgMatmul = launch.Kernel{
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192",
 			"STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0))) / " +
-				"($tail * 16384 * 4)), 1)", "few = min($units / $tail, $most)",
-			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 4",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -607,15 +610,12 @@ var kgMatmul = launch.Kernel{
 			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5",
 			"EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 16) * ceildiv(N, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 1024 * {4; 4; 8})), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, {512; 512; 128}, " +
+				"min($INNER / {256; 256; 64}, $scratchLimit / (max($tail, 1) * 1024 * {4; 4; 8})))), {64; 64; 16}) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
@@ -626,23 +626,20 @@ var kgMatmul = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Variants: []int{0, 1, 3},
-		When:     "$tensorCores >= 1 && (M <= 16 && K >= {8; 8; 2}) && max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Variants: []int{0, 1},
+		When:     "$tensorCores >= 1 && (M <= 16 && K >= 8) && max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 16) * ceildiv(N, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 1024 * {4; 4; 8})), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -652,53 +649,53 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "$tensorCores >= 1 && " +
+		When: "{$tensorCores >= 1 && " +
 			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
-			"(K % {8; 8; 2} == 0 && N % {8; 8; 2} == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
-			"max(max(M, N), K) <= 268435455",
+			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
+			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
+			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && M <= 16 && max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4",
-			"EACH = 4"},
-		Values: []string{"rows = M", "count = $items * (ceildiv(M, 64) * ceildiv(N, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 4096 * {4; 4; 8})), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"STEP = {64; 64; 16}", "TALL = {64; 64; 16}", "WIDE = 64", "STRIPS = {2; 2; 1}", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {128; 128; 64}",
+			"RESIDENT = {3; 3; 4}", "STAGES = {4; 4; 5}", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, {64; 64; 16}) * ceildiv(N, 64))",
+			"tail = $count % ($units * {3; 3; 4})",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"$cuts($tail, $units * {3; 3; 4}, $INNER, {512; 512; 128}, " +
+				"min($INNER / {256; 256; 64}, $scratchLimit / (max($tail, 1) * {4096; 4096; 1024} * {4; 4; 8})))), " +
 				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
-			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * {4096; 4096; 1024}",
+			"joiners = min(min(floorpow2($parts / 8), {128; 128; 64}), 8)"},
 		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
-			{Entry: "matmul_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
-			{Entry: "matmul_finish", Block: "128",
-				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+			{Entry: "matmul_warps", Block: "{128; 128; 64}", Groups: "$works",
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
+				Shared: "{65536; 65536; 51200}"},
+			{Entry: "matmul_finish", Block: "{128; 128; 64}",
+				Groups: "($works - $whole) / $parts * " +
+					"ceildiv({4096; 4096; 1024}, {128; 128; 64} / $joiners * 4)",
+				Args: []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Variants: []int{0, 1, 3},
+		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
 			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
-			"K >= {8; 8; 2}) && max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+			"K >= 8) && max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 64) * ceildiv(N, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 4096 * {4; 4; 8})), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
@@ -714,85 +711,130 @@ var kgMatmul = launch.Kernel{
 			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
 			"($maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"(K % 2 == 0 && N % 2 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && max(max(M, N), K) <= 268435455}",
+			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
+			"(K % 2 == 0 && N % 2 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = {256; 256; 128}", "STRIPS = 4",
+			"STEP = {64; 64; 16}", "TALL = {128; 128; 64}", "WIDE = {256; 256; 64}", "STRIPS = {4; 4; 2}",
 			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
-		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, {256; 256; 128}))",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = {max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1); " +
-				"max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * 16384 * 8)), 1)}", "few = min($units / $tail, $most)",
-			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts",
-			"pending = ($works - $whole) * {32768; 32768; 16384}",
-			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+			"BLOCK = {256; 256; 128}", "RESIDENT = {1; 1; 3}", "STAGES = {3; 3; 4}", "EACH = 4"},
+		Values: []string{"rows = M",
+			"count = $items * (ceildiv(M, {128; 128; 64}) * ceildiv(N, {256; 256; 64}))",
+			"tail = {$count % $units; $count % $units; $count % ($units * 3)}",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 512, min($INNER / 256, 0 / (max($tail, 1) * 32768 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units, $INNER, 512, " +
+				"min($INNER / 256, 0 / (max($tail, 1) * 32768 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * 3, $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * 4096 * 8)))), 16) * 16}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {32768; 32768; 4096}",
+			"joiners = min(min(floorpow2($parts / 8), {256; 256; 128}), 8)"},
 		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
-			{Entry: "matmul_warps", Block: "256", Groups: "$works",
+			{Entry: "matmul_warps", Block: "{256; 256; 128}", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
-				Shared: "{147456; 147456; 98304}"},
+				Shared: "{147456; 147456; 65536}"},
+			{Entry: "matmul_finish", Block: "{256; 256; 128}",
+				Groups: "($works - $whole) / $parts * " +
+					"ceildiv({32768; 32768; 4096}, {256; 256; 128} / $joiners * 4)",
+				Args: []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
+			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && max(max(M, N), K) <= 268435455; " +
+			"$tensorCores >= 1 && (M <= 64 || N <= 64 || " +
+			"$items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && max(max(M, N), K) <= 268435455}",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = {128; 128; 64}", "WIDE = {128; 128; 64}", "STRIPS = {4; 4; 2}",
+			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
+			"BLOCK = 128", "RESIDENT = {2; 2; 3}", "STAGES = {3; 3; 4}", "EACH = 4"},
+		Values: []string{"rows = M",
+			"count = $items * (ceildiv(M, {128; 128; 64}) * ceildiv(N, {128; 128; 64}))",
+			"tail = $count % ($units * {2; 2; 3})",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * 3, $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * 4096 * 8)))), 16) * 16}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {16384; 16384; 4096}",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "128", Groups: "$works",
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
+				Shared: "{98304; 98304; 65536}"},
+			{Entry: "matmul_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv({16384; 16384; 4096}, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{3},
+		When: "$tensorCores >= 1 && (K % 2 == 0 && N % 2 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
+			"max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 2",
+			"STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 2",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
+			"tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 128, min($INNER / 64, $scratchLimit / (max($tail, 1) * 16384 * 8)))), " +
+				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 8",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "256", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "matmul_finish", Block: "256",
-				Groups: "($works - $whole) / $parts * ceildiv({32768; 32768; 16384}, 256 / $joiners * 4)",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{3},
+		When:     "$tensorCores >= 1 && max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 2",
+			"STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 2",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
+			"tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 128, min($INNER / 64, $scratchLimit / (max($tail, 1) * 16384 * 8)))), " +
+				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 8",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "256", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+			{Entry: "matmul_finish", Block: "256",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
-			"max(max(M, N), K) <= 268435455",
+		When:     "$tensorCores >= 1 && K >= 8 && max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
-			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
-			"most = max(min($INNER / 256, " +
-				"where($maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2, 0, " +
-				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
-			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
-		Passes: []launch.Pass{
-			{Entry: "matmul_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
-			{Entry: "matmul_finish", Block: "128",
-				Groups: "($works - $whole) / $parts * ceildiv(16384, 128 / $joiners * 4)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
-		},
-	}, {
-		Variants: []int{0, 1, 3},
-		When:     "$tensorCores >= 1 && K >= {8; 8; 2} && max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
-		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
-			"tail = {(max($count, 1) - 1) % ($units * 2) + 1; (max($count, 1) - 1) % ($units * 2) + 1; " +
-				"(max($count, 1) - 1) % $units + 1}",
-			"most = {max(min($INNER / 256, " +
-				"where($maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2, 0, " +
-				"$scratchLimit) / ($tail * 16384 * 4)), 1); " +
-				"max(min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
 				"$items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2, 0, $scratchLimit) / " +
-				"($tail * 16384 * 4)), 1); max(min($INNER / 64, $scratchLimit / ($tail * 16384 * 8)), 1)}",
-			"few = {min($units * 2 / $tail, $most); min($units * 2 / $tail, $most); " +
-				"min($units / $tail, $most)}",
-			"many = {min($units * 2 * 3 / $tail, $most); min($units * 2 * 3 / $tail, $most); " +
-				"min($units * 3 / $tail, $most)}", "inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -815,17 +857,12 @@ var kgMatmul = launch.Kernel{
 			"STEP = min({8; 8; 8; 16}, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
 			"BAND = 8", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, $TALL) * ceildiv(N, 128))",
-			"tail = (max($count, 1) - 1) % ($units * min({256; 256; 256; 512} / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / {48; 48; 48; 64}, " +
-				"$scratchLimit / ($tail * ($TALL * 128) * {4; 4; 4; 8})), 1)",
-			"few = min($units * min({256; 256; 256; 512} / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min({256; 256; 256; 512} / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {96; 96; 96; 128}, $INNER)",
+			"tail = $count % ($units * min({256; 256; 256; 512} / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {96; 96; 96; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"32) * 32", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
+				"min($INNER / {48; 48; 48; 64}, $scratchLimit / (max($tail, 1) * ($TALL * 128) * {4; 4; 4; 8})))), " +
+				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * {4; 4; 4; 8}",
 		Passes: []launch.Pass{
@@ -855,18 +892,18 @@ var kgMatmul = launch.Kernel{
 			"count = {$items * (ceildiv(M, $TALL) * ceildiv(N, 128)); " +
 				"$items * (ceildiv(M, $TALL) * ceildiv(N, 128)); $items * (ceildiv(M, $TALL) * ceildiv(N, 128)); " +
 				"$items * (ceildiv(M, $TALL) * ceildiv(N, $WIDE))}",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = {max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 8)), 1)}",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8)))), 32) * 32}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -893,15 +930,12 @@ var kgMatmul = launch.Kernel{
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, $TALL) * ceildiv(N, $WIDE))",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1180,7 +1214,8 @@ var kgLinear = launch.Kernel{
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
-				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -1198,7 +1233,8 @@ var kgLinear = launch.Kernel{
 			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))", "EACH = 1"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * 8 * " +
-				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -1222,17 +1258,16 @@ var kgLinear = launch.Kernel{
 			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
-			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0))) / ($tail * 65536 * 4)), " +
-				"1)", "few = min($units / 2 / $tail, $most)", "many = min($units / 2 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
-			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 65536 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 65536", "leftStart = $pending * 4",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -1268,17 +1303,16 @@ var kgLinear = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0))) / ($tail * 16384 * 4)), " +
-				"1)", "few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 4",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -1311,14 +1345,12 @@ var kgLinear = launch.Kernel{
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 4)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1335,14 +1367,12 @@ var kgLinear = launch.Kernel{
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 4)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1362,14 +1392,12 @@ var kgLinear = launch.Kernel{
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 4)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1388,14 +1416,12 @@ var kgLinear = launch.Kernel{
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 4)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1414,13 +1440,11 @@ var kgLinear = launch.Kernel{
 			"TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 256)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1)", "few = min($units / $tail, $most)",
-			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 32768",
+				"$cuts($tail, $units, $INNER, 512, min($INNER / 256, 0 / (max($tail, 1) * 32768 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 32768",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1438,16 +1462,14 @@ var kgLinear = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
-			"most = max(min($INNER / 256, " +
-				"where($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, " +
-				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
-			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+				"$cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
@@ -1463,16 +1485,14 @@ var kgLinear = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
-			"most = max(min($INNER / 256, " +
-				"where($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, " +
-				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
-			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+				"$cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "256", Groups: "$works",
@@ -1490,15 +1510,12 @@ var kgLinear = launch.Kernel{
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 96, $INNER)",
+			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1515,15 +1532,12 @@ var kgLinear = launch.Kernel{
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1544,15 +1558,12 @@ var kgLinear = launch.Kernel{
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -1791,7 +1802,9 @@ var kgGemm = launch.Kernel{
 			"TEAM = min($BLOCK, floorpow2($INNER / {8; 8; 4; 2} / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * {8; 8; 4; 2} * 4 * " +
-				"max(ceildiv($INNER, $TEAM * {8; 8; 4; 2} * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * {8; 8; 4; 2} * 4 * " +
+				"max(min($units * 16 / max($count, 1), " +
+				"$scratchLimit / (max($items * $ROWS * $COLS, 1) * {4; 4; 4; 8})), 1)), 4)",
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -1810,7 +1823,9 @@ var kgGemm = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min(min($BLOCK, 32), floorpow2($INNER / 4))",
 			"count = ceildiv($items * ceildiv($ROWS, 4), $BLOCK / $TEAM)",
-			"span = $TEAM * 4 * max(ceildiv($INNER, $TEAM * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+			"span = $TEAM * 4 * max(ceildiv($INNER, " +
+				"$TEAM * 4 * max(min($units * 16 / max($count, 1), " +
+				"$scratchLimit / (max($items * $ROWS * $COLS, 1) * {4; 4; 4; 8})), 1)), 4)",
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -1829,7 +1844,9 @@ var kgGemm = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"count = $items * ceildiv($COLS, $ACROSS * {8; 8; 4; 2})",
 			"span = $BLOCK / $ACROSS * 8 * " +
-				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * " +
+				"max(min($units * 16 / max($count, 1), " +
+				"$scratchLimit / (max($items * $ROWS * $COLS, 1) * {4; 4; 4; 8})), 1)), 4)",
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -1847,7 +1864,9 @@ var kgGemm = launch.Kernel{
 			"ACROSS = min($BLOCK, 64)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
 			"span = $BLOCK / $ACROSS * 8 * " +
-				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * " +
+				"max(min($units * 16 / max($count, 1), " +
+				"$scratchLimit / (max($items * $ROWS * $COLS, 1) * {4; 4; 4; 8})), 1)), 4)",
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -1872,18 +1891,16 @@ var kgGemm = launch.Kernel{
 			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
 			"LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))",
-			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) " +
-				"+ where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0))) / " +
-				"($tail * 65536 * 4)), 1)", "few = min($units / 2 / $tail, $most)",
-			"many = min($units / 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
-			"leftStart = $pending * 4", "leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+				"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 65536 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 65536", "leftStart = $pending * 4",
+			"leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
 			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -1919,17 +1936,16 @@ var kgGemm = launch.Kernel{
 			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
 			"LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) " +
-				"+ where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0))) / " +
-				"($tail * 16384 * 4)), 1)", "few = min($units / $tail, $most)",
-			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"leftStart = $pending * 4", "leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+				"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 4",
+			"leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
 			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -1962,16 +1978,12 @@ var kgGemm = launch.Kernel{
 			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
 			"RESIDENT = 4", "STAGES = 5", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 1024 * {4; 4; 8})), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, {512; 512; 128}, " +
+				"min($INNER / {256; 256; 64}, $scratchLimit / (max($tail, 1) * 1024 * {4; 4; 8})))), {64; 64; 16}) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
@@ -1983,24 +1995,19 @@ var kgGemm = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		Variants: []int{0, 1, 3},
-		When:     "$tensorCores >= 1 && (m <= 16 && k >= {8; 8; 2}) && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
-			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
-			"STAGES = 5", "EACH = 4"},
+		Variants: []int{0, 1},
+		When:     "$tensorCores >= 1 && (m <= 16 && k >= 8) && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 1024 * {4; 4; 8})), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "64", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2011,55 +2018,53 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "$tensorCores >= 1 && " +
+		When: "{$tensorCores >= 1 && " +
 			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
-			"(k % {8; 8; 2} == 0 && n % {8; 8; 2} == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2",
-			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
-			"RESIDENT = 3", "STAGES = 4", "EACH = 4"},
+			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
+			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && m <= 16 && " +
+			"max(max(m, n), k) <= 268435455 && k > 0}",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {64; 64; 16}", "WIDE = 64",
+			"STRIPS = {2; 2; 1}", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
+			"BLOCK = {128; 128; 64}", "RESIDENT = {3; 3; 4}", "STAGES = {4; 4; 5}", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 4096 * {4; 4; 8})), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"count = $items * (ceildiv(m, {64; 64; 16}) * ceildiv(n, 64))",
+			"tail = $count % ($units * {3; 3; 4})",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
+				"$cuts($tail, $units * {3; 3; 4}, $INNER, {512; 512; 128}, " +
+				"min($INNER / {256; 256; 64}, $scratchLimit / (max($tail, 1) * {4096; 4096; 1024} * {4; 4; 8})))), " +
 				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
-			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * {4096; 4096; 1024}",
+			"joiners = min(min(floorpow2($parts / 8), {128; 128; 64}), 8)"},
 		Scratch: "$pending * {4; 4; 8}",
 		Passes: []launch.Pass{
-			{Entry: "gemm_warps", Block: "128", Groups: "$works",
+			{Entry: "gemm_warps", Block: "{128; 128; 64}", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "65536"},
-			{Entry: "gemm_finish", Block: "128",
-				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+				Shared: "{65536; 65536; 51200}"},
+			{Entry: "gemm_finish", Block: "{128; 128; 64}",
+				Groups: "($works - $whole) / $parts * " +
+					"ceildiv({4096; 4096; 1024}, {128; 128; 64} / $joiners * 4)",
+				Args: []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		Variants: []int{0, 1, 3},
+		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
 			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
-			"k >= {8; 8; 2}) && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2",
-			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
-			"STAGES = 4", "EACH = 4"},
+			"k >= 8) && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / {256; 256; 64}, $scratchLimit / ($tail * 4096 * {4; 4; 8})), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "128", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2076,89 +2081,133 @@ var kgGemm = launch.Kernel{
 			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
 			"($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"(k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
+			"(k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0}",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = {256; 256; 128}",
-			"STRIPS = 4", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {128; 128; 64}",
+			"WIDE = {256; 256; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {256; 256; 128}", "RESIDENT = {1; 1; 3}",
+			"STAGES = {3; 3; 4}", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, {256; 256; 128}))",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = {max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1); " +
-				"max(min($INNER / 256, 0 / ($tail * 32768 * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * 16384 * 8)), 1)}", "few = min($units / $tail, $most)",
-			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts",
-			"pending = ($works - $whole) * {32768; 32768; 16384}",
-			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+			"count = $items * (ceildiv(m, {128; 128; 64}) * ceildiv(n, {256; 256; 64}))",
+			"tail = {$count % $units; $count % $units; $count % ($units * 3)}",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 512, min($INNER / 256, 0 / (max($tail, 1) * 32768 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units, $INNER, 512, " +
+				"min($INNER / 256, 0 / (max($tail, 1) * 32768 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * 3, $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * 4096 * 8)))), 16) * 16}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {32768; 32768; 4096}",
+			"joiners = min(min(floorpow2($parts / 8), {256; 256; 128}), 8)"},
 		Scratch: "$pending * {4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "{256; 256; 128}", Groups: "$works",
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
+				Shared: "{147456; 147456; 65536}"},
+			{Entry: "gemm_finish", Block: "{256; 256; 128}",
+				Groups: "($works - $whole) / $parts * " +
+					"ceildiv({32768; 32768; 4096}, {256; 256; 128} / $joiners * 4)",
+				Args: []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"(m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0}",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {128; 128; 64}",
+			"WIDE = {128; 128; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = {2; 2; 3}",
+			"STAGES = {3; 3; 4}", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, {128; 128; 64}) * ceildiv(n, {128; 128; 64}))",
+			"tail = $count % ($units * {2; 2; 3})",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * 3, $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * 4096 * 8)))), 16) * 16}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {16384; 16384; 4096}",
+			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+		Scratch: "$pending * {4; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "128", Groups: "$works",
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
+				Shared: "{98304; 98304; 65536}"},
+			{Entry: "gemm_finish", Block: "128",
+				Groups: "($works - $whole) / $parts * ceildiv({16384; 16384; 4096}, 128 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{3},
+		When: "$tensorCores >= 1 && (k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3",
+			"EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 128, min($INNER / 64, $scratchLimit / (max($tail, 1) * 16384 * 8)))), " +
+				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "{147456; 147456; 98304}"},
+				Shared: "98304"},
 			{Entry: "gemm_finish", Block: "256",
-				Groups: "($works - $whole) / $parts * ceildiv({32768; 32768; 16384}, 256 / $joiners * 4)",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{3},
+		When:     "$tensorCores >= 1 && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3",
+			"EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 128, min($INNER / 64, $scratchLimit / (max($tail, 1) * 16384 * 8)))), " +
+				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 8",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "256", Groups: "$works",
+				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
+				Shared: "98304"},
+			{Entry: "gemm_finish", Block: "256",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64",
-			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3",
-			"EACH = 4"},
+		When:     "$tensorCores >= 1 && k >= 8 && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))",
-			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
-			"most = max(min($INNER / 256, " +
-				"where($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, " +
-				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
-			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 512, $INNER)",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
-		Passes: []launch.Pass{
-			{Entry: "gemm_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "98304"},
-			{Entry: "gemm_finish", Block: "128",
-				Groups: "($works - $whole) / $parts * ceildiv(16384, 128 / $joiners * 4)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
-		},
-	}, {
-		Variants: []int{0, 1, 3},
-		When:     "$tensorCores >= 1 && k >= {8; 8; 2} && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4",
-			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 256",
-			"STAGES = 3", "EACH = 4"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))",
-			"tail = {(max($count, 1) - 1) % ($units * 2) + 1; (max($count, 1) - 1) % ($units * 2) + 1; " +
-				"(max($count, 1) - 1) % $units + 1}",
-			"most = {max(min($INNER / 256, " +
-				"where($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, " +
-				"$scratchLimit) / ($tail * 16384 * 4)), 1); " +
-				"max(min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
 				"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, $scratchLimit) / " +
-				"($tail * 16384 * 4)), 1); max(min($INNER / 64, $scratchLimit / ($tail * 16384 * 8)), 1)}",
-			"few = {min($units * 2 / $tail, $most); min($units * 2 / $tail, $most); " +
-				"min($units / $tail, $most)}",
-			"many = {min($units * 2 * 3 / $tail, $most); min($units * 2 * 3 / $tail, $most); " +
-				"min($units * 3 / $tail, $most)}", "inOne = min($INNER / $few + {512; 512; 128}, $INNER)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {512; 512; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"{64; 64; 16}) * {64; 64; 16}", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2183,17 +2232,12 @@ var kgGemm = launch.Kernel{
 			"BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
-			"tail = (max($count, 1) - 1) % ($units * min({256; 256; 256; 512} / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / {48; 48; 48; 64}, " +
-				"$scratchLimit / ($tail * ($TALL * 128) * {4; 4; 4; 8})), 1)",
-			"few = min($units * min({256; 256; 256; 512} / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min({256; 256; 256; 512} / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {96; 96; 96; 128}, $INNER)",
+			"tail = $count % ($units * min({256; 256; 256; 512} / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {96; 96; 96; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"32) * 32", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
+				"min($INNER / {48; 48; 48; 64}, $scratchLimit / (max($tail, 1) * ($TALL * 128) * {4; 4; 4; 8})))), " +
+				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * {4; 4; 4; 8}",
 		Passes: []launch.Pass{
@@ -2221,18 +2265,18 @@ var kgGemm = launch.Kernel{
 			"count = {$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); $items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))}",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = {max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 8)), 1)}",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8)))), 32) * 32}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2264,19 +2308,18 @@ var kgGemm = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = {$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); " +
-				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128))}",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = {max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 8)), 1)}",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts",
+				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128))}", "tail = $count % ($units * min(512 / $BLOCK, 4))",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 8)))), 32) * 32}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * $WIDE); " +
 				"($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * 128)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2313,19 +2356,18 @@ var kgGemm = launch.Kernel{
 			"count = {$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); $items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))}",
-			"tail = (max($count, 1) - 1) % ($units * min({256; 256; 256; 512} / $BLOCK, 4)) + 1",
-			"most = {max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1); " +
-				"max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 8)), 1)}",
-			"few = min($units * min({256; 256; 256; 512} / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min({256; 256; 256; 512} / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + {96; 96; 96; 128}, $INNER)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + {96; 96; 96; 128}) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), " +
-				"32) * 32", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts",
+			"tail = $count % ($units * min({256; 256; 256; 512} / $BLOCK, 4))",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8)))), 32) * 32}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2348,15 +2390,12 @@ var kgGemm = launch.Kernel{
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -2375,15 +2414,12 @@ var kgGemm = launch.Kernel{
 			"BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -2649,7 +2685,8 @@ var kgLinearInt8 = launch.Kernel{
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
-				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -2669,7 +2706,8 @@ var kgLinearInt8 = launch.Kernel{
 			"EACH = 1"},
 		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * 4 * " +
-				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -2693,17 +2731,16 @@ var kgLinearInt8 = launch.Kernel{
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192",
 			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
-			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
-			"most = max(min($INNER / 1024, " +
-				"($scratchLimit - (where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
-				"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0))) / ($tail * 65536 * 4)), " +
-				"1)", "few = min($units / 2 / $tail, $most)", "many = min($units / 2 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 2048, $INNER)",
+			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 2048) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
-			"leftStart = $pending * 4", "leftPacked = !(K % 16 == 0 && $aligned % 2)",
+				"$cuts($tail, $units / 2, $INNER, 2048, " +
+				"min($INNER / 1024, ($scratchLimit - " +
+				"(where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+				"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0))) / " +
+				"(max($tail, 1) * 65536 * 4)))), 128) * 128", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 65536", "leftStart = $pending * 4",
+			"leftPacked = !(K % 16 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
 			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -2739,17 +2776,16 @@ var kgLinearInt8 = launch.Kernel{
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192",
 			"STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 1024, " +
-				"($scratchLimit - (where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
-				"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0))) / ($tail * 16384 * 4)), " +
-				"1)", "few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 2048, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 2048) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"leftStart = $pending * 4", "leftPacked = !(K % 16 == 0 && $aligned % 2)",
+				"$cuts($tail, $units, $INNER, 2048, " +
+				"min($INNER / 1024, ($scratchLimit - " +
+				"(where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+				"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 4)))), 128) * 128", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 4",
+			"leftPacked = !(K % 16 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
 			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -2780,14 +2816,12 @@ var kgLinearInt8 = launch.Kernel{
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 512, $scratchLimit / ($tail * 1024 * 4)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 1024, " +
+				"min($INNER / 512, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -2803,14 +2837,12 @@ var kgLinearInt8 = launch.Kernel{
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 512, $scratchLimit / ($tail * 1024 * 4)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 1024, " +
+				"min($INNER / 512, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -2828,14 +2860,12 @@ var kgLinearInt8 = launch.Kernel{
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 512, $scratchLimit / ($tail * 4096 * 4)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 1024, " +
+				"min($INNER / 512, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -2853,14 +2883,12 @@ var kgLinearInt8 = launch.Kernel{
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 512, $scratchLimit / ($tail * 4096 * 4)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 1024, " +
+				"min($INNER / 512, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 128) * 128",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -2878,13 +2906,11 @@ var kgLinearInt8 = launch.Kernel{
 			"TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 256)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 512, 0 / ($tail * 32768 * 4)), 1)", "few = min($units / $tail, $most)",
-			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 32768",
+				"$cuts($tail, $units, $INNER, 1024, min($INNER / 512, 0 / (max($tail, 1) * 32768 * 4)))), 128) * " +
+				"128", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 32768",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -2901,16 +2927,14 @@ var kgLinearInt8 = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
-			"most = max(min($INNER / 512, " +
-				"where($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, " +
-				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
-			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
+				"$cuts($tail, $units * 2, $INNER, 1024, " +
+				"min($INNER / 512, where($maxDynamic >= 147456 && " +
+				"ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 128) * 128", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
@@ -2925,16 +2949,14 @@ var kgLinearInt8 = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
 			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * 2) + 1",
-			"most = max(min($INNER / 512, " +
-				"where($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, " +
-				"$scratchLimit) / ($tail * 16384 * 4)), 1)", "few = min($units * 2 / $tail, $most)",
-			"many = min($units * 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 128) * 128",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+				"$cuts($tail, $units * 2, $INNER, 1024, " +
+				"min($INNER / 512, where($maxDynamic >= 147456 && " +
+				"ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 128) * 128", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
@@ -2953,15 +2975,12 @@ var kgLinearInt8 = launch.Kernel{
 			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 96, $INNER)",
+			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -2979,15 +2998,12 @@ var kgLinearInt8 = launch.Kernel{
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
 			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3008,15 +3024,12 @@ var kgLinearInt8 = launch.Kernel{
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3232,7 +3245,8 @@ var kgLinearInt4 = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "BLOCK = 128", "PIECE = 32", "LINES = 2", "EACH = 1"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 16)",
-			"span = 512 * max(ceildiv($INNER, 512 * max($units * 8 / max($count, 1), 1)), 4)",
+			"span = 512 * max(ceildiv($INNER, " +
+				"512 * max(min($units * 8 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
@@ -3249,7 +3263,8 @@ var kgLinearInt4 = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "BLOCK = 128", "PIECE = 32", "LINES = 2", "EACH = 1"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 16)",
-			"span = 512 * max(ceildiv($INNER, 512 * max($units * 8 / max($count, 1), 1)), 4)",
+			"span = 512 * max(ceildiv($INNER, " +
+				"512 * max(min($units * 8 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
@@ -3268,7 +3283,8 @@ var kgLinearInt4 = launch.Kernel{
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
-				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -3289,7 +3305,8 @@ var kgLinearInt4 = launch.Kernel{
 			"EACH = 1"},
 		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * 4 * " +
-				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -3312,15 +3329,14 @@ var kgLinearInt4 = launch.Kernel{
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
 			"LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
-			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
-				"(ceildiv(K, 64) * 128))) / ($tail * 65536 * 4)), 1)", "few = min($units / 2 / $tail, $most)",
-			"many = min($units / 2 * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+				"(ceildiv(K, 64) * 128))) / (max($tail, 1) * 65536 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 65536",
 			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -3353,15 +3369,14 @@ var kgLinearInt4 = launch.Kernel{
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
 			"LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
-				"(ceildiv(K, 64) * 128))) / ($tail * 16384 * 4)), 1)", "few = min($units / $tail, $most)",
-			"many = min($units * 3 / $tail, $most)", "inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+				"(ceildiv(K, 64) * 128))) / (max($tail, 1) * 16384 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -3391,14 +3406,12 @@ var kgLinearInt4 = launch.Kernel{
 			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 4)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3414,14 +3427,12 @@ var kgLinearInt4 = launch.Kernel{
 			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 4)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3440,14 +3451,12 @@ var kgLinearInt4 = launch.Kernel{
 			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 4)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3465,14 +3474,12 @@ var kgLinearInt4 = launch.Kernel{
 			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 4)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3490,14 +3497,11 @@ var kgLinearInt4 = launch.Kernel{
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 16384 * 4)), 1)",
-			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+				"$cuts($tail, $units, $INNER, 512, min($INNER / 256, $scratchLimit / (max($tail, 1) * 16384 * 4)))), " +
+				"64) * 64", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3513,14 +3517,11 @@ var kgLinearInt4 = launch.Kernel{
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 16384 * 4)), 1)",
-			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+				"$cuts($tail, $units, $INNER, 512, min($INNER / 256, $scratchLimit / (max($tail, 1) * 16384 * 4)))), " +
+				"64) * 64", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3540,15 +3541,12 @@ var kgLinearInt4 = launch.Kernel{
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 96, $INNER)",
+			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3566,15 +3564,12 @@ var kgLinearInt4 = launch.Kernel{
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3596,15 +3591,12 @@ var kgLinearInt4 = launch.Kernel{
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3734,8 +3726,9 @@ var kgGemmTF32 = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4 / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * 4 * " +
-				"max(ceildiv($INNER, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)",
+				"max(ceildiv($INNER, $TEAM * 4 * 4 * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $ROWS * $COLS, 1) * 4)), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -3753,8 +3746,9 @@ var kgGemmTF32 = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min(min($BLOCK, 32), floorpow2($INNER / 4))",
 			"count = ceildiv($items * ceildiv($ROWS, 4), $BLOCK / $TEAM)",
-			"span = $TEAM * 4 * max(ceildiv($INNER, $TEAM * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)",
+			"span = $TEAM * 4 * max(ceildiv($INNER, " +
+				"$TEAM * 4 * max(min($units * 16 / max($count, 1), " +
+				"$scratchLimit / (max($items * $ROWS * $COLS, 1) * 4)), 1)), 4)", "parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -3771,8 +3765,9 @@ var kgGemmTF32 = launch.Kernel{
 			"ACROSS = min($BLOCK, 32)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS * 4)",
 			"span = $BLOCK / $ACROSS * 8 * " +
-				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)",
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $ROWS * $COLS, 1) * 4)), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -3789,8 +3784,9 @@ var kgGemmTF32 = launch.Kernel{
 			"ACROSS = min($BLOCK, 64)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
 			"span = $BLOCK / $ACROSS * 8 * " +
-				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)",
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $ROWS * $COLS, 1) * 4)), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
@@ -3812,17 +3808,14 @@ var kgGemmTF32 = launch.Kernel{
 			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
 			"LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))",
-			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
-			"most = max(min($INNER / 256, " +
-				"($scratchLimit - (where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) " +
-				"+ $items * n * (ceildiv(k, 32) * 128))) / ($tail * 65536 * 4)), 1)",
-			"few = min($units / 2 / $tail, $most)", "many = min($units / 2 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 65536",
+				"$cuts($tail, $units / 2, $INNER, 512, " +
+				"min($INNER / 256, ($scratchLimit - " +
+				"(where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
+				"(ceildiv(k, 32) * 128))) / (max($tail, 1) * 65536 * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 65536",
 			"leftStart = $pending * 4", "leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -3854,16 +3847,14 @@ var kgGemmTF32 = launch.Kernel{
 			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
 			"LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 256, " +
-				"($scratchLimit - (where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) " +
-				"+ $items * n * (ceildiv(k, 32) * 128))) / ($tail * 16384 * 4)), 1)",
-			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+				"$cuts($tail, $units, $INNER, 512, " +
+				"min($INNER / 256, ($scratchLimit - " +
+				"(where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
+				"(ceildiv(k, 32) * 128))) / (max($tail, 1) * 16384 * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"leftStart = $pending * 4", "leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
@@ -3891,15 +3882,12 @@ var kgGemmTF32 = launch.Kernel{
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
 			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 128, $scratchLimit / ($tail * 1024 * 4)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 256, $INNER)",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 256, " +
+				"min($INNER / 128, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3915,15 +3903,12 @@ var kgGemmTF32 = launch.Kernel{
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
 			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 128, $scratchLimit / ($tail * 1024 * 4)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 256, $INNER)",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 256, " +
+				"min($INNER / 128, $scratchLimit / (max($tail, 1) * 1024 * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3941,15 +3926,12 @@ var kgGemmTF32 = launch.Kernel{
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
 			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 128, $scratchLimit / ($tail * 4096 * 4)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 256, $INNER)",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 256, " +
+				"min($INNER / 128, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3967,15 +3949,12 @@ var kgGemmTF32 = launch.Kernel{
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
 			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 128, $scratchLimit / ($tail * 4096 * 4)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 256, $INNER)",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 256, " +
+				"min($INNER / 128, $scratchLimit / (max($tail, 1) * 4096 * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -3991,14 +3970,11 @@ var kgGemmTF32 = launch.Kernel{
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
 			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 128, $scratchLimit / ($tail * 16384 * 4)), 1)",
-			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 256, $INNER)",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+				"$cuts($tail, $units, $INNER, 256, min($INNER / 128, $scratchLimit / (max($tail, 1) * 16384 * 4)))), " +
+				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -4014,14 +3990,11 @@ var kgGemmTF32 = launch.Kernel{
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
 			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 128, $scratchLimit / ($tail * 16384 * 4)), 1)",
-			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 256, $INNER)",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 256) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+				"$cuts($tail, $units, $INNER, 256, min($INNER / 128, $scratchLimit / (max($tail, 1) * 16384 * 4)))), " +
+				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -4041,15 +4014,12 @@ var kgGemmTF32 = launch.Kernel{
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
-			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 96, $INNER)",
+			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -4066,15 +4036,12 @@ var kgGemmTF32 = launch.Kernel{
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -4092,15 +4059,12 @@ var kgGemmTF32 = launch.Kernel{
 			"BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -4119,15 +4083,12 @@ var kgGemmTF32 = launch.Kernel{
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
-			"tail = (max($count, 1) - 1) % ($units * min(256 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 48, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(256 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(256 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 96, $INNER)",
+			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 96) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -4144,15 +4105,12 @@ var kgGemmTF32 = launch.Kernel{
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -4170,15 +4128,12 @@ var kgGemmTF32 = launch.Kernel{
 			"BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 4)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",
 		Passes: []launch.Pass{
@@ -4294,7 +4249,8 @@ var kgSwiGLU = launch.Kernel{
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
-				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 8)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 8",
@@ -4314,7 +4270,8 @@ var kgSwiGLU = launch.Kernel{
 			"EACH = 1"},
 		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
-				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 8)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 8",
@@ -4338,18 +4295,17 @@ var kgSwiGLU = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units / 2) + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / ($tail * 32768 * 8)), " +
-				"1)", "few = min($units / 2 / $tail, $most)", "many = min($units / 2 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 32768",
-			"leftStart = $pending * 8", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 32768 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 32768", "leftStart = $pending * 8",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
 			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
@@ -4392,18 +4348,17 @@ var kgSwiGLU = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 512, " +
-				"($scratchLimit - (where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / ($tail * 16384 * 8)), " +
-				"1)", "few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 1024, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 1024) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
-			"leftStart = $pending * 8", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 8",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
 			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
@@ -4442,14 +4397,12 @@ var kgSwiGLU = launch.Kernel{
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 8)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 1024 * 8)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
@@ -4465,14 +4418,12 @@ var kgSwiGLU = launch.Kernel{
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 4) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 1024 * 8)), 1)",
-			"few = min($units * 4 / $tail, $most)", "many = min($units * 4 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 1024",
+				"$cuts($tail, $units * 4, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 1024 * 8)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
 		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
@@ -4491,14 +4442,12 @@ var kgSwiGLU = launch.Kernel{
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 8)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 4096 * 8)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
@@ -4516,14 +4465,12 @@ var kgSwiGLU = launch.Kernel{
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
-			"tail = (max($count, 1) - 1) % ($units * 3) + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 4096 * 8)), 1)",
-			"few = min($units * 3 / $tail, $most)", "many = min($units * 3 * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 4096",
+				"$cuts($tail, $units * 3, $INNER, 512, " +
+				"min($INNER / 256, $scratchLimit / (max($tail, 1) * 4096 * 8)))), 64) * 64",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
 		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
@@ -4540,14 +4487,11 @@ var kgSwiGLU = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 2", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 16384 * 8)), 1)",
-			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+				"$cuts($tail, $units, $INNER, 512, min($INNER / 256, $scratchLimit / (max($tail, 1) * 16384 * 8)))), " +
+				"64) * 64", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
@@ -4563,14 +4507,11 @@ var kgSwiGLU = launch.Kernel{
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 256", "STAGES = 2", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % $units + 1",
-			"most = max(min($INNER / 256, $scratchLimit / ($tail * 16384 * 8)), 1)",
-			"few = min($units / $tail, $most)", "many = min($units * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 512, $INNER)",
+			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 512) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 64) * 64",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * 16384",
+				"$cuts($tail, $units, $INNER, 512, min($INNER / 256, $scratchLimit / (max($tail, 1) * 16384 * 8)))), " +
+				"64) * 64", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
 		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
@@ -4588,15 +4529,12 @@ var kgSwiGLU = launch.Kernel{
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 256 + 12) * 8)))", "BAND = 8",
 			"EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * 128) * 8)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * 128)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 8)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
@@ -4617,15 +4555,12 @@ var kgSwiGLU = launch.Kernel{
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
 				"floorpow2($maxShared / (($TALL + $WIDE * 2 + 12) * 8)))", "BAND = 8", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
-			"tail = (max($count, 1) - 1) % ($units * min(512 / $BLOCK, 4)) + 1",
-			"most = max(min($INNER / 64, $scratchLimit / ($tail * ($TALL * $WIDE) * 8)), 1)",
-			"few = min($units * min(512 / $BLOCK, 4) / $tail, $most)",
-			"many = min($units * min(512 / $BLOCK, 4) * 3 / $tail, $most)",
-			"inOne = min($INNER / $few + 128, $INNER)",
+			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"span = ceildiv(ceildiv($INNER, " +
-				"where(($INNER / $many + 128) * 3 < $inOne, $many, where($inOne < $INNER, $few, 1))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, min($tail, $count), 0)",
-			"works = $whole + ($count - $whole) * $parts", "pending = ($works - $whole) * ($TALL * $WIDE)",
+				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8)))), 32) * 32",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 8",
 		Passes: []launch.Pass{
@@ -4697,8 +4632,9 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 				totals1[j] = 0
 				g := combined0
 				e := float32(math.Exp(float64(-builtin.Abs(g))))
+				r := float32(1 / math.Sqrt(float64(1.0+e)))
 				dot := combined1
-				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (1.0 / (1.0 + e)) * dot
+				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (r * r) * dot
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
@@ -4780,8 +4716,9 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 				}
 				g := combined0
 				e := float32(math.Exp(float64(-builtin.Abs(g))))
+				r := float32(1 / math.Sqrt(float64(1.0+e)))
 				dot := combined1
-				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (1.0 / (1.0 + e)) * dot
+				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (r * r) * dot
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}

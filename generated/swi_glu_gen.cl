@@ -232,17 +232,6 @@ KG_INLINE T kg_max_T(T a, T b) {
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) {
-#ifdef KG_SM
-    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
-}
-
 #if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -298,7 +287,7 @@ KG_INLINE kg_vector_T kg_load_left_T(__global const stored_t *from, bool aligned
     return loaded;
 }
 
-// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
 #else
@@ -363,8 +352,9 @@ KG_INLINE T multiplyAdd1_fn(T sum, T a, T b) {
 KG_INLINE T item_fn(T combined, T combined_2) {
     T g = combined;
     T e = kg_exp_T(-kg_abs_T(g));
+    T r = rsqrt(1.0f + e);
     T dot = combined_2;
-    return kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f) * kg_div_T(1.0f, 1.0f + e) * dot;
+    return kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f) * (r * r) * dot;
 }
 
 #if KG_PLAN != 0
@@ -1057,39 +1047,37 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = (rights1[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1097,7 +1085,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1105,9 +1093,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            (rights1[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights1[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -1191,39 +1203,37 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = (rights1[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1231,7 +1241,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1239,9 +1249,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            (rights1[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights1[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)

@@ -221,9 +221,6 @@ KG_INLINE T kg_max_T(T a, T b) {
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
-
 #if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
@@ -272,6 +269,12 @@ template <class any, int n> union kg_run {
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 
 template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
+
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
 
 template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
     kg_run<any, n> run;
@@ -383,13 +386,22 @@ KG_INLINE void kg_store16(void *to, uint4 v) {
             "r"(v.w) : "memory");
 }
 
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
 KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
 KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
@@ -412,12 +424,6 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
     const u32 swizzle = line % 8;
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
-
-// Keeps the compiler from taking a sum apart.
-KG_INLINE u32 kg_hidden(u32 value) {
-    asm("" : "+r"(value));
-    return value;
 }
 
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
@@ -470,7 +476,7 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 #endif
 
 #if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 12)
-// Keeps loads through pinned pointers from being put off until their values are needed. The whole warp must reach it.
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
 #else
@@ -555,8 +561,9 @@ KG_INLINE T right1_fn(T up) {
 KG_INLINE T item_fn(T combined, T combined_2) {
     T g = combined;
     T e = exp(-kg_abs_T(g));
+    T r = rsqrt(1.0f + e);
     T dot = combined_2;
-    return kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f) * kg_div_T(1.0f, 1.0f + e) * dot;
+    return kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f) * (r * r) * dot;
 }
 
 #if KG_PLAN <= 2 || KG_PLAN >= 11
@@ -1307,24 +1314,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
                     vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
                 }
-                if (vectors) {
+                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
                     KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                         const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        if (m1 >= rows || n1 >= COLS) continue;
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                            *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
                         }
                         __syncwarp();
-                        KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                            const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                            const i64 m = m1 + y, at = n1 + x;
-                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                            const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
-                            if (m >= rows || at >= COLS) continue;
+                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                            const i64 m = m1 + y + dy, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                            const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4,
+                                    x) + dy / 4 * 4 * SLAB);
                             kg_vector_T y_vec;
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const T combined0 = own.at[j];
@@ -1341,44 +1348,64 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         __syncwarp();
                         KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                             if (i / (SLAB / 2) != turn) continue;
-                            const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                            *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                            *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
                         }
                         __syncwarp();
-                        #pragma unroll 2
-                        for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                            const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                            T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                            T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                            if (n < COLS) {
-                                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                    T earlier = 0, recent = 0, a, b;
-                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                                    }
-                                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        if (vectors) {
+                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                                const i64 m = m1 + y + dy, at = n1 + x;
+                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                if (m >= rows || at >= COLS) continue;
+                                kg_vector_T y_vec;
+                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                    const T combined0 = own.at[j];
+                                    const T combined1 = own1.at[j];
+                                    y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
                                 }
-                                if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                                    T earlier = 0, recent = 0, a, b;
-                                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
-                                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                kg_store_T(y_at + m * COLS + at, y_vec, true);
+                            }
+                        } else {
+                            #pragma unroll 2
+                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                if (n < COLS) {
+                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                        T earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                            b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                        }
+                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                                     }
-                                    sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                                    if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                                        T earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                            b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                        }
+                                        sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                                    }
+                                    const T combined0 = sum;
+                                    const T combined1 = sum1;
+                                    y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                                 }
-                                const T combined0 = sum;
-                                const T combined1 = sum1;
-                                y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                             }
                         }
                     }
@@ -1531,22 +1558,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
             const auto *from = left_from + (u64)dy * (u32)INNER;
-            const bool present = (int)dy < left_lines && (int)dk < left_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
             const auto *from = right_from + (u64)dy * (u32)INNER;
-            const bool present = (int)dy < right_lines && (int)dk < right_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
             const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
             const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk, false);
             const auto *from = right1_from + (u64)dy * (u32)INNER;
-            const bool present = (int)dy < right1_lines && (int)dk < right1_rest;
-            kg_fetch_chunk(place, from, present);
+            kg_fetch_chunk(place, from, (int)dy < right1_lines && (int)dk < right1_rest);
         }
         left_from += STEP, left_rest -= STEP;
         right_from += STEP, right_rest -= STEP;
@@ -1605,24 +1629,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                     const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
                     const auto *from = left_from + (u64)dy * (u32)INNER;
-                    const bool present = (int)dy < left_lines && (int)dk < left_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                     const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
                     const auto *from = right_from + (u64)dy * (u32)INNER;
-                    const bool present = (int)dy < right_lines && (int)dk < right_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
                     const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
                     const u32 place = kg_further(filling + (TALL + WIDE) * 128, kg_place(y, k0, false), dy, dk, false);
                     const auto *from = right1_from + (u64)dy * (u32)INNER;
-                    const bool present = (int)dy < right1_lines && (int)dk < right1_rest;
-                    kg_fetch_chunk(place, from, present);
+                    kg_fetch_chunk(place, from, (int)dy < right1_lines && (int)dk < right1_rest);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1672,24 +1693,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                    const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = own.at[j];
@@ -1706,44 +1726,62 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                            T earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T y_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T combined0 = own.at[j];
+                            const T combined1 = own1.at[j];
+                            y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
                         }
-                        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                            T earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
-                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        kg_store_T(y_at + m * COLS + at, y_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                             }
-                            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                            }
+                            const T combined0 = sum;
+                            const T combined1 = sum1;
+                            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                         }
-                        const T combined0 = sum;
-                        const T combined1 = sum1;
-                        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                     }
                 }
             }
@@ -2086,24 +2124,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
-        if (vectors) {
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                if (m1 >= rows || n1 >= COLS) continue;
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
                 }
                 __syncwarp();
-                KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                    const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                    const i64 m = m1 + y, at = n1 + x;
-                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                    const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y, x));
-                    if (m >= rows || at >= COLS) continue;
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                    const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = own.at[j];
@@ -2120,44 +2157,62 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
                     if (i / (SLAB / 2) != turn) continue;
-                    const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                    *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(slab1 + place) = {sums1[i], sums1[i + 1]};
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
                 }
                 __syncwarp();
-                #pragma unroll 2
-                for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                    const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                    T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                    if (n < COLS) {
-                        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                            T earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                            }
-                            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T y_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T combined0 = own.at[j];
+                            const T combined1 = own1.at[j];
+                            y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
                         }
-                        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                            T earlier = 0, recent = 0, a, b;
-                            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                                if (k % 1024 == 0) earlier += recent, recent = 0;
-                                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
-                                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        kg_store_T(y_at + m * COLS + at, y_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                             }
-                            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                            }
+                            const T combined0 = sum;
+                            const T combined1 = sum1;
+                            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                         }
-                        const T combined0 = sum;
-                        const T combined1 = sum1;
-                        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
                     }
                 }
             }
@@ -2344,39 +2399,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = (rights1[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2384,7 +2437,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2392,9 +2445,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            (rights1[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights1[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        gate_right[u] = kg_load_T(gate_at + line * INNER + k, true);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        up_right1[u] = kg_load_T(up_at + line * INNER + k, true);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)
@@ -2478,39 +2555,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) column[0][i] = (lefts[side][0] + ty)[KG_ROW(0, i)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row[0][j] = (rights[side][0] + tx)[KG_COLUMN(0, j)];
         KG_UNROLL for (int j = 0; j < WIDTH; j++) row1[0][j] = (rights1[side][0] + tx)[KG_COLUMN(0, j)];
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - LEFT_VECTOR);
+            x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
+        }
+        KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+            const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+            if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            const i64 k = KG_MIN(begin + head + inner, (kg_inner)INNER - VECTOR);
+            up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
+        }
         KG_LOAD_NOW;
         KG_NO_UNROLL for (kg_inner next = begin + head; next <= end; next += STEP) {
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
-                const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - LEFT_VECTOR);
-                x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
-            }
-            KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
-                const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
-                if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                const i64 k = KG_MIN(next + inner, (kg_inner)INNER - VECTOR);
-                up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
-            }
-            KG_LOAD_NOW;
             KG_UNROLL for (int k = 0; k < STEP; k++) {
-                if (k == STEP - 1) {
-                    side ^= 1;
+                if (k == STEP - 2) {
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
                         const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2518,7 +2593,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right_fn(kg_from_T(gate_right[u].at[j]));
-                            (rights[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2526,9 +2601,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T x = right1_fn(kg_from_T(up_right1[u].at[j]));
-                            (rights1[side][inner] + outer)[j * (WIDE + RUN)] = x;
+                            (rights1[side ^ 1][inner] + outer)[j * (WIDE + RUN)] = x;
                         }
                     }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
+                        const i64 line = KG_MIN(top + outer, rows - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - LEFT_VECTOR);
+                        x_left[u] = kg_load_left_T(x_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        gate_right[u] = kg_load_T(gate_at + line * INNER + k, false);
+                    }
+                    KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
+                        const u32 i = (u * BLOCK + thread) * VECTOR, outer = i / STEP, inner = i % STEP;
+                        if (WIDE * STEP % (BLOCK * VECTOR) && i >= WIDE * STEP) break;
+                        const i64 line = KG_MIN(left + outer, COLS - 1);
+                        const i64 k = KG_MIN(next + STEP + inner, (kg_inner)INNER - VECTOR);
+                        up_right1[u] = kg_load_T(up_at + line * INNER + k, false);
+                    }
+                    KG_LOAD_NOW;
+                } else if (k == STEP - 1) {
+                    side ^= 1;
                     __syncthreads();
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++)

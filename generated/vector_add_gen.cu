@@ -24,6 +24,7 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned int u32;
+typedef unsigned short u16;
 
 #if KG_VARIANT == 0
 typedef float T;
@@ -51,13 +52,22 @@ KG_INLINE void kg_store16(void *to, uint4 v) {
             "r"(v.w) : "memory");
 }
 
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
 KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
 KG_INLINE void kg_store_T(T *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];

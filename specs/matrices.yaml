@@ -113,4 +113,5 @@ kernels:
     body: |
       g := dot(x, transposed(gate))
       e := exp(-abs(g)) // exp(-g) would overflow
-      y = max(g, -200) * where(g < 0, e, 1) * (1 / (1 + e)) * dot(x, transposed(up))
+      r := rsqrt(1 + e) // an exact division branches, and 16 bits do not need one
+      y = max(g, -200) * where(g < 0, e, 1) * (r * r) * dot(x, transposed(up))

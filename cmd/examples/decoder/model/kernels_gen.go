@@ -374,7 +374,8 @@ var kgProject = launch.Kernel{
 			"VECTOR = 4", "UNROLL = 4", "LINES = 1", "TEAM = min($BLOCK, {8; 16})", "EACH = 1"},
 		Values: []string{"ROWS = m", "count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * 4 * " +
-				"max(ceildiv({128; 384}, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+				"max(ceildiv({128; 384}, $TEAM * 4 * 4 * " +
+				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $ROWS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv({128; 384}, $span)", "pending = where($parts > 1, $parts * ($items * $ROWS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch: "$pending * 4",

@@ -17,6 +17,9 @@ type quantized struct {
 	Zero, Scale *ir.Func
 }
 
+// Whole is the power of two from which a 16-bit format's last place is 1.
+func (f format) Whole() int { return map[string]int{"bf16": 128, "f16": 1024}[f.Name] }
+
 // quantizedOf returns nil for an operand of another form.
 func (f format) quantizedOf(v *plan.Variant, o *operand) *quantized {
 	loose := f.withoutRounding(o)

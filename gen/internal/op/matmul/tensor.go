@@ -33,9 +33,10 @@ type factor struct {
 	Copied              bool     // whether that can be copied as it is
 	Mapped              bool     // or by a tensor map, which can round it too
 	Loose               *ir.Func // a stage that is enough for kg_chunk
-	Quantized           *quantized
-	Panels              bool // whether its lines run along the outer extent instead
+	Panels              bool     // whether its lines run along the outer extent instead
 	PerItem             bool
+
+	Quantized *quantized // in the streamed plan, if it has that form
 }
 
 // Gathers reports whether neighbours in a line lie a row apart in the matrices.
@@ -186,5 +187,7 @@ func (t tensorPlanner) tiling(tall, wide int64, slots *formula.Formula, tollSlic
 	return tiling{t.tiles(tall, wide), slots, tall, wide, step, tollSlices * step, room}
 }
 
-// volume counts the terms of each output, times the tiles of volumeSide squared that cover all products.
-func (t tensorPlanner) volume() *formula.Formula { return t.tiles(volumeSide, volumeSide).Mul(t.K) }
+// volume measures the work: the inner extent, times the tiles of a usual size that cover all products.
+func (t tensorPlanner) volume() *formula.Formula {
+	return t.tiles(warpTuning.tall.rows(), warpTuning.tall.cols()).Mul(t.K)
+}

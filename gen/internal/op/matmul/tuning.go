@@ -17,11 +17,13 @@ var thinTuning = struct {
 	// The vectors that a thread has in flight, or half as many where the vector or the held operand is wider than crowdedAbove.
 	flatUnroll, narrowUnroll, crowdedAbove int64
 	sums                                   int64 // the most that a thread keeps
-	lines, sharedAbove, sharingTeam        int64 // a team takes so many lines, if there are more than sharedAbove, and is then no larger
-	across, varyingAcross                  int64 // the threads across a strip, and where its length is an argument that no vector divides
+	// Of more than sharedAbove lines, a team of up to sharingTeam threads takes several.
+	lines, sharedAbove, sharingTeam int64
+	across, varyingAcross           int64 // the threads across a strip, and where its length is an argument that no vector divides
 }{
 	flatFew: 8, narrowFew: 4, tileRows: 128, block: 256, maxBlock: 512, blocksPerUnit: 16,
-	flatUnroll: 8, narrowUnroll: 4, crowdedAbove: 2, sums: 32, lines: 4, sharedAbove: 64, sharingTeam: 32, across: 32, varyingAcross: 64,
+	flatUnroll: 8, narrowUnroll: 4, crowdedAbove: 2, sums: 32, across: 32, varyingAcross: 64,
+	lines: 4, sharedAbove: 64, sharingTeam: 32,
 }
 
 // A tileShape has a block's threads, how many of them lie across, and the slice of
@@ -77,7 +79,7 @@ var fragmentTuning = struct {
 	warps, stagedBytes int64    // of a block, unless one product needs more
 }{minSide: 17, maxInner: 256, squares: [2]int64{3, 3}, wide: [2]int64{1, 2}, varying: [2]int64{2, 2}, warps: 4, stagedBytes: 40 << 10}
 
-// A warpShape lays down by across warps over a tile. Each has strips of 16 rows, by width columns.
+// A warpShape lays down by across warps over a tile. Each has strips of 16 rows, by width columns. A multiprocessor holds resident blocks.
 type warpShape struct{ down, across, strips, width, stages, resident int64 }
 
 var tensorTuning = struct {
@@ -86,8 +88,6 @@ var tensorTuning = struct {
 	lightBody int64 // up to this cost, the rest of the body is compiled for each of a thread's sums
 	band      int64
 }{maxRun: 8192, sumBytes: 512, lightBody: 32, band: 8}
-
-const volumeSide = 128
 
 var warpTuning = struct {
 	short, middle, tall warpShape // by the rows of the product
@@ -98,7 +98,7 @@ var warpTuning = struct {
 	unitVolume int64 // up to so much for each multiprocessor, middle tiles spread the work better
 	stagedSide int64 // from this side on, aligned products gain more from tensor cores than from being staged whole
 	ringBytes  int64 // what every GPU with these instructions gives a block
-	tollSlices int64
+	tollSlices int64 // a tiling's toll
 }{
 	short: warpShape{1, 2, 1, 32, 5, 4}, middle: warpShape{2, 2, 2, 32, 4, 3}, tall: warpShape{2, 2, 4, 64, 3, 2},
 	crowded: warpShape{2, 4, 4, 32, 3, 1}, huge: warpShape{2, 4, 4, 64, 3, 1},
@@ -116,15 +116,17 @@ var groupTuning = struct {
 	ringBytes   int64
 	// The columns of a tile, over all dots. A cluster shares a wide one's right operands.
 	wide, narrow, cluster int64
-	// A narrow tile's time, in percent of a wide one's. It waits for its copies, and longer for each operand whose lines straddle the cache's.
+	// A narrow tile's time, in percent of a wide one's. It waits for its copies, and longer
+	// for each operand whose lines straddle those of the cache.
 	narrowCost, straddleCost, maxCost int64
 	minVolume                         int64 // below which mma.sync is done before the ring has filled
 	// A product needs more than minCols columns, and half a tile of rows or a right operand of streamedAbove elements.
 	minCols, streamedAbove int64
 	packAbove              int64 // a computed operand is worth packing if more rows or columns than this use it
 	packLines              int64 // that a block packs
-	tollSlices             int64
+	tollSlices             int64 // a tiling's toll
 }{
-	block: 384, rows: 128, ringBytes: 192 << 10, wide: 256, narrow: 128, cluster: 2, narrowCost: 58, straddleCost: 20, maxCost: 99, minVolume: 2048,
+	block: 384, rows: 128, ringBytes: 192 << 10, wide: 256, narrow: 128, cluster: 2,
+	narrowCost: 58, straddleCost: 20, maxCost: 99, minVolume: 2048,
 	minCols: 32, streamedAbove: 1 << 22, packAbove: 256, packLines: 192, tollSlices: 16,
 }
