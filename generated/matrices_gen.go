@@ -404,7 +404,7 @@ var kgMatmul = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1, 3},
-		When: "max(M, N) <= 64 && min(M, N) >= 17 && $tensorCores >= 1 && " +
+		When: "max(M, N) <= 64 && min(M, N) >= 20 && $tensorCores >= 1 && " +
 			"!($tensorCores >= 1 && min(M, N) >= 56 && K % {8; 8; 2} == 0 && N % {8; 8; 2} == 0) && K <= 256 && " +
 			"max(M * K * {2; 2; 8}, M * N * {2; 2; 8}) + K * N * {2; 2; 8} <= 101280",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",

@@ -77,7 +77,7 @@ var fragmentTuning = struct {
 	squares, wide      [2]int64 // where sums take 4 bytes, and more
 	varying            [2]int64 // where extents are arguments, and so cannot be shared out evenly
 	warps, stagedBytes int64    // of a block, unless one product needs more
-}{minSide: 17, maxInner: 256, squares: [2]int64{3, 3}, wide: [2]int64{1, 2}, varying: [2]int64{2, 2}, warps: 4, stagedBytes: 40 << 10}
+}{minSide: 20, maxInner: 256, squares: [2]int64{3, 3}, wide: [2]int64{1, 2}, varying: [2]int64{2, 2}, warps: 4, stagedBytes: 40 << 10}
 
 // A warpShape lays down by across warps over a tile. Each has strips of 16 rows, by width columns. A multiprocessor holds resident blocks.
 type warpShape struct{ down, across, strips, width, stages, resident int64 }

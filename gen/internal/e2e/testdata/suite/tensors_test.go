@@ -199,7 +199,7 @@ func TestTensorZeroPoints(t *testing.T) {
 }
 
 func TestTensorSmall(t *testing.T) {
-	sizes := []product{{19, 21, 17}, {47, 47, 47}, {33, 130, 64}, {64, 1, 50}, {32, 32, 32}}
+	sizes := []product{{23, 21, 20}, {47, 47, 47}, {33, 130, 64}, {64, 1, 50}, {32, 32, 32}}
 	eachExtent(t, 1, sizes, func(t *testing.T, dev *gpu.Device, p product) {
 		for _, offset := range gputest.Offsets {
 			b := batch{p, 11, offset}
