@@ -30,6 +30,14 @@ __global__ void fill(float *x) {
     x[i] = (i * 2654435761u % 1000003) / 1000003.f;
 }
 
+// Any bits will do, if each digit is uniform.
+__global__ void scramble(unsigned long long *x) {
+    size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
+    unsigned long long bits = i;
+    for (int round = 0; round < 3; round++) bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15 + 1;
+    x[i] = bits;
+}
+
 __device__ void sort_row(const float *x, float *y, float *a, int n) {
     size_t row = (blockIdx.x * (size_t)blockDim.x + threadIdx.x) * n;
     for (int i = 0; i < n; i++) a[i] = x[row + i];
@@ -56,7 +64,7 @@ __global__ void sort_oversized(const float *x, float *y, int n) {
 
 int main() {
     const int n = 1 << 28, rows = 1 << 22, launches = 50000;
-    size_t scratch_bytes = 1 << 28;
+    size_t scratch_bytes = 1u << 31;
     float *x, *y;
     void *scratch;
     check(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 30));
@@ -72,6 +80,18 @@ int main() {
     });
     report("row_sort_16 malloc", 2, [&] { sort_malloc<<<rows / 256, 256>>>(x, y, 16); });
     report("row_sort_16 oversized array", 20, [&] { sort_oversized<<<rows / 256, 256>>>(x, y, 16); });
+
+    const int items = n / 2;
+    unsigned *values;
+    check(cudaMalloc(&values, 2 * items * sizeof(unsigned)));
+    auto *keys = (unsigned long long *)x, *sorted = (unsigned long long *)y;
+    scramble<<<items / 256, 256>>>(keys);
+    report("sort_u32 cub", 20, [&] {
+        check(cub::DeviceRadixSort::SortKeys(scratch, scratch_bytes, (unsigned *)x, (unsigned *)y, items));
+    });
+    report("sort_pairs cub", 20, [&] {
+        check(cub::DeviceRadixSort::SortPairs(scratch, scratch_bytes, keys, sorted, values, values + items, items));
+    });
 
     cudaStream_t stream;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));

@@ -15,7 +15,11 @@ func (l *launcher) load(elementType string, args []Arg) error {
 	if err := l.loadScalars(elementType, args); err != nil {
 		return err
 	}
-	l.set(atScratchLimit, l.device.ScratchLimit)
+	if l.Orders && !l.device.ScratchLimited {
+		l.set(atScratchLimit, l.device.Traits.Memory)
+	} else {
+		l.set(atScratchLimit, l.device.ScratchLimit)
+	}
 	l.operands = l.operands[:l.buffers]
 	for i := range args {
 		switch a, p := &args[i], &l.params[i]; {

@@ -52,6 +52,7 @@ type Kernel struct {
 	Shape    []string // without one, the first PerItem or Paged buffer gives the item count
 	Rules    []Rule   // that the sizes and integer arguments must keep
 	Devices  []string // the models that it is tuned for; see [Model]
+	Orders   bool     // whether it sorts, for which only a scratch limit that the program has set counts
 	CUDA     string   // the source of all variants
 	OpenCL   string   // the same
 	Variants []Variant

@@ -15,6 +15,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/op/reduce"
 	"github.com/kerngen/kerngen/gen/internal/op/rows"
 	"github.com/kerngen/kerngen/gen/internal/op/scan"
+	"github.com/kerngen/kerngen/gen/internal/op/sorting"
 	"github.com/kerngen/kerngen/gen/internal/op/stencil"
 	"github.com/kerngen/kerngen/gen/internal/op/transpose"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -30,6 +31,7 @@ var all = []*plan.Op{
 	&stencil.Op,
 	&transpose.Op,
 	&matmul.Op,
+	&sorting.Op,
 }
 
 // All lists the operations that have a body.

@@ -8,7 +8,7 @@ import (
 
 // Describe returns what the launcher needs to know, but for sources and twins.
 func (k *Kernel) Describe() *launch.Kernel {
-	described := &launch.Kernel{Name: k.Name.Text, Spec: k.SpecName, Lines: k.Lines(), Devices: k.Devices()}
+	described := &launch.Kernel{Name: k.Name.Text, Spec: k.SpecName, Lines: k.Lines(), Devices: k.Devices(), Orders: k.orders()}
 	for _, size := range k.OpenSizes() {
 		described.Sizes = append(described.Sizes, describeSize(size))
 	}
@@ -105,7 +105,7 @@ func (p *Plan) describe() launch.Plan {
 			passed.Maps = append(passed.Maps, [...]string{text(m.Source), text(m.RowBytes), text(m.Rows), text(m.Planes), text(m.Pitch), tf32})
 		}
 		for _, arg := range pass.Args {
-			if _, known := arg.Value.Constant(); !known {
+			if arg.Passed {
 				passed.Args = append(passed.Args, arg.Value.String())
 			}
 		}

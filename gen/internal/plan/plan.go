@@ -54,16 +54,26 @@ type Named struct {
 // A Value stands in formulas for a number that has a name, under which a pass can take it as an argument.
 type Value struct {
 	*formula.Formula
-	name string
+	name    string
+	counter bool
+}
+
+// Counter is an argument that tells the launches of one entry apart, and so is passed although it is known.
+func Counter(name string, n int64) Value { return Value{formula.Number(n), name, true} }
+
+// An Arg is a 64-bit variable of an entry.
+type Arg struct {
+	Named
+	Passed bool // or else it is known already
 }
 
 // given is the value that a launch knows by a name.
-func given(name string) Value { return Value{formula.Name("$" + name), name} }
+func given(name string) Value { return Value{Formula: formula.Name("$" + name), name: name} }
 
 // settled is given, unless the value's definition is just a number.
 func settled(name string, definition *formula.Formula) Value {
 	if _, known := definition.Constant(); known {
-		return Value{definition, name}
+		return Value{Formula: definition, name: name}
 	}
 	return given(name)
 }
@@ -72,8 +82,7 @@ func settled(name string, definition *formula.Formula) Value {
 type Pass struct {
 	Name, Entry   string
 	Block, Groups *formula.Formula
-	// Args are 64-bit variables of the entry. Those that are known already are not passed.
-	Args []Named
+	Args          []Arg
 
 	Clustered bool             // whether its blocks come in clusters of CLUSTER
 	Shared    *formula.Formula // bytes of dynamic shared memory
@@ -197,7 +206,8 @@ func (p *Plan) AddPass(name string, blocks formula.Operand, args ...Value) *Pass
 	pass := Pass{Name: name, Block: settled("BLOCK", p.threads).Formula, Groups: p.fold(blocks)}
 	pass.Entry = cprint.Legal(strings.ReplaceAll(p.variant.Kernel.Name.Text, "-", "_") + "_" + name)
 	for _, arg := range slices.Concat(args, p.passed) {
-		pass.Args = append(pass.Args, Named{arg.name, arg.Formula})
+		_, known := arg.Constant()
+		pass.Args = append(pass.Args, Arg{Named{arg.name, arg.Formula}, arg.counter || !known})
 	}
 	p.Passes = append(p.Passes, pass)
 	return &p.Passes[len(p.Passes)-1]

@@ -57,8 +57,9 @@ type Device struct {
 	attachments []any
 	prints      bool // whether a kernel may have called printf
 
-	ScratchLimit int64  // for use during Submit
-	serial       uint64 // the last number given to an allocation, a batch or a search
+	ScratchLimit   int64  // for use during Submit
+	ScratchLimited bool   // whether the program has set that
+	serial         uint64 // the last number given to an allocation, a batch or a search
 }
 
 // NewDevice takes over a backend's device, and closes it on failure.

@@ -19,7 +19,7 @@ func (d *Device) SetScratchLimit(bytes int64) (err error) {
 		return err
 	}
 	defer d.mu.Unlock()
-	d.ScratchLimit = bytes
+	d.ScratchLimit, d.ScratchLimited = bytes, true
 	for _, q := range slices.Collect(maps.Keys(d.queues)) {
 		if q.scratch != nil && q.scratch.size > bytes {
 			err = errors.Join(err, q.dropScratch())

@@ -58,6 +58,9 @@ var library = map[string]call{
 	"MeanVariance":    each(generated.MeanVariance[float32], item, 1, 1),
 	"Cumsum":          each(generated.Cumsum[int64], item, item),
 	"Compact":         each(generated.Compact[int32], 1, item, item, 1),
+	"Sort":            each(generated.Sort[uint32], item, item),
+	"SortByKey":       each(generated.SortByKey[float64], item, item, item, item),
+	"Argsort":         each(generated.Argsort[float32], item, item),
 	"Histogram":       each(generated.Histogram[float32], 256, 0, 4, item, 256),
 
 	"SortRows":    {generated.SortRows[float32], func(n int) []int { return []int{16, 16 * n, 16 * n} }},

@@ -71,7 +71,7 @@ func (u *Unit) constantCall(call *ast.CallExpr) *constantCall {
 		return nil
 	}
 	f, ok := u.Info.Uses[name].(*types.Func)
-	if !ok || f.Pkg() != builtins().Package {
+	if !ok || f.Pkg() != builtins().Package || f.Signature().Results() == nil {
 		return nil
 	}
 	signature := f.Signature()

@@ -27,6 +27,7 @@ const (
 	Reductions Calls = 1 << iota // such as sum and fold
 	Scans                        // such as cumsum
 	Products                     // dot
+	Order                        // order
 )
 
 // Along says which items a call combines, and so what argmin counts.

@@ -24,6 +24,15 @@ type Program struct {
 	// Item sees the sum of product i as level i, which has no Share.
 	Products      []Product
 	Lefts, Rights []Operand
+	// Order is set if the body calls order.
+	Order *Order
+}
+
+// An Order is the keys of an item, joined into one unsigned number of some Bits.
+type Order struct {
+	Key  *Func // works it out as its Share
+	Type *Type // an array of 32-bit words, the least significant first
+	Bits int64
 }
 
 // A Product is the sum, along the inner extent, of one operand times another.
@@ -66,6 +75,9 @@ func (p *Program) Stages() []*Func {
 	stages := []*Func{p.Setup}
 	for _, operand := range slices.Concat(p.Lefts, p.Rights) {
 		stages = append(stages, operand.Stage)
+	}
+	if p.Order != nil {
+		stages = append(stages, p.Order.Key)
 	}
 	for _, level := range p.Levels {
 		stages = append(stages, level.Share)

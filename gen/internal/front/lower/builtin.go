@@ -25,6 +25,8 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 		return l.sorted(e.Args[0])
 	case "transposed":
 		l.refuse(e, "transposed must be a whole operand of dot, as in dot(a, transposed(b))")
+	case "descending":
+		l.refuse(e, "descending must be a whole key of order, as in order(descending(x))")
 	case "index":
 		return l.implicitValue(ir.ItemIndex, 0, "index")
 	case "coord":

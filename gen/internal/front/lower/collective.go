@@ -50,7 +50,7 @@ func (l *lowerer) refuseMisplacedCall(name string, e *ast.CallExpr) {
 		l.refuse(e, "%s must stand outside loops and branches, as every item takes part; choose its operand with where", name)
 	case l.returned:
 		l.refuse(e, "%s cannot follow a return, as every item takes part; choose its operand with where", name)
-	case len(e.Args) < l.Info.TypeOf(e.Fun).(*types.Signature).Params().Len():
+	case name != "order" && len(e.Args) < l.Info.TypeOf(e.Fun).(*types.Signature).Params().Len():
 		l.refuse(e, "write out the operands of %s", name)
 	}
 }

@@ -234,7 +234,7 @@ func (l *lowerer) binary(op token.Token, x, y ir.Expr, right ast.Node) ir.Expr {
 			y = l.checked("divisor", y, launch.ZeroDivisor, right, against(token.EQL))
 		}
 	}
-	e := &ir.Binary{Op: op, X: x, Y: y, Rounded: op == token.MUL && t.Kind == ir.Float && l.Kernel.Math == "exact"}
+	e := &ir.Binary{Op: op, X: x, Y: y, Rounded: op == token.MUL && t.Kind == ir.Float && l.neverFuses()}
 	if t.IsInteger() {
 		e.Tame = tame && l.cannotWrap(e)
 	}

@@ -53,6 +53,7 @@ type lowerer struct {
 	implicit     []*ir.Var              // index(), coord() and page(), as far as they are used
 	args         map[types.Object]spec.Arg
 	calls        []*collective
+	ordering     *ordering
 	sums         map[*ir.Var]*collective // the first call that adds up each steady variable
 	consts       map[string]ir.Expr      // see underOwnName
 	out          []ir.Stmt               // where emit appends

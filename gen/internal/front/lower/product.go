@@ -88,14 +88,18 @@ func (f factor) equal(other factor) bool {
 	return slices.Equal(variables(f.value), variables(other.value)) && reflect.DeepEqual(f, other)
 }
 
-// operand makes the stage for an operand. A check belongs to it if it tests only what the operand may use.
-func (s *splitter) operand(name string, dot *collective, e ir.Expr) *ir.Func {
+// alone makes a stage that just works out a value, as its Share. A check belongs to it if it tests only what the value may use.
+func (s *splitter) alone(name string, e ir.Expr) *ir.Func {
 	share := &ir.Var{Name: name, Of: e.Type(), Role: ir.Share, Written: true}
 	last := []ir.Stmt{&ir.Assign{To: share, Value: e}}
 	wanted := ir.Mentions(last)
 	s.addSources(0, wanted)
 	used := maps.Clone(wanted)
-	stage := s.stage(name, append(s.withoutEffects(s.slice(0, nil, wanted, func(st *step) bool { return usesOnly(st, used) })), last...))
+	return s.stage(name, append(s.withoutEffects(s.slice(0, nil, wanted, func(st *step) bool { return usesOnly(st, used) })), last...))
+}
+
+func (s *splitter) operand(name string, dot *collective, e ir.Expr) *ir.Func {
+	stage := s.alone(name, e)
 	if slices.ContainsFunc(stage.Params, func(v *ir.Var) bool { return v.Role == ir.ItemIndex || v.Role == ir.Coord }) {
 		s.refuse(dot.node, "an operand of dot serves many elements of the output, so it cannot use index() or coord()")
 	}

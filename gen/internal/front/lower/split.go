@@ -25,6 +25,9 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 	if l.Flow.Allows(flow.Products) {
 		return l.splitProduct(steps)
 	}
+	if l.Flow.Calls == flow.Order {
+		return l.splitOrder(steps, writeBack)
+	}
 	s := l.newSplitter(steps)
 	for level := range len(s.callsAt) {
 		s.addLevel(level)

@@ -50,7 +50,11 @@ func (l *lowerer) stmt(s ast.Stmt, label string) {
 		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
 		l.update(s.X, op, s, func() ir.Expr { return ir.Integer(l.typeOf(s.X), 1) })
 	case *ast.ExprStmt:
-		l.refuse(s, "a call cannot stand alone; assign its result")
+		call, ok := ast.Unparen(s.X).(*ast.CallExpr)
+		if !ok || l.Builtin(call) != "order" {
+			l.refuse(s, "a call cannot stand alone; assign its result")
+		}
+		l.order(call)
 	case *ast.IfStmt:
 		l.ifStmt(s)
 	case *ast.SwitchStmt:

@@ -20,8 +20,12 @@ var MarkerArgs = []string{"kgMark", "kgRelative", "kgAbsolute"}
 // Of several writes to one element of a scatter any may stay, so where the runs differ, it runs the
 // kernel's marking form. That stores the mark in each element which holds one of the values written to it.
 func (s Signature) Compare(job trial.Job, got, want [][]byte, marker trial.Executor) error {
-	excused := slices.Clone(got)
+	excused, want := slices.Clone(got), slices.Clone(want)
 	for i, p := range s.Params {
+		if p.Unsettled {
+			t := p.stored(job.Type)
+			excused[i], want[i] = values.Array{Type: t, Data: got[i]}.Sorted().Data, values.Array{Type: t, Data: want[i]}.Sorted().Data
+		}
 		if !p.Scatter {
 			continue
 		}

@@ -27,6 +27,7 @@ type Param struct {
 	Read, Written bool
 	Overwritten   bool // every element, so it can start as rubbish
 	Scatter       bool // so writes may collide
+	Unsettled     bool // its order is by a key that may differ between devices, so near ties may swap
 }
 
 // A Case is one launch.

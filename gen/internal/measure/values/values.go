@@ -3,10 +3,12 @@
 package values
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,6 +45,22 @@ func (a Array) Int(i int64) int64 {
 }
 
 func (a Array) float(i int64) float64 { return a.Type.Decode(a.bits(i)) }
+
+// Sorted returns the same elements in an order that depends on their values alone.
+func (a Array) Sorted() Array {
+	all := make([]uint64, a.Len())
+	for i := range all {
+		all[i] = a.bits(int64(i))
+	}
+	if slices.Sort(all); a.Type.Kind == ir.Float {
+		slices.SortFunc(all, func(x, y uint64) int { return cmp.Compare(a.Type.Decode(x), a.Type.Decode(y)) })
+	}
+	sorted := Array{Type: a.Type}
+	for _, bits := range all {
+		sorted.appendBits(bits)
+	}
+	return sorted
+}
 
 func (a *Array) appendFloat(f float64) { a.appendBits(a.Type.Encode(f)) }
 

@@ -68,7 +68,13 @@ func (k kernelView) Share(stage *ir.Func, pattern, use string) string {
 	return strings.Join(slices.Concat(before, []string{strings.ReplaceAll(receive, "%s", call)}, after), "\n")
 }
 
+// KeyType is that of the program's Order.
+func (k kernelView) KeyType() string { return k.printer.Type(k.Program.Order.Type) }
+
 func (k kernelView) nothing(share *ir.Var) string {
+	if k.Program.Order != nil && share.Of == k.Program.Order.Type {
+		return k.d.ZeroStruct
+	}
 	if level := k.Levels[share.Slot]; level.State == share.Of {
 		return level.Nothing
 	}

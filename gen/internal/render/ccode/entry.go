@@ -71,8 +71,8 @@ func (k kernelView) Kernel(name string) string {
 		add("const kg_tile *", "tiles")
 	}
 	for _, arg := range pass.Args {
-		if _, known := arg.Value.Constant(); known {
-			e.Known = append(e.Known, arg)
+		if !arg.Passed {
+			e.Known = append(e.Known, arg.Named)
 		} else {
 			add("i64 ", arg.Name)
 		}

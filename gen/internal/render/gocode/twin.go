@@ -114,6 +114,9 @@ func (t *twinView) Accums() []twinArg {
 	return views
 }
 
+// KeyType is that of the program's Order.
+func (t *twinView) KeyType() string { return t.printer.Type(t.Program.Order.Type) }
+
 // MultiplyAdd is the expression that adds a term to a sum of one of the program's products.
 func (t *twinView) MultiplyAdd(product int, sum, a, b string) string {
 	return fmt.Sprintf("%s(%s, %s, %s)", t.printer.FuncName(t.Program.Products[product].MultiplyAdd), sum, a, b)

@@ -18,12 +18,14 @@ var anyProducts = []product{
 	{40, 5003, 1}, {9, 48, 1}, {130, 19, 131}, {20, 64, 200}, {9, 5000, 12}, {136, 48, 136},
 }
 
+func posesAsGPU(t *testing.T) bool { return strings.HasSuffix(t.Name(), "-as-gpu") }
+
 // eachExtent is eachSize for extents that are arguments, which cost a CPU more compiles only where it poses as a GPU.
 func eachExtent[E any](t *testing.T, few int, extents []E, test func(t *testing.T, dev *gpu.Device, e E)) {
 	t.Helper()
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		for i, e := range extents {
-			if i < few || !strings.HasSuffix(t.Name(), "-as-gpu") {
+			if i < few || !posesAsGPU(t) {
 				t.Run(fmt.Sprint(e), func(t *testing.T) { test(t, dev, e) })
 			}
 		}

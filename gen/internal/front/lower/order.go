@@ -1,0 +1,128 @@
+package lower
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+const maxKeyBits = 128
+
+// An ordering is the call of order, whose keys stand in one variable.
+type ordering struct {
+	key  *ir.Var
+	bits int64
+}
+
+// A rank is an unsigned number of some bits, which rises with a key.
+type rank struct {
+	value *ir.Var
+	bits  int64
+}
+
+// order joins its keys' ranks into words of 32 bits, the least significant first.
+func (l *lowerer) order(e *ast.CallExpr) {
+	l.refuseMisplacedCall("order", e)
+	if l.ordering != nil {
+		l.refuse(e, "order stands once in a body; give the one call all the keys")
+	} else if e.Ellipsis.IsValid() {
+		l.refuse(e, "write out the keys of order")
+	}
+	var ranks []rank
+	var bits int64
+	for _, arg := range e.Args {
+		r := l.rank(arg)
+		ranks = append(ranks, r)
+		if bits += r.bits; bits > maxKeyBits {
+			l.refuse(arg, "with this one the keys take %d bits, and the limit is %d", bits, maxKeyBits)
+		}
+	}
+	words := (bits + 31) / 32
+	key := l.declare("key", l.intern("key", ir.ArrayOf(ir.Fixed(words), ir.Uint32)), nil).expr.(*ir.Var)
+	for w := range words {
+		var word ir.Expr
+		start := bits - 32*w // of each rank in turn, counted from the word's lowest bit
+		for _, r := range ranks {
+			if start -= r.bits; start < 32 && start+r.bits > 0 {
+				part := l.convert(ir.Uint32, shifted(r.value, token.SHR, -start))
+				if part = shifted(part, token.SHL, start); word != nil {
+					part = &ir.Binary{Op: token.OR, X: word, Y: part}
+				}
+				word = part
+			}
+		}
+		l.emit(&ir.Assign{To: &ir.Index{X: key, At: ir.Integer(ir.Int, w)}, Value: word})
+	}
+	l.ordering = &ordering{key, bits}
+}
+
+func shifted(x ir.Expr, op token.Token, by int64) ir.Expr {
+	if by <= 0 {
+		return x
+	}
+	return &ir.Binary{Op: op, X: x, Y: ir.Integer(ir.Int, by), Tame: true}
+}
+
+func (l *lowerer) rank(e ast.Expr) rank {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && l.Builtin(call) == "descending" {
+		r := l.rank(call.Args[0])
+		return rank{l.variable("rank", &ir.Binary{Op: token.XOR, X: r.value, Y: lowBits(r.value.Of, r.bits)}), r.bits}
+	}
+	v := l.value(e)
+	if !v.typ.IsScalar() {
+		l.refuse(e, "a key is a number or a boolean; list the parts of this one")
+	}
+	x, bits, t := l.reusable("key", l.notConstant(v.expr)), v.typ.Bits(), ir.Uint32
+	if bits > 32 {
+		t = ir.Uint64
+	}
+	where := func(c, a, b ir.Expr) ir.Expr { return &ir.Builtin{Name: "where", Args: []ir.Expr{c, a, b}, Result: t} }
+	sign := &ir.Const{Of: t, Value: constant.MakeUint64(1 << (bits - 1))}
+	switch v.typ.Kind {
+	case ir.Boolean:
+		return rank{l.variable("rank", where(x, ir.Integer(t, 1), ir.Zero(t))), 1}
+	case ir.Unsigned:
+		return rank{l.variable("rank", l.convert(t, x)), bits}
+	case ir.Signed:
+		return rank{l.variable("rank", &ir.Binary{Op: token.AND, X: &ir.Binary{Op: token.XOR, X: l.convert(t, x), Y: sign}, Y: lowBits(t, bits)}), bits}
+	}
+	// All NaNs tie, since their bits may differ between devices.
+	raw := l.variable("bits", &ir.Builtin{Name: v.typ.Name + "bits", Args: []ir.Expr{x}, Result: t})
+	rising := &ir.Binary{Op: token.XOR, X: raw, Y: where(&ir.Binary{Op: token.GEQ, X: raw, Y: sign}, lowBits(t, bits), sign)}
+	ranked := where(&ir.Builtin{Name: "isnan", Args: []ir.Expr{x}, Result: ir.Bool}, ir.Zero(t), rising)
+	var unused int64
+	if arg, ok := x.(*ir.Var); ok && arg.Role == ir.Argument && l.steady[arg] && l.Kernel.Args[arg.Slot].PerItem() {
+		unused = int64(v.typ.Digits - l.Stored(l.Kernel.Args[arg.Slot]).Digits) // those of a 16-bit float as loaded
+	}
+	return rank{l.variable("rank", shifted(ranked, token.SHR, unused)), bits - unused}
+}
+
+func lowBits(t *ir.Type, bits int64) ir.Expr {
+	return &ir.Const{Of: t, Value: constant.MakeUint64(1<<bits - 1)}
+}
+
+// splitOrder cuts a body into its key and the rest.
+func (l *lowerer) splitOrder(steps []*step, writeBack []ir.Stmt) *ir.Program {
+	if l.ordering == nil {
+		plain := l.Ops.That(func(f flow.Flow) bool { return f.Calls == 0 })
+		l.refuse(l.Body.Body, "the body of a %s must call order; without that, use %s", l.Kernel.Op.Text, plain[:min(1, len(plain))])
+	}
+	s := l.newSplitter(steps)
+	s.program.Item = l.stage("item", l.finished(s.slice(0, nil, l.ownOutputs(), anyStep), writeBack))
+	last := len(steps)
+	for !steps[last-1].writes[l.ordering.key] {
+		last--
+	}
+	s.steps = slices.Clone(steps[:last]) // a later return must not skip the key
+	s.program.Order = &ir.Order{Key: s.alone("key", l.ordering.key), Type: l.ordering.key.Of, Bits: l.ordering.bits}
+	return s.program
+}
+
+// neverFuses reports whether each float product is rounded. That gives plain arithmetic one order on all devices.
+func (l *lowerer) neverFuses() bool {
+	return l.Kernel.Math == "exact" || l.Flow.Allows(flow.Order) && l.Kernel.Math != "fast"
+}

@@ -1,0 +1,125 @@
+package sorting
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+)
+
+// A record is what the sweeps move of an item: as little as its key and the rest of the body need.
+type record struct {
+	Columns []column
+	// Stored says that the first pass works the key out, into columns of its own.
+	Stored bool
+	// Fetched are the slots of the inputs that the last sweep reads at the item's origin.
+	// Saved are those of them that an output could overwrite, which the first pass copies.
+	Fetched, Saved []int
+	Outputs        []int
+}
+
+// A column is an input, a word of the key, or else the item's origin.
+type column struct {
+	Number     int // ends the names of its variables
+	Slot, Word int // or -1
+	bytes      int64
+}
+
+// IsOrigin reports whether the column holds index().
+func (c column) IsOrigin() bool { return c.Slot < 0 && c.Word < 0 }
+
+func recordOf(v *plan.Variant) record {
+	args, key, item := v.Kernel.Args, v.Program.Order.Key, v.Program.Item
+	r := record{Outputs: kit.SlotsOf(v.Kernel, isOutput)}
+	var carried, forKey []int
+	var carriedBytes, forKeyBytes int64
+	for _, slot := range kit.SlotsOf(v.Kernel, kit.IsItemInput) {
+		bytes := v.Stored(args[slot]).Bytes
+		switch needed := args[slot].Writes() || plan.Param(item, ir.Argument, slot) != nil; {
+		case needed && (args[slot].Dims != nil || carriedBytes+bytes > tuning.carriedBytes):
+			r.Fetched = append(r.Fetched, slot)
+		case needed:
+			carried, carriedBytes = append(carried, slot), carriedBytes+bytes
+		case plan.Param(key, ir.Argument, slot) != nil:
+			forKey, forKeyBytes = append(forKey, slot), forKeyBytes+bytes
+		}
+	}
+	r.Saved = slices.DeleteFunc(slices.Clone(r.Fetched), func(slot int) bool {
+		return !slices.ContainsFunc(args, func(output spec.Arg) bool { return isOutput(output) && v.Stored(output) == v.Stored(args[slot]) })
+	})
+	words := (v.Program.Order.Bits + 31) / 32
+	// A key that came out differently in two passes would overrun a bin.
+	repeatable := v.Kernel.Math != "fast" && !key.Faults && !slices.ContainsFunc(key.Params, func(param *ir.Var) bool {
+		return param.Memory || param.Role == ir.Argument && slices.Contains(r.Fetched, param.Slot)
+	})
+	add := func(slot, word int, bytes int64) {
+		r.Columns = append(r.Columns, column{len(r.Columns), slot, word, bytes})
+	}
+	if r.Stored = !repeatable || ir.Cost(key) > tuning.keyCost || forKeyBytes > words*kit.RegisterBytes; r.Stored {
+		for word := range int(words) {
+			add(-1, word, kit.RegisterBytes)
+		}
+	} else {
+		carried = append(carried, forKey...)
+	}
+	for _, slot := range carried {
+		add(slot, -1, v.Stored(args[slot]).Bytes)
+	}
+	if r.Fetched != nil || usesIndex(item) || !r.Stored && usesIndex(key) || r.Columns == nil {
+		add(-1, -1, 0)
+	}
+	return r
+}
+
+func usesIndex(stage *ir.Func) bool {
+	return plan.Param(stage, ir.ItemIndex, plan.AnySlot) != nil || plan.Param(stage, ir.Coord, plan.AnySlot) != nil
+}
+
+// bytes is the size of a record whose origin takes so many.
+func (r record) bytes(origin int64) (bytes int64) {
+	for _, c := range r.Columns {
+		if bytes += c.bytes; c.IsOrigin() {
+			bytes += origin
+		}
+	}
+	return bytes
+}
+
+func (r record) savedBytes(v *plan.Variant) *formula.Formula {
+	var sizes []*formula.Formula
+	for _, slot := range r.Saved {
+		sizes = append(sizes, v.Bytes(v.Kernel.Args[slot]))
+	}
+	return plan.Sum(sizes)
+}
+
+// In gives ShareEach the inputs among some columns, in a pattern where # is a column's number.
+func (r record) In(pattern string) map[int]string {
+	patterns := map[int]string{}
+	for _, c := range r.Columns {
+		if c.Slot >= 0 {
+			patterns[c.Slot] = strings.ReplaceAll(pattern, "#", fmt.Sprint(c.Number))
+		}
+	}
+	return patterns
+}
+
+// Last is In for the last sweep, in which the body writes the outputs at their place.
+func (r record) Last(pattern string) map[int]string {
+	patterns := r.In(pattern)
+	for _, slot := range r.Fetched {
+		patterns[slot] = "@_buf[item%]"
+	}
+	for _, slot := range r.Saved {
+		patterns[slot] = "@_saved[item%]"
+	}
+	for _, slot := range r.Outputs {
+		patterns[slot] = "@_buf[place%]"
+	}
+	return patterns
+}

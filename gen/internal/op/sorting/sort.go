@@ -1,0 +1,130 @@
+// Package sorting moves each item's outputs to its place in the order of some keys, by a stable radix sort.
+package sorting
+
+import (
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
+)
+
+// Op is op: sort.
+var Op = plan.Op{
+	Name:     "sort",
+	Flow:     flow.Flow{Calls: flow.Order},
+	Knobs:    []plan.Knob{{Name: kit.BlockKnob.Name, Min: bins, Max: kit.BlockKnob.Max}, kit.UnrollKnob},
+	TwinData: func(v *plan.Variant) any { return kit.SlotsOf(v.Kernel, isOutput) },
+	Check:    checkSort,
+	Plan:     planSort,
+}
+
+const (
+	digitBits = 8
+	bins      = 1 << digitBits
+	// With two sweeps or more, the last reads only scratch memory, so an output may be an input.
+	leastDigits = 2
+	// Up to so many items, a place fits 32 bits beside the two flags of a descriptor.
+	shortItems = 1<<30 - 1
+	// A block counts fewer items than this, so that a count fits 32 bits.
+	longestSpan = 1 << 30
+)
+
+var tuning = struct {
+	block, unroll int64 // the most threads, and items for each
+	roomBytes     int64 // for a tile, where shared memory can be dynamic
+	blocksPerUnit int64 // of the passes in which a block takes a span
+	spanPerCore   int64 // the fewest items that repay a core's table of bins
+	carriedBytes  int64 // inputs that take more are fetched once, at the end
+	keyCost       int64 // a key that costs more is stored, not worked out in each sweep
+}{block: 512, unroll: 16, roomBytes: 72 << 10, blocksPerUnit: 4, spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32}
+
+func isOutput(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() }
+
+func checkSort(k *spec.Kernel, errs *diag.List) {
+	kit.Forms{}.Check(k, errs)
+	kit.CheckFlatShape(k, errs)
+	if len(*errs) == 0 && kit.SlotsOf(k, isOutput) == nil {
+		errs.Addf(k.Op.Pos, "a sort needs an output to put in order, such as out []T")
+	}
+}
+
+func planSort(v *plan.Variant) {
+	r, fits := recordOf(v), kit.FrameFits(v)
+	threads := v.Knob(kit.BlockKnob, tuning.block).AtMost(device.MaxBlock)
+	tiled := formula.All(device.GPU, device.MaxBlock.Ge(bins), fits)
+	short := v.Items().Le(shortItems)
+	if p := v.AddPlan("sort chained", v.Program, device.Progress, device.MMA, tiled, short); p != nil {
+		p.Summary = "One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start."
+		s := start(v, p, r, kit.RegisterBytes, threads)
+		s.addChained(s.defineTile(formula.Of(tuning.roomBytes)))
+	}
+	if p := v.AddPlan("sort tiles", v.Program, tiled); p != nil {
+		p.Summary = "No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles."
+		s := start(v, p, r, 2*kit.RegisterBytes, threads.AtMost(bins))
+		counters := int64(bins * (bins/device.Warp + 4) * kit.RegisterBytes) // those of each warp, and the tables
+		s.addSpanned(s.defineTile(device.MaxShared.Sub(counters + kit.Alignment*kit.RegisterBytes)))
+	}
+	if p := v.AddPlan("sort runs", v.Program, fits); p != nil {
+		p.Summary = "For each digit, a core counts the bins of a run of items, and a second pass deals them out."
+		start(v, p, r, 2*kit.RegisterBytes, formula.Number(1)).addSpanned(formula.Of(tuning.spanPerCore))
+	}
+}
+
+// A sorter completes one plan.
+type sorter struct {
+	*plan.Variant
+	record
+	p          *plan.Plan
+	block      *formula.Formula
+	digits     int64
+	placeBytes int64
+}
+
+func start(v *plan.Variant, p *plan.Plan, r record, placeBytes int64, threads *formula.Formula) sorter {
+	s := sorter{v, r, p, p.SetBlock(threads), max((v.Program.Order.Bits+digitBits-1)/digitBits, leastDigits), placeBytes}
+	p.Data = r
+	p.Const("DIGITS", s.digits)
+	p.Const("PLACE", placeBytes)
+	return s
+}
+
+// defineTile gives a thread as many items as some shared memory holds.
+func (s sorter) defineTile(room *formula.Formula) *formula.Formula {
+	unroll := s.Knob(kit.UnrollKnob, tuning.unroll).AtMost(room.Div(s.block.Mul(s.bytes(s.placeBytes)))).AtLeast(1)
+	return s.p.Const("TILE", s.block.Mul(s.p.Const("UNROLL", unroll)))
+}
+
+// addCounts adds the passes that count every digit's bins, given how many descriptors the first clears.
+// It returns the arguments of all passes.
+func (s sorter) addCounts(grain, descriptors *formula.Formula) (spans plan.Value, args []plan.Value) {
+	p, items := s.p, s.Items()
+	span := p.Let("span", items.CeilDiv(device.Units.Mul(tuning.blocksPerUnit)).AtMost(longestSpan).AtLeast(1).RoundUp(grain))
+	spans = p.Let("spans", items.CeilDiv(span))
+	// Each table of the scratch memory has a multiple of 16 bytes, in the order of the template "tables".
+	pitch, chain := p.Let("pitch", items.RoundUp(kit.VectorBytes)), p.Let("chain", descriptors)
+	tables := spans.Add(1).Mul(s.digits).Add(1).Mul(bins * 2 * kit.RegisterBytes)
+	p.NeedScratch(tables.Add(chain.Mul(kit.RegisterBytes), pitch.Mul(s.savedBytes(s.Variant).Add(2*s.bytes(s.placeBytes)))))
+	args = []plan.Value{items, span, spans, pitch, chain}
+	p.AddPass("count", spans, args...)
+	p.AddPass("starts", spans.Gt(0).Mul(s.digits), args...)
+	return spans, args
+}
+
+func (s sorter) addChained(tile *formula.Formula) {
+	tiles := s.p.Let("count", s.Items().CeilDiv(tile))
+	_, args := s.addCounts(s.block, tiles.Mul(s.digits*bins))
+	for digit := range s.digits {
+		s.p.AddPass("sweep", tiles, append(args, plan.Counter("digit", digit))...).Shared = tile.Mul(s.bytes(s.placeBytes))
+	}
+}
+
+func (s sorter) addSpanned(grain *formula.Formula) {
+	spans, args := s.addCounts(grain, formula.Number(0))
+	for digit := range s.digits {
+		s.p.AddPass("tally", spans, append(args, plan.Counter("digit", digit))...)
+		s.p.AddPass("sweep", spans, append(args, plan.Counter("digit", digit))...)
+	}
+}

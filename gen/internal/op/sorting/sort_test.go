@@ -1,0 +1,44 @@
+package sorting_test
+
+import (
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/internal/plan/plantest"
+)
+
+func TestRefusals(t *testing.T) {
+	plantest.Refuses(t, `
+		op: sort, args: {x: "inout []int32"}, body: "@x++"
+			the body of a sort must call order; without that, use op: map
+		op: map, args: {x: "inout []int32"}, body: "@order(x)"
+			order needs op: sort
+		op: sort, args: {x: "inout []int32"}, body: "order(x); @order(-x)"
+			order stands once in a body; give the one call all the keys
+		op: sort, args: {x: "inout []int32"}, body: "if x > 0 { @order(x) }"
+			order must stand outside loops and branches, as every item takes part; choose its operand with where
+		op: sort, args: {x: "inout []int64"}, body: "order(x, x, @x > 0)"
+			with this one the keys take 129 bits, and the limit is 128
+		op: sort, args: {x: "inout [][2]int64"}, body: "order(@x)"
+			a key is a number or a boolean; list the parts of this one
+		op: sort, args: {x: "inout []int32"}, body: "order(1 + @descending(x))"
+			descending must be a whole key of order, as in order(descending(x))
+		op: sort, args: {x: "inout []int32"}, body: "order(x); x = @sum(x)"
+			sum needs op: reduce, rows, columns, scan or stencil
+		op: @sort, args: {x: "in []int32", c: "accum [1]int32"}, body: "order(x); c[0]++"
+			a sort needs an output to put in order, such as out []T`)
+}
+
+func TestPlans(t *testing.T) {
+	const kernel = `op: sort, type: [bfloat16, uint8, float32, int64], args: {x: "in []T", at: "out []int64"}, body: "order(x); at = int64(index())"`
+	plantest.Chooses(t, kernel, map[string]string{
+		"sm_90 $items=100000":                               "count starts sweep sweep PLACE=4",
+		"sm_75 $items=100000":                               "count starts tally sweep tally sweep",
+		"sm_90 $items=1073741824 $scratchLimit=80000000000": "count starts tally sweep tally sweep PLACE=8",
+		"cpu $items=100000":                                 "count starts tally sweep tally sweep BLOCK=1",
+		"opencl $items=1 $maxBlock=128":                     "count starts tally sweep tally sweep BLOCK=1",
+		"sm_90 $items=0":                                    "",
+	})
+	plantest.Holds(t, kernel, "$items=1,8193,100000000,10000000000 $scratchLimit=1000000000000",
+		"$spans * $span >= $items && $span <= 1 << 31 && scratch >= 2 * $items * (bytes + $PLACE)",
+		"$chain == 0 && $span % $TILE == 0 && $TILE * (bytes + $PLACE) + 12288 <= $maxShared || sweep * $TILE >= $items && $chain == sweep * $DIGITS * 256")
+}

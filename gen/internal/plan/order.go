@@ -1,0 +1,33 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+func (k *Kernel) orders() bool {
+	return slices.ContainsFunc(k.Variants, func(v *Variant) bool { return v.Program != nil && v.Program.Order != nil })
+}
+
+// HasInexactKey reports whether devices may disagree about the last bits of a key of order.
+func (k *Kernel) HasInexactKey() (inexact bool) {
+	if !k.orders() {
+		return false
+	}
+	visit := func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.Builtin:
+			inexact = inexact || ir.Builtins[e.Name].Slow || e.Name == "rsqrt" || e.Name == "sqrt" && k.Math == "fast"
+		case *ir.Binary:
+			inexact = inexact || k.Math == "fast" && e.Type().Kind == ir.Float
+		}
+	}
+	for _, v := range k.Variants {
+		key := &ir.Program{Order: v.Program.Order}
+		for _, f := range append(key.Stages(), key.Funcs()...) {
+			ir.WalkAll(f.Body, visit)
+		}
+	}
+	return inexact
+}
