@@ -179,7 +179,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -205,7 +205,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -335,7 +335,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #endif
 
 #if KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_starts(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -624,7 +624,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -650,7 +650,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -1011,7 +1011,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -1037,7 +1037,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;

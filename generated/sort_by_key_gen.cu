@@ -183,8 +183,9 @@ KG_INLINE u32_x2_type key_fn(T keys) {
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(const T *keys_buf,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -208,9 +209,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __shared__ kg_place offsets[256];
@@ -341,8 +342,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
 #endif
 
 #if KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_starts(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_starts(const T *keys_buf,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
@@ -632,8 +634,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(const T *keys_buf,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -657,9 +660,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __shared__ kg_place offsets[256];
@@ -1024,8 +1027,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
     }
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(const T *keys_buf,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1049,9 +1053,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        u8 *scratch) {
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __shared__ kg_place offsets[256];

@@ -173,7 +173,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -197,7 +197,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -315,7 +315,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #endif
 
 #if KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_starts(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
@@ -573,7 +573,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -597,7 +597,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -918,7 +918,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -942,7 +942,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;

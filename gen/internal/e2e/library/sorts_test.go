@@ -2,6 +2,7 @@ package library
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -37,5 +38,15 @@ func TestSorts(t *testing.T) {
 			checkSorts[int64](t, dev, 0)
 			checkSorts[float32](t, dev, 4096)
 		}
+	})
+}
+
+func TestSortPastDefaultScratchLimit(t *testing.T) {
+	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
+		const n = 17 << 20
+		x := gputest.Alloc[uint64](t, dev, n)
+		gputest.Must(t, errors.Join(gpu.Fill(dev, x, 7), x.Slice(n-2, n).Write([]uint64{9, 1}), generated.Sort(dev, x, x)))
+		gputest.Equal(t, x.Slice(0, 2), []uint64{1, 7})
+		gputest.Equal(t, x.Slice(n-2, n), []uint64{7, 9})
 	})
 }

@@ -27,6 +27,7 @@ var operations = []operation{
 	{"columns", "in [][N]", "in [N]", "in []", "out [N]", "sizes: {N: 37}", folds},
 	{"stencil", "window [3][3]", "in []", "in []", "out []", "shape: [19, 37]", nil},
 	{"transpose", "in []", "in []", "in []", "out []", "shape: [19, 37]", nil},
+	{"sort", "in []", "in []", "in []", "out []", "", nil},
 	{"histogram", "in []", "in []", "in []", "out []", "", nil},
 	{"matmul", "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes: {M: 5, K: 19, N: 7}", []string{"dot", "dot"}},
 	{quantized, "in [][m][k]", "in [n][k]", "in [n]", "out [][m][n]", "", []string{"dot", "dot"}},
@@ -60,6 +61,9 @@ func newKernel(op operation, seed uint64, programs int) *kernel {
 	}
 	for i := range min(len(op.collectives), 3) {
 		k.addCollective(r, fmt.Sprint("result", i))
+	}
+	if op.name == "sort" {
+		k.addOrder(r)
 	}
 	for range programs {
 		k.programs = append(k.programs, k.newProgram(r.Uint64()))
@@ -118,6 +122,17 @@ func (k *kernel) addCollective(r *rand.Rand, name string) {
 	k.results = append(k.results, variable{name, t, true})
 }
 
+// addOrder takes its keys from the inputs alone or from the first stage, as plans store only costly keys.
+func (k *kernel) addOrder(r *rand.Rand) {
+	w := &writer{Rand: r, scope: pick(r, k.inputs(), k.stage("first"))}
+	var keys []string
+	for range 1 + r.IntN(2) {
+		t := pick(r, numbers...)
+		keys = append(keys, fmt.Sprintf(pick(r, "%s(%s)", "descending(%s(%s))"), t.name, w.expression(t, 1)))
+	}
+	k.between = "order(" + strings.Join(keys, ", ") + ")\n"
+}
+
 func (k *kernel) newProgram(seed uint64) program {
 	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0)), mayFuse: !k.exact}
 	w.mayPanic = k.op.name == "map" && w.oneIn(2)
@@ -143,7 +158,7 @@ func (k *kernel) newProgram(seed uint64) program {
 	case "reduce", "columns":
 		first = stage(3, k.stage("first"), k.inputs())
 		second = stage(2, last, k.results)
-	case "rows", "scan":
+	case "rows", "scan", "sort":
 		first = stage(3, k.stage("first"), k.inputs())
 		second = stage(2, last, k.inputs(), k.stage("first"), k.results)
 	default:

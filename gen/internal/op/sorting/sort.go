@@ -33,13 +33,14 @@ const (
 )
 
 var tuning = struct {
-	block, unroll int64 // the most threads, and items for each
-	roomBytes     int64 // for a tile, where shared memory can be dynamic
-	blocksPerUnit int64 // of the passes in which a block takes a span
-	spanPerCore   int64 // the fewest items that repay a core's table of bins
-	carriedBytes  int64 // inputs that take more are fetched once, at the end
-	keyCost       int64 // a key that costs more is stored, not worked out in each sweep
-}{block: 512, unroll: 16, roomBytes: 72 << 10, blocksPerUnit: 4, spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32}
+	block, unroll   int64 // the most threads, and items for each
+	roomBytes       int64 // for a tile, where shared memory can be dynamic
+	residentThreads int64 // of a chained sweep on one unit, which bounds their registers
+	blocksPerUnit   int64 // of the passes in which a block takes a span
+	spanPerCore     int64 // the fewest items that repay a core's table of bins
+	carriedBytes    int64 // inputs that take more are fetched once, at the end
+	keyCost         int64 // a key that costs more is stored, not worked out in each sweep
+}{block: 512, unroll: 16, roomBytes: 72 << 10, residentThreads: 1024, blocksPerUnit: 4, spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32}
 
 func isOutput(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() }
 
@@ -59,6 +60,7 @@ func planSort(v *plan.Variant) {
 	if p := v.AddPlan("sort chained", v.Program, device.Progress, device.MMA, tiled, short); p != nil {
 		p.Summary = "One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start."
 		s := start(v, p, r, kit.RegisterBytes, threads)
+		p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(s.block).AtLeast(1))
 		s.addChained(s.defineTile(formula.Of(tuning.roomBytes)))
 	}
 	if p := v.AddPlan("sort tiles", v.Program, tiled); p != nil {

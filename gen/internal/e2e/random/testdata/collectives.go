@@ -3,6 +3,8 @@ package plain
 import (
 	"cmp"
 	"math"
+	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -126,3 +128,40 @@ func fold[V any](v, _ V, f func(V, V) V) V          { return reduced(v, f) }
 func cumsum[V integer](v V) V                       { return running(v, 0, add, true) }
 func scan[V any](v, identity V, f func(V, V) V) V   { return running(v, identity, f, true) }
 func exscan[V any](v, identity V, f func(V, V) V) V { return running(v, identity, f, false) }
+
+// orderedPlace is where the item that ran last belongs.
+var orderedPlace int
+
+type descended struct{ key any }
+
+func descending(key any) descended { return descended{key} }
+
+func order(keys ...any) {
+	orderedPlace = collective(keys, func(all [][]any) []int {
+		items, places := make([]int, len(all)), make([]int, len(all))
+		for i := range items {
+			items[i] = i
+		}
+		slices.SortStableFunc(items, func(a, b int) int { return slices.CompareFunc(all[a], all[b], compareKeys) })
+		for place, item := range items {
+			places[item] = place
+		}
+		return places
+	})
+}
+
+func compareKeys(a, b any) int {
+	if turned, ok := a.(descended); ok {
+		return compareKeys(b.(descended).key, turned.key)
+	}
+	switch x, y := reflect.ValueOf(a), reflect.ValueOf(b); {
+	case x.CanInt():
+		return cmp.Compare(x.Int(), y.Int())
+	case x.CanUint():
+		return cmp.Compare(x.Uint(), y.Uint())
+	case x.Float() == 0 && y.Float() == 0:
+		return cmp.Compare(1/x.Float(), 1/y.Float())
+	default:
+		return cmp.Compare(x.Float(), y.Float())
+	}
+}

@@ -38,6 +38,7 @@ var layouts = map[string]layout{
 	"histogram": {1031, 1, inOrder},
 	"stencil":   {grid.Len(), 1, inOrder},
 	"scan":      {4099, 4099, inOrder},
+	"sort":      {9001, 9001, inOrder},
 	"reduce":    {4099, 4099, func(i int) (a, b, c, out int) { return i, i, i, 0 }},
 	"rows":      {grid.Len(), 37, func(i int) (a, b, c, out int) { return i, i % 37, i / 37, i }},
 	"columns":   {131 * 37, 131, func(i int) (a, b, c, out int) { return i%131*37 + i/131, i / 131, i % 131, i / 131 }},
@@ -122,7 +123,11 @@ func (s *subject) verdict(program int) *verdict {
 	for first := 0; first < l.runs && v.survives; first += l.group {
 		replayGroup(l.group, func(item int) {
 			_, _, _, out := l.places(first + item)
-			for i, result := range s.run(program, v.columns, first+item) {
+			results := s.run(program, v.columns, first+item)
+			if s.op == "sort" {
+				out = orderedPlace
+			}
+			for i, result := range results {
 				if result.Kind() != reflect.Array {
 					v.columns[3+i].set(out, result)
 					continue

@@ -117,8 +117,7 @@ func TestSortFaultsAndLimits(t *testing.T) {
 	})
 }
 
-// The working memory passes the default scratch limit, and the places pass 32 bits.
-func TestSortPastLimits(t *testing.T) {
+func TestSortPast32Bits(t *testing.T) {
 	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 1<<32 + 512
 		gputest.NeedGPU(t, dev, 4*n)
