@@ -187,7 +187,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 
 #if KG_VARIANT == 0 && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -199,7 +199,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -215,7 +215,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -237,7 +237,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -261,7 +261,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -291,12 +291,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         kg_place held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -378,7 +378,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
 
 #if KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const i64 chain = 0;
@@ -402,12 +402,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -421,7 +421,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -437,7 +437,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -461,7 +461,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -485,7 +485,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -510,7 +510,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -543,7 +543,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
 
 #if KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -569,12 +569,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -586,7 +586,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -602,7 +602,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -624,7 +624,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -648,7 +648,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -678,12 +678,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         kg_place held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -765,7 +765,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
 
 #if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -779,7 +779,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -795,7 +795,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -819,7 +819,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -843,7 +843,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -868,7 +868,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -899,7 +899,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -911,7 +911,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -927,7 +927,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -949,7 +949,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -973,7 +973,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -1003,12 +1003,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         kg_place held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -1088,7 +1088,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1102,7 +1102,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -1118,7 +1118,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1142,7 +1142,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -1166,7 +1166,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items, i64 span, i64 spans,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
         i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1191,7 +1191,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];

@@ -180,7 +180,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain,
+        argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -189,7 +189,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -206,7 +206,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -243,7 +243,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     kg_place held1[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -336,7 +336,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 #if KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_starts(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain,
+        argsort_starts(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
@@ -358,12 +358,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif KG_VARIANT == 0 && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -372,7 +372,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -388,7 +388,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_tally(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
@@ -408,7 +408,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -433,7 +433,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 
 #if KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_starts(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        argsort_starts(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
@@ -455,7 +455,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -463,7 +463,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #if KG_VARIANT == 0 && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
@@ -490,12 +490,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         kg_place held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -574,7 +574,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
@@ -594,7 +594,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -625,7 +625,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain,
+        argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -634,7 +634,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -651,7 +651,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -688,7 +688,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     kg_place held1[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -779,7 +779,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -788,7 +788,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -804,7 +804,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_tally(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
@@ -824,7 +824,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -850,7 +850,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
@@ -877,12 +877,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         kg_place held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -961,7 +961,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
@@ -981,7 +981,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -1012,7 +1012,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain,
+        argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -1021,7 +1021,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -1038,7 +1038,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -1075,7 +1075,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     kg_place held1[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -1166,7 +1166,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_count(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -1175,7 +1175,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -1191,7 +1191,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_tally(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
@@ -1211,7 +1211,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -1237,7 +1237,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
@@ -1264,12 +1264,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         kg_place held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -1348,7 +1348,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
@@ -1368,7 +1368,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];

@@ -192,7 +192,7 @@ KG_INLINE u32_x2_type key_fn(T keys) {
 #if KG_VARIANT == 0 && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_count(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -204,7 +204,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -221,7 +221,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tally(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
@@ -244,7 +244,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -269,7 +269,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
@@ -301,12 +301,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         u32 held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -392,7 +392,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
 #if KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_starts(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const i64 chain = 0;
@@ -416,13 +416,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sta
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_count(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -436,7 +436,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -453,7 +453,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tally(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -478,7 +478,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -503,7 +503,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -530,7 +530,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -567,7 +567,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
 #if KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_starts(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -593,13 +593,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sta
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_count(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -611,7 +611,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -628,7 +628,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tally(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
@@ -651,7 +651,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -676,7 +676,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
@@ -708,12 +708,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         u32 held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -799,7 +799,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
 #if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_count(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -813,7 +813,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -830,7 +830,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tally(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -855,7 +855,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -880,7 +880,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -907,7 +907,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -942,7 +942,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_count(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -954,7 +954,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -971,7 +971,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tally(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
@@ -994,7 +994,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -1019,7 +1019,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
@@ -1051,12 +1051,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         u32 held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -1140,7 +1140,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_count(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1154,7 +1154,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -1171,7 +1171,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tally(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1196,7 +1196,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -1221,7 +1221,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
         i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
-        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 items,
+        i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1248,7 +1248,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
     __global T *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];

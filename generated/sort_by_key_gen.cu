@@ -184,7 +184,7 @@ KG_INLINE u32_x2_type key_fn(T keys) {
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(const T *keys_buf,
-        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -193,7 +193,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -210,7 +210,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
-        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -247,7 +247,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     u32 held1[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -343,7 +343,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
 
 #if KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_starts(const T *keys_buf,
-        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
@@ -365,12 +365,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_starts
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif KG_VARIANT == 0 && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -379,7 +379,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -395,7 +395,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -414,7 +414,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *k
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -439,7 +439,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *k
 
 #if KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_starts(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
@@ -461,7 +461,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_starts(const T *
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -469,7 +469,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_starts(const T *
 #if KG_VARIANT == 0 && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -495,12 +495,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
     T *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         u32 held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -582,7 +582,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -601,7 +601,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
     T *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -635,7 +635,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(const T *keys_buf,
-        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -644,7 +644,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -661,7 +661,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
-        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -698,7 +698,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     u32 held1[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -792,7 +792,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -801,7 +801,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -817,7 +817,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -836,7 +836,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *k
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -862,7 +862,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *k
 #if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -888,12 +888,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
     T *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         u32 held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -975,7 +975,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -994,7 +994,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
     T *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -1028,7 +1028,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(const T *keys_buf,
-        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -1037,7 +1037,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -1054,7 +1054,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_count(
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
-        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch,
+        const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -1091,7 +1091,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     u32 held1[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -1185,7 +1185,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -1194,7 +1194,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -1210,7 +1210,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_count(const T *k
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -1229,7 +1229,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *k
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -1255,7 +1255,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_tally(const T *k
 #if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -1281,12 +1281,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
     T *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         u32 held1[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -1368,7 +1368,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *keys_buf, const u32 *values_buf,
-        T *sortedKeys_buf, u32 *sortedValues_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1387,7 +1387,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_by_key_sweep(const T *k
     T *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? values_buf : column1 + (earlier + 1) % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];

@@ -181,7 +181,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 
 #if KG_VARIANT == 0 && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -192,7 +192,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -208,7 +208,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -227,7 +227,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -249,7 +249,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
@@ -274,12 +274,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     __global T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -355,7 +355,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
 
 #if KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const i64 chain = 0;
@@ -378,12 +378,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_starts(__g
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -396,7 +396,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -412,7 +412,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -433,7 +433,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -455,7 +455,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -476,7 +476,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     __global T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -505,7 +505,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
 
 #if KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -530,12 +530,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_starts(__g
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -546,7 +546,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -562,7 +562,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -581,7 +581,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -603,7 +603,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
@@ -628,12 +628,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     __global T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -709,7 +709,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
 
 #if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -722,7 +722,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -738,7 +738,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -759,7 +759,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -781,7 +781,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -802,7 +802,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     __global T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -829,7 +829,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -840,7 +840,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -856,7 +856,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -875,7 +875,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -897,7 +897,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
@@ -922,12 +922,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     __global T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -1001,7 +1001,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1014,7 +1014,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
@@ -1030,7 +1030,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1051,7 +1051,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -1073,7 +1073,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 spans, i64 pitch, i64 digit,
+        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -1094,7 +1094,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     __global T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];

@@ -174,14 +174,14 @@ KG_INLINE u32_x2_type key_fn(T x) {
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -198,7 +198,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -229,7 +229,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
         const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -316,7 +316,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 #if KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_starts(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        sort_starts(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
@@ -336,12 +336,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #elif KG_VARIANT == 0 && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -349,7 +349,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -365,7 +365,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_tally(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -381,7 +381,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -404,7 +404,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 
 #if KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_starts(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        sort_starts(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
@@ -425,7 +425,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         u64 start = 0, most = totals[bin];
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < items, tickets[digit] = 0;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -433,7 +433,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #if KG_VARIANT == 0 && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -454,12 +454,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -532,7 +532,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -547,7 +547,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -574,14 +574,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -598,7 +598,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -629,7 +629,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
         const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -714,7 +714,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -722,7 +722,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -738,7 +738,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_tally(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -754,7 +754,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -778,7 +778,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -799,12 +799,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -877,7 +877,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -892,7 +892,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
@@ -919,14 +919,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -943,7 +943,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -974,7 +974,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const int tile = ticket;
     const u32 first = tile * TILE;
     volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(items - first, TILE);
+    const u32 present = KG_MIN(length - first, TILE);
     T held0[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
         const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -1059,7 +1059,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_count(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, u8 *scratch) {
+        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -1067,7 +1067,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
     #pragma unroll 8
@@ -1083,7 +1083,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_tally(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -1099,7 +1099,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     const bool moved = active && earlier > 0;
     for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
     __syncthreads();
@@ -1123,7 +1123,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
@@ -1144,12 +1144,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
     #pragma unroll 8
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(items - first, TILE);
+        const u32 present = KG_MIN(length - first, TILE);
         T held0[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
@@ -1222,7 +1222,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 items, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1237,7 +1237,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
     T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, items);
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];

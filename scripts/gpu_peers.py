@@ -109,6 +109,11 @@ def softmax(width: int) -> Workload:
     return 8 * x.numel(), torch_peers(lambda x: x.softmax(1), x)
 
 
+def top_k() -> Workload:
+    x = rand(N)
+    return 4 * N, torch_peers(lambda x: x.topk(1000), x)
+
+
 def row_sort(width: int) -> Workload:
     x = rand(N // 4 // width, width)
     return 8 * x.numel(), torch_peers(lambda x: x.sort(1).values, x)
@@ -223,6 +228,7 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "softmax_37": lambda: softmax(37),
     "softmax_4096": lambda: softmax(4096),
     "row_sort_16": lambda: row_sort(16),
+    "top_k_long": top_k,
     "matmul_4x4": lambda: batched_matmul(4),
     "matmul_16x16": lambda: batched_matmul(16),
     "solve_6x6": lambda: batched_solve(6),

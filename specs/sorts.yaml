@@ -35,3 +35,16 @@ kernels:
     body: |
       order(x)
       places = int64(index())
+
+  - name: top_k
+    doc: gives the K greatest values of x, the greatest first, with their places. Of equal values the earlier comes first, and NaN comes last.
+    op: sort
+    type: [uint32, int32, uint64, int64, float32, float64]
+    sizes: {K: {min: 1, max: 16777216}}
+    args:
+      x: in []T
+      greatest: out [K]T
+      places: out [K]int64
+    body: |
+      order(descending(x))
+      greatest, places = x, int64(index())

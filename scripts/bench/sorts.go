@@ -14,6 +14,7 @@ var sorts = []workload{
 		return sortKeys(s, func(r *rand.Rand) uint32 { return r.Uint32N(4) * 0x3f3f3f3f })
 	}},
 	{"sort_pairs", sortPairs},
+	{"top_k_long", topK},
 }
 
 // digest does not depend on the order of the keys.
@@ -48,6 +49,24 @@ func sortPairs(s *setting) trial {
 		}
 		return errors.Join(equal(slices.IsSorted(got), true), verifyEach(sortedValues, len(host), func(i int, origin []uint32) error {
 			return equal(got[i], host[int(origin[0])%len(host)])
+		}))
+	}}
+}
+
+func topK(s *setting) trial {
+	host := random(s.n, 0, func(r *rand.Rand) float32 { return float32(r.NormFloat64()) })
+	k := min(1000, len(host))
+	x, greatest, places := upload(s, host), alloc[float32](s, k), alloc[int64](s, k)
+	return trial{4 * len(host), func() error { return generated.TopK(s.dev, k, x, greatest, places) }, func() error {
+		got, err := greatest.Download()
+		if err != nil {
+			return err
+		}
+		want := slices.DeleteFunc(slices.Clone(host), func(v float32) bool { return v < got[k-1] })
+		slices.Sort(want)
+		slices.Reverse(want)
+		return errors.Join(equal(slices.Equal(got, want[:min(k, len(want))]), true), verifyEach(places, k, func(i int, at []int64) error {
+			return equal(got[i], host[uint64(at[0])%uint64(len(host))])
 		}))
 	}}
 }

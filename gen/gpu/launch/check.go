@@ -210,6 +210,8 @@ func (l *launcher) checkLength(i int, elements int64, source int) error {
 	switch {
 	case p.Form == Fixed && elements != length:
 		return badArgument("%s has %d elements, want %d", p.Name, elements, length)
+	case p.Form == Fixed && l.Orders && p.Access == Write && length > l.values[atItems]:
+		return badArgument("%s selects %d items, but there are only %d", p.Name, length, l.values[atItems])
 	case p.Form == Table && !divides(length, elements):
 		return badArgument("%s has %d elements, want a multiple of %d", p.Name, elements, length)
 	case p.Form == PerItem:

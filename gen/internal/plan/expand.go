@@ -7,6 +7,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
@@ -59,7 +60,7 @@ func expand(k *spec.Kernel, op *Op, errs *diag.List) []check.Binding {
 	var bindings []check.Binding
 	for _, t := range types {
 		for _, sizes := range sets {
-			bindings = append(bindings, check.Binding{Kernel: k, Type: t, Sizes: sizes, ByElement: op.ByElement})
+			bindings = append(bindings, check.Binding{Kernel: k, Type: t, Sizes: sizes, ByElement: op.ByElement, Selects: op.Flow.Allows(flow.Order)})
 		}
 	}
 	return bindings

@@ -3,11 +3,21 @@ package plan
 import (
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 func (k *Kernel) orders() bool {
 	return slices.ContainsFunc(k.Variants, func(v *Variant) bool { return v.Program != nil && v.Program.Order != nil })
+}
+
+// Selected is how many items a selection keeps, or nil if the kernel is none.
+func (k *Kernel) Selected() *formula.Formula {
+	if i := slices.IndexFunc(k.Args, spec.Arg.Result); i >= 0 && k.orders() {
+		return Product(k.Args[i].Dims)
+	}
+	return nil
 }
 
 // HasInexactKey reports whether devices may disagree about the last bits of a key of order.
@@ -24,7 +34,7 @@ func (k *Kernel) HasInexactKey() (inexact bool) {
 		}
 	}
 	for _, v := range k.Variants {
-		key := &ir.Program{Order: v.Program.Order}
+		key := &ir.Program{Order: &ir.Order{Key: v.Program.Order.Key}}
 		for _, f := range append(key.Stages(), key.Funcs()...) {
 			ir.WalkAll(f.Body, visit)
 		}

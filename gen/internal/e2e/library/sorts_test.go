@@ -3,6 +3,7 @@ package library
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -49,4 +50,20 @@ func TestSortPastDefaultScratchLimit(t *testing.T) {
 		gputest.Equal(t, x.Slice(0, 2), []uint64{1, 7})
 		gputest.Equal(t, x.Slice(n-2, n), []uint64{7, 9})
 	})
+}
+
+func TestTopK(t *testing.T) {
+	const n, k = 1_000_003, 1000
+	x := gputest.Random[float32](5, n)
+	x[1], x[n-1] = float32(math.NaN()), float32(math.Inf(1))
+	tied := slices.Repeat([]float32{2}, n)
+	tied[n-2] = 3
+	for _, x := range [][]float32{x, tied} {
+		places := gputest.Make(n, func(i int) int64 { return int64(i) })
+		slices.SortFunc(places, func(i, j int64) int { return cmp.Or(cmp.Compare(x[j], x[i]), cmp.Compare(i, j)) })
+		greatest := gputest.Make(k, func(i int) float32 { return x[places[i]] })
+		gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+			gputest.Must(t, generated.TopK(dev, k, gputest.Upload(t, dev, x), gputest.Expect(t, dev, greatest, 0), gputest.Expect(t, dev, places[:k], 0)))
+		})
+	}
 }

@@ -63,6 +63,7 @@ var library = map[string]call{
 	"Argsort":         each(generated.Argsort[float32], item, item),
 	"Histogram":       each(generated.Histogram[float32], 256, 0, 4, item, 256),
 
+	"TopK":        {generated.TopK[float32], func(n int) []int { return []int{100, n + 100, 100, 100} }},
 	"SortRows":    {generated.SortRows[float32], func(n int) []int { return []int{16, 16 * n, 16 * n} }},
 	"Solve":       {generated.Solve[float32], func(n int) []int { return []int{6, 36 * n, 6 * n, 6 * n} }},
 	"Softmax":     {generated.Softmax[gpu.Float16], func(n int) []int { return []int{n, 9 * n, 9 * n} }},

@@ -21,6 +21,8 @@ type Binding struct {
 	Sizes  map[string]int64 // a size that is missing stays open over its range
 	// ByElement says that the body sees each in, out and inout array as one scalar.
 	ByElement bool
+	// Selects says that it sees each result so.
+	Selects bool
 }
 
 // Stored is the type of an argument's elements.
@@ -33,7 +35,7 @@ func (b Binding) Stored(arg spec.Arg) *ir.Type {
 
 // SeenDims are the extents of the array that the body sees for an argument.
 func (b Binding) SeenDims(arg spec.Arg) []spec.Expr {
-	if b.ByElement && (arg.Mode == spec.In || arg.Mode == spec.Out || arg.Mode == spec.InOut) {
+	if b.Selects && arg.Result() || b.ByElement && (arg.Mode == spec.In || arg.Mode == spec.Out || arg.Mode == spec.InOut) {
 		return nil
 	}
 	return arg.Dims

@@ -45,7 +45,7 @@ func (f Flow) Allows(family Calls) bool { return f.Calls&family != 0 }
 
 // IsSharedOutput reports whether the items that are combined write an argument together.
 func (f Flow) IsSharedOutput(arg spec.Arg) bool {
-	return arg.Result() || f.Along == Row && arg.PerItem() && arg.Writes() && arg.Dims == nil
+	return arg.Result() && !f.Allows(Order) || f.Along == Row && arg.PerItem() && arg.Writes() && arg.Dims == nil
 }
 
 // An Op is an operation's name with its flow.

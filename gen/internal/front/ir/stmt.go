@@ -33,6 +33,8 @@ type Order struct {
 	Key  *Func // works it out as its Share
 	Type *Type // an array of 32-bit words, the least significant first
 	Bits int64
+	// Effects is, in a selection, what even a dropped item does: its faults, and its writes to an accum or a scatter.
+	Effects *Func
 }
 
 // A Product is the sum, along the inner extent, of one operand times another.
@@ -77,7 +79,7 @@ func (p *Program) Stages() []*Func {
 		stages = append(stages, operand.Stage)
 	}
 	if p.Order != nil {
-		stages = append(stages, p.Order.Key)
+		stages = append(stages, p.Order.Key, p.Order.Effects)
 	}
 	for _, level := range p.Levels {
 		stages = append(stages, level.Share)

@@ -4,10 +4,12 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"maps"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 const maxKeyBits = 128
@@ -112,14 +114,30 @@ func (l *lowerer) splitOrder(steps []*step, writeBack []ir.Stmt) *ir.Program {
 		l.refuse(l.Body.Body, "the body of a %s must call order; without that, use %s", l.Kernel.Op.Text, plain[:min(1, len(plain))])
 	}
 	s := l.newSplitter(steps)
-	s.program.Item = l.stage("item", l.finished(s.slice(0, nil, l.ownOutputs(), anyStep), writeBack))
+	item := s.slice(0, nil, l.ownOutputs(), anyStep)
+	var effects *ir.Func
+	if slices.ContainsFunc(l.Kernel.Args, spec.Arg.Result) {
+		item, effects = l.withoutEffects(item), s.effects()
+	}
+	s.program.Item = l.stage("item", l.finished(item, writeBack))
 	last := len(steps)
 	for !steps[last-1].writes[l.ordering.key] {
 		last--
 	}
 	s.steps = slices.Clone(steps[:last]) // a later return must not skip the key
-	s.program.Order = &ir.Order{Key: s.alone("key", l.ordering.key), Type: l.ordering.key.Of, Bits: l.ordering.bits}
+	s.program.Order = &ir.Order{Key: s.alone("key", l.ordering.key), Type: l.ordering.key.Of, Bits: l.ordering.bits, Effects: effects}
 	return s.program
+}
+
+// effects is the body without its results, or nil if that does nothing.
+func (s *splitter) effects() *ir.Func {
+	targets := s.ownOutputs()
+	maps.DeleteFunc(targets, func(v *ir.Var, _ bool) bool { return !s.isEffectTarget(v) })
+	idle := len(targets) == 0
+	if stage := s.stage("effects", s.slice(0, nil, targets, anyStep)); stage.Faults || !idle {
+		return stage
+	}
+	return nil
 }
 
 // neverFuses reports whether each float product is rounded. That gives plain arithmetic one order on all devices.

@@ -35,7 +35,7 @@ func Signature(k *plan.Kernel) sample.Signature {
 		s.Params = append(s.Params, sample.Param{
 			Name: param.Name, Type: arg.Elem, Form: param.Form, Read: param.Form != launch.Scalar && arg.Reads(), Written: arg.Writes(),
 			Overwritten: k.Source == nil && param.Access == launch.Write, Scatter: arg.Mode == spec.Scatter,
-			Unsettled: arg.PerItem() && arg.Writes() && k.HasInexactKey(),
+			Unsettled: arg.Writes() && !arg.Contended() && k.HasInexactKey(),
 		})
 	}
 	return s

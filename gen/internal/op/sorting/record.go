@@ -17,6 +17,8 @@ type record struct {
 	Columns []column
 	// Stored says that the first pass works the key out, into columns of its own.
 	Stored bool
+	// Selects says that a selection has stored the records, each as one key whose lowest words are its origin.
+	Selects bool
 	// Fetched are the slots of the inputs that the last sweep reads at the item's origin.
 	// Saved are those of them that an output could overwrite, which the first pass copies.
 	Fetched, Saved []int
@@ -36,6 +38,12 @@ func (c column) IsOrigin() bool { return c.Slot < 0 && c.Word < 0 }
 func recordOf(v *plan.Variant) record {
 	args, key, item := v.Kernel.Args, v.Program.Order.Key, v.Program.Item
 	r := record{Outputs: kit.SlotsOf(v.Kernel, isOutput)}
+	words := (v.Program.Order.Bits + wordBits - 1) / wordBits
+	if selectedOf(v) != nil {
+		r.Stored, r.Selects, r.Fetched = true, true, kit.SlotsOf(v.Kernel, kit.IsItemInput)
+		r.addWords(originWords + words)
+		return r
+	}
 	var carried, forKey []int
 	var carriedBytes, forKeyBytes int64
 	for _, slot := range kit.SlotsOf(v.Kernel, kit.IsItemInput) {
@@ -52,28 +60,32 @@ func recordOf(v *plan.Variant) record {
 	r.Saved = slices.DeleteFunc(slices.Clone(r.Fetched), func(slot int) bool {
 		return !slices.ContainsFunc(args, func(output spec.Arg) bool { return isOutput(output) && v.Stored(output) == v.Stored(args[slot]) })
 	})
-	words := (v.Program.Order.Bits + 31) / 32
 	// A key that came out differently in two passes would overrun a bin.
 	repeatable := v.Kernel.Math != "fast" && !key.Faults && !slices.ContainsFunc(key.Params, func(param *ir.Var) bool {
 		return param.Memory || param.Role == ir.Argument && slices.Contains(r.Fetched, param.Slot)
 	})
-	add := func(slot, word int, bytes int64) {
-		r.Columns = append(r.Columns, column{len(r.Columns), slot, word, bytes})
-	}
 	if r.Stored = !repeatable || ir.Cost(key) > tuning.keyCost || forKeyBytes > words*kit.RegisterBytes; r.Stored {
-		for word := range int(words) {
-			add(-1, word, kit.RegisterBytes)
-		}
+		r.addWords(words)
 	} else {
 		carried = append(carried, forKey...)
 	}
 	for _, slot := range carried {
-		add(slot, -1, v.Stored(args[slot]).Bytes)
+		r.add(slot, -1, v.Stored(args[slot]).Bytes)
 	}
 	if r.Fetched != nil || usesIndex(item) || !r.Stored && usesIndex(key) || r.Columns == nil {
-		add(-1, -1, 0)
+		r.add(-1, -1, 0)
 	}
 	return r
+}
+
+func (r *record) add(slot, word int, bytes int64) {
+	r.Columns = append(r.Columns, column{len(r.Columns), slot, word, bytes})
+}
+
+func (r *record) addWords(words int64) {
+	for word := range int(words) {
+		r.add(-1, word, kit.RegisterBytes)
+	}
 }
 
 func usesIndex(stage *ir.Func) bool {
@@ -119,7 +131,9 @@ func (r record) Last(pattern string) map[int]string {
 		patterns[slot] = "@_saved[item%]"
 	}
 	for _, slot := range r.Outputs {
-		patterns[slot] = "@_buf[place%]"
+		if patterns[slot] = "@_buf[place%]"; r.Selects {
+			patterns[slot] = "@_buf[place]"
+		}
 	}
 	return patterns
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -16,9 +17,21 @@ var Op = plan.Op{
 	Name:     "sort",
 	Flow:     flow.Flow{Calls: flow.Order},
 	Knobs:    []plan.Knob{{Name: kit.BlockKnob.Name, Min: bins, Max: kit.BlockKnob.Max}, kit.UnrollKnob},
-	TwinData: func(v *plan.Variant) any { return kit.SlotsOf(v.Kernel, isOutput) },
-	Check:    checkSort,
-	Plan:     planSort,
+	TwinData: func(v *plan.Variant) any { return twinData{kit.SlotsOf(v.Kernel, isOutput), selectedOf(v)} },
+	TwinElement: func(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
+		if arg.Result() {
+			return "placeTmp"
+		}
+		return "item"
+	},
+	Check:        checkSort,
+	CheckExtents: checkSelected,
+	Plan:         planSort,
+}
+
+type twinData struct {
+	Outputs  []int
+	Selected *formula.Formula
 }
 
 const (
@@ -30,6 +43,8 @@ const (
 	shortItems = 1<<30 - 1
 	// A block counts fewer items than this, so that a count fits 32 bits.
 	longestSpan = 1 << 30
+	// Every GPU from compute capability 8.0 on gives a block so much shared memory.
+	leastDynamic = 99 << 10
 )
 
 var tuning = struct {
@@ -42,10 +57,13 @@ var tuning = struct {
 	keyCost         int64 // a key that costs more is stored, not worked out in each sweep
 }{block: 512, unroll: 16, roomBytes: 72 << 10, residentThreads: 1024, blocksPerUnit: 4, spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32}
 
-func isOutput(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() }
+func isOutput(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() || arg.Result() }
 
 func checkSort(k *spec.Kernel, errs *diag.List) {
-	kit.Forms{}.Check(k, errs)
+	if checkSelection(k, errs); len(*errs) > 0 {
+		return
+	}
+	kit.Forms{Result: true}.Check(k, errs)
 	kit.CheckFlatShape(k, errs)
 	if len(*errs) == 0 && kit.SlotsOf(k, isOutput) == nil {
 		errs.Addf(k.Op.Pos, "a sort needs an output to put in order, such as out []T")
@@ -57,22 +75,30 @@ func planSort(v *plan.Variant) {
 	threads := v.Knob(kit.BlockKnob, tuning.block).AtMost(device.MaxBlock)
 	tiled := formula.All(device.GPU, device.MaxBlock.Ge(bins), fits)
 	short := v.Items().Le(shortItems)
+	if r.Selects {
+		fits = formula.All(fits, selectionFits(v))
+		tiled, short = formula.All(tiled, fits), selectedOf(v).Le(shortItems)
+	}
 	if p := v.AddPlan("sort chained", v.Program, device.Progress, device.MMA, tiled, short); p != nil {
 		p.Summary = "One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start."
 		s := start(v, p, r, kit.RegisterBytes, threads)
 		p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(s.block).AtLeast(1))
-		s.addChained(s.defineTile(formula.Of(tuning.roomBytes)))
+		s.addChained(s.defineTile(formula.Number(leastDynamic).Sub(countersBytes(s.block)).AtMost(tuning.roomBytes)))
 	}
 	if p := v.AddPlan("sort tiles", v.Program, tiled); p != nil {
 		p.Summary = "No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles."
 		s := start(v, p, r, 2*kit.RegisterBytes, threads.AtMost(bins))
-		counters := int64(bins * (bins/device.Warp + 4) * kit.RegisterBytes) // those of each warp, and the tables
-		s.addSpanned(s.defineTile(device.MaxShared.Sub(counters + kit.Alignment*kit.RegisterBytes)))
+		s.addSpanned(s.defineTile(device.MaxShared.Sub(countersBytes(formula.Number(bins)))))
 	}
 	if p := v.AddPlan("sort runs", v.Program, fits); p != nil {
 		p.Summary = "For each digit, a core counts the bins of a run of items, and a second pass deals them out."
 		start(v, p, r, 2*kit.RegisterBytes, formula.Number(1)).addSpanned(formula.Of(tuning.spanPerCore))
 	}
+}
+
+// countersBytes bounds the shared memory of a sweep beside its tile: each warp's bins, a byte for each thread, and the tables.
+func countersBytes(block *formula.Formula) *formula.Formula {
+	return block.Div(device.Warp).Add(4).Mul(bins*kit.RegisterBytes).Add(block, kit.Alignment*kit.RegisterBytes)
 }
 
 // A sorter completes one plan.
@@ -81,16 +107,33 @@ type sorter struct {
 	record
 	p          *plan.Plan
 	block      *formula.Formula
+	length     plan.Value // of what the sweeps move
 	digits     int64
 	placeBytes int64
 }
 
 func start(v *plan.Variant, p *plan.Plan, r record, placeBytes int64, threads *formula.Formula) sorter {
-	s := sorter{v, r, p, p.SetBlock(threads), max((v.Program.Order.Bits+digitBits-1)/digitBits, leastDigits), placeBytes}
+	s := sorter{Variant: v, record: r, p: p, block: p.SetBlock(threads), placeBytes: placeBytes}
+	length, digits := v.Items().Formula, (v.Program.Order.Bits+digitBits-1)/digitBits
+	if r.Selects {
+		length, digits = selectedOf(v), digits+originWords*wordBits/digitBits
+		clear(p.Elements)
+	}
+	s.length, s.digits = p.Let("length", length), max(digits, leastDigits)
 	p.Data = r
 	p.Const("DIGITS", s.digits)
 	p.Const("PLACE", placeBytes)
 	return s
+}
+
+// sweptDigits leaves out the digits of an origin that are always 0.
+func (s sorter) sweptDigits() (digits []int64) {
+	for digit := range s.digits {
+		if bit := digit * digitBits; !s.Selects || bit < originBits || bit >= originWords*wordBits {
+			digits = append(digits, digit)
+		}
+	}
+	return digits
 }
 
 // defineTile gives a thread as many items as some shared memory holds.
@@ -102,30 +145,33 @@ func (s sorter) defineTile(room *formula.Formula) *formula.Formula {
 // addCounts adds the passes that count every digit's bins, given how many descriptors the first clears.
 // It returns the arguments of all passes.
 func (s sorter) addCounts(grain, descriptors *formula.Formula) (spans plan.Value, args []plan.Value) {
-	p, items := s.p, s.Items()
+	p, items := s.p, s.length
 	span := p.Let("span", items.CeilDiv(device.Units.Mul(tuning.blocksPerUnit)).AtMost(longestSpan).AtLeast(1).RoundUp(grain))
 	spans = p.Let("spans", items.CeilDiv(span))
 	// Each table of the scratch memory has a multiple of 16 bytes, in the order of the template "tables".
 	pitch, chain := p.Let("pitch", items.RoundUp(kit.VectorBytes)), p.Let("chain", descriptors)
 	tables := spans.Add(1).Mul(s.digits).Add(1).Mul(bins * 2 * kit.RegisterBytes)
-	p.NeedScratch(tables.Add(chain.Mul(kit.RegisterBytes), pitch.Mul(s.savedBytes(s.Variant).Add(2*s.bytes(s.placeBytes)))))
-	args = []plan.Value{items, span, spans, pitch, chain}
+	scratch := tables.Add(chain.Mul(kit.RegisterBytes), pitch.Mul(s.savedBytes(s.Variant).Add(2*s.bytes(s.placeBytes))))
+	if args = []plan.Value{items, span, spans, pitch, chain}; s.Selects {
+		scratch = scratch.Add(s.addSelection(args))
+	}
+	p.NeedScratch(scratch)
 	p.AddPass("count", spans, args...)
 	p.AddPass("starts", spans.Gt(0).Mul(s.digits), args...)
 	return spans, args
 }
 
 func (s sorter) addChained(tile *formula.Formula) {
-	tiles := s.p.Let("count", s.Items().CeilDiv(tile))
+	tiles := s.p.Let("count", s.length.CeilDiv(tile))
 	_, args := s.addCounts(s.block, tiles.Mul(s.digits*bins))
-	for digit := range s.digits {
+	for _, digit := range s.sweptDigits() {
 		s.p.AddPass("sweep", tiles, append(args, plan.Counter("digit", digit))...).Shared = tile.Mul(s.bytes(s.placeBytes))
 	}
 }
 
 func (s sorter) addSpanned(grain *formula.Formula) {
 	spans, args := s.addCounts(grain, formula.Number(0))
-	for digit := range s.digits {
+	for _, digit := range s.sweptDigits() {
 		s.p.AddPass("tally", spans, append(args, plan.Counter("digit", digit))...)
 		s.p.AddPass("sweep", spans, append(args, plan.Counter("digit", digit))...)
 	}

@@ -24,8 +24,25 @@ func TestRefusals(t *testing.T) {
 			descending must be a whole key of order, as in order(descending(x))
 		op: sort, args: {x: "inout []int32"}, body: "order(x); x = @sum(x)"
 			sum needs op: reduce, rows, columns, scan or stencil
+		op: sort, args: {x: "in []int32", y: "out [2]int32", z: @"out []int32"}, body: "order(x); y, z = x, x"
+			y selects the first items, so this must be an out of the same length; or use a second kernel
+		op: sort, args: {x: "in []int32", y: "out [2]int32", z: @"out [3]int32"}, body: "order(x); y, z = x, x"
+			y selects the first items, so this must be an out of the same length; or use a second kernel
+		op: sort, args: {x: "in []int32", y: @"out [2][3]int32"}, body: "order(x); y = x"
+			a selection has one extent, as in out [K]T; for arrays, select int64(index()) and gather them
+		op: sort, args: {k: int, x: "in []int32", y: @"out [k]int32"}, body: "order(x); y = x"
+			the length of a selection is a size; give k a range under sizes
+		op: sort, shape: [4], args: {x: "in []int32", y: @"out [5]int32"}, body: "order(x); y = x"
+			y must be no longer than the shape
 		op: @sort, args: {x: "in []int32", c: "accum [1]int32"}, body: "order(x); c[0]++"
 			a sort needs an output to put in order, such as out []T`)
+}
+
+func TestSelectionPlans(t *testing.T) {
+	const kernel = `op: sort, type: [bfloat16, float32, int64], args: {x: "in []T", y: "out [1000]T"}, body: "order(x); y = x"`
+	// Its memory follows the selection, and only a small part of the items.
+	plantest.Holds(t, kernel, "$items=1000,8193,100000000,10000000000 $scratchLimit=1000000000000",
+		"scratch <= $items / 16 + 2000000 && $room >= 1000 && $room < 1 << 32 && $sifters >= 1 && $items / $sifters <= 1 << 30")
 }
 
 func TestPlans(t *testing.T) {

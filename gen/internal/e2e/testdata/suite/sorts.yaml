@@ -38,3 +38,31 @@ kernels:
     op: sort
     args: {x: "inout []uint8"}
     body: order(x)
+
+  # Its keys take 81 bits. The items that it drops still count, and fault.
+  - name: select_records
+    op: sort
+    sizes: {K: {min: 1, max: 65536}}
+    args:
+      ranks: lookup []int16
+      kind: in []int32
+      row: in [][2]float64
+      at: out [K]int64
+      second: out [K]float64
+      seen: accum [2]uint32
+    body: |
+      order(kind%2 == 0, descending(ranks[kind/2]), row[0])
+      at = int64(index())
+      seen[kind%3]++
+      if row[1] < 0 {
+          return
+      }
+      second = row[1]
+
+  - name: first_byte
+    op: sort
+    shape: [n]
+    args: {n: int, at: out int64}
+    body: |
+      order(uint8(n - index()))
+      at = int64(index())
