@@ -58,7 +58,7 @@ typedef double T;
 typedef struct {
     u32 found[8], known[8]; // the bits so far, and their mask
     u32 wanted;             // of the records that have those very bits
-    u32 settled, copying, copied, appended, selected;
+    u32 settled, copying, copied;
 } kg_progress;
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -223,11 +223,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
     if (get_group_id(0) == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0, 0, 0 };
-        if (thread == 0) *progress = start;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
+        if (thread == 0) *progress = start, *appended = *selected = 0;
     }
 }
 
@@ -245,6 +246,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
     __local u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
@@ -261,7 +263,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
         for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
         progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = progress->appended;
+        progress->copied = *appended;
         progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
     }
 }
@@ -525,6 +527,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
@@ -565,10 +568,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -595,11 +598,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
     if (get_group_id(0) == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0, 0, 0 };
-        if (thread == 0) *progress = start;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
+        if (thread == 0) *progress = start, *appended = *selected = 0;
     }
 }
 
@@ -619,6 +623,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
     __local u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
@@ -635,7 +640,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
         for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
         progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = progress->appended;
+        progress->copied = *appended;
         progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
     }
 }
@@ -846,6 +851,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
@@ -886,10 +892,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -916,6 +922,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
@@ -956,10 +963,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -989,6 +996,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
@@ -1029,10 +1037,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -1058,11 +1066,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
     if (get_group_id(0) == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0, 0, 0 };
-        if (thread == 0) *progress = start;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
+        if (thread == 0) *progress = start, *appended = *selected = 0;
     }
 }
 
@@ -1083,6 +1092,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
@@ -1123,10 +1133,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -1152,6 +1162,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
     __local u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
@@ -1168,7 +1179,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
         for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
         progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = progress->appended;
+        progress->copied = *appended;
         progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
     }
 }
@@ -1453,11 +1464,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
     if (get_group_id(0) == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0, 0, 0 };
-        if (thread == 0) *progress = start;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
+        if (thread == 0) *progress = start, *appended = *selected = 0;
     }
 }
 
@@ -1480,6 +1492,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
@@ -1520,10 +1533,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -1551,6 +1564,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
     __local u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
@@ -1567,7 +1581,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
         for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
         progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = progress->appended;
+        progress->copied = *appended;
         progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
     }
 }

@@ -53,7 +53,7 @@ typedef double T;
 typedef struct {
     u32 found[8], known[8]; // the bits so far, and their mask
     u32 wanted;             // of the records that have those very bits
-    u32 settled, copying, copied, appended, selected;
+    u32 settled, copying, copied;
 } kg_progress;
 
 // Returns what was there.
@@ -202,11 +202,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     if (blockIdx.x == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0, 0, 0 };
-        if (thread == 0) *progress = start;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
+        if (thread == 0) *progress = start, *appended = *selected = 0;
     }
 }
 
@@ -221,6 +222,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     __shared__ u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
@@ -237,7 +239,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
         for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
         progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = progress->appended;
+        progress->copied = *appended;
         progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
     }
 }
@@ -451,6 +453,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
@@ -491,10 +494,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -516,11 +519,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, 
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     if (blockIdx.x == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0, 0, 0 };
-        if (thread == 0) *progress = start;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
+        if (thread == 0) *progress = start, *appended = *selected = 0;
     }
 }
 
@@ -535,6 +539,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_choose(const T *x_buf,
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     __shared__ u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
@@ -551,7 +556,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_choose(const T *x_buf,
         for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
         progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = progress->appended;
+        progress->copied = *appended;
         progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
     }
 }
@@ -674,6 +679,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
@@ -714,10 +720,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -865,6 +871,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
@@ -905,10 +912,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -993,6 +1000,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
@@ -1033,10 +1041,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -1059,6 +1067,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
@@ -1099,10 +1108,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -1128,6 +1137,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
@@ -1168,10 +1178,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -1193,11 +1203,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     if (blockIdx.x == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0, 0, 0 };
-        if (thread == 0) *progress = start;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
+        if (thread == 0) *progress = start, *appended = *selected = 0;
     }
 }
 
@@ -1214,6 +1225,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
@@ -1254,10 +1266,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
             if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
+                const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
+                const u32 at = kg_add_global_u32(appended, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
             }
         }
@@ -1280,6 +1292,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     __shared__ u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
@@ -1296,7 +1309,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
         for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
         progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = progress->appended;
+        progress->copied = *appended;
         progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
     }
 }
@@ -1525,78 +1538,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, 
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     if (blockIdx.x == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0, 0, 0 };
-        if (thread == 0) *progress = start;
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x2_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(&progress->selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(&progress->appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
+        if (thread == 0) *progress = start, *appended = *selected = 0;
     }
 }
 
@@ -1612,6 +1559,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_choose(const T *x_buf,
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     __shared__ u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
@@ -1628,7 +1576,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_choose(const T *x_buf,
         for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
         progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = progress->appended;
+        progress->copied = *appended;
         progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
     }
 }
@@ -1743,6 +1691,76 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_tally(const T *x_buf, 
     }
     __syncthreads();
     for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + blockIdx.x) * 256 + i] = counts[i];
+}
+#endif
+
+#if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
+extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
+        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    __shared__ u32 counts[2048];
+    const kg_progress now = *progress;
+    const bool last = word == WORDS;
+    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
+    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+    __syncthreads();
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+        u32 held[IN_FLIGHT][WORDS];
+        if (now.copied) {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
+            }
+        } else {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
+                const u32_x2_type key = key_fn(x_buf[item]);
+                held[u][0] = item, held[u][1] = item >> 32;
+                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+            const u32 top = held[u][WORDS - 1];
+            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
+            if (turn == 0) {
+                kg_count(counts + (top >> shift));
+                continue;
+            }
+            bool less = false, same = true;
+            u32 bits = 0;
+            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
+                less |= same && (held[u][i] & now.known[i]) < now.found[i];
+                same &= (held[u][i] & now.known[i]) == now.found[i];
+                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
+            }
+            if (same && !last) kg_count(counts + (bits >> shift & 2047));
+            if ((less || same) && last) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
+            } else if ((less || same) && now.copying) {
+                const u32 at = kg_add_global_u32(appended, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            }
+        }
+    }
+    __syncthreads();
+    for (int i = thread; i < 2048; i += BLOCK) {
+        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
 }
 #endif
 
@@ -1880,8 +1898,78 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, 
         next += total;
     }
 }
-#elif (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
+#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
+extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
+        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    __shared__ u32 counts[2048];
+    const kg_progress now = *progress;
+    const bool last = word == WORDS;
+    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
+    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+    __syncthreads();
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+        u32 held[IN_FLIGHT][WORDS];
+        if (now.copied) {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
+            }
+        } else {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
+                const u32_x2_type key = key_fn(x_buf[item]);
+                held[u][0] = item, held[u][1] = item >> 32;
+                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+            const u32 top = held[u][WORDS - 1];
+            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
+            if (turn == 0) {
+                kg_count(counts + (top >> shift));
+                continue;
+            }
+            bool less = false, same = true;
+            u32 bits = 0;
+            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
+                less |= same && (held[u][i] & now.known[i]) < now.found[i];
+                same &= (held[u][i] & now.known[i]) == now.found[i];
+                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
+            }
+            if (same && !last) kg_count(counts + (bits >> shift & 2047));
+            if ((less || same) && last) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
+            } else if ((less || same) && now.copying) {
+                const u32 at = kg_add_global_u32(appended, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            }
+        }
+    }
+    __syncthreads();
+    for (int i = thread; i < 2048; i += BLOCK) {
+        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
+}
+#endif
+
+#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, T *greatest_buf, i64 *places_buf,
         i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
@@ -2238,7 +2326,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, 
     }
 }
 #elif KG_VARIANT == 3 && KG_PLAN == 2
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, T *greatest_buf, i64 *places_buf,
         i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
     const i64 chain = 0;
