@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
-func (k *Kernel) orders() bool {
-	return slices.ContainsFunc(k.Variants, func(v *Variant) bool { return v.Program != nil && v.Program.Order != nil })
-}
+func (k *Kernel) orders() bool { return k.Op.Flow.Allows(flow.Order) }
 
 // Selected is how many items a selection keeps, or nil if the kernel is none.
 func (k *Kernel) Selected() *formula.Formula {

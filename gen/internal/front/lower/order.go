@@ -110,8 +110,7 @@ func lowBits(t *ir.Type, bits int64) ir.Expr {
 // splitOrder cuts a body into its key and the rest.
 func (l *lowerer) splitOrder(steps []*step, writeBack []ir.Stmt) *ir.Program {
 	if l.ordering == nil {
-		plain := l.Ops.That(func(f flow.Flow) bool { return f.Calls == 0 })
-		l.refuse(l.Body.Body, "the body of a %s must call order; without that, use %s", l.Kernel.Op.Text, plain[:min(1, len(plain))])
+		l.refuse(l.Body.Body, "the body of a %s must call order; without that, use %s", l.Kernel.Op.Text, l.plainOp())
 	}
 	s := l.newSplitter(steps)
 	item := s.slice(0, nil, l.ownOutputs(), anyStep)

@@ -33,8 +33,7 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 		s.addLevel(level)
 	}
 	if len(s.program.Levels) == 0 {
-		plain := l.Ops.That(func(f flow.Flow) bool { return f.Calls == 0 })
-		l.refuse(l.Body.Body, "the body has no collective call, such as sum or cumsum; use %s", plain[:min(1, len(plain))])
+		l.refuse(l.Body.Body, "the body has no collective call, such as sum or cumsum; use %s", l.plainOp())
 	}
 	all := len(s.program.Levels)
 	shareIsAll := !l.Flow.SeesTotals && !l.Flow.Allows(flow.Scans) // of an item's work
@@ -57,6 +56,12 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 	}
 	s.refuseLostFaults()
 	return s.program
+}
+
+// plainOp names the operation to suggest for a body that makes no collective call.
+func (l *lowerer) plainOp() flow.Ops {
+	plain := l.Ops.That(func(f flow.Flow) bool { return f.Calls == 0 })
+	return plain[:min(1, len(plain))]
 }
 
 // refuseLostFaults finds a check that no stage can make.

@@ -27,6 +27,7 @@ func Signature(k *plan.Kernel) sample.Signature {
 	for _, size := range k.OpenSizes() {
 		s.Params = append(s.Params, sample.Param{Name: size.Name.Text, Type: "int"})
 	}
+	inexact := k.HasInexactKey()
 	for slot, param := range k.Describe().Params {
 		arg := k.Args[slot]
 		if arg.Nibbles != nil {
@@ -35,7 +36,7 @@ func Signature(k *plan.Kernel) sample.Signature {
 		s.Params = append(s.Params, sample.Param{
 			Name: param.Name, Type: arg.Elem, Form: param.Form, Read: param.Form != launch.Scalar && arg.Reads(), Written: arg.Writes(),
 			Overwritten: k.Source == nil && param.Access == launch.Write, Scatter: arg.Mode == spec.Scatter,
-			Unsettled: arg.Writes() && !arg.Contended() && k.HasInexactKey(),
+			Unsettled: arg.Writes() && !arg.Contended() && inexact,
 		})
 	}
 	return s

@@ -1,5 +1,7 @@
 package matmul
 
+import "github.com/kerngen/kerngen/gen/internal/plan/device"
+
 // loopTuning is the sums that a core keeps. A GPU that has no other plan keeps one short row, as it reserves a stack for every thread.
 var loopTuning = struct{ height, width, gpuWidth int64 }{height: 4, width: 32, gpuWidth: 16}
 
@@ -102,7 +104,7 @@ var warpTuning = struct {
 }{
 	short: warpShape{1, 2, 1, 32, 5, 4}, middle: warpShape{2, 2, 2, 32, 4, 3}, tall: warpShape{2, 2, 4, 64, 3, 2},
 	crowded: warpShape{2, 4, 4, 32, 3, 1}, huge: warpShape{2, 4, 4, 64, 3, 1},
-	unitVolume: 1024, stagedSide: 56, ringBytes: 99 << 10, tollSlices: 8,
+	unitVolume: 1024, stagedSide: 56, ringBytes: device.LeastDynamic, tollSlices: 8,
 }
 
 var streamedTuning = struct {

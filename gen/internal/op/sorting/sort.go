@@ -43,8 +43,6 @@ const (
 	shortItems = 1<<30 - 1
 	// A block counts fewer items than this, so that a count fits 32 bits.
 	longestSpan = 1 << 30
-	// Every GPU from compute capability 8.0 on gives a block so much shared memory.
-	leastDynamic = 99 << 10
 )
 
 var tuning = struct {
@@ -83,7 +81,7 @@ func planSort(v *plan.Variant) {
 		p.Summary = "One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start."
 		s := start(v, p, r, kit.RegisterBytes, threads)
 		p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(s.block).AtLeast(1))
-		s.addChained(s.defineTile(formula.Number(leastDynamic).Sub(countersBytes(s.block)).AtMost(tuning.roomBytes)))
+		s.addChained(s.defineTile(formula.Number(device.LeastDynamic).Sub(countersBytes(s.block)).AtMost(tuning.roomBytes)))
 	}
 	if p := v.AddPlan("sort tiles", v.Program, tiled); p != nil {
 		p.Summary = "No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles."

@@ -42,6 +42,8 @@ const (
 	Warp = 32
 	// LeastShared is the bytes of shared memory that every device gives a block.
 	LeastShared = 32 << 10
+	// LeastDynamic is what every GPU with MMA gives a block that asks for more.
+	LeastDynamic = 99 << 10
 	// ThreadsPerUnit is the most that a multiprocessor holds at once.
 	ThreadsPerUnit = 2048
 )
