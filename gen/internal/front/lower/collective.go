@@ -50,9 +50,14 @@ func (l *lowerer) refuseMisplacedCall(name string, e *ast.CallExpr) {
 		l.refuse(e, "%s must stand outside loops and branches, as every item takes part; choose its operand with where", name)
 	case l.returned:
 		l.refuse(e, "%s cannot follow a return, as every item takes part; choose its operand with where", name)
-	case name != "order" && len(e.Args) < l.Info.TypeOf(e.Fun).(*types.Signature).Params().Len():
+	case e.Ellipsis.IsValid() || l.hasManyValues(e.Args[0]):
 		l.refuse(e, "write out the operands of %s", name)
 	}
+}
+
+func (l *lowerer) hasManyValues(e ast.Expr) bool {
+	_, many := l.Info.TypeOf(e).(*types.Tuple)
+	return many
 }
 
 // collective notes a call, and emits the declaration that stands for its result until the body is split.

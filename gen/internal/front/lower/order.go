@@ -31,8 +31,6 @@ func (l *lowerer) order(e *ast.CallExpr) {
 	l.refuseMisplacedCall("order", e)
 	if l.ordering != nil {
 		l.refuse(e, "order stands once in a body; give the one call all the keys")
-	} else if e.Ellipsis.IsValid() {
-		l.refuse(e, "write out the keys of order")
 	}
 	var ranks []rank
 	var bits int64

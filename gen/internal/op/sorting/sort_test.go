@@ -18,6 +18,8 @@ func TestRefusals(t *testing.T) {
 			order must stand outside loops and branches, as every item takes part; choose its operand with where
 		op: sort, args: {x: "inout []int64"}, body: "order(x, x, @x > 0)"
 			with this one the keys take 129 bits, and the limit is 128
+		op: sort, args: {x: "inout []int32"}, body: "@order(two(x))"
+			write out the operands of order
 		op: sort, args: {x: "inout [][2]int64"}, body: "order(@x)"
 			a key is a number or a boolean; list the parts of this one
 		op: sort, args: {x: "inout []int32"}, body: "order(1 + @descending(x))"

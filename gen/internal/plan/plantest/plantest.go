@@ -16,12 +16,15 @@ import (
 
 const head = "kernels: [{name: k, "
 
+// tail gives bodies a function with several results.
+const tail = "}]\nfuncs: 'func two(x int32) (int32, int32) { return x / 2, x }'"
+
 func build(kernel string) (*plan.Kernel, error) {
-	file, errs := spec.Read("k.yaml", []byte(head+kernel+"}]"))
+	file, errs := spec.Read("k.yaml", []byte(head+kernel+tail))
 	if len(errs) > 0 || op.Find(file.Kernels[0], &errs) == nil {
 		return nil, errs.Err()
 	}
-	library, _ := check.NewLibrary(file.Funcs, op.Flows()) // there are none
+	library, _ := check.NewLibrary(file.Funcs, op.Flows()) // they have no mistakes
 	k, errs := plan.Build(file.Kernels[0], op.Find(file.Kernels[0], &errs), library, "k.yaml")
 	return k, errs.Err()
 }
