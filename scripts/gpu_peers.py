@@ -16,6 +16,7 @@ from functools import partial
 
 import cupy as cp
 import cupyx.scipy.ndimage as ndimage
+import cupyx.scipy.sparse as sparse
 import torch
 import torch.nn.functional as F
 
@@ -112,6 +113,37 @@ def softmax(width: int) -> Workload:
 def top_k() -> Workload:
     x = rand(N)
     return 4 * N, torch_peers(lambda x: x.topk(1000), x)
+
+
+def top_k_rows() -> Workload:
+    x = rand(4096, 50257)
+    return 4 * x.numel(), {"torch": lambda: x.topk(50)}
+
+
+def nearest() -> Workload:
+    queries, base = rand(1024, 128, dtype=torch.float16), rand(1 << 20, 128, dtype=torch.float16)
+    return 0, {"torch": lambda: F.linear(queries, base).topk(10)}
+
+
+def argsort_rows() -> Workload:
+    x = rand(65536, 1000)
+    return 16 * x.numel(), {"torch": lambda: x.sort()}
+
+
+def cumsum_rows() -> Workload:
+    x = rand(4096, 50257)
+    return 8 * x.numel(), torch_peers(lambda x: x.cumsum(1), x)
+
+
+def spmv() -> Workload:
+    rows = 1 << 22
+    lengths = (4 / torch.rand(rows, device="cuda").clamp_min(1e-6) ** 0.75).int()
+    starts = F.pad(lengths.cumsum(0), (1, 0)).int()
+    count = int(starts[-1])
+    columns = torch.randint(0, rows, (count,), device="cuda", dtype=torch.int32)
+    a = sparse.csr_matrix((cp.asarray(rand(count)), cp.asarray(columns), cp.asarray(starts)), shape=(rows, rows))
+    x = cp.asarray(rand(rows))
+    return 8 * count + 12 * rows, {"cusparse": lambda: a @ x}
 
 
 def row_sort(width: int) -> Workload:
@@ -228,7 +260,12 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "softmax_37": lambda: softmax(37),
     "softmax_4096": lambda: softmax(4096),
     "row_sort_16": lambda: row_sort(16),
+    "argsort_rows": argsort_rows,
+    "top_k_rows": top_k_rows,
     "top_k_long": top_k,
+    "nearest": nearest,
+    "cumsum_rows": cumsum_rows,
+    "spmv": spmv,
     "matmul_4x4": lambda: batched_matmul(4),
     "matmul_16x16": lambda: batched_matmul(16),
     "solve_6x6": lambda: batched_solve(6),
