@@ -11,7 +11,6 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
-	"github.com/kerngen/kerngen/gen/gpu/internal/signals"
 )
 
 const (
@@ -29,14 +28,7 @@ type Result struct {
 }
 
 // Compile returns a *driver.CompileError if the program is at fault.
-func (c *Compiler) Compile(p driver.Program, target Target) (Result, error) {
-	// NVRTC takes SIGINT and SIGTERM during its first compile, so that one is as short as can be.
-	c.first.Do(func() { _, _ = c.translate(driver.Program{}, Target{Arch: target.Arch, PTX: true}) })
-	return c.translate(p, target)
-}
-
-func (c *Compiler) translate(p driver.Program, target Target) (result Result, err error) {
-	defer signals.Original().Mend()
+func (c *Compiler) Compile(p driver.Program, target Target) (result Result, err error) {
 	var names, texts []*byte
 	var expressions []string
 	if p.HandWritten() {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -19,7 +18,6 @@ type Compiler struct {
 	archs        []int32
 	includes     []string // the toolkit's folders of headers
 	nearest      toolkit  // the one that suits best, even if too badly to be used
-	first        sync.Once
 
 	version, errorString, archCount, archList      dynlib.Func
 	create, compile, destroy, addName, loweredName dynlib.Func
@@ -53,6 +51,11 @@ func load(path string) (*Compiler, error) {
 		"nvrtcGetPTX":               &c.ptx.get,
 	})
 	if err != nil {
+		return nil, err
+	}
+	// In its first compile NVRTC would ignore SIGINT, take it and SIGTERM, and then put Go's handlers
+	// back without their flags, so that a signal is lost or crashes the process. It has no switch for that.
+	if err := library.Disable("signal"); err != nil {
 		return nil, err
 	}
 	var count int32

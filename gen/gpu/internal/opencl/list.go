@@ -20,7 +20,7 @@ var handlers *signals.Snapshot
 
 // List returns the devices of all platforms: GPUs, then accelerators, then CPUs.
 var List = sync.OnceValues(func() ([]driver.Listing, error) {
-	handlers = signals.Original()
+	handlers = signals.Save()
 	defer handlers.Restore()
 	if err := bind(); err != nil {
 		return nil, err

@@ -1,9 +1,7 @@
 // Package signals undoes a driver's changes to signal handlers.
 //
 // PoCL and LLVM install their own, after which a nil dereference or a division
-// by zero in Go kills the process instead of panicking. NVRTC installs its
-// own for a while, and puts Go's back without their flags, after which an
-// interrupt crashes the process.
+// by zero in Go kills the process instead of panicking.
 package signals
 
 import (
@@ -19,11 +17,11 @@ const (
 	sigIgn          = 1 // SIG_DFL is 0
 )
 
-// An action holds a struct sigaction, which starts with the handler and the
-// blocked signals on every supported platform.
+// An action holds a struct sigaction, which starts with the handler on every
+// supported platform.
 type action struct {
-	handler, mask uintptr
-	_             [30]uintptr
+	handler uintptr
+	_       [31]uintptr
 }
 
 // A Snapshot holds the handlers at one moment. Nil restores nothing.
@@ -31,15 +29,11 @@ type Snapshot struct {
 	mu        sync.Mutex
 	sigaction *dynlib.Func
 	saved     map[uintptr]*action
-	goAction  action // Go installs the same one for every signal
 	current   action
 }
 
-// Original returns the handlers as of its first call, or nil if they are out
-// of reach. A later snapshot could catch those of another driver at work.
-var Original = sync.OnceValue(snapshot)
-
-func snapshot() *Snapshot {
+// Save returns the present handlers, or nil if they are out of reach.
+func Save() *Snapshot {
 	s := &Snapshot{sigaction: dynlib.Libc("sigaction"), saved: map[uintptr]*action{}}
 	if s.sigaction == nil {
 		return nil
@@ -52,36 +46,25 @@ func snapshot() *Snapshot {
 	if s.saved[sigsegv] == nil {
 		return nil
 	}
-	s.goAction = *s.saved[sigsegv]
 	return s
 }
 
-// Restore puts back the handlers that foreign code has replaced, and mends the
-// others. What package os/signal has done in the meantime stays.
-func (s *Snapshot) Restore() { s.repair(true) }
-
-// Mend reinstalls Go's handler wherever foreign code put it back with signal(),
-// which drops its flags and its mask.
-func (s *Snapshot) Mend() { s.repair(false) }
-
-func (s *Snapshot) repair(evictForeign bool) {
+// Restore puts back the handlers that foreign code has replaced. What package
+// os/signal has done in the meantime stays.
+func (s *Snapshot) Restore() {
 	if s == nil {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	goHandler := s.saved[sigsegv].handler
 	for signal, saved := range s.saved {
-		if !s.swap(signal, nil, &s.current) {
+		if !s.swap(signal, nil, &s.current) || s.current.handler == saved.handler {
 			continue
 		}
-		switch {
-		case s.current.handler == s.goAction.handler:
-			if *saved = s.goAction; s.current.mask != saved.mask {
-				s.swap(signal, saved, nil)
-			}
-		case s.current.handler <= sigIgn:
+		if s.current.handler <= sigIgn || s.current.handler == goHandler {
 			*saved = s.current
-		case evictForeign && s.current.handler != saved.handler:
+		} else {
 			s.swap(signal, saved, nil)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 var nowhere *int
 
 func save(t *testing.T) *Snapshot {
-	s := snapshot()
+	s := Save()
 	if s == nil {
 		t.Skip("handlers are out of reach")
 	}
