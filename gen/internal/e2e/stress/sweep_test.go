@@ -61,6 +61,11 @@ var library = map[string]call{
 	"Sort":            each(generated.Sort[uint32], item, item),
 	"SortByKey":       each(generated.SortByKey[float64], item, item, item, item),
 	"Argsort":         each(generated.Argsort[float32], item, item),
+	"Unique":          each(generated.Unique[uint32], item, item, item, 1),
+	"RunLengths":      each(generated.RunLengths[float32], item, item, item, item, 1),
+	"SumByKey":        each(generated.SumByKey[int32], item, item, item, item, item, 1),
+	"SumByKeyFloat64": each(generated.SumByKeyFloat64[float64], item, item, item, item, item, 1),
+	"SumByKeyInt64":   each(generated.SumByKeyInt64[int64], item, item, item, item, item, 1),
 	"Histogram":       each(generated.Histogram[float32], 256, 0, 4, item, 256),
 
 	"TopK":        {generated.TopK[float32], func(n int) []int { return []int{100, n + 100, 100, 100} }},
