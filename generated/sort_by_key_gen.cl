@@ -19,8 +19,8 @@
 #define BLOCK 256
 #define DIGITS 4
 #define PLACE 8
-#define UNROLL 16
-#define TILE 4096
+#define UNROLL 17
+#define TILE 4352
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))

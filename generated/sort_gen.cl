@@ -17,8 +17,8 @@
 #define BLOCK 256
 #define DIGITS 4
 #define PLACE 8
-#define UNROLL 16
-#define TILE 4096
+#define UNROLL 20
+#define TILE 5120
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))

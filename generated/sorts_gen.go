@@ -133,7 +133,7 @@ var kgSort = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 8", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(16, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 73728) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
 				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -165,7 +165,7 @@ var kgSort = launch.Kernel{
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
 		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "DIGITS = 8", "PLACE = 8",
-			"UNROLL = max(min(16, ($maxShared - 12576) / ($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -257,7 +257,7 @@ var kgSort = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 4", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(16, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 73728) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
 				"($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -281,7 +281,7 @@ var kgSort = launch.Kernel{
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
 		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "DIGITS = 4", "PLACE = 8",
-			"UNROLL = max(min(16, ($maxShared - 12576) / ($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -485,7 +485,7 @@ var kgSortByKey = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 8", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(16, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 73728) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
 				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -517,7 +517,7 @@ var kgSortByKey = launch.Kernel{
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
 		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "DIGITS = 8", "PLACE = 8",
-			"UNROLL = max(min(16, ($maxShared - 12576) / ($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -610,7 +610,7 @@ var kgSortByKey = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 4", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(16, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 73728) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
 				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -634,7 +634,7 @@ var kgSortByKey = launch.Kernel{
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
 		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "DIGITS = 4", "PLACE = 8",
-			"UNROLL = max(min(16, ($maxShared - 12576) / ($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -879,7 +879,7 @@ var kgArgsort = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 8", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(16, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 73728) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
 				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -911,7 +911,7 @@ var kgArgsort = launch.Kernel{
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
 		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "DIGITS = 8", "PLACE = 8",
-			"UNROLL = max(min(16, ($maxShared - 12576) / ($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1004,7 +1004,7 @@ var kgArgsort = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 4", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(16, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 73728) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
 				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -1028,7 +1028,7 @@ var kgArgsort = launch.Kernel{
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
 		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "DIGITS = 4", "PLACE = 8",
-			"UNROLL = max(min(16, ($maxShared - 12576) / ($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1240,7 +1240,7 @@ var kgTopK = launch.Kernel{
 			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 1073741823",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "DIGITS = 16", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(16, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 73728) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
 				"($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -1349,7 +1349,7 @@ var kgTopK = launch.Kernel{
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)",
 		Constants: []string{"K = K", "BLOCK = min(min(512, $maxBlock), 256)", "DIGITS = 16", "PLACE = 8",
-			"UNROLL = max(min(16, ($maxShared - 12576) / ($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL",
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL",
 			"WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -1578,7 +1578,7 @@ var kgTopK = launch.Kernel{
 			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 1073741823",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "DIGITS = 12", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(16, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 73728) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
 				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -1661,7 +1661,7 @@ var kgTopK = launch.Kernel{
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)",
 		Constants: []string{"K = K", "BLOCK = min(min(512, $maxBlock), 256)", "DIGITS = 12", "PLACE = 8",
-			"UNROLL = max(min(16, ($maxShared - 12576) / ($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL",
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL",
 			"WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -25,6 +26,9 @@ type Op struct {
 	CheckExtents func(v *Variant)
 	// Scattered reports whether items touch other items' places in a buffer.
 	Scattered func(v *Variant, slot int) bool
+	// Selected is how many items order keeps, of all or of each row, or nil if an output has room for all.
+	// It goes by the forms alone, and Plan must refuse a shorter output where the body does not call order.
+	Selected func(v *Variant) *formula.Formula
 	// Plan adds the ways to run a variant, the preferred first.
 	Plan func(v *Variant)
 

@@ -4,26 +4,23 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
-func (k *Kernel) orders() bool { return k.Op.Flow.Allows(flow.Order) }
+func (k *Kernel) orders() bool {
+	return slices.ContainsFunc(k.Variants, func(v *Variant) bool { return v.Program != nil && v.Program.Order != nil })
+}
 
-// Selected is how many items a selection keeps, or nil if the kernel is none.
-func (k *Kernel) Selected() *formula.Formula {
-	if i := slices.IndexFunc(k.Args, spec.Arg.Result); i >= 0 && k.orders() {
-		return Product(k.Args[i].Dims)
+// Selected is how many items a selection keeps, or nil if the variant is none.
+func (v *Variant) Selected() *formula.Formula {
+	if selected := v.Parent.Op.Selected; selected != nil {
+		return selected(v)
 	}
 	return nil
 }
 
 // HasInexactKey reports whether devices may disagree about the last bits of a key of order.
 func (k *Kernel) HasInexactKey() (inexact bool) {
-	if !k.orders() {
-		return false
-	}
 	visit := func(e ir.Expr) {
 		switch e := e.(type) {
 		case *ir.Builtin:
@@ -33,6 +30,12 @@ func (k *Kernel) HasInexactKey() (inexact bool) {
 		}
 	}
 	for _, v := range k.Variants {
+		if v.Program == nil || v.Program.Order == nil {
+			continue
+		}
+		inexact = inexact || slices.ContainsFunc(v.Program.Order.Key.Params, func(param *ir.Var) bool {
+			return param.Role != ir.Argument && param.Role != ir.Share && HasFloats(param.Of) // a collective call's result
+		})
 		key := &ir.Program{Order: &ir.Order{Key: v.Program.Order.Key}}
 		for _, f := range append(key.Stages(), key.Funcs()...) {
 			ir.WalkAll(f.Body, visit)

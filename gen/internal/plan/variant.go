@@ -114,7 +114,7 @@ func spills(program *ir.Program, k *spec.Kernel) bool {
 
 func (v *Variant) lower(spillAbove int64, noChecks bool) *ir.Program {
 	op := v.Parent.Op
-	options := lower.Options{SpillAbove: spillAbove, NoChecks: noChecks, WideSums: v.wideSums, Flow: op.Flow, Axes: op.Axes}
+	options := lower.Options{SpillAbove: spillAbove, NoChecks: noChecks, WideSums: v.wideSums, Selects: v.Selected() != nil, Flow: op.Flow, Axes: op.Axes}
 	if op.Axes == 0 {
 		options.Axes = max(1, len(v.Kernel.Shape))
 	}

@@ -33,6 +33,7 @@ type Options struct {
 	SpillAbove int64
 	NoChecks   bool
 	WideSums   bool // whether each float sum has a scaled copy, which stands in where a part of it overflows
+	Selects    bool // whether order drops items, if the body calls it
 	Axes       int  // how many coord() knows
 	Flow       flow.Flow
 }
@@ -54,6 +55,7 @@ type lowerer struct {
 	args         map[types.Object]spec.Arg
 	calls        []*collective
 	ordering     *ordering
+	callsOrder   bool
 	sums         map[*ir.Var]*collective // the first call that adds up each steady variable
 	consts       map[string]ir.Expr      // see underOwnName
 	out          []ir.Stmt               // where emit appends
@@ -101,7 +103,7 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		originals: map[types.Object]value{},
 		args:      map[types.Object]spec.Arg{},
 	}
-	l.assigned = l.assignedIn(l.Body)
+	l.assigned, l.callsOrder = l.assignedIn(l.Body), l.findOrder()
 	for _, decl := range l.funcs {
 		maps.Copy(l.assigned, l.assignedIn(decl))
 	}

@@ -5,11 +5,8 @@ import (
 	"go/constant"
 	"go/token"
 	"maps"
-	"slices"
 
-	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 const maxKeyBits = 128
@@ -105,33 +102,54 @@ func lowBits(t *ir.Type, bits int64) ir.Expr {
 	return &ir.Const{Of: t, Value: constant.MakeUint64(1<<bits - 1)}
 }
 
-// splitOrder cuts a body into its key and the rest.
+// splitOrder cuts a body that makes no other collective call into its key and the rest.
 func (l *lowerer) splitOrder(steps []*step, writeBack []ir.Stmt) *ir.Program {
 	if l.ordering == nil {
 		l.refuse(l.Body.Body, "the body of a %s must call order; without that, use %s", l.Kernel.Op.Text, l.plainOp())
 	}
 	s := l.newSplitter(steps)
-	item := s.slice(0, nil, l.ownOutputs(), anyStep)
-	var effects *ir.Func
-	if slices.ContainsFunc(l.Kernel.Args, spec.Arg.Result) {
-		item, effects = l.withoutEffects(item), s.effects()
-	}
-	s.program.Item = l.stage("item", l.finished(item, writeBack))
-	last := len(steps)
-	for !steps[last-1].writes[l.ordering.key] {
-		last--
-	}
-	s.steps = slices.Clone(steps[:last]) // a later return must not skip the key
-	s.program.Order = &ir.Order{Key: s.alone("key", l.ordering.key), Type: l.ordering.key.Of, Bits: l.ordering.bits, Effects: effects}
+	s.program.Item = l.stage("item", l.finished(s.addOrder(0, s.slice(0, nil, l.ownOutputs(), anyStep), anyStep), writeBack))
 	return s.program
 }
 
+// addOrder gives the program its Order, if the body calls order, for when the levels below one are combined.
+// It takes the statements of the Item stage, as sliced with allowed, and returns what is left for that stage.
+func (s *splitter) addOrder(level int, item []ir.Stmt, allowed func(*step) bool) []ir.Stmt {
+	if s.ordering == nil {
+		return item
+	}
+	key := s.ordering.key
+	s.program.Order = &ir.Order{Type: key.Of, Bits: s.ordering.bits}
+	if s.Selects {
+		item, s.program.Order.Effects = s.withoutEffects(item), s.effects(level, allowed)
+	}
+	last := len(s.steps)
+	for !s.steps[last-1].writes[key] {
+		last--
+	}
+	upToCall := *s
+	upToCall.steps = s.steps[:last] // a later return must not skip the key
+	s.program.Order.Key = upToCall.valueAt(level, "key", key)
+	return item
+}
+
+// valueAt makes a stage that just works out a value, as its Share, once the levels below one are combined.
+// A check belongs to it if it tests only what the value may use.
+func (s *splitter) valueAt(level int, name string, e ir.Expr) *ir.Func {
+	share := &ir.Var{Name: name, Of: e.Type(), Role: ir.Share, Written: true}
+	last := []ir.Stmt{&ir.Assign{To: share, Value: e}}
+	wanted := ir.Mentions(last)
+	s.addSources(level, wanted)
+	used := maps.Clone(wanted)
+	return s.stage(name, append(s.withoutEffects(s.slice(level, nil, wanted, func(st *step) bool { return usesOnly(st, used) })), last...))
+}
+
 // effects is the body without its results, or nil if that does nothing.
-func (s *splitter) effects() *ir.Func {
+func (s *splitter) effects(level int, allowed func(*step) bool) *ir.Func {
 	targets := s.ownOutputs()
 	maps.DeleteFunc(targets, func(v *ir.Var, _ bool) bool { return !s.isEffectTarget(v) })
 	idle := len(targets) == 0
-	if stage := s.stage("effects", s.slice(0, nil, targets, anyStep)); stage.Faults || !idle {
+	if stage := s.stage("effects", s.slice(level, nil, targets, allowed)); stage.Faults || !idle {
 		return stage
 	}
 	return nil
@@ -139,5 +157,15 @@ func (s *splitter) effects() *ir.Func {
 
 // neverFuses reports whether each float product is rounded. That gives plain arithmetic one order on all devices.
 func (l *lowerer) neverFuses() bool {
-	return l.Kernel.Math == "exact" || l.Flow.Allows(flow.Order) && l.Kernel.Math != "fast"
+	return l.Kernel.Math == "exact" || l.callsOrder && l.Kernel.Math != "fast"
+}
+
+// findOrder looks ahead for the call, which changes how the statements before it are lowered.
+func (l *lowerer) findOrder() bool {
+	for node := range ast.Preorder(l.Body) {
+		if call, ok := node.(*ast.CallExpr); ok && l.Builtin(call) == "order" {
+			return true
+		}
+	}
+	return false
 }

@@ -107,7 +107,7 @@ func (in *Inputs) settleGrid(wanted int64) error {
 		if items = cmp.Or(wanted, max(1, in.scale.Elements/longest)); in.scale.awkward {
 			items = min(in.scale.mostItems, max(items, 3)|1)
 		}
-		if selected := in.Kernel.Selected(); selected != nil && wanted == 0 {
+		if selected := in.Variant.Selected(); selected != nil && wanted == 0 && !in.Variant.ByElement {
 			least, _ := selected.Fold(in.integers).Constant()
 			items = max(items, least)
 		}

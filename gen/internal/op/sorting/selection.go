@@ -45,8 +45,8 @@ func checkSelection(k *spec.Kernel, errs *diag.List) {
 }
 
 func selectedOf(v *plan.Variant) *formula.Formula {
-	if selected := v.Parent.Selected(); selected != nil {
-		return selected.Fold(v.Sizes)
+	if i := slices.IndexFunc(v.Kernel.Args, spec.Arg.Result); i >= 0 {
+		return v.Length(v.Kernel.Args[i])
 	}
 	return nil
 }
