@@ -54,25 +54,25 @@ typedef double T;
 
 typedef struct {
     __global u32 *at;
-} kg_bins_u32;
+} kg_bins_add_u32;
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// A thread's way to update some bins. It holds values back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    kg_bins_u32 bins;
+    kg_bins_add_u32 bins;
     __local u32 *copies;
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
     u32 lane; // the address of this thread's copy of bin 0
-} kg_tally_u32;
+} kg_tally_add_u32;
 
-// The block must pass a barrier before it adds.
-KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
-    kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+// The block must pass a barrier before it updates.
+KG_INLINE kg_tally_add_u32 kg_open_add_u32(kg_bins_add_u32 bins, i64 length, __local u32 *copies, int room) {
+    kg_tally_add_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
 #ifdef KG_SM
     tally.lane = KG_SHARED_ADDRESS(copies + (get_local_id(0) & (KG_MAX(tally.ways, 1) - 1)));
@@ -94,59 +94,66 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
     return atomic_add((volatile __local u32 *)to, (u32)value);
 }
 
+KG_INLINE void kg_merge_shared_add_u32(__local u32 *to, u32 value) {
+    if (BLOCK == 1) {
+        *to = *to + value;
+        return;
+    }
+    kg_add_shared_u32(to, value);
+}
+
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
     return atomic_add((volatile __global u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) {
+KG_INLINE void kg_merge_add_u32(kg_bins_add_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
 
-KG_INLINE void kg_release_u32(kg_tally_u32 *tally) {
+KG_INLINE void kg_release_add_u32(kg_tally_add_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
+        if (tally->held != 0) kg_merge_add_u32(tally->bins, tally->at, tally->held);
         return;
     }
     __local u32 *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
-    if (BLOCK > 1) kg_add_shared_u32(copy, tally->held);
-    else *copy = *copy + tally->held;
+    kg_merge_shared_add_u32(copy, tally->held);
 }
 
-KG_INLINE void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-    if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+KG_INLINE void kg_accumulate_add_u32(kg_tally_add_u32 *tally, i64 at, u32 value) {
+    if (tally->ways == 32) { // the hardware does these itself, and no two lanes meet
 #ifdef KG_SM
         asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
 #else
-        kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
+        kg_merge_shared_add_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
 #endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
-        kg_release_u32(tally);
+        kg_release_add_u32(tally);
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
 }
 
-KG_INLINE void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+KG_INLINE void kg_count_add_u32(kg_tally_add_u32 *tally, i64 at) {
 #if KG_SM >= 80
     if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
         asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
         return;
     }
 #endif
-    kg_accumulate_u32(tally, at, 1);
+    kg_accumulate_add_u32(tally, at, 1);
 }
 
-// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
-KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
+// Merges the copies into the bins, once all threads have released what they hold and passed a barrier.
+KG_INLINE void kg_close_add_u32(kg_tally_add_u32 *tally) {
     for (int bin = get_local_id(0); tally->ways && bin < tally->length; bin += BLOCK) {
-        u32 sum = 0;
+        u32 all = 0;
         for (int way = 0; way < tally->ways; way++) {
-            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+            all = all + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
+        if (all != 0) kg_merge_add_u32(tally->bins, bin, all);
     }
 }
 
@@ -439,8 +446,8 @@ static __attribute__((noinline)) u32 exactBin_fn(T x, T lo, T hi) {
     return bin;
 }
 
-KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
-        T first) {
+KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+        T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)1.2582912e+07f;
     T past = fma(at, (T)256, -((nearest - (T)1.2582912e+07f) * width + first));
@@ -450,7 +457,7 @@ KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin,
         bin = exactBin_fn(x, lo, hi);
     }
     if (inside) {
-        kg_count_u32(counts, (i64)kg_min_u32(bin, 255u));
+        kg_count_add_u32(counts, (i64)kg_min_u32(bin, 255u));
     }
 }
 #elif KG_VARIANT == 1
@@ -476,8 +483,8 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
     *first_out = first;
 }
 
-KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
-        T first) {
+KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+        T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)1.2582912e+07f;
     T past = fma(at, (T)Bins, -((nearest - (T)1.2582912e+07f) * width + first));
@@ -548,7 +555,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
     if (inside) {
         u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
-        kg_count_u32(counts, (i64)k);
+        kg_count_add_u32(counts, (i64)k);
     }
     return 0;
 }
@@ -636,8 +643,8 @@ static __attribute__((noinline)) u32 exactBin_fn(T x, T lo, T hi) {
     return bin;
 }
 
-KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
-        T first) {
+KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+        T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)6.7553994e+15f;
     T past = fma(at, (T)256, -((nearest - (T)6.7553994e+15f) * width + first));
@@ -647,7 +654,7 @@ KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin,
         bin = exactBin_fn(x, lo, hi);
     }
     if (inside) {
-        kg_count_u32(counts, (i64)kg_min_u32(bin, 255u));
+        kg_count_add_u32(counts, (i64)kg_min_u32(bin, 255u));
     }
 }
 #elif KG_VARIANT == 3
@@ -673,8 +680,8 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
     *first_out = first;
 }
 
-KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
-        T first) {
+KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+        T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)6.7553994e+15f;
     T past = fma(at, (T)Bins, -((nearest - (T)6.7553994e+15f) * width + first));
@@ -745,7 +752,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
     if (inside) {
         u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
-        kg_count_u32(counts, (i64)k);
+        kg_count_add_u32(counts, (i64)k);
     }
     return 0;
 }
@@ -759,7 +766,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     T fixed1;
     T fixed3;
     T fixed5;
@@ -776,15 +783,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
     fixed17 = kg_kept_T(fixed17);
     fixed19 = kg_kept_T(fixed19);
     __local u32 counts_copies[ROOM_3];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, Bins, counts_copies, ROOM_3);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, Bins, counts_copies, ROOM_3);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
         item_fn(lo_arg, hi_arg, x_buf[item], &counts_tally, fixed1, fixed3, fixed5, fixed13, fixed15, fixed17, fixed19);
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }
 #elif (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1
 // A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
@@ -792,7 +799,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
         __global char *x_buf_base, i64 x_buf_offset, __global char *counts_buf_base, i64 counts_buf_offset, i64 items) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     T fixed1;
     T fixed3;
     T fixed5;
@@ -810,7 +817,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
     fixed19 = kg_kept_T(fixed19);
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_3];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, Bins, counts_copies, ROOM_3);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, Bins, counts_copies, ROOM_3);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -846,9 +853,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
             }
         }
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 0
 // A core counts a run of items in bins of its own, where those fit, and then adds them to the output.
@@ -860,7 +867,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     T fixed1;
     T fixed3;
     T fixed5;
@@ -877,16 +884,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
     fixed17 = kg_kept_T(fixed17);
     fixed19 = kg_kept_T(fixed19);
     __local u32 counts_copies[ROOM_3];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, Bins, counts_copies, ROOM_3);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, Bins, counts_copies, ROOM_3);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
         kg_report(fault, item_fn(lo_arg, hi_arg, x_buf[item], &counts_tally, fixed1, fixed3, fixed5, fixed13, fixed15,
                 fixed17, fixed19));
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
 // A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
@@ -896,7 +903,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     T fixed1;
     T fixed3;
     T fixed5;
@@ -914,7 +921,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
     fixed19 = kg_kept_T(fixed19);
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_3];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, Bins, counts_copies, ROOM_3);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, Bins, counts_copies, ROOM_3);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -950,8 +957,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
             }
         }
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }
 #endif

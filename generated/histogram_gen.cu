@@ -51,25 +51,25 @@ typedef double T;
 
 typedef struct {
     u32 *at;
-} kg_bins_u32;
+} kg_bins_add_u32;
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// A thread's way to update some bins. It holds values back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    kg_bins_u32 bins;
+    kg_bins_add_u32 bins;
     u32 *copies;
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
     u32 lane; // the address of this thread's copy of bin 0
-} kg_tally_u32;
+} kg_tally_add_u32;
 
-// The block must pass a barrier before it adds.
-KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, u32 *copies, int room) {
-    kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+// The block must pass a barrier before it updates.
+KG_INLINE kg_tally_add_u32 kg_open_add_u32(kg_bins_add_u32 bins, i64 length, u32 *copies, int room) {
+    kg_tally_add_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
     tally.lane = KG_SHARED_ADDRESS(copies + (threadIdx.x & (KG_MAX(tally.ways, 1) - 1)));
     asm volatile("" : "+r"(tally.lane));
@@ -99,7 +99,7 @@ KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) {
+KG_INLINE void kg_merge_add_u32(kg_bins_add_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
 
@@ -108,46 +108,53 @@ KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_release_u32(kg_tally_u32 *tally) {
+KG_INLINE void kg_merge_shared_add_u32(u32 *to, u32 value) {
+    if (BLOCK == 1) {
+        *to = *to + value;
+        return;
+    }
+    kg_add_shared_u32(to, value);
+}
+
+KG_INLINE void kg_release_add_u32(kg_tally_add_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
+        if (tally->held != 0) kg_merge_add_u32(tally->bins, tally->at, tally->held);
         return;
     }
     u32 *copy = tally->copies + (int)tally->at * tally->ways + (threadIdx.x & (tally->ways - 1));
-    if (BLOCK > 1) kg_add_shared_u32(copy, tally->held);
-    else *copy = *copy + tally->held;
+    kg_merge_shared_add_u32(copy, tally->held);
 }
 
-KG_INLINE void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-    if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+KG_INLINE void kg_accumulate_add_u32(kg_tally_add_u32 *tally, i64 at, u32 value) {
+    if (tally->ways == 32) { // the hardware does these itself, and no two lanes meet
         asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
-        kg_release_u32(tally);
+        kg_release_add_u32(tally);
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
 }
 
-KG_INLINE void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+KG_INLINE void kg_count_add_u32(kg_tally_add_u32 *tally, i64 at) {
 #if KG_SM >= 80
     if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
         asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
         return;
     }
 #endif
-    kg_accumulate_u32(tally, at, 1);
+    kg_accumulate_add_u32(tally, at, 1);
 }
 
-// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
-KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
+// Merges the copies into the bins, once all threads have released what they hold and passed a barrier.
+KG_INLINE void kg_close_add_u32(kg_tally_add_u32 *tally) {
     for (int bin = threadIdx.x; tally->ways && bin < tally->length; bin += BLOCK) {
-        u32 sum = 0;
+        u32 all = 0;
         for (int way = 0; way < tally->ways; way++) {
-            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+            all = all + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
+        if (all != 0) kg_merge_add_u32(tally->bins, bin, all);
     }
 }
 
@@ -362,8 +369,8 @@ static __device__ __noinline__ u32 exactBin_fn(T x, T lo, T hi) {
     return bin;
 }
 
-KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
-        T first) {
+KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+        T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)1.2582912e+07f;
     T past = fma(at, (T)256, -((nearest - (T)1.2582912e+07f) * width + first));
@@ -373,7 +380,7 @@ KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin,
         bin = exactBin_fn(x, lo, hi);
     }
     if (inside) {
-        kg_count_u32(counts, (i64)kg_min_u32(bin, 255u));
+        kg_count_add_u32(counts, (i64)kg_min_u32(bin, 255u));
     }
 }
 #elif KG_VARIANT == 1
@@ -399,8 +406,8 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
     *first_out = first;
 }
 
-KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
-        T first) {
+KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+        T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)1.2582912e+07f;
     T past = fma(at, (T)Bins, -((nearest - (T)1.2582912e+07f) * width + first));
@@ -471,7 +478,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
     if (inside) {
         u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
-        kg_count_u32(counts, (i64)k);
+        kg_count_add_u32(counts, (i64)k);
     }
     return 0;
 }
@@ -559,8 +566,8 @@ static __device__ __noinline__ u32 exactBin_fn(T x, T lo, T hi) {
     return bin;
 }
 
-KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
-        T first) {
+KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+        T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)6.7553994e+15f;
     T past = fma(at, (T)256, -((nearest - (T)6.7553994e+15f) * width + first));
@@ -570,7 +577,7 @@ KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin,
         bin = exactBin_fn(x, lo, hi);
     }
     if (inside) {
-        kg_count_u32(counts, (i64)kg_min_u32(bin, 255u));
+        kg_count_add_u32(counts, (i64)kg_min_u32(bin, 255u));
     }
 }
 #elif KG_VARIANT == 3
@@ -596,8 +603,8 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
     *first_out = first;
 }
 
-KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
-        T first) {
+KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+        T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)6.7553994e+15f;
     T past = fma(at, (T)Bins, -((nearest - (T)6.7553994e+15f) * width + first));
@@ -668,7 +675,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
     if (inside) {
         u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
-        kg_count_u32(counts, (i64)k);
+        kg_count_add_u32(counts, (i64)k);
     }
     return 0;
 }
@@ -678,7 +685,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
 // A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         histogram_tiles(T lo_arg, T hi_arg, const T *x_buf, u32 *counts_buf, i64 items) {
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     T fixed1;
     T fixed3;
     T fixed5;
@@ -696,7 +703,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     fixed19 = kg_kept_T(fixed19);
     const int thread = threadIdx.x;
     __shared__ u32 counts_copies[ROOM_3];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, Bins, counts_copies, ROOM_3);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, Bins, counts_copies, ROOM_3);
     __syncthreads();
     KG_NO_UNROLL for (i64 first = (i64)blockIdx.x * TILE; first < items; first += (i64)gridDim.x * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -732,15 +739,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             }
         }
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     __syncthreads();
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }
 #elif KG_VARIANT == 1 || KG_VARIANT == 3
 // A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         histogram_tiles(T lo_arg, T hi_arg, const T *x_buf, u32 *counts_buf, i64 items, u32 *fault) {
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     T fixed1;
     T fixed3;
     T fixed5;
@@ -758,7 +765,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     fixed19 = kg_kept_T(fixed19);
     const int thread = threadIdx.x;
     __shared__ u32 counts_copies[ROOM_3];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, Bins, counts_copies, ROOM_3);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, Bins, counts_copies, ROOM_3);
     __syncthreads();
     KG_NO_UNROLL for (i64 first = (i64)blockIdx.x * TILE; first < items; first += (i64)gridDim.x * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -794,8 +801,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             }
         }
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     __syncthreads();
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }
 #endif

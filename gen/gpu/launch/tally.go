@@ -3,6 +3,7 @@ package launch
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"sync"
 )
 
@@ -22,8 +23,8 @@ type tally struct {
 // Serial leaves later work to one worker, for a twin whose items may write the same place.
 func (c *Call) Serial() { c.workers = 1 }
 
-// Tally is Parallel for work that adds to the buffers at the given indexes of
-// Launch's arguments, which it must get from Bins.
+// Tally is Parallel for work that updates the buffers at the given indexes of
+// Launch's arguments, which it must get from Bins or BinsBy.
 func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {
 	bins, bytes := 0, 0
 	for _, i := range buffers {
@@ -38,25 +39,39 @@ func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {
 	chunks{span, (c.items + span - 1) / span, c.items, cost}.each(c, func(_, lo, hi int) Fault { return work(lo, hi) })
 }
 
+type bin interface {
+	int32 | int64 | uint32 | uint64 | float32 | float64
+}
+
 // Bins returns where one call of Tally's work adds for the buffer at index i,
 // and the function to call when it has done so.
-func Bins[T int32 | int64 | uint32 | uint64 | float32 | float64](c *Call, i int) (bins []T, done func()) {
+func Bins[T bin](c *Call, i int) (bins []T, done func()) {
+	return privateBins(c, i, 0, func(buffer []T, k int, v T) {
+		if floats, ok := any(buffer).([]float32); ok && c.carries != nil {
+			c.carries[i].Add(floats, k, float32(v))
+		} else {
+			buffer[k] += v
+		}
+	})
+}
+
+// BinsBy is Bins for work that updates them with another function, which is associative and commutative.
+func BinsBy[T bin](c *Call, i int, identity T, join func(a, b T) T) (bins []T, done func()) {
+	return privateBins(c, i, identity, func(buffer []T, k int, v T) { buffer[k] = join(buffer[k], v) })
+}
+
+func privateBins[T bin](c *Call, i int, identity T, merge func(buffer []T, k int, v T)) (bins []T, done func()) {
 	buffer := SliceOf[T](c, i)
 	if !c.tally.private {
 		return buffer, func() {}
 	}
-	bins = make([]T, len(buffer))
+	bins = slices.Repeat([]T{identity}, len(buffer))
 	return bins, func() {
 		c.tally.merging.Lock()
 		defer c.tally.merging.Unlock()
-		floats, carried := any(buffer).([]float32)
 		for k, v := range bins {
-			switch {
-			case v == 0:
-			case carried && c.carries != nil:
-				c.carries[i].Add(floats, k, float32(v))
-			default:
-				buffer[k] += v
+			if v != identity {
+				merge(buffer, k, v)
 			}
 		}
 	}

@@ -178,10 +178,10 @@ func (v *Variant) Axes(stages ...*ir.Func) int {
 	return len(v.Kernel.Shape)
 }
 
-// HasCarries reports whether an argument is a float32 accum, which keeps what its additions round away.
+// HasCarries reports whether an argument is a float32 accum that adds, and so keeps what its additions round away.
 func (v *Variant) HasCarries(slot int) bool {
 	arg := v.Kernel.Args[slot]
-	return arg.Mode == spec.Accum && v.Stored(arg) == ir.Float32
+	return arg.Mode == spec.Accum && v.Stored(arg) == ir.Float32 && v.Merge(slot) == ir.Add
 }
 
 // Faults reports whether the device code has fault checks.

@@ -31,22 +31,22 @@ typedef unsigned int u32;
 
 typedef struct {
     __global u32 *at;
-} kg_bins_u32;
+} kg_bins_add_u32;
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// A thread's way to update some bins. It holds values back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    kg_bins_u32 bins;
+    kg_bins_add_u32 bins;
     __local u32 *copies;
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
     u32 lane; // the address of this thread's copy of bin 0
-} kg_tally_u32;
+} kg_tally_add_u32;
 
-// The block must pass a barrier before it adds.
-KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
-    kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+// The block must pass a barrier before it updates.
+KG_INLINE kg_tally_add_u32 kg_open_add_u32(kg_bins_add_u32 bins, i64 length, __local u32 *copies, int room) {
+    kg_tally_add_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
 #ifdef KG_SM
     tally.lane = KG_SHARED_ADDRESS(copies + (get_local_id(0) & (KG_MAX(tally.ways, 1) - 1)));
@@ -64,59 +64,66 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
     return atomic_add((volatile __local u32 *)to, (u32)value);
 }
 
+KG_INLINE void kg_merge_shared_add_u32(__local u32 *to, u32 value) {
+    if (BLOCK == 1) {
+        *to = *to + value;
+        return;
+    }
+    kg_add_shared_u32(to, value);
+}
+
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
     return atomic_add((volatile __global u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) {
+KG_INLINE void kg_merge_add_u32(kg_bins_add_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
 
-KG_INLINE void kg_release_u32(kg_tally_u32 *tally) {
+KG_INLINE void kg_release_add_u32(kg_tally_add_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
+        if (tally->held != 0) kg_merge_add_u32(tally->bins, tally->at, tally->held);
         return;
     }
     __local u32 *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
-    if (BLOCK > 1) kg_add_shared_u32(copy, tally->held);
-    else *copy = *copy + tally->held;
+    kg_merge_shared_add_u32(copy, tally->held);
 }
 
-KG_INLINE void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-    if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+KG_INLINE void kg_accumulate_add_u32(kg_tally_add_u32 *tally, i64 at, u32 value) {
+    if (tally->ways == 32) { // the hardware does these itself, and no two lanes meet
 #ifdef KG_SM
         asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
 #else
-        kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
+        kg_merge_shared_add_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
 #endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
-        kg_release_u32(tally);
+        kg_release_add_u32(tally);
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
 }
 
-KG_INLINE void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+KG_INLINE void kg_count_add_u32(kg_tally_add_u32 *tally, i64 at) {
 #if KG_SM >= 80
     if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
         asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
         return;
     }
 #endif
-    kg_accumulate_u32(tally, at, 1);
+    kg_accumulate_add_u32(tally, at, 1);
 }
 
-// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
-KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
+// Merges the copies into the bins, once all threads have released what they hold and passed a barrier.
+KG_INLINE void kg_close_add_u32(kg_tally_add_u32 *tally) {
     for (int bin = get_local_id(0); tally->ways && bin < tally->length; bin += BLOCK) {
-        u32 sum = 0;
+        u32 all = 0;
         for (int way = 0; way < tally->ways; way++) {
-            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+            all = all + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
+        if (all != 0) kg_merge_add_u32(tally->bins, bin, all);
     }
 }
 
@@ -135,8 +142,8 @@ KG_INLINE kg_vector_u8 kg_load_u8(__global const u8 *from, bool aligned) {
 }
 #endif
 
-KG_INLINE void item_fn(u8 level, kg_tally_u32 *counts) {
-    kg_count_u32(counts, (i64)level);
+KG_INLINE void item_fn(u8 level, kg_tally_add_u32 *counts) {
+    kg_count_add_u32(counts, (i64)level);
 }
 
 #if KG_PLAN == 0
@@ -147,17 +154,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_ru
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const u8 *level_buf = (__global const u8 *)(level_buf_base + level_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     __local u32 counts_copies[ROOM_1];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, 256, counts_copies, ROOM_1);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, 256, counts_copies, ROOM_1);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
         item_fn(level_buf[item], &counts_tally);
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }
 #elif KG_PLAN == 1
 // A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
@@ -165,10 +172,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_ti
         i64 level_buf_offset, __global char *counts_buf_base, i64 counts_buf_offset, i64 items) {
     __global const u8 *level_buf = (__global const u8 *)(level_buf_base + level_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_1];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, 256, counts_copies, ROOM_1);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, 256, counts_copies, ROOM_1);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -202,8 +209,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_ti
             }
         }
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }
 #endif

@@ -29,22 +29,22 @@ typedef long long i64;
 
 typedef struct {
     u32 *at;
-} kg_bins_u32;
+} kg_bins_add_u32;
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// A thread's way to update some bins. It holds values back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    kg_bins_u32 bins;
+    kg_bins_add_u32 bins;
     u32 *copies;
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
     u32 lane; // the address of this thread's copy of bin 0
-} kg_tally_u32;
+} kg_tally_add_u32;
 
-// The block must pass a barrier before it adds.
-KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, u32 *copies, int room) {
-    kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+// The block must pass a barrier before it updates.
+KG_INLINE kg_tally_add_u32 kg_open_add_u32(kg_bins_add_u32 bins, i64 length, u32 *copies, int room) {
+    kg_tally_add_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
     tally.lane = KG_SHARED_ADDRESS(copies + (threadIdx.x & (KG_MAX(tally.ways, 1) - 1)));
     asm volatile("" : "+r"(tally.lane));
@@ -70,7 +70,7 @@ KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) {
+KG_INLINE void kg_merge_add_u32(kg_bins_add_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
 
@@ -79,60 +79,67 @@ KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_release_u32(kg_tally_u32 *tally) {
+KG_INLINE void kg_merge_shared_add_u32(u32 *to, u32 value) {
+    if (BLOCK == 1) {
+        *to = *to + value;
+        return;
+    }
+    kg_add_shared_u32(to, value);
+}
+
+KG_INLINE void kg_release_add_u32(kg_tally_add_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
+        if (tally->held != 0) kg_merge_add_u32(tally->bins, tally->at, tally->held);
         return;
     }
     u32 *copy = tally->copies + (int)tally->at * tally->ways + (threadIdx.x & (tally->ways - 1));
-    if (BLOCK > 1) kg_add_shared_u32(copy, tally->held);
-    else *copy = *copy + tally->held;
+    kg_merge_shared_add_u32(copy, tally->held);
 }
 
-KG_INLINE void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-    if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+KG_INLINE void kg_accumulate_add_u32(kg_tally_add_u32 *tally, i64 at, u32 value) {
+    if (tally->ways == 32) { // the hardware does these itself, and no two lanes meet
         asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
-        kg_release_u32(tally);
+        kg_release_add_u32(tally);
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
 }
 
-KG_INLINE void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+KG_INLINE void kg_count_add_u32(kg_tally_add_u32 *tally, i64 at) {
 #if KG_SM >= 80
     if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
         asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
         return;
     }
 #endif
-    kg_accumulate_u32(tally, at, 1);
+    kg_accumulate_add_u32(tally, at, 1);
 }
 
-// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
-KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
+// Merges the copies into the bins, once all threads have released what they hold and passed a barrier.
+KG_INLINE void kg_close_add_u32(kg_tally_add_u32 *tally) {
     for (int bin = threadIdx.x; tally->ways && bin < tally->length; bin += BLOCK) {
-        u32 sum = 0;
+        u32 all = 0;
         for (int way = 0; way < tally->ways; way++) {
-            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+            all = all + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
+        if (all != 0) kg_merge_add_u32(tally->bins, bin, all);
     }
 }
 
-KG_INLINE void item_fn(u8 level, kg_tally_u32 *counts) {
-    kg_count_u32(counts, (i64)level);
+KG_INLINE void item_fn(u8 level, kg_tally_add_u32 *counts) {
+    kg_count_add_u32(counts, (i64)level);
 }
 
 // A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         count_levels_tiles(const u8 *level_buf, u32 *counts_buf, i64 items) {
-    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
     const int thread = threadIdx.x;
     __shared__ u32 counts_copies[ROOM_1];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, 256, counts_copies, ROOM_1);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, 256, counts_copies, ROOM_1);
     __syncthreads();
     KG_NO_UNROLL for (i64 first = (i64)blockIdx.x * TILE; first < items; first += (i64)gridDim.x * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -166,7 +173,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             }
         }
     }
-    kg_release_u32(&counts_tally);
+    kg_release_add_u32(&counts_tally);
     __syncthreads();
-    kg_close_u32(&counts_tally);
+    kg_close_add_u32(&counts_tally);
 }

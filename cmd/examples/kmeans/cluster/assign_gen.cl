@@ -50,11 +50,11 @@ typedef struct {
     __global float *at;
     __global u32 *carries; // what rounding has lost of a bin, in 2^-32 of its last place
     u32 mask; // there are mask + 1 of those, which more bins than that share
-} kg_bins_f32;
+} kg_bins_add_f32;
 
 typedef struct {
     __global u32 *at;
-} kg_bins_u32;
+} kg_bins_add_u32;
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
@@ -93,7 +93,7 @@ KG_INLINE float kg_add_global_f32(__global float *to, float value) {
     do {
         old = seen;
         const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
-        seen = atomic_cmpxchg((volatile __global u32 *)to, old, sum);
+        seen = atomic_cmpxchg((volatile __global u32 *)to, old, (u32)sum);
     } while (seen != old);
     return kg_frombits_f32(old);
 }
@@ -104,7 +104,7 @@ KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
 }
 
 // A large bin rounds much of a small value away. Those parts add up aside, and return as whole last places.
-KG_INLINE void kg_add_to_f32(kg_bins_f32 bins, i64 bin, float value) {
+KG_INLINE void kg_merge_add_f32(kg_bins_add_f32 bins, i64 bin, float value) {
     value = kg_frombits_f32(kg_as_is(kg_bits_f32(value))); // as rounded, and not fused with what follows
     while (value != 0) {
         const float old = kg_add_global_f32(bins.at + bin, value), lost = value - (old + value - old);
@@ -117,45 +117,45 @@ KG_INLINE void kg_add_to_f32(kg_bins_f32 bins, i64 bin, float value) {
     }
 }
 
-KG_INLINE void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) {
+KG_INLINE void kg_merge_add_u32(kg_bins_add_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
 
 #if KG_PLAN <= 1
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// A thread's way to update some bins. It holds values back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    kg_bins_f32 bins;
+    kg_bins_add_f32 bins;
     __local float *copies;
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     float held;
     u32 clock;
-} kg_tally_f32;
+} kg_tally_add_f32;
 
-// The block must pass a barrier before it adds.
-KG_INLINE kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, __local float *copies, int room) {
-    kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+// The block must pass a barrier before it updates.
+KG_INLINE kg_tally_add_f32 kg_open_add_f32(kg_bins_add_f32 bins, i64 length, __local float *copies, int room) {
+    kg_tally_add_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
     tally.clock = (u32)get_local_id(0) * 0x2545F491u + (1u << 20);
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// A thread's way to update some bins. It holds values back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    kg_bins_u32 bins;
+    kg_bins_add_u32 bins;
     __local u32 *copies;
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
     u32 lane; // the address of this thread's copy of bin 0
-} kg_tally_u32;
+} kg_tally_add_u32;
 
-// The block must pass a barrier before it adds.
-KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
-    kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+// The block must pass a barrier before it updates.
+KG_INLINE kg_tally_add_u32 kg_open_add_u32(kg_bins_add_u32 bins, i64 length, __local u32 *copies, int room) {
+    kg_tally_add_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
 #ifdef KG_SM
     tally.lane = KG_SHARED_ADDRESS(copies + (get_local_id(0) & (KG_MAX(tally.ways, 1) - 1)));
@@ -171,24 +171,31 @@ KG_INLINE float kg_add_shared_f32(__local float *to, float value) {
     do {
         old = seen;
         const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
-        seen = atomic_cmpxchg((volatile __local u32 *)to, old, sum);
+        seen = atomic_cmpxchg((volatile __local u32 *)to, old, (u32)sum);
     } while (seen != old);
     return kg_frombits_f32(old);
 }
 
-KG_INLINE void kg_release_f32(kg_tally_f32 *tally) {
+KG_INLINE void kg_merge_shared_add_f32(__local float *to, float value) {
+    if (BLOCK == 1) {
+        *to = *to + value;
+        return;
+    }
+    kg_add_shared_f32(to, value);
+}
+
+KG_INLINE void kg_release_add_f32(kg_tally_add_f32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_to_f32(tally->bins, tally->at, tally->held);
+        if (tally->held != 0) kg_merge_add_f32(tally->bins, tally->at, tally->held);
         return;
     }
     __local float *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
-    if (BLOCK > 1) kg_add_shared_f32(copy, tally->held);
-    else *copy = *copy + tally->held;
+    kg_merge_shared_add_f32(copy, tally->held);
 }
 
-KG_INLINE void kg_accumulate_f32(kg_tally_f32 *tally, i64 at, float value) {
+KG_INLINE void kg_accumulate_add_f32(kg_tally_add_f32 *tally, i64 at, float value) {
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
-        kg_release_f32(tally);
+        kg_release_add_f32(tally);
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
@@ -197,7 +204,7 @@ KG_INLINE void kg_accumulate_f32(kg_tally_f32 *tally, i64 at, float value) {
     if (tally->clock < 1u << 20) {
         const int copy = tally->ways ? (int)at * tally->ways + (get_local_id(0) & (tally->ways - 1)) : 0;
         if (tally->ways) tally->held += KG_EXCHANGE(tally->copies + copy, 0.0f);
-        kg_add_to_f32(tally->bins, at, tally->held);
+        kg_merge_add_f32(tally->bins, at, tally->held);
         tally->held = 0;
     }
 }
@@ -207,61 +214,68 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
     return atomic_add((volatile __local u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_release_u32(kg_tally_u32 *tally) {
+KG_INLINE void kg_merge_shared_add_u32(__local u32 *to, u32 value) {
+    if (BLOCK == 1) {
+        *to = *to + value;
+        return;
+    }
+    kg_add_shared_u32(to, value);
+}
+
+KG_INLINE void kg_release_add_u32(kg_tally_add_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
+        if (tally->held != 0) kg_merge_add_u32(tally->bins, tally->at, tally->held);
         return;
     }
     __local u32 *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
-    if (BLOCK > 1) kg_add_shared_u32(copy, tally->held);
-    else *copy = *copy + tally->held;
+    kg_merge_shared_add_u32(copy, tally->held);
 }
 
-KG_INLINE void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-    if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+KG_INLINE void kg_accumulate_add_u32(kg_tally_add_u32 *tally, i64 at, u32 value) {
+    if (tally->ways == 32) { // the hardware does these itself, and no two lanes meet
 #ifdef KG_SM
         asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
 #else
-        kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
+        kg_merge_shared_add_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
 #endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
-        kg_release_u32(tally);
+        kg_release_add_u32(tally);
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
 }
 
-KG_INLINE void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+KG_INLINE void kg_count_add_u32(kg_tally_add_u32 *tally, i64 at) {
 #if KG_SM >= 80
     if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
         asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
         return;
     }
 #endif
-    kg_accumulate_u32(tally, at, 1);
+    kg_accumulate_add_u32(tally, at, 1);
 }
 
-// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
-KG_INLINE void kg_close_f32(kg_tally_f32 *tally) {
+// Merges the copies into the bins, once all threads have released what they hold and passed a barrier.
+KG_INLINE void kg_close_add_f32(kg_tally_add_f32 *tally) {
     for (int bin = get_local_id(0); tally->ways && bin < tally->length; bin += BLOCK) {
-        float sum = 0;
+        float all = 0;
         for (int way = 0; way < tally->ways; way++) {
-            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+            all = all + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_to_f32(tally->bins, bin, sum);
+        if (all != 0) kg_merge_add_f32(tally->bins, bin, all);
     }
 }
 
-// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
-KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
+// Merges the copies into the bins, once all threads have released what they hold and passed a barrier.
+KG_INLINE void kg_close_add_u32(kg_tally_add_u32 *tally) {
     for (int bin = get_local_id(0); tally->ways && bin < tally->length; bin += BLOCK) {
-        u32 sum = 0;
+        u32 all = 0;
         for (int way = 0; way < tally->ways; way++) {
-            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+            all = all + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
+        if (all != 0) kg_merge_add_u32(tally->bins, bin, all);
     }
 }
 #endif
@@ -442,8 +456,8 @@ typedef struct { float at[D]; } float_xD_type;
 #endif
 
 #if KG_PLAN <= 1
-KG_INLINE u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, kg_tally_f32 *sums,
-        kg_tally_u32 *counts, kg_tally_u32 *changes) {
+KG_INLINE u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label,
+        kg_tally_add_f32 *sums, kg_tally_add_u32 *counts, kg_tally_add_u32 *changes) {
     float_xD_type point = {0};
 #if D <= 128
     #pragma unroll
@@ -476,19 +490,19 @@ KG_INLINE u32 item_fn(__global const float *centres, __global const float *point
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
-        kg_accumulate_f32(sums, nearest * D + d, v);
+        kg_accumulate_add_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
-    kg_count_u32(counts, nearest);
+    kg_count_add_u32(counts, nearest);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
-        kg_count_u32(changes, 0);
+        kg_count_add_u32(changes, 0);
     }
     return 0;
 }
 #elif KG_PLAN == 2 || KG_PLAN == 4
-KG_INLINE u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, kg_bins_f32 sums,
-        kg_bins_u32 counts, kg_bins_u32 changes) {
+KG_INLINE u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, kg_bins_add_f32 sums,
+        kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     float_xD_type point = {0};
 #if D <= 128
     #pragma unroll
@@ -521,19 +535,19 @@ KG_INLINE u32 item_fn(__global const float *centres, __global const float *point
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
-        kg_add_to_f32(sums, nearest * D + d, v);
+        kg_merge_add_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
-    kg_add_to_u32(counts, nearest, 1u);
+    kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
-        kg_add_to_u32(changes, 0, 1u);
+        kg_merge_add_u32(changes, 0, 1u);
     }
     return 0;
 }
 #elif KG_PLAN == 3
-KG_INLINE u32 item_fn(__global const float *centres, __local const float *point_row, i32 *label, kg_bins_f32 sums,
-        kg_bins_u32 counts, kg_bins_u32 changes) {
+KG_INLINE u32 item_fn(__global const float *centres, __local const float *point_row, i32 *label, kg_bins_add_f32 sums,
+        kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     float_xD_type point = {0};
 #if D <= 128
     #pragma unroll
@@ -566,19 +580,19 @@ KG_INLINE u32 item_fn(__global const float *centres, __local const float *point_
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
-        kg_add_to_f32(sums, nearest * D + d, v);
+        kg_merge_add_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
-    kg_add_to_u32(counts, nearest, 1u);
+    kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
-        kg_add_to_u32(changes, 0, 1u);
+        kg_merge_add_u32(changes, 0, 1u);
     }
     return 0;
 }
 #elif KG_PLAN >= 5
-KG_INLINE u32 item_fn(__global const float *centres, __global const float *point, i32 *label, kg_bins_f32 sums,
-        kg_bins_u32 counts, kg_bins_u32 changes) {
+KG_INLINE u32 item_fn(__global const float *centres, __global const float *point, i32 *label, kg_bins_add_f32 sums,
+        kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     i64 nearest = 0;
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
@@ -604,13 +618,13 @@ KG_INLINE u32 item_fn(__global const float *centres, __global const float *point
     for (i64 d = 0; d < D; d++) {
         float v = point[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
-        kg_add_to_f32(sums, nearest * D + d, v);
+        kg_merge_add_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
-    kg_add_to_u32(counts, nearest, 1u);
+    kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
-        kg_add_to_u32(changes, 0, 1u);
+        kg_merge_add_u32(changes, 0, 1u);
     }
     return 0;
 }
@@ -634,15 +648,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_base + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     __local float sums_copies[ROOM_3];
-    kg_tally_f32 sums_tally = kg_open_f32(sums_bins, (K * D), sums_copies, ROOM_3);
+    kg_tally_add_f32 sums_tally = kg_open_add_f32(sums_bins, (K * D), sums_copies, ROOM_3);
     __local u32 counts_copies[ROOM_4];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, K, counts_copies, ROOM_4);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, K, counts_copies, ROOM_4);
     __local u32 changes_copies[ROOM_5];
-    kg_tally_u32 changes_tally = kg_open_u32(changes_bins, 1, changes_copies, ROOM_5);
+    kg_tally_add_u32 changes_tally = kg_open_add_u32(changes_bins, 1, changes_copies, ROOM_5);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
@@ -651,13 +665,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 item_fn(centres_buf, &point_buf[item * D], &label_new, &sums_tally, &counts_tally, &changes_tally));
         label_buf[item] = label_new;
     }
-    kg_release_f32(&sums_tally);
-    kg_release_u32(&counts_tally);
-    kg_release_u32(&changes_tally);
+    kg_release_add_f32(&sums_tally);
+    kg_release_add_u32(&counts_tally);
+    kg_release_add_u32(&changes_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_close_f32(&sums_tally);
-    kg_close_u32(&counts_tally);
-    kg_close_u32(&changes_tally);
+    kg_close_add_f32(&sums_tally);
+    kg_close_add_u32(&counts_tally);
+    kg_close_add_u32(&changes_tally);
 }
 #elif KG_PLAN == 1
 // A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
@@ -675,16 +689,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_base + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     __local float sums_copies[ROOM_3];
-    kg_tally_f32 sums_tally = kg_open_f32(sums_bins, (K * D), sums_copies, ROOM_3);
+    kg_tally_add_f32 sums_tally = kg_open_add_f32(sums_bins, (K * D), sums_copies, ROOM_3);
     __local u32 counts_copies[ROOM_4];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, K, counts_copies, ROOM_4);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, K, counts_copies, ROOM_4);
     __local u32 changes_copies[ROOM_5];
-    kg_tally_u32 changes_tally = kg_open_u32(changes_bins, 1, changes_copies, ROOM_5);
+    kg_tally_add_u32 changes_tally = kg_open_add_u32(changes_bins, 1, changes_copies, ROOM_5);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -728,13 +742,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
         }
     }
-    kg_release_f32(&sums_tally);
-    kg_release_u32(&counts_tally);
-    kg_release_u32(&changes_tally);
+    kg_release_add_f32(&sums_tally);
+    kg_release_add_u32(&counts_tally);
+    kg_release_add_u32(&changes_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_close_f32(&sums_tally);
-    kg_close_u32(&counts_tally);
-    kg_close_u32(&changes_tally);
+    kg_close_add_f32(&sums_tally);
+    kg_close_add_u32(&counts_tally);
+    kg_close_add_u32(&changes_tally);
 }
 #elif KG_PLAN == 2
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack.
@@ -754,9 +768,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_base + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
@@ -784,9 +798,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_base + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     __local float point_tile[TILE * PITCH_1] __attribute__((aligned(16)));
     __local i32 label_tile[TILE * PITCH_2] __attribute__((aligned(16)));
@@ -822,9 +836,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_base + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
@@ -853,9 +867,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_base + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     for (i64 group = get_group_id(0); group < count; group += get_num_groups(0)) {
         const i64 first = group * TILE;

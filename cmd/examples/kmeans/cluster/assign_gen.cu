@@ -51,11 +51,11 @@ typedef struct {
     float *at;
     u32 *carries; // what rounding has lost of a bin, in 2^-32 of its last place
     u32 mask; // there are mask + 1 of those, which more bins than that share
-} kg_bins_f32;
+} kg_bins_add_f32;
 
 typedef struct {
     u32 *at;
-} kg_bins_u32;
+} kg_bins_add_u32;
 
 KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
@@ -83,7 +83,7 @@ KG_INLINE float kg_add_global_f32(float *to, float value) {
     do {
         old = seen;
         const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
-        seen = atomicCAS((u32 *)to, old, sum);
+        seen = atomicCAS((u32 *)to, old, (u32)sum);
     } while (seen != old);
     return kg_frombits_f32(old);
 }
@@ -94,7 +94,7 @@ KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
 }
 
 // A large bin rounds much of a small value away. Those parts add up aside, and return as whole last places.
-KG_INLINE void kg_add_to_f32(kg_bins_f32 bins, i64 bin, float value) {
+KG_INLINE void kg_merge_add_f32(kg_bins_add_f32 bins, i64 bin, float value) {
     value = kg_frombits_f32(kg_as_is(kg_bits_f32(value))); // as rounded, and not fused with what follows
     while (value != 0) {
         const float old = kg_add_global_f32(bins.at + bin, value), lost = value - (old + value - old);
@@ -107,45 +107,45 @@ KG_INLINE void kg_add_to_f32(kg_bins_f32 bins, i64 bin, float value) {
     }
 }
 
-KG_INLINE void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) {
+KG_INLINE void kg_merge_add_u32(kg_bins_add_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
 
 #if KG_PLAN == 1
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// A thread's way to update some bins. It holds values back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    kg_bins_f32 bins;
+    kg_bins_add_f32 bins;
     float *copies;
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     float held;
     u32 clock;
-} kg_tally_f32;
+} kg_tally_add_f32;
 
-// The block must pass a barrier before it adds.
-KG_INLINE kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, float *copies, int room) {
-    kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+// The block must pass a barrier before it updates.
+KG_INLINE kg_tally_add_f32 kg_open_add_f32(kg_bins_add_f32 bins, i64 length, float *copies, int room) {
+    kg_tally_add_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
     tally.clock = (u32)threadIdx.x * 0x2545F491u + (1u << 20);
     for (int i = threadIdx.x; i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// A thread's way to update some bins. It holds values back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    kg_bins_u32 bins;
+    kg_bins_add_u32 bins;
     u32 *copies;
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
     u32 lane; // the address of this thread's copy of bin 0
-} kg_tally_u32;
+} kg_tally_add_u32;
 
-// The block must pass a barrier before it adds.
-KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, u32 *copies, int room) {
-    kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+// The block must pass a barrier before it updates.
+KG_INLINE kg_tally_add_u32 kg_open_add_u32(kg_bins_add_u32 bins, i64 length, u32 *copies, int room) {
+    kg_tally_add_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
     tally.lane = KG_SHARED_ADDRESS(copies + (threadIdx.x & (KG_MAX(tally.ways, 1) - 1)));
     asm volatile("" : "+r"(tally.lane));
@@ -170,19 +170,26 @@ KG_INLINE float kg_add_shared_f32(float *to, float value) {
     return atomicAdd(to, value);
 }
 
-KG_INLINE void kg_release_f32(kg_tally_f32 *tally) {
+KG_INLINE void kg_merge_shared_add_f32(float *to, float value) {
+    if (BLOCK == 1) {
+        *to = *to + value;
+        return;
+    }
+    kg_add_shared_f32(to, value);
+}
+
+KG_INLINE void kg_release_add_f32(kg_tally_add_f32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_to_f32(tally->bins, tally->at, tally->held);
+        if (tally->held != 0) kg_merge_add_f32(tally->bins, tally->at, tally->held);
         return;
     }
     float *copy = tally->copies + (int)tally->at * tally->ways + (threadIdx.x & (tally->ways - 1));
-    if (BLOCK > 1) kg_add_shared_f32(copy, tally->held);
-    else *copy = *copy + tally->held;
+    kg_merge_shared_add_f32(copy, tally->held);
 }
 
-KG_INLINE void kg_accumulate_f32(kg_tally_f32 *tally, i64 at, float value) {
+KG_INLINE void kg_accumulate_add_f32(kg_tally_add_f32 *tally, i64 at, float value) {
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
-        kg_release_f32(tally);
+        kg_release_add_f32(tally);
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
@@ -191,7 +198,7 @@ KG_INLINE void kg_accumulate_f32(kg_tally_f32 *tally, i64 at, float value) {
     if (tally->clock < 1u << 20) {
         const int copy = tally->ways ? (int)at * tally->ways + (threadIdx.x & (tally->ways - 1)) : 0;
         if (tally->ways) tally->held += KG_EXCHANGE(tally->copies + copy, 0.0f);
-        kg_add_to_f32(tally->bins, at, tally->held);
+        kg_merge_add_f32(tally->bins, at, tally->held);
         tally->held = 0;
     }
 }
@@ -201,36 +208,43 @@ KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_release_u32(kg_tally_u32 *tally) {
+KG_INLINE void kg_merge_shared_add_u32(u32 *to, u32 value) {
+    if (BLOCK == 1) {
+        *to = *to + value;
+        return;
+    }
+    kg_add_shared_u32(to, value);
+}
+
+KG_INLINE void kg_release_add_u32(kg_tally_add_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
+        if (tally->held != 0) kg_merge_add_u32(tally->bins, tally->at, tally->held);
         return;
     }
     u32 *copy = tally->copies + (int)tally->at * tally->ways + (threadIdx.x & (tally->ways - 1));
-    if (BLOCK > 1) kg_add_shared_u32(copy, tally->held);
-    else *copy = *copy + tally->held;
+    kg_merge_shared_add_u32(copy, tally->held);
 }
 
-KG_INLINE void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-    if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+KG_INLINE void kg_accumulate_add_u32(kg_tally_add_u32 *tally, i64 at, u32 value) {
+    if (tally->ways == 32) { // the hardware does these itself, and no two lanes meet
         asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
-        kg_release_u32(tally);
+        kg_release_add_u32(tally);
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
 }
 
-KG_INLINE void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+KG_INLINE void kg_count_add_u32(kg_tally_add_u32 *tally, i64 at) {
 #if KG_SM >= 80
     if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
         asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
         return;
     }
 #endif
-    kg_accumulate_u32(tally, at, 1);
+    kg_accumulate_add_u32(tally, at, 1);
 }
 
 // The compiler may split a plain store into its elements.
@@ -260,25 +274,25 @@ KG_INLINE void kg_store_i32(i32 *to, kg_vector_i32 value, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 
-// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
-KG_INLINE void kg_close_f32(kg_tally_f32 *tally) {
+// Merges the copies into the bins, once all threads have released what they hold and passed a barrier.
+KG_INLINE void kg_close_add_f32(kg_tally_add_f32 *tally) {
     for (int bin = threadIdx.x; tally->ways && bin < tally->length; bin += BLOCK) {
-        float sum = 0;
+        float all = 0;
         for (int way = 0; way < tally->ways; way++) {
-            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+            all = all + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_to_f32(tally->bins, bin, sum);
+        if (all != 0) kg_merge_add_f32(tally->bins, bin, all);
     }
 }
 
-// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
-KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
+// Merges the copies into the bins, once all threads have released what they hold and passed a barrier.
+KG_INLINE void kg_close_add_u32(kg_tally_add_u32 *tally) {
     for (int bin = threadIdx.x; tally->ways && bin < tally->length; bin += BLOCK) {
-        u32 sum = 0;
+        u32 all = 0;
         for (int way = 0; way < tally->ways; way++) {
-            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+            all = all + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
+        if (all != 0) kg_merge_add_u32(tally->bins, bin, all);
     }
 }
 #endif
@@ -431,8 +445,8 @@ typedef struct { float at[D]; } float_xD_type;
 #endif
 
 #if KG_PLAN == 1
-KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_tally_f32 *sums,
-        kg_tally_u32 *counts, kg_tally_u32 *changes) {
+KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_tally_add_f32 *sums,
+        kg_tally_add_u32 *counts, kg_tally_add_u32 *changes) {
     float_xD_type point = {};
 #if D <= 128
     #pragma unroll
@@ -465,19 +479,19 @@ KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, 
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
-        kg_accumulate_f32(sums, nearest * D + d, v);
+        kg_accumulate_add_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
-    kg_count_u32(counts, nearest);
+    kg_count_add_u32(counts, nearest);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
-        kg_count_u32(changes, 0);
+        kg_count_add_u32(changes, 0);
     }
     return 0;
 }
 #elif KG_PLAN >= 3 && KG_PLAN <= 4
-KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts,
-        kg_bins_u32 changes) {
+KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_bins_add_f32 sums,
+        kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     float_xD_type point = {};
 #if D <= 128
     #pragma unroll
@@ -510,19 +524,19 @@ KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, 
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
-        kg_add_to_f32(sums, nearest * D + d, v);
+        kg_merge_add_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
-    kg_add_to_u32(counts, nearest, 1u);
+    kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
-        kg_add_to_u32(changes, 0, 1u);
+        kg_merge_add_u32(changes, 0, 1u);
     }
     return 0;
 }
 #elif KG_PLAN >= 5
-KG_INLINE u32 item_fn(const float *centres, const float *point, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts,
-        kg_bins_u32 changes) {
+KG_INLINE u32 item_fn(const float *centres, const float *point, i32 *label, kg_bins_add_f32 sums,
+        kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     i64 nearest = 0;
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
@@ -548,13 +562,13 @@ KG_INLINE u32 item_fn(const float *centres, const float *point, i32 *label, kg_b
     for (i64 d = 0; d < D; d++) {
         float v = point[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
-        kg_add_to_f32(sums, nearest * D + d, v);
+        kg_merge_add_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
-    kg_add_to_u32(counts, nearest, 1u);
+    kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
-        kg_add_to_u32(changes, 0, 1u);
+        kg_merge_add_u32(changes, 0, 1u);
     }
     return 0;
 }
@@ -565,16 +579,16 @@ KG_INLINE u32 item_fn(const float *centres, const float *point, i32 *label, kg_b
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(const float *__restrict__ centres_buf,
         const float *point_buf, i32 *label_buf, float *sums_buf, u32 *sums_carries, i64 sums_mask, u32 *counts_buf,
         u32 *changes_buf, i64 items, u32 *fault) {
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = threadIdx.x;
     __shared__ float sums_copies[ROOM_3];
-    kg_tally_f32 sums_tally = kg_open_f32(sums_bins, (K * D), sums_copies, ROOM_3);
+    kg_tally_add_f32 sums_tally = kg_open_add_f32(sums_bins, (K * D), sums_copies, ROOM_3);
     __shared__ u32 counts_copies[ROOM_4];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, K, counts_copies, ROOM_4);
+    kg_tally_add_u32 counts_tally = kg_open_add_u32(counts_bins, K, counts_copies, ROOM_4);
     __shared__ u32 changes_copies[ROOM_5];
-    kg_tally_u32 changes_tally = kg_open_u32(changes_bins, 1, changes_copies, ROOM_5);
+    kg_tally_add_u32 changes_tally = kg_open_add_u32(changes_bins, 1, changes_copies, ROOM_5);
     __syncthreads();
     KG_NO_UNROLL for (i64 first = (i64)blockIdx.x * TILE; first < items; first += (i64)gridDim.x * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -618,13 +632,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(const float *__
             }
         }
     }
-    kg_release_f32(&sums_tally);
-    kg_release_u32(&counts_tally);
-    kg_release_u32(&changes_tally);
+    kg_release_add_f32(&sums_tally);
+    kg_release_add_u32(&counts_tally);
+    kg_release_add_u32(&changes_tally);
     __syncthreads();
-    kg_close_f32(&sums_tally);
-    kg_close_u32(&counts_tally);
-    kg_close_u32(&changes_tally);
+    kg_close_add_f32(&sums_tally);
+    kg_close_add_u32(&counts_tally);
+    kg_close_add_u32(&changes_tally);
 }
 #elif KG_PLAN == 3
 // A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
@@ -632,9 +646,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(const float *__
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(const float *__restrict__ centres_buf,
         const float *point_buf, i32 *label_buf, float *sums_buf, u32 *sums_carries, i64 sums_mask, u32 *counts_buf,
         u32 *changes_buf, i64 items, u32 *fault) {
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = threadIdx.x;
     __shared__ float point_tile[TILE * PITCH_1] __align__(16);
     __shared__ i32 label_tile[TILE * PITCH_2] __align__(16);
@@ -659,9 +673,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(const float *_
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(const float *__restrict__ centres_buf,
         const float *point_buf, i32 *label_buf, float *sums_buf, u32 *sums_carries, i64 sums_mask, u32 *counts_buf,
         u32 *changes_buf, i64 items, u32 *fault) {
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = threadIdx.x;
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
@@ -678,9 +692,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(const float *__r
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(const float *__restrict__ centres_buf,
         const float *point_buf, i32 *label_buf, float *sums_buf, u32 *sums_carries, i64 sums_mask, u32 *counts_buf,
         u32 *changes_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {
-    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
-    const kg_bins_u32 counts_bins = {counts_buf};
-    const kg_bins_u32 changes_bins = {changes_buf};
+    const kg_bins_add_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_add_u32 counts_bins = {counts_buf};
+    const kg_bins_add_u32 changes_bins = {changes_buf};
     const int thread = threadIdx.x;
     for (i64 group = blockIdx.x; group < count; group += gridDim.x) {
         const i64 first = group * TILE;

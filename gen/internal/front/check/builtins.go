@@ -22,6 +22,7 @@ type (
 		~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
 	}
 	number interface{ float | integer }
+	word   interface{ ~int32 | ~int64 | ~uint32 | ~uint64 }
 )
 `
 

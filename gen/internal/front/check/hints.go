@@ -18,6 +18,8 @@ var (
 	continued      = regexp.MustCompile(`\n\s*`)
 	typeSet        = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number).*`)
 	arrayForScalar = regexp.MustCompile(`^cannot use .* of type \[\d+\]\S+\) as \w+ value in assignment`)
+	notAWord       = regexp.MustCompile(`does not satisfy builtin\.word.*`)
+	notAnAddress   = regexp.MustCompile(`^in call to (atomic\w+), type .* does not match \*I`)
 	declaredAt     = regexp.MustCompile(` \(declared at [^)]*\)`)
 )
 
@@ -36,10 +38,14 @@ func (u *Unit) reword(message string) string {
 	if name, ok := strings.CutSuffix(message, " (built-in) must be called"); ok {
 		return name + " is built in, and cannot be passed; wrap it in a function under funcs"
 	}
+	if match := notAnAddress.FindStringSubmatch(message); match != nil {
+		return match[1] + " takes the address of an element, as in &t[k]"
+	}
 	if u.ByElement && arrayForScalar.MatchString(message) {
 		message += "; in op: " + u.Kernel.Op.Text + " the body sees one element of each in, out and inout array"
 	}
 	message = declaredAt.ReplaceAllString(continued.ReplaceAllString(message, "; "), "")
+	message = notAWord.ReplaceAllString(message, "is no integer of 32 or 64 bits, which atomic calls need; an accum argument takes floats too")
 	return typeSet.ReplaceAllString(message, "is no $2 type, which this function needs")
 }
 
@@ -57,8 +63,18 @@ func (u *Unit) undefinedHint(name string, declared []string) string {
 		// A barrier joins neighbouring threads, as these do neighbouring items.
 		joining := u.Ops.That(func(f flow.Flow) bool { return f.Allows(flow.Reductions) && !f.Optional && f.Along != flow.Column })
 		return "; items do not wait for each other, so combine their values with " + joining.String()
-	case "atomicAdd", "atomic_add", "atomic_inc":
+	case "atomic_add", "atomic_inc", "atomicInc":
 		return "; give the argument the form accum []T, and write c[k] += v"
+	case "atomicMin", "atomicMax", "atomic_min", "atomic_max":
+		return fmt.Sprintf("; give the argument the form accum []T, and write c[k] = %s(c[k], v)", strings.ToLower(name[len(name)-3:]))
+	case "atomicXor", "atomic_xor":
+		return "; give the argument the form accum []T, and write c[k] ^= v"
+	case "atomicCAS", "atomic_cmpxchg":
+		return "; write atomicCompareAndSwap, which tells whether it swapped"
+	case "atomicExch", "atomic_xchg":
+		return "; write atomicSwap"
+	case "atomic":
+		return "; atomicAdd, atomicLoad and the like are built in, with no package name"
 	case "math", "bits":
 		return "; sqrt, exp, onesCount and the like are built in, with no package name"
 	case "float", "double":

@@ -3,6 +3,9 @@ package check
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 )
@@ -14,7 +17,7 @@ const maxDepth = 250
 func (s *source) refuseOutsideSubset(root ast.Node, errs *diag.List) {
 	ast.PreorderStack(root, nil, func(node ast.Node, ancestors []ast.Node) bool {
 		switch _, isConstraint := node.(*ast.InterfaceType); {
-		case unsupported(node) != "":
+		case unsupported(node) != "" && !isAtomicAddress(node, ancestors):
 			errs.Addf(s.pos(node), "%s", unsupported(node))
 		case isConstraint:
 		case len(ancestors) == maxDepth:
@@ -24,6 +27,21 @@ func (s *source) refuseOutsideSubset(root ast.Node, errs *diag.List) {
 		}
 		return false
 	})
+}
+
+// isAtomicAddress reports whether a node is the &t[k] of a call such as atomicAdd(&t[k], v).
+func isAtomicAddress(node ast.Node, ancestors []ast.Node) bool {
+	if address, ok := node.(*ast.UnaryExpr); !ok || address.Op != token.AND {
+		return false
+	}
+	for _, outer := range slices.Backward(ancestors) {
+		if _, isParen := outer.(*ast.ParenExpr); !isParen {
+			call, ok := outer.(*ast.CallExpr)
+			// Any such name passes, so that one of OpenCL's or CUDA's gets a hint.
+			return ok && len(call.Args) > 0 && ast.Unparen(call.Args[0]) == node && strings.HasPrefix(types.ExprString(ast.Unparen(call.Fun)), "atom")
+		}
+	}
+	return false
 }
 
 func unsupported(node ast.Node) string {

@@ -5,7 +5,7 @@ import "github.com/kerngen/kerngen/gen/internal/front/flow"
 // Builtins is what a body may call beside Go's own min, max and len, and the functions that
 // package check writes in the body language.
 var Builtins = map[string]struct {
-	Signature string     // in Go, with the constraints float, integer and number
+	Signature string     // in Go, with the constraints float, integer, number and word
 	Family    flow.Calls // of a collective call
 	Slow      bool       // whether it takes a library routine, not a few instructions
 }{
@@ -44,6 +44,12 @@ var Builtins = map[string]struct {
 	"float64frombits": {Signature: "(x uint64) float64"},
 	"where":           {Signature: "[V any](c bool, a, b V) V"},
 	"sorted":          {Signature: "[A any](array A) A"},
+	"atomicLoad":      {Signature: "[I word](addr *I) I"},
+	"atomicStore":     {Signature: "[I word](addr *I, val I)"},
+	"atomicAdd":       {Signature: "[I word](addr *I, delta I) I"},
+	"atomicSwap":      {Signature: "[I word](addr *I, new I) I"},
+	"atomicAnd":       {Signature: "[I word](addr *I, mask I) I"},
+	"atomicOr":        {Signature: "[I word](addr *I, mask I) I"},
 	"index":           {Signature: "() int"},
 	"coord":           {Signature: "(axis int) int"},
 	"page":            {Signature: "() int"},
@@ -61,4 +67,6 @@ var Builtins = map[string]struct {
 	"order":           {Signature: "(first any, others ...any)", Family: flow.Order},
 	"descending":      {Signature: "[K any](key K) K"},
 	"transposed":      {Signature: "[N number](operand N) N"},
+
+	"atomicCompareAndSwap": {Signature: "[I word](addr *I, old, new I) bool"},
 }

@@ -43,6 +43,7 @@ type Var struct {
 	Len    Extent // of Scratch memory
 	// Written says that the function leaves a value for its caller here.
 	Written bool
+	Merge   Merge // of an accum argument
 }
 
 // A Const is a scalar that is known already.

@@ -131,7 +131,7 @@ type Declare struct {
 // An Assign stores a value.
 type Assign struct{ To, Value Expr }
 
-// An Accumulate adds to memory that other items add to as well.
+// An Accumulate joins a value to a bin that other items update as well, by the Merge of its memory.
 type Accumulate struct {
 	To    *Element
 	Value Expr

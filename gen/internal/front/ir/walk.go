@@ -45,6 +45,8 @@ func Exprs(s Stmt) []Expr {
 		exprs = []Expr{s.To, s.Value}
 	case *Accumulate:
 		exprs = []Expr{s.To, s.Value}
+	case *Atomic:
+		exprs = append([]Expr{s.On}, s.Args...)
 	case *If:
 		exprs = []Expr{s.Cond}
 	case *Loop:
@@ -123,6 +125,13 @@ func Writes(stmts []Stmt) map[*Var]bool {
 			written[s.Var] = true
 		case *Assign, *Accumulate, *Sort:
 			written[Root(Exprs(s)[0])] = true
+		case *Atomic:
+			if s.Changes() {
+				written[s.On.Memory] = true
+			}
+			if s.Result != nil {
+				written[s.Result] = true
+			}
 		case *Invoke:
 			for _, result := range s.Results {
 				written[result] = true

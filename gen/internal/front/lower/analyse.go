@@ -112,6 +112,7 @@ func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
 		}
 		steps = append(steps, st)
 	}
+	l.refuseRepeatedAtomics(steps, own)
 	return steps
 }
 

@@ -50,6 +50,10 @@ func (l *lowerer) assignStmt(s *ast.AssignStmt) {
 		l.update(s.Lhs[0], op, s.Rhs[0], func() ir.Expr { return l.rightOperand(op, s.Rhs[0]).expr })
 		return
 	}
+	if updates := l.extremeUpdates(s); len(updates) > 0 {
+		l.assignExtremes(s, updates)
+		return
+	}
 	l.assign(s.Lhs, func() []value { return l.valueList(s.Rhs) })
 }
 
@@ -57,10 +61,7 @@ func (l *lowerer) assignStmt(s *ast.AssignStmt) {
 func (l *lowerer) assign(targets []ast.Expr, right func() []value) {
 	places := make([]value, len(targets))
 	for i, target := range targets {
-		if name, ok := ast.Unparen(target).(*ast.Ident); !ok || name.Name != "_" && l.Info.Defs[name] == nil {
-			l.refuseReadOnly(rootName(target))
-			places[i] = l.place(target, len(targets) > 1)
-		}
+		places[i] = l.target(target, len(targets) > 1)
 	}
 	values := right()
 	for i, target := range targets {
@@ -69,6 +70,15 @@ func (l *lowerer) assign(targets []ast.Expr, right func() []value) {
 		}
 	}
 	l.storeAll(places, values)
+}
+
+// target is place for the left side of an assignment. It is not set for _, or for a new variable.
+func (l *lowerer) target(e ast.Expr, steady bool) value {
+	if name, ok := ast.Unparen(e).(*ast.Ident); ok && (name.Name == "_" || l.Info.Defs[name] != nil) {
+		return value{}
+	}
+	l.refuseReadOnly(rootName(e))
+	return l.place(e, steady)
 }
 
 // storeAll skips the places that are not set.
@@ -115,9 +125,11 @@ func (l *lowerer) place(e ast.Expr, steady bool) value {
 // update lowers x op= y.
 func (l *lowerer) update(x ast.Expr, op token.Token, right ast.Node, y func() ir.Expr) {
 	name := rootName(x)
-	if op == token.ADD && l.modeOf(name) == spec.Accum {
-		l.emit(&ir.Accumulate{To: l.place(x, false).expr.(*ir.Element), Value: y()})
-		return
+	for _, merge := range ir.Merges {
+		if op == merge.Operator() && l.modeOf(name) == spec.Accum {
+			l.accumulate(x, l.place(x, false), merge, y())
+			return
+		}
 	}
 	l.refuseEffectRead(name)
 	l.refuseReadOnly(name)

@@ -98,7 +98,7 @@ func (l *lowerer) refuseReadOnly(name *ast.Ident) {
 	switch arg := l.args[l.Info.Uses[name]]; {
 	case arg.Mode == spec.Lookup || arg.Mode == spec.Window || arg.Shared() && len(l.SeenDims(arg)) > 0:
 		l.refuse(name, "%s is read-only, as other items see it too; change a copy", name.Name)
-	case arg.Mode == spec.Accum:
+	case arg.Mode == spec.Accum || arg.Mode == spec.Atomic:
 		l.refuseEffectRead(name)
 	}
 }

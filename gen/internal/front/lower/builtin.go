@@ -40,6 +40,9 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 	if _, callee := l.Callee(e.Fun); callee.Pkg() == nil {
 		l.refuse(e, "%s is not supported", name)
 	}
+	if isAtomic(name) {
+		return l.atomic(e, false)
+	}
 	if ir.Builtins[name].Family != 0 {
 		return l.collective(name, e)
 	}

@@ -27,6 +27,9 @@ func (l *lowerer) value(e ast.Expr) value {
 		l.refuseEffectRead(e)
 		return l.lookUp(e)
 	case *ast.UnaryExpr:
+		if e.Op == token.AND {
+			l.refuse(e, "pointers are not supported; pass and return values")
+		}
 		return valueOf(l.unary(e.Op, l.scalar(e.X)))
 	case *ast.BinaryExpr:
 		return valueOf(l.binaryExpr(e))

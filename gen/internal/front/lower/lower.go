@@ -53,6 +53,7 @@ type lowerer struct {
 	originals    map[types.Object]value // the memory of each input array whose copy never changes
 	implicit     []*ir.Var              // index(), coord() and page(), as far as they are used
 	args         map[types.Object]spec.Arg
+	merged       map[*ir.Var]bool // the accum arguments whose Merge is settled
 	calls        []*collective
 	ordering     *ordering
 	callsOrder   bool
@@ -99,6 +100,7 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		consts:    map[string]ir.Expr{},
 		instances: map[instanceKey]*instance{},
 		spans:     map[*ir.Var]span{},
+		merged:    map[*ir.Var]bool{},
 		steady:    map[*ir.Var]bool{},
 		originals: map[types.Object]value{},
 		args:      map[types.Object]spec.Arg{},

@@ -50,11 +50,14 @@ func (l *lowerer) stmt(s ast.Stmt, label string) {
 		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
 		l.update(s.X, op, s, func() ir.Expr { return ir.Integer(l.typeOf(s.X), 1) })
 	case *ast.ExprStmt:
-		call, ok := ast.Unparen(s.X).(*ast.CallExpr)
-		if !ok || l.Builtin(call) != "order" {
+		switch call, ok := ast.Unparen(s.X).(*ast.CallExpr); {
+		case ok && l.Builtin(call) == "order":
+			l.order(call)
+		case ok && isAtomic(l.Builtin(call)):
+			l.atomic(call, true)
+		default:
 			l.refuse(s, "a call cannot stand alone; assign its result")
 		}
-		l.order(call)
 	case *ast.IfStmt:
 		l.ifStmt(s)
 	case *ast.SwitchStmt:

@@ -23,9 +23,10 @@ const (
 	Window  Mode = "window"
 	Accum   Mode = "accum"
 	Scatter Mode = "scatter"
+	Atomic  Mode = "atomic"
 )
 
-var modes = []string{string(In), string(Out), string(InOut), string(Lookup), string(Window), string(Accum), string(Scatter)}
+var modes = []string{string(In), string(Out), string(InOut), string(Lookup), string(Window), string(Accum), string(Scatter), string(Atomic)}
 
 // An Arg is one argument, with its form taken apart.
 type Arg struct {
@@ -59,7 +60,7 @@ func (a Arg) Reads() bool { return a.Mode != Out }
 func (a Arg) Writes() bool { return a.Mode == Out || a.Mode == InOut || a.Contended() }
 
 // Contended reports whether items may write the same places.
-func (a Arg) Contended() bool { return a.Mode == Accum || a.Mode == Scatter }
+func (a Arg) Contended() bool { return a.Mode == Accum || a.Mode == Scatter || a.Mode == Atomic }
 
 // PerItem reports whether the form is in, out or inout with a leading [].
 func (a Arg) PerItem() bool { return a.Slice && (a.Mode == In || a.Mode == Out || a.Mode == InOut) }

@@ -43,7 +43,7 @@ func IsByRow(arg spec.Arg) bool { return arg.PerItem() && arg.Dims == nil }
 func IsAccum(arg spec.Arg) bool { return arg.Mode == spec.Accum }
 
 // Forms says which of the special forms an operation takes. All take scalars,
-// in, out and inout with a leading [], shared arrays, lookups, accum and scatter.
+// in, out and inout with a leading [], shared arrays, lookups, accum, scatter and atomic.
 type Forms struct {
 	Batch, Result, Window bool
 	Varying               bool // extents that name an argument
@@ -67,8 +67,8 @@ func (takes Forms) Check(k *spec.Kernel, errs *diag.List) {
 			errs.Addf(arg.Pos, "in a kernel with a batch, each per-item argument is a batch; for a value by page, use lookup and page()")
 		case varies >= 0 && (!takes.Varying || !IsArray(arg)):
 			errs.Addf(arg.Pos, "the body sees this array whole, so %s must be known when it is compiled; give it a range under sizes", arg.Dims[varies])
-		case IsAccum(arg):
-			checkAccum(k, arg, errs)
+		case arg.Contended():
+			checkContended(k, arg, errs)
 		}
 	}
 	switch {
@@ -84,13 +84,21 @@ func (takes Forms) Check(k *spec.Kernel, errs *diag.List) {
 	}
 }
 
-func checkAccum(k *spec.Kernel, arg spec.Arg, errs *diag.List) {
+func checkContended(k *spec.Kernel, arg spec.Arg, errs *diag.List) {
 	types := k.Types
 	if arg.Elem != "T" {
 		types = []string{arg.Elem}
 	}
-	if i := slices.IndexFunc(types, func(t string) bool { return ir.Scalar(t).Bytes < 4 }); i >= 0 {
-		errs.Addf(arg.Pos, "accum takes integers and floats of 32 or 64 bits, not %s", types[i])
+	for _, name := range types {
+		switch t := ir.Scalar(name); {
+		case IsAccum(arg) && t.Bytes < 4:
+			errs.Addf(arg.Pos, "accum takes integers and floats of 32 or 64 bits, not %s", name)
+		case arg.Mode == spec.Atomic && (t.Bytes < 4 || !t.IsInteger()):
+			errs.Addf(arg.Pos, "atomic takes integers of 32 or 64 bits, not %s", name)
+		default:
+			continue
+		}
+		return
 	}
 }
 

@@ -15,7 +15,12 @@ type helper struct {
 	kernelView
 	Name    string
 	T, From cprint.Scalar
+
+	merge ir.Merge
 }
+
+// Bins are those of type T, with the merge that the helper's name gives.
+func (h helper) Bins() cprint.Merger { return h.printer.Merger(h.merge, h.T.Type()) }
 
 // With is that of the kernelView.
 func (h helper) With(pairs ...any) helper {
@@ -36,6 +41,8 @@ func (k kernelView) helper(word string) string {
 		cut := strings.LastIndexByte(name, '_')
 		if t, ok := k.scalarNamed(name[cut+1:]); ok {
 			h.From, h.T, name = h.T, t, name[:cut]
+		} else if i := slices.IndexFunc(ir.Merges, func(m ir.Merge) bool { return m.String() == name[cut+1:] }); i >= 0 {
+			h.merge, name = ir.Merges[i], name[:cut]
 		} else if bare := strings.TrimRight(name, "0123456789"); bare != name {
 			h.level, _ = strconv.Atoi(name[len(bare):])
 			name = bare

@@ -66,7 +66,8 @@ type argView struct {
 	Name          string
 	Slot          int
 	Length        string
-	Pointer       string // its C type, if it is a buffer
+	Pointer       string        // its C type, if it is a buffer
+	Bins          cprint.Merger // if it is an accum
 }
 
 // TimesLength follows a count of items, to make it one of elements.
@@ -102,6 +103,7 @@ func newKernelView(e *render.Executor, v *plan.Variant, p *plan.Plan, printer *c
 		if !arg.Writes() {
 			view.Pointer = k.d.Global + "const " + view.Stored() + " *"
 		}
+		view.Bins = printer.Merger(v.Merge(slot), v.Stored(arg))
 		k.Args = append(k.Args, view)
 	}
 	k.Levels = k.levels()

@@ -36,7 +36,7 @@ func goFile(e *render.Executor, pkg, header, code string, standardImports ...str
 	}
 	text := []byte(e.Execute("go/file", map[string]any{
 		"Header": header, "Package": pkg, "Code": code,
-		"StandardImports": imports(standardImports, "math", "math/bits", "testing"),
+		"StandardImports": imports(standardImports, "math", "math/bits", "sync/atomic", "testing"),
 		"Imports":         imports(nil, module+"gpu", module+"gpu/launch", module+"gpu/launch/builtin", module+"kerneltest"),
 	}))
 	if e.Err != nil {

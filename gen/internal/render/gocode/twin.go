@@ -57,7 +57,7 @@ func (t *twinView) Hoisted() (variables []variable) {
 
 // Serial reports whether workers could write the same place at once.
 func (t *twinView) Serial() bool {
-	return slices.ContainsFunc(t.v.Kernel.Args, func(arg spec.Arg) bool { return arg.Contended() && !t.hasBins(arg) })
+	return slices.ContainsFunc(t.v.Kernel.Args, func(arg spec.Arg) bool { return arg.Contended() && arg.Mode != spec.Atomic && !t.hasBins(arg) })
 }
 
 // hasBins reports whether the template gives each worker its own copy of an argument.
@@ -112,6 +112,15 @@ func (t *twinView) Accums() []twinArg {
 		}
 	}
 	return views
+}
+
+// Merging follows the position of an accum argument in a call of launch.BinsBy. It is empty for one that adds.
+func (t *twinView) Merging(arg twinArg) string {
+	slot := arg.Position - t.position(0)
+	if merge := t.v.Merge(slot); merge != ir.Add {
+		return t.printer.Merging(merge, t.v.Stored(t.v.Kernel.Args[slot]))
+	}
+	return ""
 }
 
 // KeyType is that of the program's Order.

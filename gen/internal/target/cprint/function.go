@@ -70,6 +70,7 @@ func (p *Printer) function(lead string, f *ir.Func, returned *ir.Var) {
 		returns = "u32"
 	}
 	p.line("%s %s %s(%s) {", lead, returns, p.FuncName(f), p.params(params))
+	p.declareLatest(body)
 	p.stmts(body)
 	if f.Faults && !ir.Terminates(body) {
 		p.line("return 0;")

@@ -22,7 +22,7 @@ const (
 	Shared  Space = "shared"
 	Private Space = "private"
 	Bins    Space = "bins"  // an accum argument, in global memory
-	Tally   Space = "tally" // to a thread's way of adding to an accum argument
+	Tally   Space = "tally" // to a thread's way of updating an accum argument
 )
 
 // Options say what to print for.
@@ -142,9 +142,9 @@ func Formula(f *formula.Formula, spell func(name string) string) string {
 func (p *Printer) pointer(memory *ir.Var) string {
 	switch p.Space(memory) {
 	case Tally:
-		return "kg_tally_" + memory.Of.Suffix + " *"
+		return "kg_tally_" + p.binsOf(memory).Suffix() + " *"
 	case Bins:
-		return "kg_bins_" + memory.Of.Suffix + " "
+		return "kg_bins_" + p.binsOf(memory).Suffix() + " "
 	}
 	space := map[Space]string{Global: p.Dialect.Global, Shared: p.Dialect.SharedPointer}[p.Space(memory)]
 	if !memory.Written {

@@ -43,6 +43,9 @@ func Concrete(t *ir.Type) Scalar { return Scalar{of: t} }
 // Concrete is the type of a variable, never spelled as T.
 func (s Scalar) Concrete() Scalar { return Concrete(s.of.Computed()) }
 
+// Type is what is spelled.
+func (s Scalar) Type() *ir.Type { return s.of }
+
 func (s Scalar) spell(concrete string) string {
 	if s.generic {
 		return "T"

@@ -42,14 +42,9 @@ func (p *Printer) stmt(s ir.Stmt) {
 	case *ir.Assign:
 		p.line("%s;", p.assign(s))
 	case *ir.Accumulate:
-		memory := s.To.Memory
-		if n, _ := ir.IntValue(s.Value); n == 1 && memory.Of.Bytes == 4 && p.Space(memory) == Tally {
-			p.line("kg_count_%s(%s, %s);", memory.Of.Suffix, p.names.Of(memory), p.expr(s.To.At))
-		} else if p.Space(memory) == Tally {
-			p.line("kg_accumulate_%s(%s, %s, %s);", memory.Of.Suffix, p.names.Of(memory), p.expr(s.To.At), p.expr(s.Value))
-		} else {
-			p.line("kg_add_to_%s(%s, %s, %s);", memory.Of.Suffix, p.names.Of(memory), p.expr(s.To.At), p.expr(s.Value))
-		}
+		p.accumulate(s)
+	case *ir.Atomic:
+		p.atomic(s)
 	case *ir.If:
 		p.ifChain("if", s)
 		p.line("}")

@@ -3,6 +3,7 @@ package twin
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 )
 
 // A local is a variable, constant or type that a function declares.
@@ -123,11 +124,22 @@ func (r *resolver) visit(user *local, node ast.Node) bool {
 	return false
 }
 
+func hasEffect(e ast.Expr) bool {
+	for node := range ast.Preorder(e) {
+		if selector, ok := node.(*ast.SelectorExpr); ok && types.ExprString(selector.X) == atomicPackage {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *resolver) assignment(s *ast.AssignStmt) {
 	values := make([]*local, len(s.Rhs))
 	for i, value := range s.Rhs {
 		values[i] = &local{}
-		r.walk(values[i], value)
+		if r.walk(values[i], value); hasEffect(value) {
+			r.root.needs = append(r.root.needs, values[i])
+		}
 	}
 	for i, to := range s.Lhs {
 		if _, whole := to.(*ast.Ident); !whole {

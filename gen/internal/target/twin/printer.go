@@ -16,7 +16,10 @@ import (
 
 // reservedWords are the packages that generated code imports, and the variables
 // that twin templates declare around a body.
-var reservedWords = strings.Fields("math bits gpu launch builtin call fault item items lo hi")
+var reservedWords = strings.Fields("math bits atomic gpu launch builtin call fault item items lo hi")
+
+// atomicPackage has the only calls that have both a result and an effect.
+const atomicPackage = "atomic"
 
 // legal returns a name that hides nothing that printed code needs. The
 // variables of templates that are not listed above end in a capitalised word.

@@ -51,11 +51,15 @@ func (p *Printer) stmt(s ir.Stmt) {
 	case *ir.Assign:
 		p.line("%s", p.assign(s))
 	case *ir.Accumulate:
-		if bins := p.names.Of(s.To.Memory); s.To.Type() == ir.Float32 {
+		if bins := p.names.Of(s.To.Memory); s.To.Type() == ir.Float32 && s.To.Memory.Merge == ir.Add {
 			p.line("%s.Add(%s, %s, %s)", CarriesVariable(bins), bins, p.expr(s.To.At), p.expr(s.Value))
+		} else if op := s.To.Memory.Merge.Operator(); op != token.ILLEGAL {
+			p.line("%s %s= %s", p.element(s.To), op, p.expr(s.Value))
 		} else {
-			p.line("%s += %s", p.element(s.To), p.expr(s.Value))
+			p.line("%s = %s", p.element(s.To), p.expr(s.To.Memory.Merge.Join(s.To, s.Value)))
 		}
+	case *ir.Atomic:
+		p.atomic(s)
 	case *ir.If:
 		p.ifChain("if", s)
 		p.line("}")
@@ -78,6 +82,23 @@ func (p *Printer) stmt(s ir.Stmt) {
 	case *ir.Sort:
 		p.line("builtin.Sort(%s[:])", p.names.Of(s.Var))
 	}
+}
+
+func (p *Printer) atomic(s *ir.Atomic) {
+	t, args := s.On.Type().Name, append([]string{"&" + p.element(s.On)}, p.exprs(s.Args)...)
+	call := fmt.Sprintf("%s.%s%s(%s)", atomicPackage, s.Op, strings.ToUpper(t[:1])+t[1:], strings.Join(args, ", "))
+	if s.Result != nil {
+		call = p.names.Declare(s.Result, s.Result.Name) + " := " + call
+	}
+	p.line("%s", call)
+}
+
+// Merging spells a merge as the arguments that launch.BinsBy takes for it.
+func (p *Printer) Merging(merge ir.Merge, t *ir.Type) string {
+	a, b := &ir.Var{Of: t}, &ir.Var{Of: t}
+	p.names.Alias(a, "a")
+	p.names.Alias(b, "b")
+	return fmt.Sprintf("%s, func(a, b %s) %[2]s { return %s }", p.typed(merge.Identity(t), 0), t.Go, p.expr(merge.Join(a, b)))
 }
 
 func (p *Printer) declare(s *ir.Declare) string {

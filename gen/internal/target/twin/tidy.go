@@ -14,7 +14,7 @@ import (
 var oneReturn = regexp.MustCompile(`^(.*\{)\n\t(return .*)\n\}$`)
 
 // Tidy rewrites a function as a person would have written it. It drops unused variables with their values,
-// so a call that has an effect must be a statement, or have a result that is used.
+// so a call that has an effect must be a statement, have a result that is used, or be of sync/atomic.
 func (s *Shared) Tidy(function string) string {
 	file, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+function, parser.SkipObjectResolution)
 	if err != nil {
@@ -97,7 +97,8 @@ func (all locals) trim(s ast.Stmt) bool {
 		return false
 	}
 	if !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !all.isDead(e) }) {
-		return true
+		assign.Lhs, assign.Tok = []ast.Expr{ast.NewIdent("_")}, token.ASSIGN
+		return !hasEffect(assign.Rhs[0])
 	}
 	for i := len(assign.Lhs) - 1; i >= 0; i-- {
 		if all.isDead(assign.Lhs[i]) && len(assign.Lhs) == len(assign.Rhs) {
