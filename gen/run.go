@@ -48,6 +48,8 @@ type RunReport struct {
 	Time     time.Duration  // of one launch, the median of several
 	Bytes    int64          // that the launch must at least read and write
 	Verified []string       // with Verify, what the kernel agrees with: the twin, and each example
+	// Uncompared names, with Verify, the outputs that may depend on the order of atomic calls.
+	Uncompared []string
 }
 
 // Values are the elements of one argument.
@@ -104,7 +106,7 @@ func Run(ctx context.Context, options RunOptions) (report *RunReport, err error)
 	report = newRunReport(inputs, job, result)
 	report.Device = dev.Info()
 	if options.Verify {
-		if report.Verified, err = runner.Verify(ctx, inputs, job, result.Outputs); err != nil {
+		if report.Verified, report.Uncompared, err = runner.Verify(ctx, inputs, job, result.Outputs); err != nil {
 			return nil, fmt.Errorf("%s: %w", report.Kernel, err)
 		}
 	}

@@ -58,6 +58,7 @@ func printRunReport(report *gen.RunReport, out *strings.Builder) {
 	}
 	fmt.Fprintf(out, "time: %v\nbandwidth: %.4g GB/s\n", report.Time, float64(report.Bytes)/float64(max(report.Time.Nanoseconds(), 1)))
 	printEach(out, "agrees with ", report.Verified)
+	printEach(out, "not compared, as it may depend on the order of the items: ", report.Uncompared)
 }
 
 // shortened prints only the ends of a long list.

@@ -78,6 +78,9 @@ func (s *Suite) againstTwin(t *testing.T, c Case) {
 		t.Fatalf("%v\nif the made-up inputs are to blame, give them ranges under test in the spec", err)
 	}
 	must(t, err)
+	if names, _ := s.signature().Uncompared(job); names != nil {
+		t.Logf("not compared, as they may depend on the order of the items: %s", strings.Join(names, ", "))
+	}
 	job = s.signature().Against(job, want)
 	s.onDevices(t, func(dev *gpu.Device) error {
 		got, err := trial.On(dev, s.Kernel)(job)
@@ -153,6 +156,12 @@ func (s *Suite) measure(b *testing.B, dev *gpu.Device, job trial.Job) {
 	b.SetBytes(job.Bytes())
 	b.ResetTimer()
 	for range b.N {
+		if job.Restored {
+			must(b, dev.Sync())
+			b.StopTimer()
+			must(b, loaded.Restore())
+			b.StartTimer()
+		}
 		must(b, loaded.Launch(s.Kernel))
 	}
 	must(b, dev.Sync())

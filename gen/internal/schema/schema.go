@@ -120,6 +120,7 @@ func test() node {
 			"in":   about("The open sizes, and the arguments that the kernel reads.", arguments),
 			"out":  about("What the written arguments must then hold.", arguments),
 		}, "out"))),
+		"compare":   about("How to compare the outputs that depend on the order of atomic calls.", byName(node{"enum": []string{spec.Elementwise, spec.Sorted}})),
 		"tolerance": about("The relative error that float outputs may have.", number),
 	})
 }

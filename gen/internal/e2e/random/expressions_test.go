@@ -29,6 +29,7 @@ type writer struct {
 	mayFuse   bool     // so each product must be rounded by a conversion
 	exit      string   // the statement that leaves early, if any
 	loops     []string // the labels of the loops around
+	atomics   bool     // whether it may make atomic calls
 	indexing  bool     // an index within an index is constant, so that they end
 	names     int
 }
@@ -42,7 +43,9 @@ func (w *writer) expression(t *goType, depth int) *node {
 	if depth <= 0 || w.oneIn(7) {
 		return w.leaf(t)
 	}
-	depth--
+	if depth--; w.atomics && t.class < array && w.oneIn(8) {
+		return w.atomicCall(t, depth)
+	}
 	switch w.IntN(12) {
 	case 0:
 		return typed(t, "where(%s, %s, %s)", w.expression(boolType, depth), w.expression(t, depth), w.operand(t, depth))

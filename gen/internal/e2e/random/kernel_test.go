@@ -39,6 +39,7 @@ type kernel struct {
 	elements [5]element // of a, b, c, x and y
 	exact    bool
 	boundary string
+	update   update     // of a histogram
 	between  string     // the collective calls, which stand between a program's two stages
 	results  []variable // of those calls
 	programs []program
@@ -68,6 +69,7 @@ func newKernel(op operation, seed uint64, programs int) *kernel {
 	for range programs {
 		k.programs = append(k.programs, k.newProgram(r.Uint64()))
 	}
+	k.update = pick(r, updates...)
 	return k
 }
 
@@ -140,8 +142,14 @@ func (k *kernel) newProgram(seed uint64) program {
 	for range w.IntN(3) {
 		functions.parts = append(functions.parts, w.function())
 	}
+	// Only a stage that runs once for each item can use the result of an atomic call.
+	atomics, once := seed%3 == 0, "last"
+	if k.op.name == "reduce" || k.op.name == "columns" {
+		once = "first"
+	}
 	stage := func(length int, computes []variable, reads ...[]variable) *node {
 		w.scope, w.digest = slices.Concat(slices.Concat(reads...), computes[:2]), computes[2].name
+		w.atomics = atomics && (k.op.name == "map" || w.digest == once+"Digest")
 		return w.block(length, 2, func() *node {
 			x, y := computes[0], computes[1]
 			return block(text(x.name+" = %s", w.expression(x.typ, 3)), text(y.name+" = %s", w.expression(y.typ, 3)))
@@ -193,7 +201,7 @@ func (k *kernel) source(id int) (functions, body string) {
 		body += seen.observe(v.name, v.typ) + "\n"
 	}
 	if k.op.name == "histogram" {
-		return parts[0].String(), body + "x, y = lastX, lastY\ndigest[lastDigest%16] += lastDigest\n"
+		return parts[0].String(), body + "x, y = lastX, lastY\n" + k.update.statement()
 	}
 	return parts[0].String(), body + "x, y, digest = lastX, lastY, lastDigest\n"
 }
@@ -205,7 +213,7 @@ func indented(code string, spaces int) string {
 
 func (k *kernel) spec(id int) string {
 	functions, body := k.source(id)
-	name, keys, digest, args := k.op.name, k.op.keys, k.op.out, "program: int\n"
+	name, keys, digest, args := k.op.name, k.op.keys, k.op.out, "program: int\n"+cellsArg
 	if k.exact {
 		keys += "\nmath: exact"
 	}
@@ -221,7 +229,7 @@ func (k *kernel) spec(id int) string {
 		args += fmt.Sprintf("%c: %s%s\n", "abcxy"[i], form, k.elements[i].stored)
 	}
 	return fmt.Sprintf("funcs: |%s\nkernels:\n  - name: kernel%d\n    op: %s%s\n    args:%s\n    body: |%s\n",
-		indented(sharedFuncs+saturateFunc+functions, 2), id, name, indented(keys, 4), indented(args+"digest: "+digest+"uint64", 6), indented(body, 6))
+		indented(sharedFuncs+saturateFunc+functions, 2), id, name, indented(keys, 4), indented(args+"digest: "+digest+"uint64", 6), indented(cellsInKernel+body, 6))
 }
 
 // judge is the same text as a Go function, and its entry in the harness's table.
@@ -239,10 +247,11 @@ func (k *kernel) judge(id int) string {
 	}
 	digest := "uint64"
 	if k.op.name == "histogram" {
-		digest = "[16]uint64"
+		digest = "*[16]uint64"
+		body, params = "digest = bins\n"+body, params+", bins "+digest
 	}
 	return fmt.Sprintf("package plain\n\n%sfunc judge%d(program int%s) (x %s, y %s, digest %s) {\n%sreturn\n}\n\n",
-		functions, id, params, k.elements[3].seen.name, k.elements[4].seen.name, digest, body) +
-		fmt.Sprintf("func init() { subjects[%[1]d] = &subject{%[2]q, %[3]q, []string{%[4]s\"uint64\"}, []uint64{%[5]s}, Kernel%[1]d, judge%[1]d} }\n",
-			id, k.op.name, k.boundary, columns, seeds)
+		functions, id, params, k.elements[3].seen.name, k.elements[4].seen.name, digest, cellsInJudge+body) +
+		fmt.Sprintf("func init() { subjects[%[1]d] = &subject{%[2]q, %[3]q, []string{%[4]s\"uint64\"}, []uint64{%[5]s}, Kernel%[1]d, judge%[1]d, %[6]s} }\n",
+			id, k.op.name, k.boundary, columns, seeds, k.update.identity)
 }

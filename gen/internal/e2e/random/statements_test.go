@@ -76,6 +76,9 @@ func (w *writer) observe(value string, t *goType) string {
 }
 
 func (w *writer) statement(depth, blockStart int) *node {
+	if w.atomics && w.oneIn(10) {
+		return w.atomicStatement()
+	}
 	choice := w.IntN(14)
 	if depth <= 0 {
 		choice = w.IntN(9)

@@ -15,6 +15,7 @@ import (
 type Test struct {
 	Ranges    []Range
 	Examples  []Example
+	Compare   []Comparison
 	Tolerance float64 // 0 leaves it to the types
 }
 
@@ -22,6 +23,25 @@ type Test struct {
 // indexes of another argument.
 type Range struct {
 	Name, Min, Max, Index Word
+}
+
+// A Comparison says what stays the same of an output that depends on the order of the items.
+type Comparison struct {
+	Name, How Word
+}
+
+// The ways to compare.
+const (
+	Elementwise = "elementwise"
+	Sorted      = "sorted"
+)
+
+// Compared is the way to compare an output, or empty.
+func (t *Test) Compared(name string) string {
+	if i := slices.IndexFunc(t.Compare, func(c Comparison) bool { return c.Name.Text == name }); i >= 0 {
+		return t.Compare[i].How.Text
+	}
+	return ""
 }
 
 // An Example is inputs, and the outputs that they must give.
@@ -51,6 +71,11 @@ func (r *reader) test(node *yaml.Node) (t Test) {
 			for _, item := range r.oneOrMore(n) {
 				t.Examples = append(t.Examples, r.example(item))
 			}
+		}},
+		{"compare", func(n *yaml.Node) {
+			t.Compare = each(r, n, "compare", func(e entry) Comparison {
+				return Comparison{e.key, r.choice(e.value, "comparison", Elementwise, Sorted)}
+			})
 		}},
 		{"tolerance", func(n *yaml.Node) {
 			if word, value := r.number(n, "tolerance"); word.Text != "" && (value <= 0 || value >= 1) {

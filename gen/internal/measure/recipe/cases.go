@@ -31,6 +31,15 @@ func madeUp(k *plan.Kernel, i Instance, scale Scale, offset int) (sample.Case, e
 	return c, err
 }
 
+// OfOneItem is a case with the type and sizes of these inputs, and a single item if the kernel's shape allows.
+func (in *Inputs) OfOneItem() (sample.Case, error) {
+	i := Instance{in.Variant.Type, map[string]int64{}}
+	for _, size := range in.Kernel.OpenSizes() {
+		i.Sizes[size.Name.Text] = in.Size(size.Name.Text)
+	}
+	return madeUp(in.Kernel, i, Awkward(1), 0)
+}
+
 // Cases are what a kernel's generated test holds against its twin. A hand-written kernel has none.
 func Cases(k *plan.Kernel) (cases []sample.Case, err error) {
 	if k.Source != nil {

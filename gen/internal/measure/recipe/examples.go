@@ -20,6 +20,9 @@ func CheckTest(k *plan.Kernel) (errs diag.List) {
 	for _, wanted := range k.Test.Ranges {
 		checkRange(k, wanted, &errs)
 	}
+	for _, c := range k.Test.Compare {
+		findArg(k, c.Name, "an argument that the kernel writes", spec.Arg.Writes, &errs)
+	}
 	if len(errs) == 0 {
 		_, errs = examplesOf(k, "")
 	}

@@ -5,6 +5,7 @@ package recipe
 
 import (
 	"fmt"
+	"go/constant"
 	"math"
 	"strconv"
 
@@ -27,9 +28,9 @@ func Signature(k *plan.Kernel) sample.Signature {
 	for _, size := range k.OpenSizes() {
 		s.Params = append(s.Params, sample.Param{Name: size.Name.Text, Type: "int"})
 	}
-	inexact := k.HasInexactKey()
+	inexact, racy := k.HasInexactKey(), k.Racy()
 	for slot, param := range k.Describe().Params {
-		arg := k.Args[slot]
+		arg, compared := k.Args[slot], k.Test.Compared(param.Name)
 		if arg.Nibbles != nil {
 			arg.Elem = ir.Scalar(arg.Elem).Go
 		}
@@ -37,6 +38,8 @@ func Signature(k *plan.Kernel) sample.Signature {
 			Name: param.Name, Type: arg.Elem, Form: param.Form, Read: param.Form != launch.Scalar && arg.Reads(), Written: arg.Writes(),
 			Overwritten: k.Source == nil && param.Access == launch.Write, Scatter: arg.Mode == spec.Scatter,
 			Unsettled: arg.Writes() && !arg.Contended() && inexact,
+			Racy:      racy[slot] && compared == "", AnyOrder: compared == spec.Sorted,
+			Restored: arg.Mode == spec.Atomic || arg.Mode == spec.Accum && k.Variants[0].Merge(slot).IsIdempotent(),
 		})
 	}
 	return s
@@ -54,6 +57,7 @@ func (in *Inputs) Job(dev *gpu.Device) (trial.Job, error) {
 // recipe says how to make the arguments that are not given, in no more than so many bytes.
 func (in *Inputs) recipe(memory int64) (sample.Case, error) {
 	c, room := sample.Case{Type: in.Variant.Type, Pages: in.pages()}, float64(memory)
+	c.Alone = len(in.Kernel.Racy()) > 0 && in.Items() <= 1 && !in.Kernel.Op.ByElement
 	for _, size := range in.Kernel.OpenSizes() {
 		c.Inputs = append(c.Inputs, sample.Input{Values: fmt.Sprint(in.integers[size.Name.Text])})
 	}
@@ -84,10 +88,25 @@ func (in *Inputs) recipe(memory int64) (sample.Case, error) {
 			input = sample.Input{Values: fmt.Sprint(extent)}
 		case arg.Reads() && (!arg.Contended() || in.Kernel.Test.Range(arg.Name.Text) != nil):
 			input.Bounds, input.Distinct = in.bounds(arg)
+		case arg.Mode == spec.Accum:
+			input.Fill = identity(in.Variant.Merge(slot), in.Variant.Stored(arg))
 		}
 		in.shapes[slot], c.Inputs = shape, append(c.Inputs, input)
 	}
 	return c, nil
+}
+
+// identity is the value at which made-up bins start, or empty for 0.
+func identity(merge ir.Merge, t *ir.Type) string {
+	switch c, finite := merge.Identity(t).(*ir.Const); {
+	case finite && constant.Sign(c.Value) == 0:
+		return ""
+	case finite:
+		return c.Text()
+	case merge == ir.Min:
+		return "+Inf"
+	}
+	return "-Inf"
 }
 
 // pages cuts an awkward batch into ragged ones, of which one is empty. There are
@@ -130,8 +149,8 @@ func (in *Inputs) bounds(arg spec.Arg) (bounds string, distinct bool) {
 	}
 	// Small integers are usable both as divisors and as indexes of any of the tables.
 	largest := int64(100)
-	for _, table := range in.Kernel.Args {
-		if table.Mode == spec.Lookup || table.Contended() {
+	for slot, table := range in.Kernel.Args {
+		if table.Mode == spec.Lookup || table.Contended() && !in.Variant.IsCounters(slot) {
 			largest = max(min(largest, in.entries(table)-1), 0)
 		}
 	}

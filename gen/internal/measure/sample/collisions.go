@@ -22,9 +22,13 @@ var MarkerArgs = []string{"kgMark", "kgRelative", "kgAbsolute"}
 func (s Signature) Compare(job trial.Job, got, want [][]byte, marker trial.Executor) error {
 	excused, want := slices.Clone(got), slices.Clone(want)
 	for i, p := range s.Params {
-		if p.Unsettled {
-			t := p.stored(job.Type)
-			excused[i], want[i] = values.Array{Type: t, Data: got[i]}.Sorted().Data, values.Array{Type: t, Data: want[i]}.Sorted().Data
+		if p.Racy && !job.Alone {
+			want[i] = nil
+			continue
+		}
+		if p.Unsettled || p.AnyOrder && !job.Alone {
+			excused[i], want[i] = p.sorted(job, got[i]), p.sorted(job, want[i])
+			continue
 		}
 		if !p.Scatter {
 			continue
@@ -54,6 +58,22 @@ func (s Signature) Compare(job trial.Job, got, want [][]byte, marker trial.Execu
 		}
 	}
 	return compare(job, excused, want, s.runTolerance)
+}
+
+func (p Param) sorted(job trial.Job, data []byte) []byte {
+	return values.Array{Type: p.stored(job.Type), Data: data}.Sorted().Data
+}
+
+// Uncompared names the outputs that Compare passes over, and reports whether it has any others.
+func (s Signature) Uncompared(job trial.Job) (names []string, others bool) {
+	for _, p := range s.Params {
+		if p.Racy && !job.Alone {
+			names = append(names, p.Name)
+		} else {
+			others = others || p.Written
+		}
+	}
+	return names, others
 }
 
 func markerOperands(numbers ...float64) (operands []trial.Operand) {

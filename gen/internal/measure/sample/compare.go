@@ -122,5 +122,16 @@ func (s Signature) CheckExample(example Case, run trial.Executor) error {
 	if err != nil {
 		return err
 	}
-	return compare(job, got, want, s.exampleTolerance)
+	hint := ""
+	for i, p := range s.Params {
+		if want[i] != nil && p.AnyOrder {
+			got[i], want[i] = p.sorted(job, got[i]), p.sorted(job, want[i])
+		} else if want[i] != nil && p.Racy && !job.Alone && !bytes.Equal(got[i], want[i]) {
+			hint = fmt.Sprintf("; %s may depend on the order of the items, and if only its own order does, write compare: {%[1]s: sorted} under test", p.Name)
+		}
+	}
+	if err := compare(job, got, want, s.exampleTolerance); err != nil {
+		return fmt.Errorf("%w%s", err, hint)
+	}
+	return nil
 }

@@ -28,6 +28,9 @@ type Param struct {
 	Overwritten   bool // every element, so it can start as rubbish
 	Scatter       bool // so writes may collide
 	Unsettled     bool // its order is by a key that may differ between devices, so near ties may swap
+	Racy          bool // it depends on the order of atomic calls, so two runs need not agree
+	AnyOrder      bool // the spec says that only the order of its elements does
+	Restored      bool // a launch on what another has left in it would do other work
 }
 
 // A Case is one launch.
@@ -36,6 +39,7 @@ type Case struct {
 	Name, Type string
 	Offset     int     // in elements, of each buffer from an aligned address
 	Pages      []int64 // the items in each page of a batch; nil for one page
+	Alone      bool    // the body runs at most once, so nothing is Racy
 	Inputs     []Input // one for each Param
 }
 
@@ -44,6 +48,7 @@ type Input struct {
 	Values   string
 	Count    int64
 	Bounds   string // the least and the greatest; empty for zeros
+	Fill     string // in place of those zeros
 	Distinct bool   // whether to avoid repeats
 	Nil      bool   // whether an optional argument is left out
 	Want     string // what a worked example leaves in it
@@ -63,9 +68,10 @@ func (p Param) stored(elementType string) *ir.Type {
 
 // Job makes a case's data, which is the same every time. Arrays that are given by name replace their recipes.
 func (s Signature) Job(c Case, given map[string]values.Array) (trial.Job, error) {
-	job, source := trial.Job{Type: c.Type, Offset: c.Offset, Pages: c.Pages}, rand.New(rand.NewPCG(1, 2))
+	job, source := trial.Job{Type: c.Type, Offset: c.Offset, Pages: c.Pages, Alone: c.Alone}, rand.New(rand.NewPCG(1, 2))
 	for i, p := range s.Params {
 		t := p.stored(c.Type)
+		job.Restored = job.Restored || p.Restored
 		if c.Inputs[i].Nil {
 			job.Operands = append(job.Operands, trial.Operand{Name: p.Name, Type: t.Name, Form: p.Form, Nil: true})
 			continue
@@ -88,6 +94,10 @@ func (s Signature) Job(c Case, given map[string]values.Array) (trial.Job, error)
 func (in Input) make(t *ir.Type, source *rand.Rand) (values.Array, error) {
 	if in.Values != "" {
 		return values.Parse(t, in.Values)
+	}
+	if in.Fill != "" {
+		one, err := values.Parse(t, in.Fill)
+		return values.Array{Type: t, Data: bytes.Repeat(one.Data, int(in.Count))}, err
 	}
 	bounds, err := values.Parse(t, in.Bounds)
 	switch {

@@ -58,6 +58,9 @@ func (l *Loaded) Restart(job Job) error {
 // Launch enqueues a kernel on the operands as they are.
 func (l *Loaded) Launch(kernel Kernel) error { return kernel.Launch(l.dev, l.job.Type, l.args...) }
 
+// Restore gives the operands that are updated their first contents, and waits for that.
+func (l *Loaded) Restore() error { return errors.Join(l.restore(false), l.dev.Sync()) }
+
 // restore gives the operands that are updated, or all that are written, their first contents.
 func (l *Loaded) restore(all bool) error {
 	for i, operand := range l.job.Operands {

@@ -27,7 +27,7 @@ func (l *Loaded) Time(kernel Kernel, launches int) (time.Duration, error) {
 type Timer func() (time.Duration, error)
 
 // Timer builds and warms up a kernel. Each sample then has enough launches to
-// hide the clock's steps, unless running on its own outputs makes it fault.
+// hide the clock's steps, unless running on its own outputs makes it fault or do other work.
 func (l *Loaded) Timer(kernel Kernel) (Timer, error) {
 	const sampleTime, mostLaunches = 2 * time.Millisecond, 200
 	if _, err := l.Time(kernel, 1); err != nil {
@@ -38,6 +38,9 @@ func (l *Loaded) Timer(kernel Kernel) (Timer, error) {
 		return nil, err
 	}
 	launches := int(min(sampleTime/once+1, mostLaunches))
+	if l.job.Restored {
+		launches = 1
+	}
 	return func() (time.Duration, error) {
 		spent, err := l.Time(kernel, launches)
 		if errors.Is(err, gpu.ErrFault) && launches > 1 {

@@ -22,6 +22,8 @@ type Job struct {
 	Offset   int     // in elements, of each buffer from an aligned address
 	Pages    []int64 // the items in each page of a batch; nil for one page
 	Operands []Operand
+	Alone    bool // the body runs at most once
+	Restored bool // each launch that is timed must start from the first contents
 }
 
 // An Operand is an open size or an argument.

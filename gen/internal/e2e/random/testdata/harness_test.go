@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 
@@ -19,6 +20,7 @@ type subject struct {
 	types         []string // of a, b, c, x, y and digest
 	seeds         []uint64 // of its programs
 	kernel, judge any
+	identity      uint64 // of a histogram's bins
 }
 
 var subjects = map[int]*subject{}
@@ -72,7 +74,7 @@ func (s *subject) columns(seed uint64) (columns []column) {
 }
 
 // run returns nil if the body panics.
-func (s *subject) run(program int, in []column, run int) (results []reflect.Value) {
+func (s *subject) run(program int, in []column, run int, bins *[16]uint64) (results []reflect.Value) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			if _, ok := cause.(runtime.Error); !ok || s.op != "map" {
@@ -85,6 +87,9 @@ func (s *subject) run(program int, in []column, run int) (results []reflect.Valu
 	if s.op == "stencil" {
 		args[1] = in[0].window(a, s.boundary)
 	}
+	if s.op == "histogram" {
+		args = append(args, reflect.ValueOf(bins))
+	}
 	return reflect.ValueOf(s.judge).Call(args)
 }
 
@@ -93,7 +98,7 @@ func (s *subject) replacePanics(program int, v *verdict) {
 	var panics []int
 	var survivor int
 	for i := range layouts[s.op].runs {
-		if s.run(program, v.columns, i) == nil {
+		if s.run(program, v.columns, i, nil) == nil {
 			panics = append(panics, i)
 		} else {
 			survivor = i
@@ -112,6 +117,8 @@ func (s *subject) replacePanics(program int, v *verdict) {
 	}
 }
 
+func (s *subject) emptyBins() values[uint64] { return slices.Repeat([]uint64{s.identity}, 16) }
+
 func (s *subject) verdict(program int) *verdict {
 	judging.Lock()
 	defer judging.Unlock()
@@ -119,33 +126,29 @@ func (s *subject) verdict(program int) *verdict {
 	if s.op == "map" {
 		s.replacePanics(program, v)
 	}
-	var bins [16]uint64
+	bins := s.emptyBins()
 	for first := 0; first < l.runs && v.survives; first += l.group {
 		replayGroup(l.group, func(item int) {
 			_, _, _, out := l.places(first + item)
-			results := s.run(program, v.columns, first+item)
+			results := s.run(program, v.columns, first+item, (*[16]uint64)(bins))
 			if s.op == "sort" {
 				out = orderedPlace
 			}
 			for i, result := range results {
-				if result.Kind() != reflect.Array {
+				if result.Kind() != reflect.Pointer {
 					v.columns[3+i].set(out, result)
-					continue
-				}
-				for bin := range bins {
-					bins[bin] += result.Index(bin).Uint()
 				}
 			}
 		})
 	}
 	if s.op == "histogram" {
-		v.columns[5] = values[uint64](bins[:])
+		v.columns[5] = bins
 	}
 	return v
 }
 
 func (s *subject) launch(t *testing.T, q gpu.Queue, program int, columns []column) (outputs []reflect.Value) {
-	args := []reflect.Value{reflect.ValueOf(q), reflect.ValueOf(program)}
+	args := []reflect.Value{reflect.ValueOf(q), reflect.ValueOf(program), make(values[uint32], 2*layouts[s.op].runs).upload(t, q, 0)}
 	if s.op == "quantized" {
 		args = append(args, reflect.ValueOf(5), reflect.ValueOf(packedRow), reflect.ValueOf(7))
 	}
@@ -155,7 +158,7 @@ func (s *subject) launch(t *testing.T, q gpu.Queue, program int, columns []colum
 		case i < 3:
 			args = append(args, c.upload(t, q, offset))
 		case i == 5 && s.op == "histogram":
-			args = append(args, make(values[uint64], 16).upload(t, q, offset))
+			args = append(args, s.emptyBins().upload(t, q, offset))
 		default:
 			args = append(args, c.junk(t, q, offset))
 		}
