@@ -97,8 +97,11 @@ func (all locals) trim(s ast.Stmt) bool {
 		return false
 	}
 	if !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !all.isDead(e) }) {
+		if !hasEffect(assign.Rhs[0]) {
+			return true
+		}
 		assign.Lhs, assign.Tok = []ast.Expr{ast.NewIdent("_")}, token.ASSIGN
-		return !hasEffect(assign.Rhs[0])
+		return false
 	}
 	for i := len(assign.Lhs) - 1; i >= 0; i-- {
 		if all.isDead(assign.Lhs[i]) && len(assign.Lhs) == len(assign.Rhs) {

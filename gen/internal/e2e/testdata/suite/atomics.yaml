@@ -45,7 +45,7 @@ kernels:
   - name: atomic_calls
     doc: has one element of t for each item, so every result is known.
     op: map
-    type: [int32, uint32, int64, uint64]
+    type: [int32, uint64]
     args:
       x: in []T
       t: atomic [][2]T

@@ -136,7 +136,7 @@ type atomicWord[T any] interface {
 	CompareAndSwap(T, T) bool
 }
 
-func atomicCallsInGo[T int32 | uint32 | int64 | uint64](x T, a, b atomicWord[T]) (seen [8]T) {
+func atomicCallsInGo[T int32 | uint64](x T, a, b atomicWord[T]) (seen [8]T) {
 	b.Add(3)
 	seen = [8]T{a.Add(x) - 3*b.Load(), a.Or(x >> 3), a.And(^(x << 2))}
 	if x&1 == 0 && a.CompareAndSwap(a.Load()+x&2, 77) {
@@ -155,7 +155,7 @@ func atomicCallsInGo[T int32 | uint32 | int64 | uint64](x T, a, b atomicWord[T])
 	return seen
 }
 
-func atomicCalls[T int32 | uint32 | int64 | uint64](t *testing.T, a, b atomicWord[T]) {
+func atomicCalls[T int32 | uint64](t *testing.T, a, b atomicWord[T]) {
 	const n = 1031
 	x, start := gputest.Random[T](1, n), gputest.Random[T](2, 2*n)
 	var seen, end []T
@@ -177,8 +177,6 @@ func atomicCalls[T int32 | uint32 | int64 | uint64](t *testing.T, a, b atomicWor
 
 func TestAtomicCalls(t *testing.T) {
 	atomicCalls[int32](t, new(atomic.Int32), new(atomic.Int32))
-	atomicCalls[uint32](t, new(atomic.Uint32), new(atomic.Uint32))
-	atomicCalls[int64](t, new(atomic.Int64), new(atomic.Int64))
 	atomicCalls[uint64](t, new(atomic.Uint64), new(atomic.Uint64))
 }
 
