@@ -1986,7 +1986,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
     stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
     a_at = kg_pinned(a_at);
     b_at = kg_pinned(b_at);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     T sums[HEIGHT][WIDTH];
@@ -2280,10 +2280,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
     stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
     a_at = kg_pinned(a_at);
     b_at = kg_pinned(b_at);
-    T totals[HEIGHT][WIDTH] = { {0} };
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    T totals[HEIGHT][WIDTH] = { {0} };
     T sums[HEIGHT][WIDTH];
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
@@ -2573,10 +2573,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_a
         i64 COLS, i64 INNER) {
     const i64 group = blockIdx.x, across = (COLS + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = group % across * WIDTH, top = group / across % down * HEIGHT, batch = group / across / down;
-    const int width = KG_MIN(COLS - left, WIDTH);
     const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
     const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
     stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    const int width = KG_MIN(COLS - left, WIDTH);
     T totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {

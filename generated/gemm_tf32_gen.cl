@@ -530,7 +530,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
     __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
     a_at = kg_pinned(a_at);
     b_at = kg_pinned(b_at);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
@@ -890,10 +890,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
     __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
     a_at = kg_pinned(a_at);
     b_at = kg_pinned(b_at);
-    float totals[HEIGHT][WIDTH] = { {0} };
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    float totals[HEIGHT][WIDTH] = { {0} };
     float sums[HEIGHT][WIDTH];
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
@@ -1188,10 +1188,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_loop(
     __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);
     const i64 group = get_group_id(0), across = (COLS + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = group % across * WIDTH, top = group / across % down * HEIGHT, batch = group / across / down;
-    const int width = KG_MIN(COLS - left, WIDTH);
     __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
     __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
     __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    const int width = KG_MIN(COLS - left, WIDTH);
     float totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {

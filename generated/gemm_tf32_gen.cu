@@ -1755,7 +1755,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
     float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
     a_at = kg_pinned(a_at);
     b_at = kg_pinned(b_at);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
@@ -2047,10 +2047,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
     float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
     a_at = kg_pinned(a_at);
     b_at = kg_pinned(b_at);
-    float totals[HEIGHT][WIDTH] = { {0} };
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    float totals[HEIGHT][WIDTH] = { {0} };
     float sums[HEIGHT][WIDTH];
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
@@ -2340,10 +2340,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_loop(i64 m_arg, i6
         i64 INNER) {
     const i64 group = blockIdx.x, across = (COLS + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = group % across * WIDTH, top = group / across % down * HEIGHT, batch = group / across / down;
-    const int width = KG_MIN(COLS - left, WIDTH);
     const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
     const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
     float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    const int width = KG_MIN(COLS - left, WIDTH);
     float totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {

@@ -1857,7 +1857,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
     stored_t *y_at = y_buf + batch * N;
     x_at = kg_pinned(x_at);
     w_at = kg_pinned(w_at);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     T sums[HEIGHT][WIDTH];
@@ -2151,10 +2151,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
     stored_t *y_at = y_buf + batch * N;
     x_at = kg_pinned(x_at);
     w_at = kg_pinned(w_at);
-    T totals[HEIGHT][WIDTH] = { {0} };
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    T totals[HEIGHT][WIDTH] = { {0} };
     T sums[HEIGHT][WIDTH];
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
@@ -2445,11 +2445,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
     const i64 rows = 1;
     const i64 group = blockIdx.x, across = (COLS + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = group % across * WIDTH, top = group / across % down * HEIGHT, batch = group / across / down;
-    const int width = KG_MIN(COLS - left, WIDTH);
     const stored_t *x_at = x_buf + batch * K;
     const stored_t *w_at = w_buf;
     const stored_t *bias_at = bias_buf;
     stored_t *y_at = y_buf + batch * N;
+    const int width = KG_MIN(COLS - left, WIDTH);
     T totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {

@@ -774,7 +774,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     x_at = kg_pinned(x_at);
     w_at = kg_pinned(w_at);
     scale_at = kg_pinned(scale_at);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
@@ -1167,10 +1167,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     x_at = kg_pinned(x_at);
     w_at = kg_pinned(w_at);
     scale_at = kg_pinned(scale_at);
-    float totals[HEIGHT][WIDTH] = { {0} };
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    float totals[HEIGHT][WIDTH] = { {0} };
     float sums[HEIGHT][WIDTH];
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
@@ -1485,12 +1485,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const i64 rows = 1;
     const i64 group = get_group_id(0), across = (COLS + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = group % across * WIDTH, top = group / across % down * HEIGHT, batch = group / across / down;
-    const int width = KG_MIN(COLS - left, WIDTH);
     __global const u16 *x_at = x_buf + batch * K;
     __global const u8 *w_at = w_buf;
     __global const u16 *scale_at = scale_buf;
     __global const u16 *bias_at = bias_buf;
     __global u16 *y_at = y_buf + batch * N;
+    const int width = KG_MIN(COLS - left, WIDTH);
     float totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {

@@ -2078,7 +2078,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
     stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
     a_at = kg_pinned(a_at);
     b_at = kg_pinned(b_at);
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     T sums[HEIGHT][WIDTH];
@@ -2371,10 +2371,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
     stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
     a_at = kg_pinned(a_at);
     b_at = kg_pinned(b_at);
-    T totals[HEIGHT][WIDTH] = { {0} };
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    T totals[HEIGHT][WIDTH] = { {0} };
     T sums[HEIGHT][WIDTH];
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
@@ -2663,10 +2663,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         matmul_loop(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows) {
     const i64 group = blockIdx.x, across = (COLS + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = group % across * WIDTH, top = group / across % down * HEIGHT, batch = group / across / down;
-    const int width = KG_MIN(COLS - left, WIDTH);
     const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
     const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
     stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+    const int width = KG_MIN(COLS - left, WIDTH);
     T totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {

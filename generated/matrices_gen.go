@@ -968,12 +968,15 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[gpu.Float16](call, 3)
 		bBuf := launch.SliceOf[gpu.Float16](call, 4)
 		cBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(MSize*NSize) : hi*(MSize*NSize)]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k].Float32()
 					for j, sum := range sums {
@@ -986,11 +989,9 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
-				combined0 := totals[j]
-				totals[j] = 0
-				c := combined0
+				c := totals[j]
 				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(c)
 			}
 		}
@@ -1012,12 +1013,15 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		bBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 		cBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*(MSize*NSize) : hi*(MSize*NSize)]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k].Float32()
 					for j, sum := range sums {
@@ -1030,10 +1034,9 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1066,12 +1069,15 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[float32](call, 3)
 		bBuf := launch.SliceOf[float32](call, 4)
 		cBuf := launch.SliceOf[float32](call, 5)[lo*(MSize*NSize) : hi*(MSize*NSize)]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k]
 					for j, sum := range sums {
@@ -1084,10 +1090,9 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1119,12 +1124,15 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[float64](call, 3)
 		bBuf := launch.SliceOf[float64](call, 4)
 		cBuf := launch.SliceOf[float64](call, 5)[lo*(MSize*NSize) : hi*(MSize*NSize)]
-		var space [2][strip]float64
+		var spare [strip]float64
+		var space [strip]float64
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k]
 					for j, sum := range sums {
@@ -1137,10 +1145,9 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
 					for k := range inner {
@@ -1594,12 +1601,15 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 		wBuf := launch.SliceOf[gpu.Float16](call, 3)
 		biasBuf := launch.SliceOf[gpu.Float16](call, 4)
 		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*NSize : hi*NSize]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := xBuf[(batch*rows+m)*inner+k].Float32()
 					for j, sum := range sums {
@@ -1612,10 +1622,9 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				bias := biasBuf[n].Float32()
 				dot := combined0
 				y := dot + bias
@@ -1639,12 +1648,15 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 		wBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		biasBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*NSize : hi*NSize]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := xBuf[(batch*rows+m)*inner+k].Float32()
 					for j, sum := range sums {
@@ -1657,10 +1669,9 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1694,12 +1705,15 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 		wBuf := launch.SliceOf[float32](call, 3)
 		biasBuf := launch.SliceOf[float32](call, 4)
 		yBuf := launch.SliceOf[float32](call, 5)[lo*NSize : hi*NSize]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := xBuf[(batch*rows+m)*inner+k]
 					for j, sum := range sums {
@@ -1712,10 +1726,9 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -2451,12 +2464,15 @@ func kgGemm_float16_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[gpu.Float16](call, 3)
 		bBuf := launch.SliceOf[gpu.Float16](call, 4)
 		cBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k].Float32()
 					for j, sum := range sums {
@@ -2469,11 +2485,9 @@ func kgGemm_float16_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
-				combined0 := totals[j]
-				totals[j] = 0
-				c := combined0
+				c := totals[j]
 				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(c)
 			}
 		}
@@ -2494,12 +2508,15 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		bBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 		cBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k].Float32()
 					for j, sum := range sums {
@@ -2512,10 +2529,9 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -2547,12 +2563,15 @@ func kgGemm_float32_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[float32](call, 3)
 		bBuf := launch.SliceOf[float32](call, 4)
 		cBuf := launch.SliceOf[float32](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k]
 					for j, sum := range sums {
@@ -2565,10 +2584,9 @@ func kgGemm_float32_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -2599,12 +2617,15 @@ func kgGemm_float64_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[float64](call, 3)
 		bBuf := launch.SliceOf[float64](call, 4)
 		cBuf := launch.SliceOf[float64](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
-		var space [2][strip]float64
+		var spare [strip]float64
+		var space [strip]float64
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k]
 					for j, sum := range sums {
@@ -2617,10 +2638,9 @@ func kgGemm_float64_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
 					for k := range inner {
@@ -3062,30 +3082,34 @@ func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
 		wScaleBuf := launch.SliceOf[float32](call, 5)
 		biasBuf := launch.SliceOf[gpu.Float16](call, 6)
 		yBuf := launch.SliceOf[gpu.Float16](call, 7)[lo*NSize : hi*NSize]
-		var space [2][strip]int32
+		var spare [run]int32
+		var space [strip]int32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
-				for k := start; k < builtin.Min(start+run, inner); k++ {
+				factors := spare[:builtin.Min(inner-start, run)]
+				for i := range factors {
+					k := start + i
 					x := xBuf[(batch*rows+m)*inner+k]
-					factor := int32(x)
-					for j, sum := range sums {
-						n := left + j
+					factors[i] = int32(x)
+				}
+				for j := range totals {
+					n, sum := left+j, int32(0)
+					for i, factor := range factors {
+						k := start + i
 						w := wBuf[n*inner+k]
 						share := int32(w)
-						sums[j] = kgLinearInt8__multiplyAdd(sum, factor, share)
+						sum = kgLinearInt8__multiplyAdd(sum, factor, share)
 					}
-				}
-				for j, sum := range sums {
-					totals[j], sums[j] = totals[j]+sum, 0
+					totals[j] += sum
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n].Float32()
@@ -3114,30 +3138,34 @@ func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
 		wScaleBuf := launch.SliceOf[float32](call, 5)
 		biasBuf := launch.SliceOf[gpu.BFloat16](call, 6)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 7)[lo*NSize : hi*NSize]
-		var space [2][strip]int32
+		var spare [run]int32
+		var space [strip]int32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
-				for k := start; k < builtin.Min(start+run, inner); k++ {
+				factors := spare[:builtin.Min(inner-start, run)]
+				for i := range factors {
+					k := start + i
 					x := xBuf[(batch*rows+m)*inner+k]
-					factor := int32(x)
-					for j, sum := range sums {
-						n := left + j
+					factors[i] = int32(x)
+				}
+				for j := range totals {
+					n, sum := left+j, int32(0)
+					for i, factor := range factors {
+						k := start + i
 						w := wBuf[n*inner+k]
 						share := int32(w)
-						sums[j] = kgLinearInt8__multiplyAdd(sum, factor, share)
+						sum = kgLinearInt8__multiplyAdd(sum, factor, share)
 					}
-				}
-				for j, sum := range sums {
-					totals[j], sums[j] = totals[j]+sum, 0
+					totals[j] += sum
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n].Float32()
@@ -3165,30 +3193,34 @@ func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
 		wScaleBuf := launch.SliceOf[float32](call, 5)
 		biasBuf := launch.SliceOf[float32](call, 6)
 		yBuf := launch.SliceOf[float32](call, 7)[lo*NSize : hi*NSize]
-		var space [2][strip]int32
+		var spare [run]int32
+		var space [strip]int32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
-				for k := start; k < builtin.Min(start+run, inner); k++ {
+				factors := spare[:builtin.Min(inner-start, run)]
+				for i := range factors {
+					k := start + i
 					x := xBuf[(batch*rows+m)*inner+k]
-					factor := int32(x)
-					for j, sum := range sums {
-						n := left + j
+					factors[i] = int32(x)
+				}
+				for j := range totals {
+					n, sum := left+j, int32(0)
+					for i, factor := range factors {
+						k := start + i
 						w := wBuf[n*inner+k]
 						share := int32(w)
-						sums[j] = kgLinearInt8__multiplyAdd(sum, factor, share)
+						sum = kgLinearInt8__multiplyAdd(sum, factor, share)
 					}
-				}
-				for j, sum := range sums {
-					totals[j], sums[j] = totals[j]+sum, 0
+					totals[j] += sum
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n]
@@ -3630,30 +3662,34 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 5)
 		biasBuf := launch.SliceOf[gpu.BFloat16](call, 6)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 7)[lo*NSize : hi*NSize]
-		var space [2][strip]float32
+		var spare [run]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
-				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := xBuf[(batch*rows+m)*inner+k].Float32()
-					for j, sum := range sums {
-						n := left + j
+				factors := spare[:builtin.Min(inner-start, run)]
+				for i := range factors {
+					k := start + i
+					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
+				}
+				for j := range totals {
+					n, sum := left+j, float32(0)
+					for i, factor := range factors {
+						k := start + i
 						w := (int8(builtin.Nibble(wBuf, n*((inner+1)&^1)+k)<<4) >> 4)
 						scale := scaleBuf[n*(inner/group2)+(k/group2)].Float32()
 						share := builtin.ToBFloat16(float32(w) * scale)
-						sums[j] = kgLinearInt4__multiplyAdd(sum, factor, share)
+						sum = kgLinearInt4__multiplyAdd(sum, factor, share)
 					}
-				}
-				for j, sum := range sums {
-					totals[j], sums[j] = totals[j]+sum, 0
+					totals[j] += sum
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -4165,12 +4201,15 @@ func kgGemmTF32_twin(call *launch.Call) {
 		aBuf := launch.SliceOf[float32](call, 3)
 		bBuf := launch.SliceOf[float32](call, 4)
 		cBuf := launch.SliceOf[float32](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					a := aBuf[(batch*rows+m)*inner+k]
 					factor := builtin.ToTFloat32(a)
@@ -4185,10 +4224,9 @@ func kgGemmTF32_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -4591,45 +4629,53 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 		gateBuf := launch.SliceOf[gpu.Float16](call, 3)
 		upBuf := launch.SliceOf[gpu.Float16](call, 4)
 		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*NSize : hi*NSize]
-		var space1 [2][strip]float32
-		var space [2][strip]float32
+		var spare1 [run]float32
+		var space1 [strip]float32
+		var spare [run]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
-				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := xBuf[(batch*rows+m)*inner+k].Float32()
-					for j, sum := range sums {
-						n := left + j
+				factors := spare[:builtin.Min(inner-start, run)]
+				for i := range factors {
+					k := start + i
+					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
+				}
+				for j := range totals {
+					n, sum := left+j, float32(0)
+					for i, factor := range factors {
+						k := start + i
 						share := gateBuf[n*inner+k].Float32()
-						sums[j] = kgSwiGLU__multiplyAdd(sum, factor, share)
+						sum = kgSwiGLU__multiplyAdd(sum, factor, share)
 					}
-				}
-				for j, sum := range sums {
-					totals[j], sums[j] = totals[j]+sum, 0
+					totals[j] += sum
 				}
 			}
-			totals1, sums1 := space1[0][:width], space1[1][:width]
+			totals1 := space1[:width]
+			clear(totals1)
 			for start := 0; start < inner; start += run {
-				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := xBuf[(batch*rows+m)*inner+k].Float32()
-					for j, sum := range sums1 {
-						n := left + j
-						share := upBuf[n*inner+k].Float32()
-						sums1[j] = kgSwiGLU__multiplyAdd1(sum, factor, share)
-					}
+				factors := spare1[:builtin.Min(inner-start, run)]
+				for i := range factors {
+					k := start + i
+					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
-				for j, sum := range sums1 {
-					totals1[j], sums1[j] = totals1[j]+sum, 0
+				for j := range totals1 {
+					n, sum := left+j, float32(0)
+					for i, factor := range factors {
+						k := start + i
+						share := upBuf[n*inner+k].Float32()
+						sum = kgSwiGLU__multiplyAdd1(sum, factor, share)
+					}
+					totals1[j] += sum
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				combined1 := totals1[j]
-				totals1[j] = 0
 				g := combined0
 				e := float32(math.Exp(float64(-builtin.Abs(g))))
 				r := float32(1 / math.Sqrt(float64(1.0+e)))
@@ -4655,43 +4701,52 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 		gateBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		upBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*NSize : hi*NSize]
-		var space1 [2][strip]float32
-		var space [2][strip]float32
+		var spare1 [run]float32
+		var space1 [strip]float32
+		var spare [run]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
-				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := xBuf[(batch*rows+m)*inner+k].Float32()
-					for j, sum := range sums {
-						n := left + j
+				factors := spare[:builtin.Min(inner-start, run)]
+				for i := range factors {
+					k := start + i
+					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
+				}
+				for j := range totals {
+					n, sum := left+j, float32(0)
+					for i, factor := range factors {
+						k := start + i
 						share := gateBuf[n*inner+k].Float32()
-						sums[j] = kgSwiGLU__multiplyAdd(sum, factor, share)
+						sum = kgSwiGLU__multiplyAdd(sum, factor, share)
 					}
-				}
-				for j, sum := range sums {
-					totals[j], sums[j] = totals[j]+sum, 0
+					totals[j] += sum
 				}
 			}
-			totals1, sums1 := space1[0][:width], space1[1][:width]
+			totals1 := space1[:width]
+			clear(totals1)
 			for start := 0; start < inner; start += run {
-				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := xBuf[(batch*rows+m)*inner+k].Float32()
-					for j, sum := range sums1 {
-						n := left + j
-						share := upBuf[n*inner+k].Float32()
-						sums1[j] = kgSwiGLU__multiplyAdd1(sum, factor, share)
-					}
+				factors := spare1[:builtin.Min(inner-start, run)]
+				for i := range factors {
+					k := start + i
+					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
-				for j, sum := range sums1 {
-					totals1[j], sums1[j] = totals1[j]+sum, 0
+				for j := range totals1 {
+					n, sum := left+j, float32(0)
+					for i, factor := range factors {
+						k := start + i
+						share := upBuf[n*inner+k].Float32()
+						sum = kgSwiGLU__multiplyAdd1(sum, factor, share)
+					}
+					totals1[j] += sum
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -4703,7 +4758,6 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					combined0 = scaled.Sum()
 				}
 				combined1 := totals1[j]
-				totals1[j] = 0
 				if !builtin.IsFinite(combined1) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {

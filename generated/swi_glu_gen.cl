@@ -975,11 +975,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
     x_at = kg_pinned(x_at);
     gate_at = kg_pinned(gate_at);
     up_at = kg_pinned(up_at);
-    T totals[HEIGHT][WIDTH] = { {0} };
-    T totals1[HEIGHT][WIDTH] = { {0} };
-    // A warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    // A warp is few threads wide, so that few reads of shared memory serve it.
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
     const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
+    T totals[HEIGHT][WIDTH] = { {0} };
+    T totals1[HEIGHT][WIDTH] = { {0} };
     T sums[HEIGHT][WIDTH];
     T sums1[HEIGHT][WIDTH];
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -1499,11 +1499,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
     const i64 rows = 1;
     const i64 group = get_group_id(0), across = (COLS + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = group % across * WIDTH, top = group / across % down * HEIGHT, batch = group / across / down;
-    const int width = KG_MIN(COLS - left, WIDTH);
     __global const stored_t *x_at = x_buf + batch * K;
     __global const stored_t *gate_at = gate_buf;
     __global const stored_t *up_at = up_buf;
     __global stored_t *y_at = y_buf + batch * N;
+    const int width = KG_MIN(COLS - left, WIDTH);
     T totals[HEIGHT][WIDTH] = { {0} };
     T totals1[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.

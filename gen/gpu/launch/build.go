@@ -165,7 +165,7 @@ func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 			known[p.locals[i].name] = constants[i]
 		}
 	}
-	if p.pageTile.present() && l.values[atAddressTables] == 0 || p.hasMaps() && l.values[atTensorCores] < int64(driver.WGMMA) {
+	if p.pageTile.present() && l.values[atAddressTables] == 0 || p.needsWGMMA() && l.values[atTensorCores] < int64(driver.WGMMA) {
 		return nil, false, false
 	}
 	if !p.when.present() {

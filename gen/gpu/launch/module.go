@@ -93,7 +93,7 @@ func (p *plan) source(k *Kernel, traits *driver.Traits, constants []int64) (driv
 	for i, value := range constants {
 		text = fmt.Appendf(text, "#define %s %s\n", p.locals[i].name, formula.Number(value))
 	}
-	return driver.Program{Text: string(text) + body, Specific: p.hasMaps()}, err
+	return driver.Program{Text: string(text) + body, Specific: p.needsWGMMA()}, err
 }
 
 func (k *Kernel) code(variant int, api driver.API) (string, error) {

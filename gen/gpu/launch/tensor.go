@@ -2,6 +2,7 @@ package launch
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
@@ -19,8 +20,9 @@ func alignedBuffers(params []Arg) (mask int64) {
 	return mask
 }
 
-func (p *plan) hasMaps() bool {
-	return slices.ContainsFunc(p.passes, func(each pass) bool { return each.maps != nil })
+// needsWGMMA reports whether a plan's condition opens by asking for it.
+func (p *plan) needsWGMMA() bool {
+	return strings.HasPrefix(p.when.text, "$tensorCores >= 2") || slices.ContainsFunc(p.passes, func(each pass) bool { return each.maps != nil })
 }
 
 // A tensorMap is one of a pass's Maps, worked out but for its address.

@@ -408,12 +408,15 @@ func kgProject_128_twin(call *launch.Call) {
 		scaleBuf := launch.SliceOf[float32](call, 3)
 		add := launch.ValueOf[bool](call, 5)
 		yBuf := launch.SliceOf[float32](call, 6)[lo*mSize : hi*mSize]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					w := wBuf[m*inner+k]
 					factor := float32(w)
@@ -427,10 +430,9 @@ func kgProject_128_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -466,12 +468,15 @@ func kgProject_384_twin(call *launch.Call) {
 		scaleBuf := launch.SliceOf[float32](call, 3)
 		add := launch.ValueOf[bool](call, 5)
 		yBuf := launch.SliceOf[float32](call, 6)[lo*mSize : hi*mSize]
-		var space [2][strip]float32
+		var spare [strip]float32
+		var space [strip]float32
 		for task := first; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
-			totals, sums := space[0][:width], space[1][:width]
+			totals := space[:width]
+			clear(totals)
 			for start := 0; start < inner; start += run {
+				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					w := wBuf[m*inner+k]
 					factor := float32(w)
@@ -485,10 +490,9 @@ func kgProject_384_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j := range totals {
+			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {

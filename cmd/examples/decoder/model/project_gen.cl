@@ -345,11 +345,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_loop(i6
     __global float *y_buf = (__global float *)(y_buf_base + y_buf_offset);
     const i64 group = get_group_id(0), across = (COLS + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = group % across * WIDTH, top = group / across % down * HEIGHT, batch = group / across / down;
-    const int width = KG_MIN(COLS - left, WIDTH);
     __global const i8 *w_at = w_buf;
     __global const float *scale_at = scale_buf;
     __global const float *x_at = x_buf + batch * K;
     __global float *y_at = y_buf + batch * (i64)m_arg;
+    const int width = KG_MIN(COLS - left, WIDTH);
     float totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {

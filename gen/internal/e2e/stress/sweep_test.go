@@ -88,6 +88,10 @@ var library = map[string]call{
 	"SwiGLU":      {generated.SwiGLU[gpu.Float16], func(n int) []int { return []int{n, 12, 2 * n, 12 * n, 12 * n, 24} }},
 	"LinearInt8":  {generated.LinearInt8[float32], func(n int) []int { return []int{n, 12, 2 * n, 2, 12 * n, 12, 12, 24} }},
 	"LinearInt4":  {generated.LinearInt4, func(n int) []int { return []int{3 * n, 12, n, 6 * n, 12 * ((3*n + 1) / 2), 36, 12, 24} }},
+
+	"SquaredNorms":      {generated.SquaredNorms[float32], func(n int) []int { return []int{n, 9 * n, 9} }},
+	"NearestByProduct":  {generated.NearestByProduct[gpu.Float16], func(n int) []int { return []int{8, 3, 5 * n, 8, 40 * n, 3, 3} }},
+	"NearestByDistance": {generated.NearestByDistance[float32], func(n int) []int { return []int{3, 2, n, 27, 9, 3 * n, n, 18, 18} }},
 }
 
 // furtherPlans are calls at sizes that only a real GPU has the time, or the plans, for.
@@ -97,6 +101,8 @@ var furtherPlans = map[string]call{
 	"Matmul/odd":    {generated.Matmul[gpu.Float16], func(n int) []int { return []int{37, 35, n - 8, 5 * 37 * 35, 5 * 35 * (n - 8), 5 * 37 * (n - 8)} }},
 	"Matmul/narrow": {generated.Matmul[float32], func(n int) []int { return []int{150, n, 8, 150 * n, 8 * n, 150 * 8} }},
 	"Matmul/flat":   {generated.Matmul[float32], func(n int) []int { return []int{20, 40, 2 * n, 800, 80 * n, 40 * n} }},
+
+	"NearestByProduct/many": {generated.NearestByProduct[gpu.BFloat16], func(n int) []int { return []int{n, 5, 999, n * n, 999 * n, 5 * n, 5 * n} }},
 }
 
 // TestSweep launches every function of the library, aligned and not, for a sanitizer to watch.

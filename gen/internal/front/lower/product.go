@@ -55,9 +55,10 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 	wanted := l.ownOutputs()
 	s.addSources(1, wanted)
 	used := maps.Clone(wanted)
-	p.Item = l.stage("item", s.slice(1, nil, wanted, func(st *step) bool {
+	allowed := func(st *step) bool {
 		return usesOnly(st, used) || !slices.ContainsFunc(inOperands, func(vars map[*ir.Var]bool) bool { return usesOnly(st, vars) })
-	}))
+	}
+	p.Item = l.stage("item", s.addOrder(1, s.slice(1, nil, wanted, allowed), allowed))
 	return p
 }
 
@@ -88,18 +89,8 @@ func (f factor) equal(other factor) bool {
 	return slices.Equal(variables(f.value), variables(other.value)) && reflect.DeepEqual(f, other)
 }
 
-// alone makes a stage that just works out a value, as its Share. A check belongs to it if it tests only what the value may use.
-func (s *splitter) alone(name string, e ir.Expr) *ir.Func {
-	share := &ir.Var{Name: name, Of: e.Type(), Role: ir.Share, Written: true}
-	last := []ir.Stmt{&ir.Assign{To: share, Value: e}}
-	wanted := ir.Mentions(last)
-	s.addSources(0, wanted)
-	used := maps.Clone(wanted)
-	return s.stage(name, append(s.withoutEffects(s.slice(0, nil, wanted, func(st *step) bool { return usesOnly(st, used) })), last...))
-}
-
 func (s *splitter) operand(name string, dot *collective, e ir.Expr) *ir.Func {
-	stage := s.alone(name, e)
+	stage := s.valueAt(0, name, e)
 	if slices.ContainsFunc(stage.Params, func(v *ir.Var) bool { return v.Role == ir.ItemIndex || v.Role == ir.Coord }) {
 		s.refuse(dot.node, "an operand of dot serves many elements of the output, so it cannot use index() or coord()")
 	}

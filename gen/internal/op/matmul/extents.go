@@ -5,6 +5,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
@@ -50,7 +51,7 @@ func (s *shaper) expect(slot int, part string, want ...*formula.Formula) {
 }
 
 // settleExtents finds M, K, N and the groups, given the arrays that the body uses outside dot.
-func (pr *product) settleExtents(v *plan.Variant, outside []int) bool {
+func (pr *product) settleExtents(v *plan.Variant, program *ir.Program, outside []int) bool {
 	s, args := &shaper{Variant: v}, v.Kernel.Args
 	for _, slot := range pr.Operands() {
 		if arg := args[slot]; arg.Writes() {
@@ -67,7 +68,7 @@ func (pr *product) settleExtents(v *plan.Variant, outside []int) bool {
 	}
 	m, k := s.extents(pr.Lefts[0].Matrices[0])
 	n, _ := s.extents(pr.Rights[0].Matrices[0])
-	if output := slices.IndexFunc(args, func(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() }); output >= 0 {
+	if output := slices.IndexFunc(args, isOutput); output >= 0 && program.Order == nil {
 		m, n = args[output].Dims[0], args[output].Dims[1]
 	}
 	for _, o := range pr.Sides() {
@@ -95,11 +96,15 @@ func (pr *product) settleExtents(v *plan.Variant, outside []int) bool {
 		switch arg := args[slot]; {
 		case arg.Nibbles != nil:
 			s.refuse(arg.Pos, "%s%s; the body uses %s outside dot", arg.Elem, spec.PackedUse, arg.Name.Text)
+		case program.Order != nil && arg.Writes():
 		case len(arg.Dims) == 1:
 			s.expect(slot, "a value by column", pr.N)
 		default:
 			s.expect(slot, "a matrix outside dot", pr.M, pr.N)
 		}
+	}
+	if program.Order != nil {
+		pr.settleSelection(s, program.Order, program.Item, n)
 	}
 	return !s.failed
 }

@@ -19,7 +19,7 @@ import (
 // Op is op: matmul.
 var Op = plan.Op{
 	Name:      "matmul",
-	Flow:      flow.Flow{Calls: flow.Products, SeesTotals: true},
+	Flow:      flow.Flow{Calls: flow.Products | flow.Order, SeesTotals: true},
 	ByElement: true,
 	Axes:      3,
 	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob, stepKnob},
@@ -29,6 +29,7 @@ var Op = plan.Op{
 	},
 	Check:       checkMatmul,
 	Scattered:   isSharedInProduct,
+	Selected:    selectedOf,
 	TwinElement: productElement,
 	Plan:        planMatmul,
 }
@@ -42,7 +43,7 @@ func checkMatmul(k *spec.Kernel, errs *diag.List) {
 		return
 	}
 	for _, arg := range k.Args {
-		if arg.PerItem() && arg.Writes() && len(arg.Dims) != 2 {
+		if isOutput(arg) && len(arg.Dims) != 2 {
 			errs.Addf(arg.Pos, "an output of a matmul is a matrix, as in out [][M][N]T; for a vector, make an extent 1")
 		} else if kit.IsArray(arg) && len(arg.Dims) > 2 {
 			errs.Addf(arg.Pos, "an array in a matmul has one or two extents; many matrices are [][M][K]T")
@@ -68,6 +69,10 @@ func planMatmul(v *plan.Variant) {
 	m := planner{Variant: v, product: pr, program: v.Program, when: kit.FrameFits(v)}
 	for _, level := range v.Program.Levels {
 		m.allBytes += level.State.Bytes
+	}
+	if v.Program.Order != nil {
+		m.planOrdered()
+		return
 	}
 	withTerms := m // these plans load before they look at the inner extent
 	if m.varies(m.K) {

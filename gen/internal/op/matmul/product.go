@@ -29,6 +29,8 @@ type product struct {
 	Streamed, Held operands
 	// Tensor is for the plans on tensor cores.
 	Tensor tensorProduct
+	// Selection is for a body that calls order.
+	Selection selection
 }
 
 // A dot is one of the program's products.
@@ -51,7 +53,7 @@ func (pr product) Operands() []int { return pr.Sides().Slots() }
 // arraysOf lists the arrays that a stage reads or must write.
 func arraysOf(v *plan.Variant, program *ir.Program, stage *ir.Func) []int {
 	return slices.DeleteFunc(kit.SlotsOf(v.Kernel, kit.IsArray), func(slot int) bool {
-		return plan.Param(stage, ir.Argument, slot) == nil && (stage != program.Item || !v.Kernel.Args[slot].Writes())
+		return stage == nil || plan.Param(stage, ir.Argument, slot) == nil && (stage != program.Item || !v.Kernel.Args[slot].Writes())
 	})
 }
 
@@ -80,10 +82,13 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 		pr.Dots = append(pr.Dots, d)
 	}
 	outside := arraysOf(v, program, program.Item)
+	if order := program.Order; order != nil {
+		outside = slices.Compact(slices.Sorted(slices.Values(slices.Concat(outside, arraysOf(v, program, order.Key), arraysOf(v, program, order.Effects)))))
+	}
 	pr.Arrays = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pr.Operands(), outside))))
 	pr.Own = slices.DeleteFunc(slices.Clone(outside), func(slot int) bool { return len(v.Kernel.Args[slot].Dims) == 1 })
 	pr.Stacked = pr.stacks(v.Kernel.Args)
-	ok = pr.settleExtents(v, outside)
+	ok = pr.settleExtents(v, program, outside)
 	return pr, ok
 }
 
@@ -116,11 +121,12 @@ func (pr product) stacks(args []spec.Arg) bool {
 	return pr.Lefts.lie(true)
 }
 
-// isSharedInProduct reports whether several elements of the output read one of an argument.
+// isSharedInProduct reports whether several elements of the output read one of an argument, or order moves it.
 func isSharedInProduct(v *plan.Variant, slot int) bool {
 	arg := v.Kernel.Args[slot]
 	reads := func(o ir.Operand) bool { return plan.Param(o.Stage, ir.Argument, slot) != nil }
-	return arg.PerItem() && (len(arg.Dims) < 2 || slices.ContainsFunc(slices.Concat(v.Program.Lefts, v.Program.Rights), reads))
+	moved := v.Program.Order != nil && arg.Writes()
+	return arg.PerItem() && (moved || len(arg.Dims) < 2 || slices.ContainsFunc(slices.Concat(v.Program.Lefts, v.Program.Rights), reads))
 }
 
 // productElement is where the twin finds an element, with batchTmp, mTmp, nTmp and kTmp.
@@ -132,6 +138,8 @@ func productElement(v *plan.Variant, stage *ir.Func, arg spec.Arg) string {
 		return "batchTmp*colsTmp+nTmp"
 	case len(arg.Dims) == 1:
 		return "nTmp"
+	case arg.Writes() && v.Twin.Order != nil:
+		return "lineTmp*keptTmp+placeTmp"
 	}
 	pr, _ := productOf(v, v.Twin)
 	for _, o := range pr.Sides() {

@@ -48,12 +48,22 @@ func (m planner) fewColumns() *formula.Formula {
 func (s tileShape) rows() int64 { return s.block / s.across * s.height }
 func (s tileShape) cols() int64 { return s.across * s.width }
 
+// placesAreShort is the condition that a place in an operand fits 32 bits.
+func (m planner) placesAreShort() *formula.Formula {
+	return m.tall().AtLeast(m.N).Le(formula.Of(int64(math.MaxUint32)).Div(m.K.AtLeast(1)))
+}
+
+// stepBytes is the shared memory that one step of the inner extent takes, in two padded slices of each operand.
+func (m planner) stepBytes(tall, wide *formula.Formula, padding int64) *formula.Formula {
+	lefts, rights := int64(len(m.Lefts)), int64(len(m.Rights))
+	return tall.Mul(lefts).Add(wide.Mul(rights), (lefts+rights)*padding).Mul(2 * m.SumBytes)
+}
+
 func (m planner) planTiles() {
 	t, tall := tileTuning, m.tall()
 	if m.allBytes <= kit.RegisterBytes {
 		enough := m.Items().Mul(m.M, m.N).Div(t.large.rows() * t.large.cols()).Mul(m.K.CeilDiv(t.large.toll)).Ge(device.Units)
-		short := tall.AtLeast(m.N).Le(formula.Of(int64(math.MaxUint32)).Div(m.K.AtLeast(1))) // so that a place in an operand fits 32 bits
-		if p := m.addTiles(t.large.block, tall.Gt(t.large.rows()/2), m.N.Gt(t.large.cols()/2), enough, m.K.Le(t.largeInner), short); p != nil {
+		if p := m.addTiles(t.large.block, tall.Gt(t.large.rows()/2), m.N.Gt(t.large.cols()/2), enough, m.K.Le(t.largeInner), m.placesAreShort()); p != nil {
 			m.defineTile(p, t.large, p.SetBlock(device.MaxBlock.AtMost(t.large.block)), t.large.across, t.large.step)
 		}
 	}
@@ -91,9 +101,7 @@ func (m planner) defineTile(p *productPlan, shape tileShape, block *formula.Form
 	p.Data = pr
 	across, height, width := p.Const("ACROSS", threadsAcross), p.Const("HEIGHT", shape.height), p.Const("WIDTH", shape.width)
 	tall, wide := p.Const("TALL", block.Div(across).Mul(height)), p.Const("WIDE", across.Mul(width))
-	lefts, rights := int64(len(m.Lefts)), int64(len(m.Rights))
-	stepBytes := tall.Mul(lefts).Add(wide.Mul(rights), (lefts+rights)*t.run).Mul(2 * m.SumBytes) // of two padded slices of each operand
-	slice := p.Const("STEP", m.Knob(stepKnob, step).AtMost(formula.Fit(device.MaxShared, stepBytes)))
+	slice := p.Const("STEP", m.Knob(stepKnob, step).AtMost(formula.Fit(device.MaxShared, m.stepBytes(tall, wide, t.run))))
 	if len(m.Dots) > 1 {
 		p.Require(slice.Ge(max(m.run(), 2)))
 	}

@@ -11,7 +11,7 @@ func TestRefusals(t *testing.T) {
 		op: sort, args: {x: "inout []int32"}, body: "@x++"
 			the body of a sort must call order; without that, use op: map
 		op: map, args: {x: "inout []int32"}, body: "@order(x)"
-			order needs op: sort
+			order needs op: sort or matmul
 		op: sort, args: {x: "inout []int32"}, body: "order(x); @order(-x)"
 			order stands once in a body; give the one call all the keys
 		op: sort, args: {x: "inout []int32"}, body: "if x > 0 { @order(x) }"

@@ -76,7 +76,7 @@ func (p *Printer) function(lead string, f *ir.Func, returned *ir.Var) {
 		p.line("return 0;")
 	}
 	p.line("}")
-	p.definitions[p.FuncName(f)] = p.out.String()
+	p.definitions[p.FuncName(f)] = strings.Replace(p.out.String(), ") {\n}", ") {}", 1)
 }
 
 func (p *Printer) params(vars []*ir.Var) string {

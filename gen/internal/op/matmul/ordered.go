@@ -1,0 +1,267 @@
+package matmul
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
+)
+
+var selectionTuning = struct {
+	lightBody int64
+	batch     int64 // the sums that one branch rules out
+	// A queue is as long as the list, within these bounds.
+	leastQueue, mostQueue int64
+	// Keeping a list costs the square of its length. Where that passes the columns so many times, each tile has its own.
+	sortsAbove int64
+	tollTiles  int64 // what filling its first list costs a part
+	// From so many parts and rows on, a launch on one in so many tiles first finds bounds that all parts share.
+	sampledParts, sampledRows int64
+	samples                   [2]int64
+	fan, merges               int64 // a merge joins fan lists
+	// On a CPU: the columns of a tile, the parts for each core, and the entries that it merges at once.
+	coreWide, coreParts, coreGrain int64
+
+	groups, tall, middle, short warpShape
+	large, usual, few           tileShape
+}{
+	lightBody: 48, batch: 8, leastQueue: 16, mostQueue: 128, sortsAbove: 256, tollTiles: 16,
+	sampledParts: 4, sampledRows: 32, samples: [2]int64{64, 8}, fan: 20, merges: 3,
+	coreWide: 128, coreParts: 4, coreGrain: 4096,
+	groups: warpShape{8, 1, 1, 128, 3, 2}, tall: warpShape{4, 2, 2, 64, 3, 2},
+	middle: warpShape{2, 4, 2, 32, 3, 2}, short: warpShape{1, 4, 1, 32, 4, 3},
+	large: tileShape{block: 128, across: 16, step: 16, height: 8, width: 8, threads: 384},
+	usual: tileShape{block: 128, across: 16, step: 16, height: 4, width: 4, threads: 512},
+	few:   tileShape{block: 128, across: 128, step: 32, height: 4, width: 1, threads: 640},
+}
+
+// planOrdered adds the plans for a body that calls order.
+func (m planner) planOrdered() {
+	roundProducts(m.program.Order.Key)
+	onGPU, program := m, *m.program
+	onGPU.program, onGPU.when = &program, formula.All(m.when, m.K.Gt(0), m.N.Le(math.MaxInt32))
+	if lead, descending := leadOf(program.Order); lead != nil && m.Selection.Light {
+		onGPU.Selection.Lead, onGPU.Selection.Descending = lead, descending
+	}
+	if tensors, ok := onGPU.onTensorCores(); ok {
+		tensors.planRings()
+	}
+	onGPU.eachAlignment(m.vector(m.Operands()...), slices.Concat(m.Lefts.runs(m.M, m.K), m.Rights.runs(m.N, m.K)), planner.planOrderedTiles)
+
+	t := selectionTuning
+	if p := m.add("matmul ordered loop"); p != nil {
+		p.Summary = "A core takes a few rows and a part of the columns, and keeps a list of the first entries of each row."
+		p.SetBlock(1)
+		tall := p.Const("HEIGHT", m.atMost(m.M, formula.Where(device.CPU, loopTuning.height, 1)))
+		p.Const("WIDTH", formula.Where(device.CPU, loopTuning.width, loopTuning.gpuWidth))
+		l := m.defineLists(p, 8, p.Const("TALL", tall), p.Const("WIDE", t.coreWide), device.Units.Mul(t.coreParts), formula.Number(0))
+		l.grain = p.Const("GRAIN", t.coreGrain)
+		p.AddPass("select", l.blocks, l.args...)
+		l.addMerges(formula.Number(1), t.merges, 0)
+	}
+}
+
+func (t tensorPlanner) planRings() {
+	tuning := selectionTuning
+	if t.Left.sum != ir.Float64 && len(t.Dots) == 1 {
+		groups := t
+		groups.Selection.WarpGroups = true
+		groups.addRings(tuning.groups, device.WGMMA, t.tall().Gt(tuning.middle.rows()))
+	}
+	shapes := []warpShape{tuning.tall, tuning.middle, tuning.short}
+	for i, shape := range shapes {
+		when := formula.Number(1)
+		if i+1 < len(shapes) {
+			when = t.tall().Gt(shapes[i+1].rows())
+		}
+		t.addRings(shape, device.MMA, when)
+	}
+}
+
+// addRings adds a shape's plans, if it has room for the sums. They add in one order, wherever a view starts.
+func (t tensorPlanner) addRings(shape warpShape, when ...*formula.Formula) {
+	stage := t.stageBytes(shape.rows(), shape.cols())
+	room := warpTuning.ringBytes - t.boundsBytes(shape.rows()) - t.ringAlignment()
+	if t.Selection.WarpGroups {
+		room = groupTuning.ringBytes
+	}
+	stages := min(shape.stages, room/stage)
+	if shape.strips*shape.width/2*t.allBytes > tensorTuning.sumBytes/2 || stages < 2 {
+		return
+	}
+	t.Factors = slices.Clone(t.Factors)
+	t.gather(func(f factor) bool { return f.IsLeft && f.Panels && shape.rows() < boxLines })
+	t.Aligned = true
+	t.addRing(shape, stages, append(slices.Clip(when), t.isAligned(slices.DeleteFunc(slices.Clone(t.Factors), factor.Gathers)...)))
+	t.Aligned, t.Factors = false, slices.Clone(t.Factors)
+	t.gather(func(factor) bool { return true })
+	t.addRing(shape, stages, when)
+}
+
+// ringAlignment is that of a stage. For wgmma it starts where the swizzle does.
+func (m planner) ringAlignment() int64 {
+	if m.Selection.WarpGroups {
+		return 8 * lineBytes
+	}
+	return lineBytes
+}
+
+func (t tensorPlanner) addRing(shape warpShape, stages int64, when []*formula.Formula) {
+	t.program = t.withLead()
+	p := t.add("matmul ordered ring", shape.rows(), shape.cols(), shape.strips, shape.width, when...)
+	if p == nil {
+		return
+	}
+	p.Summary = "Tensor cores multiply a block's rows by one tile of columns after another. Only sums that pass a row's bound are kept."
+	p.SetBlock(shape.down * shape.across * device.Warp)
+	if t.AllCopied() { // the others need their registers
+		p.Const("RESIDENT", shape.resident)
+	}
+	p.Const("ALIGNMENT", t.ringAlignment())
+	ring := p.Const("STAGES", stages).Mul(t.stageBytes(shape.rows(), shape.cols())).Add(t.ringAlignment())
+	p.Const("HEIGHT", 2*shape.strips)
+	t.addQueues(p, formula.Of(shape.rows()), formula.Of(shape.cols()), shape.width/4, shape.resident, ring)
+}
+
+// withLead is the program, with the Lead among its stages.
+func (m planner) withLead() *ir.Program {
+	program := *m.program
+	if lead := m.Selection.Lead; lead != nil {
+		program.Rights = append(slices.Clip(program.Rights), ir.Operand{Stage: lead})
+	}
+	return &program
+}
+
+func (m planner) planOrderedTiles() {
+	t := selectionTuning
+	m.program = m.withLead()
+	if m.allBytes <= kit.RegisterBytes {
+		m.addOrderedTiles(t.large, m.tall().Gt(t.usual.rows()))
+	}
+	m.addOrderedTiles(t.few, m.tall().Le(2*t.few.rows()))
+	m.addOrderedTiles(t.usual)
+}
+
+func (m planner) addOrderedTiles(shape tileShape, when ...*formula.Formula) {
+	m.Long = true
+	if shape == selectionTuning.large {
+		m.Long, when = false, append(when, m.K.Le(tileTuning.largeInner), m.placesAreShort())
+	}
+	p := m.add("matmul ordered tiles", append([]*formula.Formula{device.GPU, device.MaxBlock.Ge(shape.block)}, when...)...)
+	if p == nil {
+		return
+	}
+	p.Summary = "A block multiplies its rows by one tile of columns after another. Only sums that pass a row's bound are kept."
+	run := min(m.run(), shape.width)
+	p.SetBlock(shape.block)
+	p.Const("RUN", run)
+	left := p.Const("LEFT_VECTOR", m.dividing(m.vector(m.Lefts.Slots()...), m.Lefts.runs(m.M, m.K)).AtMost(shape.rows()))
+	right := p.Const("VECTOR", m.dividing(m.vector(m.Rights.Slots()...), m.Rights.runs(m.N, m.K)))
+	p.Const("ACROSS", shape.across)
+	p.Const("LANES", max(8, device.Warp*shape.across/shape.block))
+	p.Const("HEIGHT", shape.height)
+	p.Const("WIDTH", shape.width)
+	tall, wide := p.Const("TALL", shape.rows()), p.Const("WIDE", shape.cols())
+	room := device.MaxShared.Sub(m.boundsBytes(shape.rows()))
+	step := p.Const("STEP", m.Knob(stepKnob, shape.step).AtMost(formula.Fit(room, m.stepBytes(tall, wide, run))))
+	m.addQueues(p, tall, wide, shape.width, shape.threads/shape.block, nil)
+	p.Require(step.Ge(left.AtLeast(right).AtLeast(2)))
+}
+
+// addQueues completes a plan for a GPU, whose threads have so many sums in each of their rows.
+func (m planner) addQueues(p *productPlan, tall, wide *formula.Formula, each, resident int64, shared *formula.Formula) {
+	t := selectionTuning
+	p.Const("EACH", each)
+	p.Const("BATCH", min(each, t.batch))
+	queue := p.ConstOrArg("QUEUE", m.Selection.Kept.AtLeast(t.leastQueue).AtMost(t.mostQueue))
+	l := m.defineLists(p, 4, tall, wide, device.Units.Mul(resident), queue)
+	l.grain = p.Const("GRAIN", 1)
+	samples := formula.All(l.parts.Ge(t.sampledParts), m.tall().Ge(t.sampledRows), l.length.Eq(l.kept))
+	sampled := p.Let("sampled", formula.Where(samples, l.span, 0))
+	before := int64(math.MaxInt32)
+	for _, after := range append(t.samples[:], 1) {
+		runs, merges, seeds := sampled.Ge(after), int64(1), int64(1)
+		if after == 1 {
+			runs, merges, seeds = formula.Number(1), t.merges, 0
+		}
+		args := append(slices.Clip(l.args), sampled, plan.Counter("before", before), plan.Counter("after", after))
+		p.AddPass("select", runs.Mul(l.blocks), args...).Shared = shared
+		l.addMerges(runs, merges, seeds)
+		before = after
+	}
+}
+
+// entryLayout is that of the template's kg_entry, given the bytes of its column.
+func (m planner) entryLayout(column int64) (bytes, alignment int64) {
+	bytes, alignment = column+m.keyWords()*kit.RegisterBytes, column
+	for _, d := range m.Selection.Carried {
+		size := m.program.Levels[d.Level].State.Bytes
+		bytes, alignment = (bytes+size-1)/size*size+size, max(alignment, size)
+	}
+	bytes = (bytes + alignment - 1) / alignment * alignment
+	return bytes, min(bytes&-bytes, kit.VectorBytes)
+}
+
+// boundsBytes is the shared memory that "open lists" declares for some rows.
+func (m planner) boundsBytes(rows int64) int64 {
+	bytes, _ := m.entryLayout(kit.RegisterBytes)
+	return rows*(bytes+2*kit.RegisterBytes) + 4*kit.VectorBytes
+}
+
+func (m planner) keyWords() int64 { return (m.program.Order.Bits + 31) / 32 }
+
+// lists are what the parts of all rows, or lines, keep in scratch memory. A part has up to span tiles.
+type lists struct {
+	p                                *productPlan
+	items, parts, length, spare      plan.Value
+	lines, kept, span, blocks, grain *formula.Formula
+	args                             []plan.Value // what "locate part" needs
+}
+
+// defineLists cuts the rows into as many parts as keep some slots busy.
+func (m planner) defineLists(p *productPlan, column int64, tall, wide, slots, queue *formula.Formula) lists {
+	t := selectionTuning
+	bytes, alignment := m.entryLayout(column)
+	p.Const("COLUMN_BYTES", column)
+	p.Const("KEY_WORDS", m.keyWords())
+	p.Const("ENTRY_ALIGNMENT", alignment)
+	p.Const("FAN", t.fan)
+	l := lists{p: p, items: m.Items(), lines: m.Items().Mul(p.rows), kept: p.ConstOrArg("KEPT", m.Selection.Kept)}
+	for _, slot := range kit.SlotsOf(m.Kernel, isOutput) {
+		p.Elements[slot] = "@_at[m * KEPT + place]"
+	}
+	kept, tiles := l.kept.AtLeast(1), p.Let("breadth", p.cols.CeilDiv(wide).AtLeast(1))
+	down := p.Let("down", m.tiles(tall, m.N.AtLeast(1)))
+	most := tiles.Div(kept.CeilDiv(wide)).AtMost(device.ScratchLimit.Div(l.lines.AtLeast(1)).Div(kept.Mul(4).Add(queue, 1).Mul(bytes)))
+	cuts := formula.Cuts(down, slots, tiles.Add(t.tollTiles), t.tollTiles, most)
+	l.parts = p.Let("parts", formula.Where(kept.Div(t.sortsAbove).Gt(p.cols.Div(kept)), tiles, cuts))
+	l.span, l.blocks = tiles.CeilDiv(l.parts), down.Mul(l.parts)
+	l.length = p.Let("length", kept.AtMost(l.span.Mul(wide)))
+	l.spare = p.Let("spare", l.lines.Mul(l.parts.Mul(l.length).Add(formula.Where(l.parts.Gt(t.fan), kept, 0))))
+	entries := l.spare.Mul(2)
+	if p.Defines("EACH") {
+		entries = entries.Add(l.lines.Mul(l.parts.Mul(queue).Add(1)))
+	}
+	p.NeedScratch(entries.Mul(bytes))
+	l.args = []plan.Value{l.items, p.Let("rows", m.tall()), tiles, p.Let("cycle", l.span.CeilPow2()), l.parts, l.length, l.spare}
+	return l
+}
+
+// addMerges adds up to so many merges and the finish, for when a condition holds. They follow "locate lists".
+func (l lists) addMerges(when *formula.Formula, merges, seeds int64) {
+	fan, runs, run := selectionTuning.fan, l.parts.Formula, l.length.Formula
+	add := func(name string, when, entries *formula.Formula, counters ...plan.Value) {
+		blocks := formula.Where(when, entries.CeilDiv(l.grain.Mul(l.p.Passes[0].Block)), 0)
+		l.p.AddPass(name, blocks, append([]plan.Value{l.items, l.parts, l.length, l.spare}, counters...)...)
+	}
+	when = formula.All(when, l.kept.Gt(0))
+	for merge, joined := int64(0), fan; merge < merges; merge, joined = merge+1, joined*fan {
+		add("merge", formula.All(when, l.parts.Gt(joined)), l.lines.Mul(runs.RoundUp(fan), run), plan.Counter("merges", merge))
+		runs, run = l.parts.CeilDiv(joined), l.length.Mul(joined).AtMost(l.kept)
+	}
+	add("finish", when, l.lines.Mul(runs.AtLeast(fan), l.kept).AtMost(l.spare), plan.Counter("merges", merges), plan.Counter("seeds", seeds))
+}
