@@ -430,13 +430,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
         const tally_type base = combine0_fn(start, earlier);
         tally_type mine = identity0_fn(), combined0 = base;
         for (i64 item = from; item < to; item++) {
-            const tally_type before = combined0;
+            const tally_type before0 = combined0;
             tally_type share0_value = identity0_fn();
             kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
             mine = combine0_fn(mine, share0_value);
             combined0 = combine0_fn(base, mine);
             kg_report(fault,
-                    item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len, lengths_len, item, before));
+                    item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len, lengths_len, item,
+                    before0));
         }
         earlier = combine0_fn(earlier, mine);
     }
@@ -591,12 +592,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
                 tally_type combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const tally_type before = combined0;
+                    const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
                     kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                            lengths_len, item, before));
+                            lengths_len, item, before0));
                     item++;
                 }
             }
@@ -607,12 +608,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
-                        const tally_type before = combined0;
+                        const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
                         kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                                lengths_len, item, before));
+                                lengths_len, item, before0));
                     }
                     item++;
                 }

@@ -452,12 +452,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_scan(i
                 tally_type combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const tally_type before = combined0;
+                    const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
                     kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                            lengths_len, item, before));
+                            lengths_len, item, before0));
                     item++;
                 }
                 if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = kg_add_global_u32((u32 *)scratch, 1);
@@ -469,12 +469,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_scan(i
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
-                        const tally_type before = combined0;
+                        const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
                         kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                                lengths_len, item, before));
+                                lengths_len, item, before0));
                     }
                     item++;
                 }
@@ -615,12 +615,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_scan(i64 n_arg, 
                 tally_type combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const tally_type before = combined0;
+                    const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
                     kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                            lengths_len, item, before));
+                            lengths_len, item, before0));
                     item++;
                 }
             }
@@ -631,12 +631,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_scan(i64 n_arg, 
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
-                        const tally_type before = combined0;
+                        const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
                         kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                                lengths_len, item, before));
+                                lengths_len, item, before0));
                     }
                     item++;
                 }

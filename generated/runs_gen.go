@@ -915,7 +915,7 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 		lengthsBuf := launch.SliceOf[int64](call, 3)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
@@ -958,7 +958,7 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 				holds_2 = kgRunLengths__differ(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1022,7 +1022,7 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 		lengthsBuf := launch.SliceOf[int64](call, 3)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
@@ -1065,7 +1065,7 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 				holds_2 = kgRunLengths__differ_2(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1129,7 +1129,7 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 		lengthsBuf := launch.SliceOf[int64](call, 3)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
@@ -1172,7 +1172,7 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 				holds_2 = kgRunLengths__differ_3(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1236,7 +1236,7 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 		lengthsBuf := launch.SliceOf[int64](call, 3)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
@@ -1279,7 +1279,7 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 				holds_2 = kgRunLengths__differ_4(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1343,7 +1343,7 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 		lengthsBuf := launch.SliceOf[int64](call, 3)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
@@ -1386,7 +1386,7 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 				holds_2 = kgRunLengths__differ_5(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1450,7 +1450,7 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 		lengthsBuf := launch.SliceOf[int64](call, 3)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
@@ -1493,7 +1493,7 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 				holds_2 = kgRunLengths__differ_6(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1649,7 +1649,7 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float32](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -1693,7 +1693,7 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 				holds_2 = kgSumByKey__differ(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1759,7 +1759,7 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float32](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -1803,7 +1803,7 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 				holds_2 = kgSumByKey__differ_2(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1869,7 +1869,7 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float32](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -1913,7 +1913,7 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 				holds_2 = kgSumByKey__differ_3(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -1979,7 +1979,7 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float32](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -2023,7 +2023,7 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 				holds_2 = kgSumByKey__differ_4(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -2089,7 +2089,7 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float32](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -2133,7 +2133,7 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 				holds_2 = kgSumByKey__differ_5(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -2199,7 +2199,7 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float32](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -2243,7 +2243,7 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 				holds_2 = kgSumByKey__differ_6(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -2422,7 +2422,7 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -2466,7 +2466,7 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyFloat64__differ(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -2533,7 +2533,7 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -2577,7 +2577,7 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyFloat64__differ_2(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -2644,7 +2644,7 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -2688,7 +2688,7 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyFloat64__differ_3(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -2755,7 +2755,7 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -2799,7 +2799,7 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyFloat64__differ_4(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -2866,7 +2866,7 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -2910,7 +2910,7 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyFloat64__differ_5(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -2977,7 +2977,7 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[float64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -3021,7 +3021,7 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyFloat64__differ_6(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -3201,7 +3201,7 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[int64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -3246,7 +3246,7 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyInt64__differ(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -3313,7 +3313,7 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[int64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -3358,7 +3358,7 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyInt64__differ_2(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -3425,7 +3425,7 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[int64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -3470,7 +3470,7 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyInt64__differ_3(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -3537,7 +3537,7 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[int64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -3582,7 +3582,7 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyInt64__differ_4(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -3649,7 +3649,7 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[int64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -3694,7 +3694,7 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyInt64__differ_5(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {
@@ -3761,7 +3761,7 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 		sumsBuf := launch.SliceOf[int64](call, 4)
 		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0
+			before0 := combined0
 			values := valuesBuf[item]
 			keys_len := len(keysBuf)
 			index := lo + item
@@ -3806,7 +3806,7 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 				holds_2 = kgSumByKeyInt64__differ_6(key_2, keysBuf[k_3])
 			}
 			ends_2 := holds_2
-			before := beforeTmp
+			before := before0
 			if ends_2 {
 				k_4 := before.ended
 				if uint64(k_4) >= uint64(unique_len) {

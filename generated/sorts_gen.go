@@ -85,12 +85,54 @@ func TopK[T uint32 | int32 | uint64 | int64 | float32 | float64](q gpu.Queue, K 
 		launch.Buffer(places))
 }
 
+// ArgsortRows sorts each row of N values as Sort does, and lists their columns. Equal values keep
+// their order. y may be x.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	N: from 1 to 1073741824
+//	x: in [][N]T
+//	y: out [][N]T
+//	places: out [][N]int64
+//
+// The body, for op: rows, is
+//
+//	order(x)
+//	y, places = x, int64(coord(1))
+func ArgsortRows[T int32 | int64 | float32 | float64](q gpu.Queue, N int, x, y *gpu.Buffer[T],
+	places *gpu.Buffer[int64]) error {
+	return kgArgsortRows.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Buffer(x), launch.Buffer(y),
+		launch.Buffer(places))
+}
+
+// TopKRows is TopK for each row of N values. The places are columns.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	N: from 1 to 1073741824
+//	K: from 1 to 1073741824
+//	x: in [][N]T
+//	greatest: out [][K]T
+//	places: out [][K]int64
+//
+// The body, for op: rows, is
+//
+//	order(descending(x))
+//	greatest, places = x, int64(coord(1))
+func TopKRows[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N, K int, x, greatest *gpu.Buffer[T],
+	places *gpu.Buffer[int64]) error {
+	return kgTopKRows.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(K), launch.Buffer(x),
+		launch.Buffer(greatest), launch.Buffer(places))
+}
+
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgSort__lines      = []int{4}
-	kgSortByKey__lines = []int{15}
-	kgArgsort__lines   = []int{28}
-	kgTopK__lines      = []int{39}
+	kgSort__lines        = []int{4}
+	kgSortByKey__lines   = []int{15}
+	kgArgsort__lines     = []int{28}
+	kgTopK__lines        = []int{39}
+	kgArgsortRows__lines = []int{52}
+	kgTopKRows__lines    = []int{65}
 )
 
 var (
@@ -110,6 +152,14 @@ var (
 	kgTopK__cu string
 	//go:embed top_k_gen.cl
 	kgTopK__cl string
+	//go:embed argsort_rows_gen.cu
+	kgArgsortRows__cu string
+	//go:embed argsort_rows_gen.cl
+	kgArgsortRows__cl string
+	//go:embed top_k_rows_gen.cu
+	kgTopKRows__cu string
+	//go:embed top_k_rows_gen.cl
+	kgTopKRows__cl string
 )
 
 var kgSort = launch.Kernel{
@@ -133,7 +183,7 @@ var kgSort = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 8", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
 				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -257,7 +307,7 @@ var kgSort = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 4", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
 				"($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -485,7 +535,7 @@ var kgSortByKey = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 8", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
 				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -610,7 +660,7 @@ var kgSortByKey = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 4", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
 				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -879,7 +929,7 @@ var kgArgsort = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 8", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
 				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -1004,7 +1054,7 @@ var kgArgsort = launch.Kernel{
 		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "DIGITS = 4", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
 				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
@@ -1240,16 +1290,85 @@ var kgTopK = launch.Kernel{
 			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 1073741823",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "DIGITS = 16", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
 				"($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16", "chain = $count * 4096",
-			"room = min($items / 256, 1073741824) + $length * 2",
-			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $BLOCK * $IN_FLIGHT))"},
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), " +
+				"ceildiv($items, $BLOCK * $IN_FLIGHT))", "sampled = $items >= 4194304 && $items >= $length * 16",
+			"stride = max($items / 131072, 256)", "samples = $items / $stride * $sampled",
+			"guess = $length * 2 / $stride + 16"},
 		Scratch: "(($spans + 1) * 16 + 1) * 2048 + $chain * 4 + $pitch * 32 + ($room * 16 + 16512)",
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "3",
+					"21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "3",
+					"21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "1", "3",
+					"10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "1", "3",
+					"10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "2", "3",
+					"0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "2", "3",
+					"0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "3", "2",
+					"21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "3", "2",
+					"21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "4", "2",
+					"10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "4", "2",
+					"10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "5", "2",
+					"0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "5", "2",
+					"0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "6", "1",
+					"0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "6", "1",
+					"0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "7", "0",
+					"21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "7", "0",
+					"21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "8", "0",
+					"10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "8", "0",
+					"10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "9", "0",
+					"0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "9", "0",
+					"0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "10", "5",
+					"0"}},
+			{Entry: "top_k_restart", Block: "$BLOCK", Groups: "$sampled",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room"}},
 			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "3",
@@ -1354,11 +1473,59 @@ var kgTopK = launch.Kernel{
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
-			"room = min($items / 256, 1073741824) + $length * 2",
-			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $BLOCK * $IN_FLIGHT))"},
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), " +
+				"ceildiv($items, $BLOCK * $IN_FLIGHT))", "sampled = $items >= 4194304 && $items >= $length * 16",
+			"stride = max($items / 131072, 256)", "samples = $items / $stride * $sampled",
+			"guess = $length * 2 / $stride + 16"},
 		Scratch: "(($spans + 1) * 16 + 1) * 2048 + $pitch * 32 + ($room * 16 + 16512)",
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "3", "21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "3", "21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "1", "3", "10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "1", "3", "10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "2", "3", "0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "2", "3", "0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "3", "2", "21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "3", "2", "21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "4", "2", "10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "4", "2", "10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "5", "2", "0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "5", "2", "0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "6", "1", "0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "6", "1", "0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "7", "0", "21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "7", "0", "21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "8", "0", "10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "8", "0", "10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "9", "0", "0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "9", "0", "0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "10", "5", "0"}},
+			{Entry: "top_k_restart", Block: "$BLOCK", Groups: "$sampled",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room"}},
 			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "3", "21"}},
@@ -1467,11 +1634,58 @@ var kgTopK = launch.Kernel{
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
-			"room = min($items / 256, 1073741824) + $length * 2",
-			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $IN_FLIGHT))"},
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $IN_FLIGHT))",
+			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
+			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
 		Scratch: "(($spans + 1) * 16 + 1) * 2048 + $pitch * 32 + ($room * 16 + 16512)",
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "3", "21"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "3", "21"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "1", "3", "10"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "1", "3", "10"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "2", "3", "0"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "2", "3", "0"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "3", "2", "21"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "3", "2", "21"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "4", "2", "10"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "4", "2", "10"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "5", "2", "0"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "5", "2", "0"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "6", "1", "0"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "6", "1", "0"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "7", "0", "21"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "7", "0", "21"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "8", "0", "10"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "8", "0", "10"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "9", "0", "0"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "9", "0", "0"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "10", "5", "0"}},
+			{Entry: "top_k_restart", Block: "1", Groups: "$sampled",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room"}},
 			{Entry: "top_k_sift", Block: "1", Groups: "$sifters",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "3", "21"}},
@@ -1578,16 +1792,67 @@ var kgTopK = launch.Kernel{
 			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 1073741823",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "DIGITS = 12", "PLACE = 4",
 			"RESIDENT = max(1024 / $BLOCK, 1)",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 49152) / " +
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
 				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16", "chain = $count * 3072",
-			"room = min($items / 256, 1073741824) + $length * 2",
-			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $BLOCK * $IN_FLIGHT))"},
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), " +
+				"ceildiv($items, $BLOCK * $IN_FLIGHT))", "sampled = $items >= 4194304 && $items >= $length * 16",
+			"stride = max($items / 131072, 256)", "samples = $items / $stride * $sampled",
+			"guess = $length * 2 / $stride + 16"},
 		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "2",
+					"21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "2",
+					"21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "1", "2",
+					"10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "1", "2",
+					"10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "2", "2",
+					"0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "2", "2",
+					"0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "3", "1",
+					"0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "3", "1",
+					"0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "4", "0",
+					"21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "4", "0",
+					"21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "5", "0",
+					"10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "5", "0",
+					"10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "6", "0",
+					"0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "6", "0",
+					"0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "7", "4",
+					"0"}},
+			{Entry: "top_k_restart", Block: "$BLOCK", Groups: "$sampled",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room"}},
 			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "2",
@@ -1666,11 +1931,47 @@ var kgTopK = launch.Kernel{
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
-			"room = min($items / 256, 1073741824) + $length * 2",
-			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $BLOCK * $IN_FLIGHT))"},
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), " +
+				"ceildiv($items, $BLOCK * $IN_FLIGHT))", "sampled = $items >= 4194304 && $items >= $length * 16",
+			"stride = max($items / 131072, 256)", "samples = $items / $stride * $sampled",
+			"guess = $length * 2 / $stride + 16"},
 		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $pitch * 24 + ($room * 12 + 16512)",
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "2", "21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "2", "21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "1", "2", "10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "1", "2", "10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "2", "2", "0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "2", "2", "0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "3", "1", "0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "3", "1", "0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "4", "0", "21"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "4", "0", "21"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "5", "0", "10"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "5", "0", "10"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "6", "0", "0"}},
+			{Entry: "top_k_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "6", "0", "0"}},
+			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "7", "4", "0"}},
+			{Entry: "top_k_restart", Block: "$BLOCK", Groups: "$sampled",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room"}},
 			{Entry: "top_k_sift", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "2", "21"}},
@@ -1751,11 +2052,46 @@ var kgTopK = launch.Kernel{
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
-			"room = min($items / 256, 1073741824) + $length * 2",
-			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $IN_FLIGHT))"},
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $IN_FLIGHT))",
+			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
+			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
 		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $pitch * 24 + ($room * 12 + 16512)",
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "2", "21"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "2", "21"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "1", "2", "10"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "1", "2", "10"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "2", "2", "0"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "2", "2", "0"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "3", "1", "0"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "3", "1", "0"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "4", "0", "21"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "4", "0", "21"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "5", "0", "10"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "5", "0", "10"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "6", "0", "0"}},
+			{Entry: "top_k_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "6", "0", "0"}},
+			{Entry: "top_k_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "7", "4", "0"}},
+			{Entry: "top_k_restart", Block: "1", Groups: "$sampled",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room"}},
 			{Entry: "top_k_sift", Block: "1", Groups: "$sifters",
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$items", "$room", "0", "2", "21"}},
@@ -2033,6 +2369,494 @@ func kgTopK_float64_any_twin(call *launch.Call) {
 			places := int64(index)
 			greatestBuf[place] = greatest
 			placesBuf[place] = places
+		}
+		return 0
+	})
+}
+
+var kgArgsortRows = launch.Kernel{
+	Name: "argsort_rows", Spec: "sorts.yaml", Lines: kgArgsortRows__lines,
+	CUDA: kgArgsortRows__cu, OpenCL: kgArgsortRows__cl,
+	Sizes: []launch.Size{{Name: "N", Min: 1, Max: 1073741824}},
+	Params: []launch.Param{
+		{Name: "x", Form: launch.PerItem, Length: "N"},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
+		{Name: "places", Form: launch.PerItem, Access: launch.Write, Length: "N"},
+	},
+	Orders: true,
+	Variants: []launch.Variant{
+		{Type: "int32", Sizes: []int{0}, Twin: kgArgsortRows_int32_any_twin},
+		{Type: "int64", Sizes: []int{0}, Twin: kgArgsortRows_int64_any_twin},
+		{Type: "float32", Sizes: []int{0}, Twin: kgArgsortRows_float32_any_twin},
+		{Type: "float64", Sizes: []int{0}, Twin: kgArgsortRows_float64_any_twin},
+	},
+	Plans: []launch.Plan{{
+		Variants: []int{1, 3},
+		When:     "N <= $BLOCK * $UNROLL",
+		Constants: []string{"N = N", "WIDTH = N",
+			"BLOCK = where($cpu, 1, " +
+				"min(min(max(ceilpow2(ceildiv(N, 11)), 64), $maxBlock), floorpow2(($maxShared - 512) / 148)))",
+			"ROWS = $BLOCK * where($cpu, 871, 11) / N", "UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 3", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+		Passes: []launch.Pass{{Entry: "argsort_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
+			Args: []string{"$items"}}},
+	}, {
+		Variants: []int{1, 3},
+		When:     "N <= 4294967295",
+		Constants: []string{"N = N", "WIDTH = N",
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 148)))",
+			"UNROLL = where($cpu, 871, 11)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "EACH = $UNROLL",
+			"ROOM = $BLOCK * $EACH"},
+		Values: []string{"span = " +
+			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
+			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
+			"pitch = ceildiv($items * N, 16) * 16"},
+		Scratch: "$pitch * 40",
+		Passes: []launch.Pass{
+			{Entry: "argsort_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$pitch"}},
+			{Entry: "argsort_rows_merge", Block: "$BLOCK",
+				Groups: "$items * $parts * (N > (($BLOCK * $UNROLL) << $round))",
+				Args:   []string{"$items", "$span", "$parts", "$pitch", "$round"}, Repeats: true},
+			{Entry: "argsort_rows_gather", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$pitch"}},
+		},
+	}, {
+		Variants: []int{0, 2},
+		When:     "N <= $BLOCK * $UNROLL",
+		Constants: []string{"N = N", "WIDTH = N",
+			"BLOCK = where($cpu, 1, " +
+				"min(min(max(ceilpow2(ceildiv(N, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 158)))",
+			"ROWS = $BLOCK * where($cpu, 1289, 17) / N", "UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1",
+			"TILE = $BLOCK * $UNROLL", "RESIDENT = min(max(768 / $BLOCK, 1), 16)", "WORDS = 2",
+			"EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+		Passes: []launch.Pass{{Entry: "argsort_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
+			Args: []string{"$items"}}},
+	}, {
+		Variants: []int{0, 2},
+		When:     "N <= 4294967295",
+		Constants: []string{"N = N", "WIDTH = N",
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 158)))",
+			"UNROLL = where($cpu, 1289, 17)", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+		Values: []string{"span = " +
+			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
+			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
+			"pitch = ceildiv($items * N, 16) * 16"},
+		Scratch: "$pitch * 28",
+		Passes: []launch.Pass{
+			{Entry: "argsort_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$pitch"}},
+			{Entry: "argsort_rows_merge", Block: "$BLOCK",
+				Groups: "$items * $parts * (N > (($BLOCK * $UNROLL) << $round))",
+				Args:   []string{"$items", "$span", "$parts", "$pitch", "$round"}, Repeats: true},
+			{Entry: "argsort_rows_gather", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$pitch"}},
+		},
+	}},
+}
+
+// kgArgsortRows_int32_any_twin is argsort_rows for T = int32, any N on the Go device.
+func kgArgsortRows_int32_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	width := NSize
+	if !call.Reserve(width * 36) {
+		return
+	}
+	call.Parallel(call.Items(), builtin.Max(width, 1)*4, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[int32](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
+		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
+		var row, start int
+		ranking := launch.NewRanking[[1]uint32](call, -1)
+		var placesStaged []int64
+		var yStaged []int32
+		for item := lo; item < hi; item++ {
+			row, start = item, (item-lo)*width
+			for column := range width {
+				x := xBuf[start+column]
+				rank := (uint32(x) ^ 2147483648) & 4294967295
+				share := [1]uint32{rank}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			yStaged = launch.Resized(yStaged, len(origins))
+			placesStaged = launch.Resized(placesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				yBuf := yStaged
+				placesBuf := placesStaged
+				x := xBuf[start+column]
+				coord1 := coord[1]
+				y := x
+				places := int64(coord1)
+				yBuf[place] = y
+				placesBuf[place] = places
+			}
+			copy(yBuf[start:], yStaged)
+			copy(placesBuf[start:], placesStaged)
+		}
+		return 0
+	})
+}
+
+// kgArgsortRows_int64_any_twin is argsort_rows for T = int64, any N on the Go device.
+func kgArgsortRows_int64_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	width := NSize
+	if !call.Reserve(width * 48) {
+		return
+	}
+	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[int64](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[int64](call, 2)[lo*NSize : hi*NSize]
+		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
+		var row, start int
+		ranking := launch.NewRanking[[2]uint32](call, -1)
+		var placesStaged []int64
+		var yStaged []int64
+		for item := lo; item < hi; item++ {
+			row, start = item, (item-lo)*width
+			for column := range width {
+				x := xBuf[start+column]
+				rank := (uint64(x) ^ 9223372036854775808) & 18446744073709551615
+				share := [2]uint32{uint32(rank), uint32(rank >> 32)}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			yStaged = launch.Resized(yStaged, len(origins))
+			placesStaged = launch.Resized(placesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				yBuf := yStaged
+				placesBuf := placesStaged
+				x := xBuf[start+column]
+				coord1 := coord[1]
+				y := x
+				places := int64(coord1)
+				yBuf[place] = y
+				placesBuf[place] = places
+			}
+			copy(yBuf[start:], yStaged)
+			copy(placesBuf[start:], placesStaged)
+		}
+		return 0
+	})
+}
+
+// kgArgsortRows_float32_any_twin is argsort_rows for T = float32, any N on the Go device.
+func kgArgsortRows_float32_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	width := NSize
+	if !call.Reserve(width * 36) {
+		return
+	}
+	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
+		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
+		var row, start int
+		ranking := launch.NewRanking[[1]uint32](call, -1)
+		var placesStaged []int64
+		var yStaged []float32
+		for item := lo; item < hi; item++ {
+			row, start = item, (item-lo)*width
+			for column := range width {
+				x := xBuf[start+column]
+				bits_ := math.Float32bits(x)
+				rank := builtin.Where(math.IsNaN(float64(x)), 0,
+					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+				share := [1]uint32{rank}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			yStaged = launch.Resized(yStaged, len(origins))
+			placesStaged = launch.Resized(placesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				yBuf := yStaged
+				placesBuf := placesStaged
+				x := xBuf[start+column]
+				coord1 := coord[1]
+				y := x
+				places := int64(coord1)
+				yBuf[place] = y
+				placesBuf[place] = places
+			}
+			copy(yBuf[start:], yStaged)
+			copy(placesBuf[start:], placesStaged)
+		}
+		return 0
+	})
+}
+
+// kgArgsortRows_float64_any_twin is argsort_rows for T = float64, any N on the Go device.
+func kgArgsortRows_float64_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	width := NSize
+	if !call.Reserve(width * 48) {
+		return
+	}
+	call.Parallel(call.Items(), builtin.Max(width, 1)*10, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float64](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
+		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
+		var row, start int
+		ranking := launch.NewRanking[[2]uint32](call, -1)
+		var placesStaged []int64
+		var yStaged []float64
+		for item := lo; item < hi; item++ {
+			row, start = item, (item-lo)*width
+			for column := range width {
+				x := xBuf[start+column]
+				bits_ := math.Float64bits(x)
+				rank := builtin.Where(math.IsNaN(x), 0,
+					bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
+						9223372036854775808))
+				share := [2]uint32{uint32(rank), uint32(rank >> 32)}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			yStaged = launch.Resized(yStaged, len(origins))
+			placesStaged = launch.Resized(placesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				yBuf := yStaged
+				placesBuf := placesStaged
+				x := xBuf[start+column]
+				coord1 := coord[1]
+				y := x
+				places := int64(coord1)
+				yBuf[place] = y
+				placesBuf[place] = places
+			}
+			copy(yBuf[start:], yStaged)
+			copy(placesBuf[start:], placesStaged)
+		}
+		return 0
+	})
+}
+
+var kgTopKRows = launch.Kernel{
+	Name: "top_k_rows", Spec: "sorts.yaml", Lines: kgTopKRows__lines,
+	CUDA: kgTopKRows__cu, OpenCL: kgTopKRows__cl,
+	Sizes: []launch.Size{{Name: "N", Min: 1, Max: 1073741824}, {Name: "K", Min: 1, Max: 1073741824}},
+	Params: []launch.Param{
+		{Name: "x", Form: launch.PerItem, Length: "N"},
+		{Name: "greatest", Form: launch.PerItem, Access: launch.Write, Length: "K"},
+		{Name: "places", Form: launch.PerItem, Access: launch.Write, Length: "K"},
+	},
+	Rules: []launch.Rule{
+		{Holds: "K <= N", Says: "greatest must be no longer than a row, of N"},
+		{Holds: "K <= N", Says: "places must be no longer than a row, of N"},
+	},
+	Orders: true,
+	Variants: []launch.Variant{
+		{Type: "float16", Sizes: []int{0, 0}, Twin: kgTopKRows_float16_any_any_twin},
+		{Type: "bfloat16", Sizes: []int{0, 0}, Twin: kgTopKRows_bfloat16_any_any_twin},
+		{Type: "float32", Sizes: []int{0, 0}, Twin: kgTopKRows_float32_any_any_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "N > 256 && N >= K * 8 && N <= 4294967295 && K > 0 && K * 2 <= $ROOM && " +
+			"$ROOM * 8 + $BLOCK * $UNROLL + $BLOCK * 5 + 512 <= $maxShared",
+		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
+			"BLOCK = where($cpu, 1, " +
+				"min(min(max(ceilpow2(ceildiv(K * 2, 19)), min(128, max(ceilpow2(ceildiv(N, 15)), 32))), $maxBlock), " +
+				"floorpow2(($maxShared - 512) / 158)))",
+			"UNROLL = where($cpu, {1535; 1535; 1289}, " +
+				"min(15, ceildiv(N, min(128, max(ceilpow2(ceildiv(N, 15)), 32))) / 2 * 2 + 1))",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 2",
+			"EACH = where($cpu, ceildiv(max(K * 4, 256), $BLOCK) / 2 * 2 + 1, " +
+				"min(ceildiv(max(K * 4, 256), $BLOCK) / 2 * 2 + 1, 19))", "ROOM = $BLOCK * $EACH",
+			"RESIDENT = min(max(where($EACH <= 5, 1536, 768) / $BLOCK, 1), 16)"},
+		Values: []string{"span = " +
+			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
+			"where($cpu, 256, 1024))), K * 64), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)",
+			"parts = ceildiv(N, $span)"},
+		Scratch: "$items * $parts * K * 8",
+		Passes: []launch.Pass{
+			{Entry: "top_k_rows_sift", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "top_k_rows_choose", Block: "$BLOCK", Groups: "$items",
+				Args: []string{"$items", "$span", "$parts"}},
+		},
+	}, {
+		When: "N <= $BLOCK * $UNROLL",
+		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
+			"BLOCK = where($cpu, 1, " +
+				"min(min(max(ceilpow2(ceildiv(N, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 158)))",
+			"ROWS = $BLOCK * where($cpu, {1535; 1535; 1289}, 17) / N",
+			"UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+		Passes: []launch.Pass{{Entry: "top_k_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "N <= 4294967295",
+		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 158)))",
+			"UNROLL = where($cpu, {1535; 1535; 1289}, 17)", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+		Values: []string{"span = " +
+			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
+			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
+			"pitch = ceildiv($items * N, 16) * 16"},
+		Scratch: "$pitch * {26; 26; 28}",
+		Passes: []launch.Pass{
+			{Entry: "top_k_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$pitch"}},
+			{Entry: "top_k_rows_merge", Block: "$BLOCK",
+				Groups: "$items * $parts * (N > (($BLOCK * $UNROLL) << $round))",
+				Args:   []string{"$items", "$span", "$parts", "$pitch", "$round"}, Repeats: true},
+			{Entry: "top_k_rows_gather", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$pitch"}},
+		},
+	}},
+}
+
+// kgTopKRows_float16_any_any_twin is top_k_rows for T = float16, any N, any K on the Go device.
+func kgTopKRows_float16_any_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	KSize := launch.ValueOf[int](call, 1)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
+		greatestBuf := launch.SliceOf[gpu.Float16](call, 3)[lo*KSize : hi*KSize]
+		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
+		var row, start int
+		ranking := launch.NewRanking[[1]uint32](call, KSize)
+		var placesStaged []int64
+		var greatestStaged []gpu.Float16
+		for item := lo; item < hi; item++ {
+			row, start = item, (item-lo)*width
+			for column := range width {
+				x := xBuf[start+column].Float32()
+				bits_ := math.Float32bits(x)
+				rank := builtin.Where(math.IsNaN(float64(x)), 0,
+					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648)) >> 13
+				rank_2 := rank ^ 524287
+				share := [1]uint32{rank_2}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			greatestStaged = launch.Resized(greatestStaged, len(origins))
+			placesStaged = launch.Resized(placesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				greatestBuf := greatestStaged
+				placesBuf := placesStaged
+				x := xBuf[start+column].Float32()
+				coord1 := coord[1]
+				greatest := x
+				places := int64(coord1)
+				greatestBuf[place] = gpu.ToFloat16(greatest)
+				placesBuf[place] = places
+			}
+			launch.Fill(greatestBuf[(item-lo)*KSize:][:KSize], greatestStaged)
+			launch.Fill(placesBuf[(item-lo)*KSize:][:KSize], placesStaged)
+		}
+		return 0
+	})
+}
+
+// kgTopKRows_bfloat16_any_any_twin is top_k_rows for T = bfloat16, any N, any K on the Go device.
+func kgTopKRows_bfloat16_any_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	KSize := launch.ValueOf[int](call, 1)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
+		greatestBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo*KSize : hi*KSize]
+		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
+		var row, start int
+		ranking := launch.NewRanking[[1]uint32](call, KSize)
+		var placesStaged []int64
+		var greatestStaged []gpu.BFloat16
+		for item := lo; item < hi; item++ {
+			row, start = item, (item-lo)*width
+			for column := range width {
+				x := xBuf[start+column].Float32()
+				bits_ := math.Float32bits(x)
+				rank := builtin.Where(math.IsNaN(float64(x)), 0,
+					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648)) >> 16
+				rank_2 := rank ^ 65535
+				share := [1]uint32{rank_2}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			greatestStaged = launch.Resized(greatestStaged, len(origins))
+			placesStaged = launch.Resized(placesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				greatestBuf := greatestStaged
+				placesBuf := placesStaged
+				x := xBuf[start+column].Float32()
+				coord1 := coord[1]
+				greatest := x
+				places := int64(coord1)
+				greatestBuf[place] = gpu.ToBFloat16(greatest)
+				placesBuf[place] = places
+			}
+			launch.Fill(greatestBuf[(item-lo)*KSize:][:KSize], greatestStaged)
+			launch.Fill(placesBuf[(item-lo)*KSize:][:KSize], placesStaged)
+		}
+		return 0
+	})
+}
+
+// kgTopKRows_float32_any_any_twin is top_k_rows for T = float32, any N, any K on the Go device.
+func kgTopKRows_float32_any_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	KSize := launch.ValueOf[int](call, 1)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*8, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
+		greatestBuf := launch.SliceOf[float32](call, 3)[lo*KSize : hi*KSize]
+		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
+		var row, start int
+		ranking := launch.NewRanking[[1]uint32](call, KSize)
+		var placesStaged []int64
+		var greatestStaged []float32
+		for item := lo; item < hi; item++ {
+			row, start = item, (item-lo)*width
+			for column := range width {
+				x := xBuf[start+column]
+				bits_ := math.Float32bits(x)
+				rank := builtin.Where(math.IsNaN(float64(x)), 0,
+					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+				rank_2 := rank ^ 4294967295
+				share := [1]uint32{rank_2}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			greatestStaged = launch.Resized(greatestStaged, len(origins))
+			placesStaged = launch.Resized(placesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				greatestBuf := greatestStaged
+				placesBuf := placesStaged
+				x := xBuf[start+column]
+				coord1 := coord[1]
+				greatest := x
+				places := int64(coord1)
+				greatestBuf[place] = greatest
+				placesBuf[place] = places
+			}
+			launch.Fill(greatestBuf[(item-lo)*KSize:][:KSize], greatestStaged)
+			launch.Fill(placesBuf[(item-lo)*KSize:][:KSize], placesStaged)
 		}
 		return 0
 	})

@@ -615,12 +615,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 floatTally_type combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const floatTally_type before = combined0;
+                    const floatTally_type before0 = combined0;
                     floatTally_type share0_value = identity0_fn();
                     kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before));
+                            unique_len, sums_len, item, before0));
                     item++;
                 }
                 if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = kg_add_global_u32((u32 *)scratch, 1);
@@ -632,13 +632,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
-                        const floatTally_type before = combined0;
+                        const floatTally_type before0 = combined0;
                         floatTally_type share0_value = identity0_fn();
                         kg_report(fault,
                                 share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before));
+                                unique_len, sums_len, item, before0));
                     }
                     item++;
                 }
@@ -804,12 +804,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 floatTally_type combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const floatTally_type before = combined0;
+                    const floatTally_type before0 = combined0;
                     floatTally_type share0_value = identity0_fn();
                     kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before));
+                            unique_len, sums_len, item, before0));
                     item++;
                 }
             }
@@ -820,13 +820,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
-                        const floatTally_type before = combined0;
+                        const floatTally_type before0 = combined0;
                         floatTally_type share0_value = identity0_fn();
                         kg_report(fault,
                                 share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before));
+                                unique_len, sums_len, item, before0));
                     }
                     item++;
                 }

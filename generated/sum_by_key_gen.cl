@@ -552,13 +552,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
         const floatTally_type base = combine0_fn(start, earlier);
         floatTally_type mine = identity0_fn(), combined0 = base;
         for (i64 item = from; item < to; item++) {
-            const floatTally_type before = combined0;
+            const floatTally_type before0 = combined0;
             floatTally_type share0_value = identity0_fn();
             kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value));
             mine = combine0_fn(mine, share0_value);
             combined0 = combine0_fn(base, mine);
             kg_report(fault, item_fn(n_arg, keys_buf, values_buf[item], unique_buf, sums_buf, keys_len, unique_len,
-                    sums_len, item, before));
+                    sums_len, item, before0));
         }
         earlier = combine0_fn(earlier, mine);
     }
@@ -743,12 +743,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
                 floatTally_type combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const floatTally_type before = combined0;
+                    const floatTally_type before0 = combined0;
                     floatTally_type share0_value = identity0_fn();
                     kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before));
+                            unique_len, sums_len, item, before0));
                     item++;
                 }
             }
@@ -759,13 +759,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
-                        const floatTally_type before = combined0;
+                        const floatTally_type before0 = combined0;
                         floatTally_type share0_value = identity0_fn();
                         kg_report(fault,
                                 share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before));
+                                unique_len, sums_len, item, before0));
                     }
                     item++;
                 }

@@ -509,12 +509,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_s
                 tally_type combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const tally_type before = combined0;
+                    const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
                     kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before));
+                            unique_len, sums_len, item, before0));
                     item++;
                 }
                 if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = kg_add_global_u32((u32 *)scratch, 1);
@@ -526,13 +526,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_s
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
-                        const tally_type before = combined0;
+                        const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
                         kg_report(fault,
                                 share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before));
+                                unique_len, sums_len, item, before0));
                     }
                     item++;
                 }
@@ -698,12 +698,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_scan(i64 n_
                 tally_type combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const tally_type before = combined0;
+                    const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
                     kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before));
+                            unique_len, sums_len, item, before0));
                     item++;
                 }
             }
@@ -714,13 +714,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_scan(i64 n_
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
-                        const tally_type before = combined0;
+                        const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
                         kg_report(fault,
                                 share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before));
+                                unique_len, sums_len, item, before0));
                     }
                     item++;
                 }

@@ -208,8 +208,116 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 1
+#if KG_VARIANT == 0 && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
+        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
+    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (get_group_id(0) == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const T_x1_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
+        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    __global u32 *column0 = (__global u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
+    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    __local u32 counts[2048];
+    const kg_progress now = *progress;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
+    const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
+    const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+        u32 held[IN_FLIGHT][WORDS];
+        if (!reads) {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
+            }
+        } else {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
+                const T_x1_type key = key_fn(x_buf[item]);
+                held[u][0] = item, held[u][1] = item >> 32;
+                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+            const u32 top = held[u][WORDS - 1];
+            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
+            if (turn == 0) {
+                kg_count(counts + (top >> shift));
+                continue;
+            }
+            bool less = false, same = true;
+            u32 bits = 0;
+            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
+                less |= same && (held[u][i] & now.known[i]) < now.found[i];
+                same &= (held[u][i] & now.known[i]) == now.found[i];
+                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
+            }
+            if (same && !last) kg_count(counts + (bits >> shift & 2047));
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
+            } else if ((less || same) && now.copying) {
+                const u32 at = kg_add_global_u32(appended, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            }
+        }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 2048; i += BLOCK) {
+        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
+}
+#endif
+
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 1
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
@@ -224,11 +332,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
-    if (get_group_id(0) == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
-        if (thread == 0) *progress = start, *appended = *selected = 0;
+    if (thread == 0) {
+        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
+        *progress = start, *appended = copied, *selected = 0;
     }
 }
 
@@ -508,13 +615,46 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
         next += total;
     }
 }
-#endif
+#elif KG_VARIANT == 0 && KG_PLAN == 2
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
+        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
+    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (get_group_id(0) == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const T_x1_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
 
-#if KG_VARIANT == 0 && KG_PLAN == 1
+// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, __global char *scratch_base, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const i64 chain = 0;
@@ -531,15 +671,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
     const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -567,7 +708,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -581,8 +726,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
-#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
+#endif
+
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
@@ -599,11 +746,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
-    if (get_group_id(0) == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
-        if (thread == 0) *progress = start, *appended = *selected = 0;
+    if (thread == 0) {
+        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
+        *progress = start, *appended = copied, *selected = 0;
     }
 }
 
@@ -829,9 +975,147 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
         }
     }
 }
+#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
+        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
+    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (get_group_id(0) == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const u32_x1_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
+        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    __global u32 *column0 = (__global u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
+    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    __local u32 counts[2048];
+    const kg_progress now = *progress;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
+    const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
+    const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+        u32 held[IN_FLIGHT][WORDS];
+        if (!reads) {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
+            }
+        } else {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
+                const u32_x1_type key = key_fn(x_buf[item]);
+                held[u][0] = item, held[u][1] = item >> 32;
+                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+            const u32 top = held[u][WORDS - 1];
+            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
+            if (turn == 0) {
+                kg_count(counts + (top >> shift));
+                continue;
+            }
+            bool less = false, same = true;
+            u32 bits = 0;
+            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
+                less |= same && (held[u][i] & now.known[i]) < now.found[i];
+                same &= (held[u][i] & now.known[i]) == now.found[i];
+                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
+            }
+            if (same && !last) kg_count(counts + (bits >> shift & 2047));
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
+            } else if ((less || same) && now.copying) {
+                const u32 at = kg_add_global_u32(appended, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            }
+        }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 2048; i += BLOCK) {
+        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
+}
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 2
+#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
+        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
+    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (get_group_id(0) == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const u32_x1_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
+
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
@@ -855,86 +1139,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
     const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const T_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global u32 *column0 = (__global u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    __global kg_progress *progress = (__global kg_progress *)spare;
-    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __local u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
-    const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
-    const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -962,81 +1176,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
                 const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global u32 *column0 = (__global u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    __global kg_progress *progress = (__global kg_progress *)spare;
-    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __local u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
-    const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
-    const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -1053,8 +1197,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
-        __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
+        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const i64 chain = 0;
     const int thread = get_local_id(0);
@@ -1067,11 +1212,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
+    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     if (get_group_id(0) == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
-        if (thread == 0) *progress = start, *appended = *selected = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const u32_x2_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
     }
 }
 
@@ -1096,15 +1247,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
     const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -1132,7 +1284,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -1144,6 +1300,29 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < 2048; i += BLOCK) {
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
+        __global char *scratch_base, i64 scratch_offset) {
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
+    if (thread == 0) {
+        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
+        *progress = start, *appended = copied, *selected = 0;
     }
 }
 
@@ -1449,10 +1628,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
-        __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
+        i64 guess, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const i64 chain = 0;
     const int thread = get_local_id(0);
@@ -1465,14 +1645,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     spare += 2 * pitch * sizeof(u32);
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
+    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     if (get_group_id(0) == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
-        if (thread == 0) *progress = start, *appended = *selected = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const u32_x2_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
     }
 }
 
+// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
@@ -1496,15 +1683,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __local u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
     const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -1532,7 +1720,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -1544,6 +1736,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < 2048; i += BLOCK) {
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
+        __global char *scratch_base, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_progress *progress = (__global kg_progress *)spare;
+    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
+    if (thread == 0) {
+        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
+        *progress = start, *appended = copied, *selected = 0;
     }
 }
 
@@ -1713,7 +1930,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
 #endif
 
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
@@ -1932,7 +2148,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     }
 }
 #elif KG_VARIANT == 3 && KG_PLAN == 2
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,

@@ -191,8 +191,109 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 samples, i64 guess, u8 *scratch) {
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (blockIdx.x == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const T_x1_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 shift, u8 *scratch) {
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    __shared__ u32 counts[2048];
+    const kg_progress now = *progress;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
+    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
+    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+    __syncthreads();
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+        u32 held[IN_FLIGHT][WORDS];
+        if (!reads) {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
+            }
+        } else {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
+                const T_x1_type key = key_fn(x_buf[item]);
+                held[u][0] = item, held[u][1] = item >> 32;
+                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+            const u32 top = held[u][WORDS - 1];
+            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
+            if (turn == 0) {
+                kg_count(counts + (top >> shift));
+                continue;
+            }
+            bool less = false, same = true;
+            u32 bits = 0;
+            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
+                less |= same && (held[u][i] & now.known[i]) < now.found[i];
+                same &= (held[u][i] & now.known[i]) == now.found[i];
+                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
+            }
+            if (same && !last) kg_count(counts + (bits >> shift & 2047));
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
+            } else if ((less || same) && now.copying) {
+                const u32 at = kg_add_global_u32(appended, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            }
+        }
+    }
+    __syncthreads();
+    for (int i = thread; i < 2048; i += BLOCK) {
+        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
+}
+#endif
+
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 0
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -203,11 +304,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
     u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
-    if (blockIdx.x == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
-        if (thread == 0) *progress = start, *appended = *selected = 0;
+    if (thread == 0) {
+        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
+        *progress = start, *appended = copied, *selected = 0;
     }
 }
 
@@ -224,6 +324,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
     kg_progress *progress = (kg_progress *)spare;
     u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
+    if (progress->settled) return;
     __shared__ u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     __syncthreads();
@@ -438,12 +539,39 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
+#elif KG_VARIANT == 0 && KG_PLAN != 0
+extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, T *greatest_buf, i64 *places_buf,
+        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples, i64 guess,
+        u8 *scratch) {
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (blockIdx.x == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const T_x1_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, u8 *scratch) {
+#if KG_VARIANT == 0 && KG_PLAN == 1
+extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
+        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
+    const i64 chain = 0;
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -457,15 +585,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -493,7 +623,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -507,8 +641,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
-#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, T *greatest_buf, i64 *places_buf,
+#endif
+
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 0
+extern "C" __global__ void __launch_bounds__(BLOCK) top_k_restart(const T *x_buf, T *greatest_buf, i64 *places_buf,
         i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
@@ -520,11 +656,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, 
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
     u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
-    if (blockIdx.x == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
-        if (thread == 0) *progress = start, *appended = *selected = 0;
+    if (thread == 0) {
+        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
+        *progress = start, *appended = copied, *selected = 0;
     }
 }
 
@@ -541,6 +676,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_choose(const T *x_buf,
     kg_progress *progress = (kg_progress *)spare;
     u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
+    if (progress->settled) return;
     __shared__ u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     __syncthreads();
@@ -663,75 +799,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_tally(const T *x_buf, 
     }
     __syncthreads();
     for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + blockIdx.x) * 256 + i] = counts[i];
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN == 1
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const T_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
 }
 #endif
 
@@ -875,15 +942,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -911,7 +980,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -988,6 +1061,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, 
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 samples, i64 guess, u8 *scratch) {
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (blockIdx.x == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const u32_x1_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
@@ -1004,15 +1103,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -1040,7 +1141,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -1054,7 +1159,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
+#endif
+
+#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN != 0
+extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, T *greatest_buf, i64 *places_buf,
+        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples, i64 guess,
+        u8 *scratch) {
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (blockIdx.x == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const u32_x1_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
+#endif
+
+#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
 extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
         i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
     const i64 chain = 0;
@@ -1071,15 +1207,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -1107,7 +1245,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -1121,9 +1263,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
-#endif
-
-#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
+#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
         i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
@@ -1141,15 +1281,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -1177,7 +1319,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -1193,7 +1339,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 samples, i64 guess, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1204,11 +1351,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
     u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     if (blockIdx.x == 0) {
         for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
-        if (thread == 0) *progress = start, *appended = *selected = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const u32_x2_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
     }
 }
 
@@ -1229,15 +1382,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -1265,7 +1420,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -1277,6 +1436,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     __syncthreads();
     for (int i = thread; i < 2048; i += BLOCK) {
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, u8 *scratch) {
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    if (thread == 0) {
+        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
+        *progress = start, *appended = copied, *selected = 0;
     }
 }
 
@@ -1294,6 +1472,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
     kg_progress *progress = (kg_progress *)spare;
     u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
+    if (progress->settled) return;
     __shared__ u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     __syncthreads();
@@ -1527,6 +1706,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, T *greatest_buf, i64 *places_buf,
+        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples, i64 guess,
+        u8 *scratch) {
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    if (blockIdx.x == 0) {
+        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
+        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
+        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
+    }
+    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
+        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
+        const u32_x2_type key = key_fn(x_buf[item]);
+        candidates[at] = item, candidates[room + at] = item >> 32;
+        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) top_k_restart(const T *x_buf, T *greatest_buf, i64 *places_buf,
         i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, u8 *scratch) {
     const i64 chain = 0;
     const int thread = threadIdx.x;
@@ -1539,11 +1746,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, 
     spare += 2 * pitch * sizeof(u32);
     kg_progress *progress = (kg_progress *)spare;
     u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
-    if (blockIdx.x == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, 0 };
-        if (thread == 0) *progress = start, *appended = *selected = 0;
+    if (thread == 0) {
+        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
+        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
+        *progress = start, *appended = copied, *selected = 0;
     }
 }
 
@@ -1561,6 +1767,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_choose(const T *x_buf,
     kg_progress *progress = (kg_progress *)spare;
     u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
+    if (progress->settled) return;
     __shared__ u64 totals[2048], sums[64];
     for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     __syncthreads();
@@ -1712,15 +1919,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -1748,7 +1957,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {
@@ -1917,15 +2130,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
     __shared__ u32 counts[2048];
     const kg_progress now = *progress;
-    const bool last = word == WORDS;
-    const i64 records = now.settled && !last ? 0 : now.copied ? (i64)now.copied : items;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
     const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
     for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
     __syncthreads();
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end; first += IN_FLIGHT * BLOCK) {
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
         u32 held[IN_FLIGHT][WORDS];
-        if (now.copied) {
+        if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 at = KG_MIN(first + u * BLOCK, end - 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
@@ -1953,7 +2168,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
                 bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
             }
             if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && last) {
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
                 const u32 at = kg_add_global_u32(selected, 1);
                 KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
             } else if ((less || same) && now.copying) {

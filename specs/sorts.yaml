@@ -48,3 +48,29 @@ kernels:
     body: |
       order(descending(x))
       greatest, places = x, int64(index())
+
+  - name: argsort_rows
+    doc: sorts each row of N values as Sort does, and lists their columns. Equal values keep their order. y may be x.
+    op: rows
+    type: [int32, int64, float32, float64]
+    sizes: {N: {min: 1, max: 1073741824}}
+    args:
+      x: in [][N]T
+      y: out [][N]T
+      places: out [][N]int64
+    body: |
+      order(x)
+      y, places = x, int64(coord(1))
+
+  - name: top_k_rows
+    doc: is TopK for each row of N values. The places are columns.
+    op: rows
+    type: [float16, bfloat16, float32]
+    sizes: {N: {min: 1, max: 1073741824}, K: {min: 1, max: 1073741824}}
+    args:
+      x: in [][N]T
+      greatest: out [][K]T
+      places: out [][K]int64
+    body: |
+      order(descending(x))
+      greatest, places = x, int64(coord(1))

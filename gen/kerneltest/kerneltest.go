@@ -38,6 +38,7 @@ type Suite struct {
 	Benchmarks []Case
 	// Markers has, for each variant of a kernel with a scatter, a twin that marks the elements
 	// which hold a value written to them. Where writes collide, any of those is right.
+	// For an order by keys that may differ between devices, the twin can also move them within their error.
 	Markers []func(*launch.Call)
 }
 

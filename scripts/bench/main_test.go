@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -11,7 +12,7 @@ func TestWorkloadsVerifyWhenSmall(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	workloads = append(workloads, sweep()...)
+	workloads = slices.Concat(workloads, sweep(), skewedKeys(), unevenRows())
 	r, err := measureAll(dev, 14, nil, func(line string) { t.Log(line) })
 	if err != nil {
 		t.Fatal(err)

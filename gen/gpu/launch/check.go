@@ -166,6 +166,9 @@ func (l *launcher) countItems(args []Arg) (source int, err error) {
 		l.values[atItems] = items
 		return fromShape, nil
 	}
+	if source = slices.IndexFunc(l.params, func(p param) bool { return p.Offsets }); source >= 0 {
+		return source, l.countRagged(args, source)
+	}
 	source = fromPages
 	for i := range l.params {
 		if l.params[i].Form != PerItem {

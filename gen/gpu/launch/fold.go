@@ -8,7 +8,12 @@ type Fold[S any] struct {
 	Leaf int // the most items that one call of Run gets; a power of two
 	Join func(earlier, later S) (S, Fault)
 	Run  func(lo, hi int) (S, Fault) // combines items in sequence
+
+	open []subtree[S] // see Before
 }
+
+// A subtree has its own total, and that of all up to its end.
+type subtree[S any] struct{ own, through S }
 
 // Faultless makes the Join of a function that cannot fault.
 func Faultless[S any](join func(earlier, later S) S) func(earlier, later S) (S, Fault) {
@@ -33,6 +38,25 @@ func (f *Fold[S]) Range(lo, hi int) (total S, fault Fault) {
 		return total, fault
 	}
 	return f.Join(left, right)
+}
+
+// Before combines all that comes before a leaf's first item, in the same tree. It is for a loop that calls it
+// for each leaf in turn, with the total of the one before.
+func (f *Fold[S]) Before(item int, identity, previous S) (before S, fault Fault) {
+	if item == 0 {
+		f.open = f.open[:0]
+		return identity, 0
+	}
+	for leaves := item / f.Leaf; leaves%2 == 0 && fault == 0; leaves /= 2 {
+		last := len(f.open) - 1
+		previous, fault = f.Join(f.open[last].own, previous)
+		f.open = f.open[:last]
+	}
+	if before = previous; len(f.open) > 0 && fault == 0 {
+		before, fault = f.Join(f.open[len(f.open)-1].through, previous)
+	}
+	f.open = append(f.open, subtree[S]{previous, before})
+	return before, fault
 }
 
 // scanRange is Range with emit in place of Run, which is also told what comes before.
@@ -81,7 +105,7 @@ func (f *Fold[S]) top(c *Call, s chunks) (*Fold[S], Fault) {
 		totals[chunk], fault = f.Range(lo, hi)
 		return fault
 	})
-	return &Fold[S]{1, f.Join, func(chunk, _ int) (S, Fault) { return totals[chunk], 0 }}, fault
+	return &Fold[S]{Leaf: 1, Join: f.Join, Run: func(chunk, _ int) (S, Fault) { return totals[chunk], 0 }}, fault
 }
 
 // Reduce combines all items on all cores. The cost is as for Parallel.

@@ -130,8 +130,13 @@ func (l *launcher) resolve(p *plan, args []Arg) (core.Chore, error) {
 		g.scratch = l.eval(p.scratch)
 	}
 	for i := range p.passes {
-		if err := l.resolvePass(i); err != nil {
-			return nil, cmp.Or(l.err, err)
+		l.values[atRound] = 0
+		for again := true; again; l.values[atRound]++ {
+			before := len(g.grids)
+			if err := l.resolvePass(i); err != nil {
+				return nil, cmp.Or(l.err, err)
+			}
+			again = p.passes[i].repeats && len(g.grids) > before
 		}
 	}
 	switch limit := l.values[atScratchLimit]; {

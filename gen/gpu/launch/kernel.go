@@ -23,8 +23,10 @@
 //	$device        its place in the kernel's Devices, from 1, or else 0
 //	$variant       the index of the variant
 //	$items         the item count; of one page where pages are launched one by one
+//	$elements      the length of the shortest Flat buffer
 //	$extent0…2     the extents of the shape; 1 for an axis that it lacks
 //	$page          the page's number, where pages are launched one by one
+//	$round         how often a pass that Repeats has been launched
 //	$tiles         the entries in the tile table, where a plan has a PageTile
 //	$NAME          a plan's earlier constant or value
 package launch
@@ -49,7 +51,7 @@ type Kernel struct {
 	Lines    []int    // in it, of each numbered site; site 0 is where the kernel starts
 	Sizes    []Size   // the open sizes, which lead the arguments
 	Params   []Param  // the other arguments
-	Shape    []string // without one, the first PerItem or Paged buffer gives the item count
+	Shape    []string // without one, the Offsets or else the first PerItem or Paged buffer gives the item count
 	Rules    []Rule   // that the sizes and integer arguments must keep
 	Devices  []string // the models that it is tuned for; see [Model]
 	Orders   bool     // whether it sorts, for which only a scratch limit that the program has set counts
@@ -83,9 +85,11 @@ type Param struct {
 	// for Fixed, and of one entry for Table. Empty means 1.
 	Length string
 	// Scattered says that items touch places other than their own. A written
-	// buffer may overlap another only if both are PerItem or both Paged, neither
+	// buffer may overlap another only if both are PerItem, Paged or Flat alike, neither
 	// is Scattered, the other is only read, and they are the very same range.
 	Scattered bool
+	// Offsets says that a Table tells where each item starts in the Flat buffers, and where the last one ends.
+	Offsets bool
 }
 
 // A Form says what Go passes for an argument, and what length it must have.
@@ -98,6 +102,7 @@ const (
 	Fixed               // a buffer of just Length elements
 	Table               // a buffer of any number of entries
 	Paged               // a batch whose pages are each as PerItem
+	Flat                // a buffer of any length, which holds ragged rows
 )
 
 // Access says what a kernel does to a buffer.
@@ -171,6 +176,8 @@ type Pass struct {
 	Block  string // threads in a block
 	Groups string // the pass is left out if this is 0
 	Args   []string
+	// Repeats launches it again and again, until Groups is 0.
+	Repeats bool
 	// The rest needs $tensorCores.
 	Shared string // bytes of dynamic shared memory
 	// Maps are CUDA tensor maps, for boxes of 64 rows by 128 bytes. Each lists where its matrices start (the index of
@@ -189,6 +196,9 @@ const (
 	ZeroDivisor   Fault = 2
 	NegativeShift Fault = 3
 )
+
+// BadOffsets is a whole fault, which has no site.
+const BadOffsets Fault = 4
 
 // At returns the fault with this cause at a site.
 func (cause Fault) At(site int) Fault { return Fault(site)<<2 | cause }

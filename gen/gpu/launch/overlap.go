@@ -21,7 +21,7 @@ func (l *launcher) checkOverlap(args []Arg) error {
 			overlap, same := relate(&args[w], &args[o])
 			switch {
 			case !overlap:
-			case written.Form != other.Form || written.Form != PerItem && written.Form != Paged ||
+			case written.Form != other.Form || written.Form == Fixed || written.Form == Table ||
 				written.Scattered || other.Scattered || other.Access != Read:
 				return badArgument("%s overlaps %s, want separate memory", written.Name, other.Name)
 			case !same:

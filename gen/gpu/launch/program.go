@@ -32,9 +32,11 @@ const (
 	atDevice
 	atVariant
 	atItems
+	atElements
 	atExtents
 	atPage = iota + maxAxes - 1
 	atTiles
+	atRound
 	atArgs
 )
 
@@ -43,7 +45,7 @@ const maxAxes = 3
 var builtinNames = [atArgs]string{
 	"$cpu", "$shuffles", "$progress", "$addressTables", "$manyRegisters",
 	"$units", "$maxBlock", "$maxShared", "$maxCluster", "$tensorCores", "$maxDynamic", "$aligned", "$scratchLimit", "$device", "$variant",
-	"$items", "$extent0", "$extent1", "$extent2", "$page", "$tiles",
+	"$items", "$elements", "$extent0", "$extent1", "$extent2", "$page", "$tiles", "$round",
 }
 
 // capabilities lists the values that are 1 on all devices of an API.
@@ -98,6 +100,7 @@ type pass struct {
 	args          []expression
 	shared        expression
 	maps          [][]expression
+	repeats       bool
 }
 
 // An expression is a bound formula. The zero value is one that was left out.
@@ -243,7 +246,7 @@ func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan
 	bindTile()
 	p.scratch = b.bindOptional(declared.Scratch)
 	for _, each := range declared.Passes {
-		bound := pass{each.Entry, b.bind(each.Block), b.bind(each.Groups), b.bindAll(each.Args), b.bindOptional(each.Shared), nil}
+		bound := pass{each.Entry, b.bind(each.Block), b.bind(each.Groups), b.bindAll(each.Args), b.bindOptional(each.Shared), nil, each.Repeats}
 		for _, m := range each.Maps {
 			bound.maps = append(bound.maps, b.bindAll(m[:]))
 		}
@@ -260,6 +263,9 @@ var faultTexts = [...]string{
 // report is the error for a fault that the kernel stored.
 func (k *Kernel) report(code uint32) error {
 	const causeBits = 2
+	if Fault(code) == BadOffsets {
+		return driver.Errorf(gpu.ErrFault, "%s (%s:%d): offsets are negative, fall, or pass the end of a buffer", k.Name, k.Spec, k.line(0))
+	}
 	what := faultTexts[code&(1<<causeBits-1)]
 	return driver.Errorf(gpu.ErrFault, "%s (%s:%d): %s", k.Name, k.Spec, k.line(int(code>>causeBits)), what)
 }

@@ -27,6 +27,7 @@ type Call struct {
 	constants    []int64
 	memory       [][]byte // for each of args, its buffer or current page
 	items, page  int
+	elements     int // as $elements
 	extents      [maxAxes]int
 	scratchLimit int64
 	workers      int
@@ -64,7 +65,7 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
 		if l.paged {
 			l.turnTo(args, c.page)
 		}
-		c.items, c.workers = int(l.values[atItems]), runtime.GOMAXPROCS(0)
+		c.items, c.elements, c.workers = int(l.values[atItems]), int(l.values[atElements]), runtime.GOMAXPROCS(0)
 		for axis := range c.extents {
 			c.extents[axis] = int(l.values[atExtents+axis])
 		}

@@ -3,6 +3,7 @@ package measure
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -69,6 +70,36 @@ func TestAScatterHoldsOneOfTheValuesWrittenToIt(t *testing.T) {
 			for _, got := range results {
 				if err := recipe.Signature(k).Compare(job, outputs(got), outputs(c.want), marker); slices.Contains(c.right, got) != (err == nil) {
 					t.Errorf("%s of %s: for %s, got %v", c.kernel, c.x, got, err)
+				}
+			}
+		}
+	})
+}
+
+// The keys of items 1 and 2 are a near tie, and so are those of 3 and 4.
+func TestOnlyNearTiesMaySwap(t *testing.T) {
+	s, err := project.Load("testdata/collide.yaml")
+	gputest.Must(t, err)
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		if isGo(dev) || strings.HasSuffix(t.Name(), "-as-gpu") {
+			return // each of many runs would take the go command, and the plan makes no difference
+		}
+		for name, results := range map[string]map[string]bool{
+			"ranks": {"0,1,2,3,4": true, "0,2,1,4,3": true, "1,0,2,3,4": false, "0,1,1,3,4": false},
+			"least": {"0,1": true, "0,2": true, "1,0": false, "0,3": false},
+		} {
+			k, err := s.Kernel(name)
+			gputest.Must(t, err)
+			in, err := recipe.Gather(k, recipe.Request{Given: map[string]string{"x": "0,1,1.0000001,2,2"}}, recipe.Scale{})
+			gputest.Must(t, err)
+			job, err := in.Job(dev)
+			gputest.Must(t, err)
+			marker, want := deviceMarker(s, dev, k), "0,1,2,3,4"
+			for got, right := range results {
+				gotten, _ := values.Parse(ir.Int32, got)
+				wanted, _ := values.Parse(ir.Int32, want[:len(got)])
+				if err := recipe.Signature(k).Compare(job, [][]byte{nil, gotten.Data}, [][]byte{nil, wanted.Data}, marker); right != (err == nil) {
+					t.Errorf("%s: for %s, got %v", name, got, err)
 				}
 			}
 		}

@@ -39,7 +39,7 @@ func describeSize(size spec.Size) launch.Size {
 }
 
 func (k *Kernel) describeParam(arg spec.Arg, fixed map[string]int64) launch.Param {
-	param := launch.Param{Name: arg.Name.Text, Scattered: k.IsScattered(arg)}
+	param := launch.Param{Name: arg.Name.Text, Scattered: k.IsScattered(arg), Offsets: arg.Offsets}
 	if length := Product(k.OwnDims(arg)).Fold(fixed).String(); length != "1" {
 		param.Length = length
 	}
@@ -48,6 +48,8 @@ func (k *Kernel) describeParam(arg spec.Arg, fixed map[string]int64) launch.Para
 		return launch.Param{Name: param.Name}
 	case arg.Batch:
 		param.Form = launch.Paged
+	case arg.Ragged:
+		param.Form = launch.Flat
 	case arg.PerItem() || arg.Mode == spec.Window:
 		param.Form = launch.PerItem
 	case arg.Slice:
@@ -57,7 +59,7 @@ func (k *Kernel) describeParam(arg spec.Arg, fixed map[string]int64) launch.Para
 	}
 	if arg.Writes() {
 		param.Access = launch.Write
-		if arg.Reads() {
+		if arg.Reads() || arg.Ragged {
 			param.Access = launch.Update
 		}
 	}
@@ -99,7 +101,7 @@ func (p *Plan) describe() launch.Plan {
 		described.When = p.When.String()
 	}
 	for _, pass := range p.Passes {
-		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups), Shared: text(pass.Shared)}
+		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups), Shared: text(pass.Shared), Repeats: pass.Repeats}
 		for _, m := range pass.Maps {
 			tf32 := map[bool]string{false: "0", true: "1"}[m.TF32]
 			passed.Maps = append(passed.Maps, [...]string{text(m.Source), text(m.RowBytes), text(m.Rows), text(m.Planes), text(m.Pitch), tf32})

@@ -61,6 +61,9 @@ type Value struct {
 // Counter is an argument that tells the launches of one entry apart, and so is passed although it is known.
 func Counter(name string, n int64) Value { return Value{formula.Number(n), name, true} }
 
+// Round is an argument that counts the launches of a pass that Repeats.
+func Round(name string) Value { return Value{Formula: formula.Name("$round"), name: name} }
+
 // An Arg is a 64-bit variable of an entry.
 type Arg struct {
 	Named
@@ -84,6 +87,7 @@ type Pass struct {
 	Block, Groups *formula.Formula
 	Args          []Arg
 
+	Repeats   bool             // whether it is launched for each Round until it has no blocks
 	Clustered bool             // whether its blocks come in clusters of CLUSTER
 	Shared    *formula.Formula // bytes of dynamic shared memory
 	Maps      []TensorMap

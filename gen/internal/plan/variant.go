@@ -162,6 +162,9 @@ func (v *Variant) Items() Value {
 	return settled("items", Product(v.Kernel.Shape).Fold(v.Sizes))
 }
 
+// Elements is how many the shortest of the buffers with ragged rows has.
+func (v *Variant) Elements() Value { return given("elements") }
+
 // Extent is that of the shape along an axis.
 func (v *Variant) Extent(axis int) Value {
 	if v.Kernel.Shape == nil {
@@ -186,7 +189,7 @@ func (v *Variant) HasCarries(slot int) bool {
 
 // Faults reports whether the device code has fault checks.
 func (v *Variant) Faults() bool {
-	return slices.ContainsFunc(v.Plans, func(p *Plan) bool { return p.Program.Faults() })
+	return v.Kernel.IsRagged() || slices.ContainsFunc(v.Plans, func(p *Plan) bool { return p.Program.Faults() })
 }
 
 // Title names a variant with all that was put into it.

@@ -109,6 +109,7 @@ func (s *Spec) Kernel(name string) (*plan.Kernel, error) {
 // Marking plans a kernel afresh, in the form that marks the elements of a scatter which hold a value written to them.
 func (s *Spec) Marking(k *plan.Kernel) (*plan.Kernel, error) {
 	extended := *k.Kernel
+	extended.Jittered = true
 	for _, name := range sample.MarkerArgs {
 		for extended.Arg(name) != nil {
 			name += "_"

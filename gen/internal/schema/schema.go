@@ -126,7 +126,7 @@ func test() node {
 }
 
 func bodyKernel() node {
-	forms := []string{"T", "int", "in []T", "out []T", "inout []T", "in [][N]T", "in [N]T", "in [N][K]uint4", "lookup []T", "scatter []T", "accum [N]T", "atomic []int32", "window [3][3]T", "out T"}
+	forms := []string{"T", "int", "in []T", "out []T", "inout []T", "in [][N]T", "in [N]T", "in [N][K]uint4", "lookup []T", "scatter []T", "accum [N]T", "atomic []int32", "offsets []int32", "window [3][3]T", "out T"}
 	kernel := object(with(commonKeys(), node{
 		"args":     about("Names with forms, in the order of the function's parameters.", byName(with(text, node{"examples": forms}))),
 		"shape":    about("1 to 3 extents of a row-major grid of items: expressions over sizes and integer arguments.", extents),

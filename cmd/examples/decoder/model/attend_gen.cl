@@ -128,10 +128,13 @@ KG_INLINE u32 share0_fn(__global const float *query, __global const float *keys,
     i64 position = coord1;
     float score = 0.0f;
     KG_UNROLL for (i64 i = 0; i < 32; i++) {
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(1);
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(1);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(1);
-        score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
+        i64 k = head;
+        if ((u64)k >= (u64)query_len) return KG_BAD_INDEX(1);
+        i64 k_2 = position;
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(1);
+        i64 k_3 = head;
+        if ((u64)k_3 >= 4u) return KG_BAD_INDEX(1);
+        score += query[k * 32 + i] * keys[(k_2 * 4 + k_3) * 32 + i];
     }
     *share = score;
     return 0;
@@ -151,10 +154,13 @@ KG_INLINE u32 share1_fn(__global const float *query, __global const float *keys,
     i64 position = coord1;
     float score = 0.0f;
     KG_UNROLL for (i64 i = 0; i < 32; i++) {
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(1);
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(1);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(1);
-        score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
+        i64 k = head;
+        if ((u64)k >= (u64)query_len) return KG_BAD_INDEX(1);
+        i64 k_2 = position;
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(1);
+        i64 k_3 = head;
+        if ((u64)k_3 >= 4u) return KG_BAD_INDEX(1);
+        score += query[k * 32 + i] * keys[(k_2 * 4 + k_3) * 32 + i];
     }
     float maximum = combined;
     float e = kg_exp_f32(kg_div_f32(score - maximum, sqrt(32.0f)));
@@ -172,10 +178,13 @@ KG_INLINE u32 item_fn(__global const float *query, __global const float *keys, f
     i64 position = coord1;
     float score = 0.0f;
     KG_UNROLL for (i64 i = 0; i < 32; i++) {
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(1);
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(1);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(1);
-        score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
+        i64 k = head;
+        if ((u64)k >= (u64)query_len) return KG_BAD_INDEX(1);
+        i64 k_2 = position;
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(1);
+        i64 k_3 = head;
+        if ((u64)k_3 >= 4u) return KG_BAD_INDEX(1);
+        score += query[k * 32 + i] * keys[(k_2 * 4 + k_3) * 32 + i];
     }
     float maximum = combined;
     float e = kg_exp_f32(kg_div_f32(score - maximum, sqrt(32.0f)));

@@ -688,11 +688,22 @@ func kgAttend_twin(call *launch.Call) {
 				position := coord1
 				var score float32
 				for i := 0; i < 32; i++ {
-					if uint64(head) >= uint64(query_len) || uint64(position) >= uint64(keys_len) || uint64(head) >= 4 {
+					k := head
+					if uint64(k) >= uint64(query_len) {
 						fault = launch.BadIndex.At(1)
 						return
 					}
-					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
+					k_2 := position
+					if uint64(k_2) >= uint64(keys_len) {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					k_3 := head
+					if uint64(k_3) >= 4 {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
 				}
 				share := score
 				total = kgAttend__combine0(total, share)
@@ -712,11 +723,22 @@ func kgAttend_twin(call *launch.Call) {
 				position := coord1
 				var score float32
 				for i := 0; i < 32; i++ {
-					if uint64(head) >= uint64(query_len) || uint64(position) >= uint64(keys_len) || uint64(head) >= 4 {
+					k := head
+					if uint64(k) >= uint64(query_len) {
 						fault = launch.BadIndex.At(1)
 						return
 					}
-					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
+					k_2 := position
+					if uint64(k_2) >= uint64(keys_len) {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					k_3 := head
+					if uint64(k_3) >= 4 {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
 				}
 				maximum := combined0
 				share := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
@@ -743,11 +765,22 @@ func kgAttend_twin(call *launch.Call) {
 				position := coord1
 				var score float32
 				for i := 0; i < 32; i++ {
-					if uint64(head) >= uint64(query_len) || uint64(position) >= uint64(keys_len) || uint64(head) >= 4 {
+					k := head
+					if uint64(k) >= uint64(query_len) {
 						fault = launch.BadIndex.At(1)
 						return
 					}
-					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
+					k_2 := position
+					if uint64(k_2) >= uint64(keys_len) {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					k_3 := head
+					if uint64(k_3) >= 4 {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
 				}
 				maximum := combined0
 				e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))

@@ -67,3 +67,53 @@ func TestTopK(t *testing.T) {
 		})
 	}
 }
+
+// Among so many items a sample gives a bound. The last two sets mislead it, to too few candidates and to too many.
+func TestTopKFromASample(t *testing.T) {
+	const n, k, stride = 1 << 22, 1000, 256
+	sampled := func(i int) int {
+		return 1 - min(i%stride^int(uint32(i/stride*(i/stride))*2654435761>>24), 1)
+	}
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, key := range []func(i int) int{
+			func(i int) int { return i * 40503 % 65536 }, func(int) int { return 7 },
+			func(i int) int { return i%9 + 9*sampled(i) },
+			func(i int) int { return i%9 + 9*(1-sampled(i)) },
+		} {
+			x, having := make([]float32, n), make([][]int64, 65536)
+			for i := range x {
+				key := key(i)
+				if x[i] = float32(key); len(having[key]) < k {
+					having[key] = append(having[key], int64(i))
+				}
+			}
+			slices.Reverse(having)
+			places := slices.Concat(having...)[:k]
+			greatest := gputest.Make(k, func(i int) float32 { return x[places[i]] })
+			gputest.Must(t, generated.TopK(dev, k, gputest.Upload(t, dev, x), gputest.Expect(t, dev, greatest, 0), gputest.Expect(t, dev, places, 0)))
+		}
+	})
+}
+
+func TestOrderInRows(t *testing.T) {
+	const rows, width, k = 7, 1201, 20
+	x := gputest.Make(rows*width, func(i int) float32 { return float32(i * i % 257) })
+	var sorted, greatest []float32
+	var places, firsts []int64
+	for row := range slices.Chunk(x, width) {
+		columns := gputest.Make(width, func(i int) int64 { return int64(i) })
+		slices.SortStableFunc(columns, func(i, j int64) int { return cmp.Compare(row[i], row[j]) })
+		sorted, places = append(sorted, slices.Sorted(slices.Values(row))...), append(places, columns...)
+		slices.SortStableFunc(columns, func(i, j int64) int { return cmp.Compare(row[j], row[i]) })
+		greatest, firsts = append(greatest, gputest.Make(k, func(i int) float32 { return row[columns[i]] })...), append(firsts, columns[:k]...)
+	}
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		if strings.HasSuffix(t.Name(), "-as-gpu") {
+			return // the suite has these plans
+		}
+		buffer := gputest.View(t, dev, x, 1)
+		gputest.Must(t, generated.TopKRows(dev, width, k, buffer, gputest.Expect(t, dev, greatest, 1), gputest.Expect(t, dev, firsts, 0)))
+		gputest.Must(t, generated.ArgsortRows(dev, width, buffer, buffer, gputest.Expect(t, dev, places, 1)))
+		gputest.Equal(t, buffer, sorted)
+	})
+}

@@ -33,7 +33,11 @@ func each(function any, args ...int) call {
 	}}
 }
 
-const item = -1
+const (
+	item = -1
+	// offsets stands for five rows of so many elements together, one of them too long for a tile.
+	offsets, raggedElements = -2, 4603
+)
 
 // library has a call of each function, whose extents follow from a small n.
 var library = map[string]call{
@@ -67,8 +71,14 @@ var library = map[string]call{
 	"SumByKeyFloat64": each(generated.SumByKeyFloat64[float64], item, item, item, item, item, 1),
 	"SumByKeyInt64":   each(generated.SumByKeyInt64[int64], item, item, item, item, item, 1),
 	"Histogram":       each(generated.Histogram[float32], 256, 0, 4, item, 256),
+	"SegmentedSum":    each(generated.SegmentedSum[float32], offsets, raggedElements, 5),
+	"SegmentedCumsum": each(generated.SegmentedCumsum[int32], offsets, raggedElements, raggedElements),
+	"SparseMatvec":    each(generated.SparseMatvec[float32], offsets, raggedElements, raggedElements, 5, 5),
 
 	"TopK":        {generated.TopK[float32], func(n int) []int { return []int{100, n + 100, 100, 100} }},
+	"TopKRows":    {generated.TopKRows[float32], func(n int) []int { return []int{9 * n, 5, 18 * n, 10, 10} }},
+	"ArgsortRows": {generated.ArgsortRows[int32], func(n int) []int { return []int{n, 17 * n, 17 * n, 17 * n} }},
+	"CumsumRows":  {generated.CumsumRows[float32], func(n int) []int { return []int{n, 37 * n, 37 * n} }},
 	"SortRows":    {generated.SortRows[float32], func(n int) []int { return []int{16, 16 * n, 16 * n} }},
 	"Solve":       {generated.Solve[float32], func(n int) []int { return []int{6, 36 * n, 6 * n, 6 * n} }},
 	"Softmax":     {generated.Softmax[gpu.Float16], func(n int) []int { return []int{n, 9 * n, 9 * n} }},
@@ -97,6 +107,8 @@ var library = map[string]call{
 // furtherPlans are calls at sizes that only a real GPU has the time, or the plans, for.
 var furtherPlans = map[string]call{
 	"Softmax/wide":  {generated.Softmax[float32], func(n int) []int { return []int{501 * n, 1503 * n, 1503 * n} }},
+	"Argsort/wide":  {generated.ArgsortRows[float64], func(n int) []int { return []int{201 * n, 402 * n, 402 * n, 402 * n} }},
+	"Cumsum/wide":   {generated.CumsumRows[float32], func(n int) []int { return []int{201 * n, 402 * n, 402 * n} }},
 	"Convolve/9":    {generated.Convolve, func(n int) []int { return []int{4, 41, n, 41 * n, 81, 41 * n} }},
 	"Matmul/odd":    {generated.Matmul[gpu.Float16], func(n int) []int { return []int{37, 35, n - 8, 5 * 37 * 35, 5 * 35 * (n - 8), 5 * 37 * (n - 8)} }},
 	"Matmul/narrow": {generated.Matmul[float32], func(n int) []int { return []int{150, n, 8, 150 * n, 8 * n, 150 * 8} }},
@@ -134,6 +146,9 @@ func TestSweep(t *testing.T) {
 }
 
 func argument(t *testing.T, dev *gpu.Device, kind reflect.Type, n int) reflect.Value {
+	if n == offsets {
+		return reflect.ValueOf(gputest.Upload(t, dev, []int32{0, 0, 5, 40, 4600, raggedElements}))
+	}
 	var value any
 	switch reflect.Zero(kind).Interface().(type) {
 	case *gpu.Buffer[uint8]:

@@ -23,7 +23,8 @@ const (
 	Coord           // coord(Slot)
 	Page            // page()
 	Combined        // the State of level Slot: of all items, or in a scan up to this one
-	Before          // in a scan, the State of the items before this one
+	Through         // the latter, where a stage can also see the former
+	Before          // the same without this item
 	Share           // an output: this item's part in a level's State
 	Hoisted         // value number Slot of the Setup stage
 	Again           // an output: whether the Hasty stage has met an unlikely branch

@@ -92,6 +92,8 @@ func (s *splitter) combined(c *collective) ir.Expr {
 	role, name := ir.Combined, "combined"
 	if c.name == "exscan" && !s.totals {
 		role, name = ir.Before, "before"
+	} else if c.isScan() && !s.totals && s.Flow.SeesTotals {
+		role, name = ir.Through, "through"
 	}
 	key := combinedKey{role, c.level}
 	if s.params[key] == nil {

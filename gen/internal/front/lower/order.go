@@ -87,13 +87,17 @@ func (l *lowerer) rank(e ast.Expr) rank {
 	case ir.Signed:
 		return rank{l.variable("rank", &ir.Binary{Op: token.AND, X: &ir.Binary{Op: token.XOR, X: l.convert(t, x), Y: sign}, Y: lowBits(t, bits)}), bits}
 	}
+	loaded, _ := x.(*ir.Var)
+	if loaded == nil || loaded.Role != ir.Argument || !l.steady[loaded] {
+		loaded, x = nil, l.jittered(x)
+	}
 	// All NaNs tie, since their bits may differ between devices.
 	raw := l.variable("bits", &ir.Builtin{Name: v.typ.Name + "bits", Args: []ir.Expr{x}, Result: t})
 	rising := &ir.Binary{Op: token.XOR, X: raw, Y: where(&ir.Binary{Op: token.GEQ, X: raw, Y: sign}, lowBits(t, bits), sign)}
 	ranked := where(&ir.Builtin{Name: "isnan", Args: []ir.Expr{x}, Result: ir.Bool}, ir.Zero(t), rising)
 	var unused int64
-	if arg, ok := x.(*ir.Var); ok && arg.Role == ir.Argument && l.steady[arg] && l.Kernel.Args[arg.Slot].PerItem() {
-		unused = int64(v.typ.Digits - l.Stored(l.Kernel.Args[arg.Slot]).Digits) // those of a 16-bit float as loaded
+	if loaded != nil && l.Kernel.Args[loaded.Slot].PerItem() {
+		unused = int64(v.typ.Digits - l.Stored(l.Kernel.Args[loaded.Slot]).Digits) // those of a 16-bit float as loaded
 	}
 	return rank{l.variable("rank", shifted(ranked, token.SHR, unused)), bits - unused}
 }

@@ -32,7 +32,7 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 	for level := range len(s.callsAt) {
 		s.addLevel(level)
 	}
-	if len(s.program.Levels) == 0 {
+	if len(s.program.Levels) == 0 && l.ordering == nil && !l.Kernel.IsRagged() {
 		l.refuse(l.Body.Body, "the body has no collective call, such as sum or cumsum; use %s", l.plainOp())
 	}
 	all := len(s.program.Levels)
@@ -47,7 +47,9 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 		}
 	}
 	if !shareIsAll {
-		s.program.Item = l.stage("item", l.finished(s.slice(all, nil, l.ownOutputs(), func(st *step) bool { return !st.total }), writeBack))
+		idle := len(l.ownOutputs()) == 0 && !slices.ContainsFunc(steps, isUnchecked) // the shares have made all checks
+		allowed := func(st *step) bool { return !st.total && !idle }
+		s.program.Item = l.stage("item", l.finished(s.addOrder(all, s.slice(all, nil, l.ownOutputs(), allowed), allowed), writeBack))
 	}
 	if slices.ContainsFunc(l.Kernel.Args, l.Flow.IsSharedOutput) {
 		s.totals = true
@@ -67,12 +69,14 @@ func (l *lowerer) plainOp() flow.Ops {
 // refuseLostFaults finds a check that no stage can make.
 func (s *splitter) refuseLostFaults() {
 	for _, st := range s.steps {
-		if !st.placed && st.line != nil && ir.MayFault([]ir.Stmt{st.stmt}) {
+		if isUnchecked(st) && st.line != nil {
 			s.errs.Addf(st.line.Pos, "this may fault, and needs a total that only results can see, but no result comes of it; use a second kernel")
 			return
 		}
 	}
 }
+
+func isUnchecked(st *step) bool { return !st.placed && ir.MayFault([]ir.Stmt{st.stmt}) }
 
 func anyStep(*step) bool { return true }
 

@@ -24,9 +24,11 @@ const (
 	Accum   Mode = "accum"
 	Scatter Mode = "scatter"
 	Atomic  Mode = "atomic"
+	// An argument of this mode is read as a Lookup that has Offsets set.
+	offsets Mode = "offsets"
 )
 
-var modes = []string{string(In), string(Out), string(InOut), string(Lookup), string(Window), string(Accum), string(Scatter), string(Atomic)}
+var modes = []string{string(In), string(Out), string(InOut), string(Lookup), string(Window), string(Accum), string(Scatter), string(Atomic), string(offsets)}
 
 // An Arg is one argument, with its form taken apart.
 type Arg struct {
@@ -40,6 +42,9 @@ type Arg struct {
 	Elem  string // an element type, T, or for a scalar also int
 	// Nibbles is the last extent as written, if two elements share a byte. The last of Dims then counts bytes.
 	Nibbles *Expr
+	// Offsets says that the argument tells where each row starts. Ragged says that it has that argument as its extent.
+	// Such a buffer is flat, so its one extent in Dims is 1.
+	Offsets, Ragged bool
 }
 
 // Extents are the Dims as they were written.
@@ -138,6 +143,8 @@ func (r *reader) arg(e entry) Arg {
 	}
 	if problem := arg.problem(); problem != "" {
 		r.errs.Addf(arg.Pos, "%s", problem)
+	} else if arg.Mode == offsets {
+		arg.Mode, arg.Offsets = Lookup, true
 	} else if elem.IsPacked(arg.Elem) {
 		row := arg.Dims[1]
 		arg.Nibbles, arg.Dims[1].Formula = &row, row.Add(1).Div(2)
@@ -152,6 +159,8 @@ func (a Arg) problem() string {
 	switch {
 	case a.Mode != Scalar && !slices.Contains(modes, string(a.Mode)):
 		return "unknown mode " + string(a.Mode) + diag.Choices(string(a.Mode), modes)
+	case a.Mode == offsets && (!a.Slice || a.Batch || a.Dims != nil || a.Elem != "int32" && a.Elem != "int64"):
+		return "offsets are written offsets []int32 or offsets []int64"
 	case a.Elem == "int" && a.Mode != Scalar:
 		return "a buffer cannot hold int; use int32 or int64"
 	case elem.IsPacked(a.Elem) && (a.Mode != In || len(a.Dims) != 2):

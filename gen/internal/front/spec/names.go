@@ -10,6 +10,7 @@ import (
 
 // checkNames checks the names that a kernel declares, and their uses outside the body.
 func (r *reader) checkNames(k *Kernel) {
+	r.bindOffsets(k)
 	declared := map[string]string{}
 	if k.Types != nil {
 		declared["T"] = "the element type"

@@ -41,6 +41,8 @@ type Kernel struct {
 	Test     Test
 	Budget   []Limit
 	Source   *Source // only for op: source
+	// Jittered says that the last three arguments are a seed and two errors, by which order moves its float keys.
+	Jittered bool
 }
 
 // A Word is a short piece of a spec. Its Text is empty if it was left out.

@@ -166,7 +166,7 @@ func (in *Inputs) exampleRecipe(texts, wants map[string]string) (sample.Case, er
 		case input.Nil:
 		case !given && input.Values == "" && arg.Reads() && !arg.Contended():
 			return c, fmt.Errorf("the example needs %s under in", name)
-		case sized && !isTable(arg) && (array.Len() < product(shape) || !atLeast && array.Len() > product(shape)):
+		case sized && !isTable(arg) && !arg.Ragged && (array.Len() < product(shape) || !atLeast && array.Len() > product(shape)):
 			return c, fmt.Errorf("the length of %s in the example is %d, want %d", name, array.Len(), product(shape))
 		case given:
 			*input = sample.Input{Values: text}

@@ -26,6 +26,7 @@ type Inputs struct {
 	integers map[string]int64 // sizes, and the arguments that the shape uses
 	grid     []int64          // the shape, or else the item count
 	perItem  int64            // the most elements that an item has in one buffer, if known
+	elements int64            // of each buffer with ragged rows
 	shapes   map[int][]int64  // of each buffer, by slot
 }
 
@@ -96,7 +97,11 @@ func (in *Inputs) settle(items int64) error {
 	if k.Source != nil {
 		return in.settleSource(items)
 	}
-	if err := in.settleGrid(items); err != nil {
+	settleGrid := in.settleGrid
+	if k.IsRagged() {
+		settleGrid = in.settleRagged
+	}
+	if err := settleGrid(items); err != nil {
 		return err
 	}
 	return in.checkShapes()
@@ -140,7 +145,9 @@ func (in *Inputs) Items() int64 {
 }
 
 // Elements is how long the longest buffer on the grid is.
-func (in *Inputs) Elements() int64 { return product([]int64{in.Items(), max(in.perItem, 1)}) }
+func (in *Inputs) Elements() int64 {
+	return max(product([]int64{in.Items(), max(in.perItem, 1)}), in.elements)
+}
 
 // Size is the value of one of the kernel's sizes.
 func (in *Inputs) Size(name string) int64 { return in.integers[name] }

@@ -81,9 +81,11 @@ func (in *Inputs) recipe(memory int64) (sample.Case, error) {
 		}
 		input := sample.Input{Count: int64(count)}
 		switch {
-		case given && (isTable(arg) || in.Kernel.Source != nil && array.Len() != product(shape)):
+		case given && (isTable(arg) || arg.Ragged || in.Kernel.Source != nil && array.Len() != product(shape)):
 			shape, input.Count = []int64{array.Len()}, array.Len()
 		case given:
+		case arg.Offsets:
+			input.Bounds, input.Offsets = fmt.Sprint("0,", min(in.elements, greatest(in.Variant.Stored(arg)))), true
 		case inShape:
 			input = sample.Input{Values: fmt.Sprint(extent)}
 		case arg.Reads() && (!arg.Contended() || in.Kernel.Test.Range(arg.Name.Text) != nil):

@@ -169,6 +169,11 @@ func (in *Inputs) fillShape(items int64, asked, skewed bool) (guessed []string, 
 
 // shapeOf is an argument's shape. A lookup that is not given gets an entry for each item.
 func (in *Inputs) shapeOf(arg spec.Arg) ([]int64, error) {
+	if arg.Ragged {
+		return []int64{in.elements}, nil
+	} else if arg.Offsets {
+		return []int64{in.Items() + 1}, nil
+	}
 	var shape []int64
 	if arg.Slice || arg.Mode == spec.Window {
 		shape = slices.Clone(in.grid)

@@ -20,13 +20,17 @@ var MarkerArgs = []string{"kgMark", "kgRelative", "kgAbsolute"}
 // Of several writes to one element of a scatter any may stay, so where the runs differ, it runs the
 // kernel's marking form. That stores the mark in each element which holds one of the values written to it.
 func (s Signature) Compare(job trial.Job, got, want [][]byte, marker trial.Executor) error {
-	excused, want := slices.Clone(got), slices.Clone(want)
+	excused, err := s.excuseNearTies(job, got, want, marker)
+	if err != nil {
+		return err
+	}
+	want = slices.Clone(want)
 	for i, p := range s.Params {
 		if p.Racy && !job.Alone {
 			want[i] = nil
 			continue
 		}
-		if p.Unsettled || p.AnyOrder && !job.Alone {
+		if p.AnyOrder && !job.Alone {
 			excused[i], want[i] = p.sorted(job, got[i]), p.sorted(job, want[i])
 			continue
 		}

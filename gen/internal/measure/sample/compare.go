@@ -49,7 +49,7 @@ func (s Signature) ownTolerance(job trial.Job, output *ir.Type) values.Tolerance
 // The large ones count only as far as the inputs bear them out, so that outliers hide nothing.
 func (s Signature) runTolerance(job trial.Job, want values.Array) values.Tolerance {
 	tolerance, magnitudes := s.ownTolerance(job, want.Type), want.Magnitudes()
-	usual := inputMagnitude(job, func(int64) bool { return true }) * residueShare
+	usual := inputMagnitude(job, anyLength) * residueShare
 	if len(magnitudes.Sample) >= 4 {
 		usual = max(usual, magnitudes.Quantile(0.25))
 	}
@@ -64,11 +64,13 @@ func (s Signature) runTolerance(job trial.Job, want values.Array) values.Toleran
 // exampleTolerance allows for terms that cancel only where 0 is wanted, which has no magnitude to go by.
 func (s Signature) exampleTolerance(job trial.Job, want values.Array) values.Tolerance {
 	tolerance := s.ownTolerance(job, want.Type)
-	inputs := cmp.Or(inputMagnitude(job, func(n int64) bool { return n > 1 }), inputMagnitude(job, func(int64) bool { return true }), 1)
+	inputs := cmp.Or(inputMagnitude(job, func(n int64) bool { return n > 1 }), inputMagnitude(job, anyLength), 1)
 	residue := min(inputs*zeroShare, residueShare)
 	tolerance.AtZero = tolerance.Relative * min(residue, cmp.Or(want.Magnitudes().Least, residue))
 	return tolerance
 }
+
+func anyLength(int64) bool { return true }
 
 // inputMagnitude is the largest median of the float inputs whose lengths count.
 func inputMagnitude(job trial.Job, counts func(length int64) bool) (largest float64) {

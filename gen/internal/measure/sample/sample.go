@@ -50,6 +50,7 @@ type Input struct {
 	Bounds   string // the least and the greatest; empty for zeros
 	Fill     string // in place of those zeros
 	Distinct bool   // whether to avoid repeats
+	Offsets  bool   // whether they rise, as those of uneven rows
 	Nil      bool   // whether an optional argument is left out
 	Want     string // what a worked example leaves in it
 }
@@ -103,6 +104,8 @@ func (in Input) make(t *ir.Type, source *rand.Rand) (values.Array, error) {
 	switch {
 	case err != nil || bounds.Len() == 0:
 		return values.Zeros(t, in.Count), err
+	case in.Offsets:
+		return values.Offsets(bounds, in.Count, source), nil
 	case in.Distinct:
 		return values.Shuffled(bounds, in.Count, source), nil
 	}

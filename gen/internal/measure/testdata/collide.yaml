@@ -17,3 +17,15 @@ kernels:
     type: float16
     args: {x: "in []float32", at: "in []int8", y: "scatter [4]T"}
     body: y[at/2] = x
+
+  - name: ranks
+    op: sort
+    args: {x: "in []float32", at: "out []int32"}
+    body: &ranking |
+      order(exp(x))
+      at = int32(index())
+
+  - name: least
+    op: sort
+    args: {x: "in []float32", at: "out [2]int32"}
+    body: *ranking

@@ -46,3 +46,22 @@ func Shuffled(bounds Array, n int64, source *rand.Rand) Array {
 	}
 	return a
 }
+
+// Offsets returns n integers that rise from near the first of two bounds to the second. Many are equal, and one step takes
+// a quarter of the way.
+func Offsets(bounds Array, n int64, source *rand.Rand) Array {
+	totals := make([]float64, n+1)
+	for i := range n {
+		share := source.Float64()
+		totals[i+1] = totals[i] + share*share*share*share
+	}
+	a, least, span := Array{Type: bounds.Type}, bounds.Int(0), bounds.Int(1)-bounds.Int(0)
+	for i, total := range totals[1:] {
+		offset := least + int64(total/totals[n]*float64(span-span/4))
+		if int64(i) >= n/2 {
+			offset += span / 4
+		}
+		a.appendBits(uint64(offset))
+	}
+	return a
+}

@@ -20,7 +20,7 @@ var Op = plan.Op{
 	Knobs:        []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	TwinData:     func(v *plan.Variant) any { return kit.RowWidth(v) },
 	Check:        checkColumns,
-	CheckExtents: kit.CheckSameWidth,
+	CheckExtents: func(v *plan.Variant) { kit.CheckSameWidth(v, kit.IsArray) },
 	Scattered:    func(v *plan.Variant, slot int) bool { return kit.IsByRow(v.Kernel.Args[slot]) },
 	TwinElement:  kit.RowElement,
 	Plan:         planColumns,

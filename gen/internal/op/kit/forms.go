@@ -48,6 +48,7 @@ type Forms struct {
 	Batch, Result, Window bool
 	Varying               bool // extents that name an argument
 	Packed                bool // 4-bit elements
+	Offsets               bool
 }
 
 // Check applies the rules that all operations share.
@@ -57,6 +58,8 @@ func (takes Forms) Check(k *spec.Kernel, errs *diag.List) {
 		switch {
 		case arg.Nibbles != nil && !takes.Packed:
 			errs.Addf(arg.Pos, "%s%s; in op: %s use uint8 and shifts", arg.Elem, spec.PackedUse, k.Op.Text)
+		case arg.Offsets && !takes.Offsets:
+			errs.Addf(arg.Pos, "offsets need op: rows")
 		case arg.Batch && !takes.Batch:
 			errs.Addf(arg.Pos, "a batch needs op: map")
 		case arg.Result() && !takes.Result:
@@ -79,7 +82,7 @@ func (takes Forms) Check(k *spec.Kernel, errs *diag.List) {
 	case len(*errs) > 0:
 	case !slices.ContainsFunc(k.Args, spec.Arg.Writes):
 		errs.Addf(k.Name.Pos, "the kernel writes nothing; give it an out or inout argument")
-	case k.Shape == nil && !takes.Window && !slices.ContainsFunc(k.Args, spec.Arg.PerItem):
+	case k.Shape == nil && !takes.Window && !k.IsRagged() && !slices.ContainsFunc(k.Args, spec.Arg.PerItem):
 		errs.Addf(k.Name.Pos, "nothing gives the item count; add a shape, or an argument such as in []T")
 	}
 }

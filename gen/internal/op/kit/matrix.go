@@ -23,16 +23,35 @@ func CheckWidths(k *spec.Kernel, errs *diag.List) {
 	}
 }
 
-// RowWidth counts the elements of a row.
-func RowWidth(v *plan.Variant) *formula.Formula {
-	return v.Length(v.Kernel.Args[slices.IndexFunc(v.Kernel.Args, HasOwnArray)])
+// WidthGiver is the array that says how wide a row is: the first that is ragged, else the first input, else the first.
+func WidthGiver(k *spec.Kernel) spec.Arg {
+	i := slices.IndexFunc(k.Args, func(arg spec.Arg) bool { return arg.Ragged })
+	if i < 0 {
+		i = slices.IndexFunc(k.Args, func(arg spec.Arg) bool { return IsArray(arg) && arg.Reads() })
+	}
+	if i < 0 {
+		i = slices.IndexFunc(k.Args, HasOwnArray)
+	}
+	return k.Args[i]
 }
 
-// CheckSameWidth reports the arrays that are not as long as a row.
-func CheckSameWidth(v *plan.Variant) {
-	for _, slot := range SlotsOf(v.Kernel, IsArray) {
-		if arg := v.Kernel.Args[slot]; v.Length(arg).String() != RowWidth(v).String() {
-			v.Errorf(arg.Pos, "a row has %s elements, and this array %s; for a table of another length use lookup", RowWidth(v), v.Length(arg))
+// RowWidth counts the elements of a row.
+func RowWidth(v *plan.Variant) *formula.Formula { return v.Length(WidthGiver(v.Kernel)) }
+
+// HasRowWidth reports whether an array is as long as a row.
+func HasRowWidth(v *plan.Variant, arg spec.Arg) bool {
+	return arg.Ragged == v.Kernel.IsRagged() && v.Length(arg).String() == RowWidth(v).String()
+}
+
+// CheckSameWidth reports the arrays of some kind that are not as long as a row.
+func CheckSameWidth(v *plan.Variant, kind func(spec.Arg) bool) {
+	width := RowWidth(v).String()
+	if v.Kernel.IsRagged() {
+		width = "any number of"
+	}
+	for _, arg := range v.Kernel.Args {
+		if IsArray(arg) && kind(arg) && !HasRowWidth(v, arg) {
+			v.Errorf(arg.Pos, "a row has %s elements, and this array %s; for a table of another length use lookup", width, v.Length(arg))
 		}
 	}
 }

@@ -3,9 +3,9 @@ package rows
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
@@ -16,24 +16,20 @@ import (
 // Op is op: rows.
 var Op = plan.Op{
 	Name:         "rows",
-	Flow:         flow.Flow{Calls: flow.Reductions, Along: flow.Row, SeesTotals: true, ManyPasses: true},
+	Flow:         flow.Flow{Calls: flow.Reductions | flow.Scans | flow.Order, Along: flow.Row, SeesTotals: true, ManyPasses: true},
 	ByElement:    true,
 	Axes:         2,
 	Knobs:        []plan.Knob{kit.BlockKnob, teamKnob},
-	TwinData:     func(v *plan.Variant) any { return kit.RowWidth(v) },
+	TwinData:     func(v *plan.Variant) any { return stagesOf(v, v.Twin) },
 	Check:        checkRows,
-	CheckExtents: kit.CheckSameWidth,
+	CheckExtents: checkWidths,
 	Scattered:    func(v *plan.Variant, slot int) bool { return kit.IsByRow(v.Kernel.Args[slot]) },
-	TwinElement:  kit.RowElement,
+	Selected:     selectedOf,
+	TwinElement:  twinElement,
 	Plan:         planRows,
 }
 
 var teamKnob = plan.Knob{Name: "team", Min: 1, Max: 1024}
-
-func checkRows(k *spec.Kernel, errs *diag.List) {
-	kit.Forms{Varying: true}.Check(k, errs)
-	kit.CheckWidths(k, errs)
-}
 
 // rowLayout tells the templates which arguments are not by element.
 type rowLayout struct {
@@ -59,6 +55,12 @@ func planRows(v *plan.Variant) {
 	r.vector = kit.VectorDividing(v, r.fullVector(), r.width)
 	for _, level := range v.Program.Levels {
 		r.states += kit.PaddedStateBytes(level)
+	}
+	if s := stagesOf(v, v.Program); !checkOutputs(v) {
+		return
+	} else if s.Offsets != nil || v.Program.Order != nil || slices.Contains(s.Running, true) {
+		planScanned(r, s)
+		return
 	}
 	r.planRuns()
 	if v.Kernel.Varies(r.width) {

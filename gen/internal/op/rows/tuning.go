@@ -34,3 +34,32 @@ var tuning = struct {
 	cluster: 8, clusterTeam: 4096, residentThreads: 1024,
 	splitAbove: 1 << 21, splitBlock: 512, loopBlock: 1024,
 }
+
+// scanTuning is for bodies with scans, order or ragged rows.
+var scanTuning = struct {
+	block, scanBlock, sortBlock, streamBlock int64 // the usual, and the least for tiles of one width, and a selection's
+	unroll, sortUnroll, cpuUnroll            int64 // the most elements of a tile for each thread
+	recordBytes                              int64 // the registers in which a thread sorts
+	stateBytes                               int64 // with more, a warp's tile would not fit every device
+	// Where an element takes up to residentBytes of shared memory, the compiler leaves registers for so many
+	// threads, or so many blocks, on a multiprocessor.
+	residentBytes, residentThreads, residentBlocks int64
+	leanRecords, leanThreads                       int64 // the same for a selection in which a thread sorts so few
+
+	slackShare      int64 // a cut moves to the start of a row that is within this share of a tile
+	parts, cpuParts int64 // the most of one row, as each part combines the results of all
+	accurateSpan    int64 // the longest part, if that many are enough
+	blocksPerUnit   int64 // with fewer rows than this, they are cut into parts
+	listedPerUnit   int64 // the blocks that take turns at the parts of ragged rows
+
+	// Rows stream through a selection if they are wider than streamsAbove, and streamedShare times as wide as it.
+	streamsAbove, streamedShare int64
+	roomShare, leastRoom        int64 // it collects so many times its length, and at least so many records, before it sorts
+	spanShare                   int64 // a part is at least so many times as long as the selection
+	varyingKept                 int64 // stands for a length that is an argument
+}{
+	block: 256, scanBlock: 128, sortBlock: 64, streamBlock: 128, unroll: 15, sortUnroll: 17, cpuUnroll: 2047, recordBytes: 152, stateBytes: 300,
+	residentBytes: 11, residentThreads: 768, residentBlocks: 16, leanRecords: 5, leanThreads: 1536,
+	slackShare: 8, parts: 1024, cpuParts: 256, accurateSpan: 1 << 20, blocksPerUnit: 8, listedPerUnit: 16,
+	streamsAbove: 256, streamedShare: 8, roomShare: 4, leastRoom: 256, spanShare: 64, varyingKept: 256,
+}

@@ -23,7 +23,10 @@ const (
 var selectionTuning = struct {
 	inFlight int64 // the keys that a thread of a GPU loads at once
 	fraction int64 // the candidates are copied out once they are about one in so many items
-}{inFlight: 8, fraction: 256}
+	// From sampledFrom items on, and sampledShare times the selection, a sample of up to samples gives a bound.
+	// That is the record which comes spareSamples after twice the selection's share of them.
+	sampledFrom, sampledShare, samples, spareSamples int64
+}{inFlight: 8, fraction: 256, sampledFrom: 1 << 22, sampledShare: 16, samples: 1 << 17, spareSamples: 16}
 
 func checkSelection(k *spec.Kernel, errs *diag.List) {
 	i := slices.IndexFunc(k.Args, spec.Arg.Result)
@@ -73,24 +76,36 @@ func (s sorter) addSelection(args []plan.Value) *formula.Formula {
 		inFlight = formula.Where(device.GPU, selectionTuning.inFlight, 1)
 	}
 	tile := s.block.Mul(p.Const("IN_FLIGHT", inFlight))
-	room := p.Let("room", items.Div(selectionTuning.fraction).AtMost(longestSpan).Add(s.length.Mul(2)))
+	t := selectionTuning
+	room := p.Let("room", items.Div(t.fraction).AtMost(longestSpan/2).Add(s.length.Mul(3)))
 	blocks := p.Let("sifters", device.Units.Mul(tuning.blocksPerUnit).AtLeast(items.CeilDiv(longestSpan)).AtMost(items.CeilDiv(tile)))
+	sampled := p.Let("sampled", formula.All(items.Ge(t.sampledFrom), items.Ge(s.length.Mul(t.sampledShare))))
+	stride := p.Let("stride", items.Div(t.samples).AtLeast(t.fraction))
+	samples, guess := p.Let("samples", items.Div(stride).Mul(sampled)), p.Let("guess", s.length.Mul(2).Div(stride).Add(t.spareSamples))
+	args = slices.Concat(args, []plan.Value{items, room})
+	p.AddPass("begin", blocks, slices.Concat(args, []plan.Value{stride, samples, guess})...)
+	s.addRounds(blocks.Mul(sampled), sampled.Formula, args, words+1)
+	p.AddPass("restart", sampled, args...)
+	s.addRounds(blocks.Formula, formula.Number(1), args, words)
+	return room.Mul(words * kit.RegisterBytes).Add(progressBytes + 2*kit.RegisterBytes<<roundBits)
+}
+
+// addRounds adds the passes that find all bits of a record, and then the sift that has a last word.
+func (s sorter) addRounds(sifters, choosers *formula.Formula, args []plan.Value, lastWord int64) {
 	with := func(round, word, shift int64) []plan.Value {
-		return slices.Concat(args, []plan.Value{items, room, plan.Counter("turn", round), plan.Counter("word", word), plan.Counter("shift", shift)})
+		return slices.Concat(args, []plan.Value{plan.Counter("turn", round), plan.Counter("word", word), plan.Counter("shift", shift)})
 	}
-	p.AddPass("begin", blocks, slices.Concat(args, []plan.Value{items, room})...)
 	round := int64(0)
-	for word := words - 1; word >= 0; word-- {
+	for word := int64(len(s.Columns)) - 1; word >= 0; word-- {
 		bits := s.Program.Order.Bits + (originWords-word)*wordBits
 		if word < originWords {
 			bits = originBits - word*wordBits
 		}
 		for shift := min(bits, wordBits); shift > 0; round++ {
 			shift = max(shift-roundBits, 0)
-			p.AddPass("sift", blocks, with(round, word, shift)...)
-			p.AddPass("choose", formula.Number(1), with(round, word, shift)...)
+			s.p.AddPass("sift", sifters, with(round, word, shift)...)
+			s.p.AddPass("choose", choosers, with(round, word, shift)...)
 		}
 	}
-	p.AddPass("sift", blocks, with(round, words, 0)...)
-	return room.Mul(words * kit.RegisterBytes).Add(progressBytes + 2*kit.RegisterBytes<<roundBits)
+	s.p.AddPass("sift", sifters, with(round, lastWord, 0)...)
 }

@@ -54,7 +54,7 @@ var tuning = struct {
 	spanPerCore     int64 // the fewest items that repay a core's table of bins
 	carriedBytes    int64 // inputs that take more are fetched once, at the end
 	keyCost         int64 // a key that costs more is stored, not worked out in each sweep
-}{block: 512, unroll: 20, roomBytes: 48 << 10, residentThreads: 1024, blocksPerUnit: 4, spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32}
+}{block: 512, unroll: 20, roomBytes: 54 << 10, residentThreads: 1024, blocksPerUnit: 4, spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32}
 
 func isOutput(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() || arg.Result() }
 

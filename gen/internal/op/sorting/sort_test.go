@@ -11,7 +11,7 @@ func TestRefusals(t *testing.T) {
 		op: sort, args: {x: "inout []int32"}, body: "@x++"
 			the body of a sort must call order; without that, use op: map
 		op: map, args: {x: "inout []int32"}, body: "@order(x)"
-			order needs op: sort or matmul
+			order needs op: sort, rows or matmul
 		op: sort, args: {x: "inout []int32"}, body: "order(x); @order(-x)"
 			order stands once in a body; give the one call all the keys
 		op: sort, args: {x: "inout []int32"}, body: "if x > 0 { @order(x) }"
@@ -25,7 +25,7 @@ func TestRefusals(t *testing.T) {
 		op: sort, args: {x: "inout []int32"}, body: "order(1 + @descending(x))"
 			descending must be a whole key of order, as in order(descending(x))
 		op: sort, args: {x: "inout []int32"}, body: "order(x); x = @sum(x)"
-			sum needs op: reduce, rows, columns, scan or stencil
+			sum needs op: reduce, columns, scan, rows or stencil
 		op: sort, args: {x: "in []int32", y: "out [2]int32", z: @"out []int32"}, body: "order(x); y, z = x, x"
 			y selects the first items, so this must be an out of the same length; or use a second kernel
 		op: sort, args: {x: "in []int32", y: "out [2]int32", z: @"out [3]int32"}, body: "order(x); y, z = x, x"

@@ -53,7 +53,7 @@ func settings(text string) []map[string]int64 {
 // It returns the passes that run, and all that formulas can name, with each pass's blocks under its name.
 func launch(t *testing.T, v *plan.Variant, name string, given map[string]int64) (passes []string, known map[string]int64) {
 	t.Helper()
-	known = settings("$scratchLimit=268435456 $device=0 " + devices[name].limits)[0]
+	known = settings("$scratchLimit=268435456 $device=0 $round=0 " + devices[name].limits)[0]
 	maps.Copy(known, devices[name].kind.Facts())
 	maps.Copy(known, given)
 	eval := func(f *formula.Formula) int64 {

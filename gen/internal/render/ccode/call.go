@@ -129,8 +129,10 @@ func (k kernelView) implicit(param *ir.Var) string {
 		return "page"
 	case ir.Combined:
 		return fmt.Sprint("combined", param.Slot)
+	case ir.Through:
+		return fmt.Sprint("through", param.Slot)
 	case ir.Before:
-		return "before"
+		return fmt.Sprint("before", param.Slot)
 	case ir.Hoisted:
 		if param.Written {
 			return fmt.Sprint("&fixed", param.Slot)

@@ -20,7 +20,7 @@ func literal(value any) string {
 	case identifier:
 		return string(value)
 	case launch.Form:
-		return "launch." + []string{"Scalar", "PerItem", "Fixed", "Table", "Paged"}[value]
+		return "launch." + []string{"Scalar", "PerItem", "Fixed", "Table", "Paged", "Flat"}[value]
 	case launch.Access:
 		return "launch." + []string{"Read", "Write", "Update"}[value]
 	case launch.Space:

@@ -11,7 +11,7 @@ type Suite struct {
 	GoName, Variable string
 	sample.Signature
 	Examples, Cases, Benchmarks []sample.Case
-	Marking                     *plan.Kernel // the form that marks matching writes, if there is a scatter
+	Marking                     *plan.Kernel // the form that shows other right results, if writes may collide or near ties swap
 }
 
 type suiteView struct {
@@ -30,7 +30,7 @@ func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
 		}
 		if views[i].Suite = s; s.Marking != nil {
 			shared := twin.NewShared(s.Variable + "_marker")
-			views[i].Markers, views[i].Definitions = twins(e, s.Marking, shared, "marker", "marks the elements that hold a value which", "writes to them")
+			views[i].Markers, views[i].Definitions = twins(e, s.Marking, shared, "marker", "shows which other results of", "are right")
 		}
 	}
 	return goFile(e, pkg, header, e.Execute("go/tests", views))

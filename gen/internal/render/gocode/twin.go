@@ -173,7 +173,7 @@ func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 		return variable{}
 	}
 	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", t.v.Stored(arg).Go, t.position(param.Slot))
-	if arg.PerItem() && !t.v.Parent.IsScattered(arg) {
+	if arg.PerItem() && !arg.Ragged && !t.v.Parent.IsScattered(arg) {
 		slice += fmt.Sprintf("[%s:%s]", t.scaled("lo", arg), t.scaled("hi", arg))
 	}
 	return variable{arg.Name.Text + "Buf", slice}
@@ -260,8 +260,10 @@ func (t *twinView) implicit(param *ir.Var) twin.Binding {
 		return twin.Binding{Value: fmt.Sprintf("combined%dTmp", param.Slot), Alias: true}
 	case ir.Hoisted:
 		return twin.Binding{Value: fmt.Sprintf("fixed%dTmp", param.Slot), Alias: true}
+	case ir.Through:
+		return twin.Binding{Value: fmt.Sprintf("through%dTmp", param.Slot), Alias: true}
 	case ir.Before:
-		return twin.Binding{Value: "beforeTmp", Alias: true}
+		return twin.Binding{Value: fmt.Sprintf("before%dTmp", param.Slot), Alias: true}
 	case ir.Share:
 		return twin.Binding{Value: "shareTmp", Alias: true}
 	}

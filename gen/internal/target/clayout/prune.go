@@ -12,7 +12,7 @@ var (
 	identifier  = regexp.MustCompile(`\w+`)
 	statement   = regexp.MustCompile(`^(return|else|goto|KG_UNROLL|KG_NO_UNROLL) `)
 	call        = regexp.MustCompile(`\b[a-z_]\w*\(`)
-	pureCall    = regexp.MustCompile(`\b(sizeof|get_\w+|kg_aligned|kg_pinned|identity\d+_fn)\(`)
+	pureCall    = regexp.MustCompile(`\b(sizeof|get_\w+|kg_aligned|kg_pinned|(identity|combine)\d+_fn)\(`)
 	optional    = regexp.MustCompile(`^((KG_UNROLL |KG_NO_UNROLL )?for .*|if .*)?\{$`)
 )
 

@@ -1,0 +1,51 @@
+package launch
+
+import (
+	"math"
+	"sort"
+	"sync"
+)
+
+// countRagged sets $items from the offsets, and $elements.
+func (l *launcher) countRagged(args []Arg, offsets int) error {
+	if args[offsets].view.Len() == 0 {
+		return badArgument("%s has 0 elements, want one more than there are rows", l.params[offsets].Name)
+	}
+	l.setItems(int64(args[offsets].view.Len()) - 1)
+	l.values[atElements] = math.MaxInt64
+	for i := range l.params {
+		if l.params[i].Form == Flat {
+			l.values[atElements] = min(l.values[atElements], int64(args[i].view.Len()))
+		}
+	}
+	return nil
+}
+
+// Ragged is Parallel over ragged rows, in ranges of about equally many rows and elements. It first checks the offsets.
+// The cost is that of an element, and a worker needs so many bytes for each of its row.
+func Ragged[O int32 | int64](c *Call, starts []O, bytes, cost int, work func(lo, hi int) Fault) {
+	rows, widest := len(starts)-1, 0
+	if starts[0] < 0 || int(starts[rows]) > c.elements {
+		c.Fail(BadOffsets)
+	}
+	var mu sync.Mutex
+	c.Parallel(rows, 1, func(lo, hi int) Fault {
+		var most O
+		for row, end := range starts[lo+1 : hi+1] {
+			if end < starts[lo+row] {
+				return BadOffsets
+			}
+			most = max(most, end-starts[lo+row])
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		widest = max(widest, int(most))
+		return 0
+	})
+	if c.fault.Load() != 0 || !c.Reserve(widest*bytes) {
+		return
+	}
+	stepOf := func(row int) int { return row + int(starts[row]-starts[0]) }
+	rowAt := func(step int) int { return sort.Search(rows, func(row int) bool { return stepOf(row) >= step }) }
+	c.Parallel(stepOf(rows), cost, func(lo, hi int) Fault { return work(rowAt(lo), rowAt(hi)) })
+}

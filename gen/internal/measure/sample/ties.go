@@ -1,0 +1,77 @@
+package sample
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
+)
+
+// jitterSeeds miss a near tie about once in 2^24 times.
+const jitterSeeds = 48
+
+// A doubt is what the runs so far say about one output of order.
+type doubt struct {
+	Param
+	operand  int
+	moved    map[int]bool    // the offsets of the places that have changed
+	seen     map[string]bool // the elements that those have held
+	permuted bool            // whether it has always had the same elements, unlike a selection with a near tie at its end
+}
+
+// excuseNearTies returns the outputs with the wanted elements in each place that a near tie can change. It finds those
+// by running the marking form, whose keys move within their error.
+func (s Signature) excuseNearTies(job trial.Job, got, want [][]byte, marker trial.Executor) ([][]byte, error) {
+	var doubts []*doubt
+	excused, ordered := slices.Clone(got), make([][]byte, len(want))
+	for i, p := range s.Params {
+		if p.Unsettled && !p.Racy && want[i] != nil {
+			excused[i], ordered[i] = bytes.Clone(got[i]), want[i]
+			doubts = append(doubts, &doubt{p, i, map[int]bool{}, map[string]bool{}, true})
+		}
+	}
+	relative := s.ownTolerance(job, ir.Float64).Relative
+	for seed := 0; ; seed++ {
+		wrongPlaces := compare(job, excused, ordered, s.runTolerance)
+		sortedGot, sortedWant := make([][]byte, len(want)), make([][]byte, len(want))
+		for _, d := range doubts {
+			if i := d.operand; d.permuted && seed > 0 {
+				sortedGot[i], sortedWant[i] = d.sorted(job, got[i]), d.sorted(job, want[i])
+			}
+		}
+		wrongElements := compare(job, sortedGot, sortedWant, s.runTolerance)
+		if wrongPlaces == nil && wrongElements != nil && seed == jitterSeeds {
+			return nil, fmt.Errorf("once sorted, %w", wrongElements)
+		} else if wrongPlaces == nil && wrongElements == nil || seed == jitterSeeds {
+			return excused, nil // the caller reports what is left
+		}
+		again := job
+		again.Operands = slices.Concat(job.Operands, markerOperands(float64(seed), relative, relative*inputMagnitude(job, anyLength)))
+		moved, err := marker(again)
+		if err != nil {
+			return nil, fmt.Errorf("looking for near ties: %w", err)
+		}
+		for _, d := range doubts {
+			d.learn(job, moved[d.operand], want[d.operand], excused[d.operand])
+		}
+	}
+}
+
+// learn takes one more run's output. A place that has changed may hold any float, or an integer that such a place has held.
+func (d *doubt) learn(job trial.Job, moved, want, excused []byte) {
+	t := d.stored(job.Type)
+	size := int(t.Bytes)
+	d.permuted = d.permuted && bytes.Equal(d.sorted(job, moved), d.sorted(job, want))
+	for at := 0; at < len(want); at += size {
+		if now, wanted := moved[at:at+size], want[at:at+size]; !bytes.Equal(now, wanted) {
+			d.moved[at], d.seen[string(now)], d.seen[string(wanted)] = true, true, true
+		}
+	}
+	for at := range d.moved {
+		if t.Kind == ir.Float || d.seen[string(excused[at:at+size])] {
+			copy(excused[at:at+size], want[at:])
+		}
+	}
+}

@@ -1,0 +1,298 @@
+package rows
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
+)
+
+const (
+	markBytes  = 1   // for each element of a tile, to say whether a row starts there
+	ownerBytes = 2   // the same, to say which is its row
+	loneBytes  = 5   // for each thread: the padding of its marks, and whether it has any
+	spareBytes = 512 // of shared memory, for small variables and padding
+	cutBytes   = 52  // a kg_cut, and its entry in the list of parts
+	// A record holds an element's column in 32 bits, and all ones come after every element.
+	widestOrdered = math.MaxUint32
+)
+
+// A scanner plans a body that has scans, order or ragged rows, all of which work on tiles in shared memory.
+type scanner struct {
+	planner
+	stages
+	record                    int64 // its bytes, or 0 without order
+	elementBytes, threadBytes int64 // of shared memory
+	unroll, cpuUnroll         int64 // the most elements of a tile for each thread
+}
+
+func oddAtMost(n int64) int64 { return (n - 1) | 1 }
+
+func oddAtLeast(n *formula.Formula) *formula.Formula { return n.Div(2).Mul(2).Add(1) }
+
+func planScanned(r planner, needs stages) {
+	s := scanner{planner: r, stages: needs, unroll: min(scanTuning.unroll, r.held|1)}
+	if order := r.Program.Order; order != nil {
+		keyBytes, _ := order.Type.Size().Constant()
+		s.record = keyBytes + kit.RegisterBytes
+		s.unroll = min(scanTuning.sortUnroll, r.held|1, s.mostRecords())
+	}
+	var states, arrays int64
+	for _, level := range r.Program.Levels {
+		states += kit.StateBytes(level)
+	}
+	for _, slot := range kit.SlotsOf(r.Kernel, kit.HasOwnArray) {
+		arrays += r.Stored(r.Kernel.Args[slot]).Bytes
+	}
+	s.elementBytes, s.threadBytes = states+s.record+markBytes, states*17/8+loneBytes
+	if s.Offsets != nil && s.Owners {
+		s.elementBytes += ownerBytes
+	}
+	const room = device.LeastShared - spareBytes
+	if states > scanTuning.stateBytes {
+		r.Errorf(r.Kernel.Body.PosAt(0), "the collective calls hold %d bytes together, and with scans, order or ragged rows the limit is %d", states, scanTuning.stateBytes)
+		return
+	}
+	s.unroll = oddAtMost(min(s.unroll, (room/device.Warp-s.threadBytes)/s.elementBytes))
+	s.cpuUnroll = oddAtMost(min(scanTuning.cpuUnroll, (room-s.threadBytes)/(s.elementBytes+arrays)))
+	if s.Selects && s.ItemSweep.Scans == nil {
+		s.planStreamed()
+	}
+	if s.Offsets == nil {
+		s.planTiles()
+	}
+	if p := s.start(s.partsTemplate()); p != nil {
+		threads := scanTuning.block
+		if s.Offsets != nil && s.record == 0 && kit.CountOf(s.Kernel, kit.HasOwnArray) == 1 {
+			threads = scanTuning.scanBlock // so little is loaded that barriers count
+		}
+		block, unroll := s.defineTile(p, threads, s.unroll)
+		s.boundRegisters(p, block, scanTuning.residentThreads)
+		s.defineRecords(p, block, unroll)
+		s.addParts(p, block, block.Mul(unroll))
+	}
+}
+
+// mostRecords is how many a thread can sort in registers.
+func (s scanner) mostRecords() int64 { return oddAtMost(scanTuning.recordBytes / s.record) }
+
+func (s scanner) partsTemplate() string {
+	if s.Offsets != nil {
+		return "rows ragged"
+	}
+	return "rows parts"
+}
+
+func (s scanner) start(template string, when ...*formula.Formula) *plan.Plan {
+	p := s.AddPlan(template, s.Program, append(when, s.fits)...)
+	if p == nil {
+		return nil
+	}
+	for _, slot := range kit.SlotsOf(s.Kernel, kit.IsByRow) {
+		p.Elements[slot] = "@_buf[row]"
+	}
+	for _, slot := range kit.SlotsOf(s.Kernel, spec.Arg.Shared) {
+		p.Elements[slot] = "@_buf[column]"
+	}
+	if p.Data = s.stages; s.Offsets == nil {
+		p.ConstOrArg("WIDTH", s.width)
+	}
+	if s.Selects {
+		p.ConstOrArg("KEPT", s.Selected)
+	}
+	return p
+}
+
+func (s scanner) defineBlock(p *plan.Plan, threads formula.Operand) *formula.Formula {
+	most := formula.Fit(device.MaxShared.Sub(spareBytes), s.unroll*s.elementBytes+s.threadBytes)
+	return p.SetBlock(formula.Where(device.CPU, 1, kit.Block(s.Variant, threads).AtMost(most)))
+}
+
+// boundRegisters keeps the compiler from giving a light body so many registers that few threads fit a multiprocessor.
+func (s scanner) boundRegisters(p *plan.Plan, block *formula.Formula, threads formula.Operand) {
+	if s.elementBytes <= scanTuning.residentBytes && s.Program.Cost() <= kit.HeavyBody {
+		p.Const("RESIDENT", formula.Of(threads).Div(block).AtLeast(1).AtMost(scanTuning.residentBlocks))
+	}
+}
+
+// defineTile takes a GPU's wishes.
+func (s scanner) defineTile(p *plan.Plan, threads, each formula.Operand) (block, unroll *formula.Formula) {
+	block, unroll = s.defineBlock(p, threads), p.Const("UNROLL", formula.Where(device.CPU, s.cpuUnroll, each))
+	p.Const("TILE", block.Mul(unroll))
+	return block, unroll
+}
+
+// defineRecords lets each thread sort so many. It returns how many the block then can, and what stands for each.
+func (s scanner) defineRecords(p *plan.Plan, block, records *formula.Formula) (room, each *formula.Formula) {
+	if s.record == 0 {
+		return nil, nil
+	}
+	p.Const("WORDS", s.record/kit.RegisterBytes)
+	each = p.Const("EACH", records)
+	return p.Const("ROOM", block.Mul(each)), each
+}
+
+// planTiles serves rows of one width that a block can hold. A smaller block takes fewer rounds to sort its tile.
+func (s scanner) planTiles() {
+	p := s.start("rows tiles")
+	if p == nil {
+		return
+	}
+	p.Summary = "A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory."
+	var block, rows, unroll *formula.Formula
+	if s.Kernel.Varies(s.width) {
+		block, unroll = s.defineTile(p, scanTuning.block, s.unroll)
+		rows = p.ConstOrArg("ROWS", block.Mul(unroll).Div(s.width.AtLeast(1)).AtLeast(1))
+	} else {
+		least := scanTuning.scanBlock
+		if s.record > 0 {
+			least = scanTuning.sortBlock
+		}
+		block = s.defineBlock(p, s.width.CeilDiv(s.unroll).CeilPow2().AtLeast(least))
+		rows = p.Const("ROWS", block.Mul(formula.Where(device.CPU, s.cpuUnroll, s.unroll)).Div(s.width))
+		unroll = p.Const("UNROLL", oddAtLeast(rows.Mul(s.width).CeilDiv(block)))
+		p.Const("TILE", block.Mul(unroll))
+	}
+	s.boundRegisters(p, block, scanTuning.residentThreads)
+	s.defineRecords(p, block, unroll)
+	p.AddPass("tiles", s.Items().CeilDiv(rows), s.Items())
+	p.Require(s.width.Le(block.Mul(unroll)))
+}
+
+// planStreamed serves a selection that is short beside its row, and that shared memory holds twice over.
+func (s scanner) planStreamed() {
+	s.Streams = true
+	var when []*formula.Formula
+	if s.Offsets == nil {
+		when = append(when, s.width.Gt(scanTuning.streamsAbove), s.width.Ge(s.Selected.Mul(scanTuning.streamedShare)))
+	}
+	p := s.start(s.partsTemplate(), when...)
+	if p == nil {
+		return
+	}
+	kept, threads, each := s.Selected, formula.Of(scanTuning.streamBlock), formula.Of(min(s.unroll, scanTuning.unroll))
+	if s.Kernel.Varies(kept) {
+		kept = formula.Of(scanTuning.varyingKept)
+	}
+	if s.Offsets == nil && !s.Kernel.Varies(s.width) {
+		threads = threads.AtMost(s.width.CeilDiv(each).CeilPow2().AtLeast(device.Warp))
+		each = each.AtMost(oddAtLeast(s.width.CeilDiv(threads)))
+	}
+	block, unroll := s.defineTile(p, kept.Mul(2).CeilDiv(s.mostRecords()).CeilPow2().AtLeast(threads), each)
+	records := oddAtLeast(kept.Mul(scanTuning.roomShare).AtLeast(scanTuning.leastRoom).CeilDiv(block))
+	if records = formula.Where(device.CPU, records, records.AtMost(s.mostRecords())); s.Offsets != nil {
+		records = records.AtLeast(unroll)
+	}
+	room, records := s.defineRecords(p, block, records)
+	tile := block.Mul(unroll)
+	lean := formula.Number(0)
+	if s.Offsets == nil && !slices.Contains(s.Running, true) && kit.CountOf(s.Kernel, kit.IsItemInput) == 1 {
+		lean = records.Le(scanTuning.leanRecords)
+	}
+	s.boundRegisters(p, block, formula.Where(lean, scanTuning.leanThreads, scanTuning.residentThreads))
+	s.addParts(p, block, tile)
+	p.Require(s.Selected.Gt(0), s.Selected.Mul(2).Le(room),
+		room.Mul(s.record).Add(tile.Mul(s.elementBytes-s.record), block.Mul(s.threadBytes), spareBytes).Le(device.MaxShared))
+}
+
+// parts says how rows are shared out, in the terms of the templates.
+type parts struct {
+	slots, elements, widest *formula.Formula
+	jobs, rows              *formula.Formula // the blocks of a pass that takes each part, and of one that takes each row
+	cut                     *formula.Formula // whether a row may have several
+	args                    []plan.Value
+}
+
+func mostParts() *formula.Formula {
+	return formula.Where(device.CPU, scanTuning.cpuParts, scanTuning.parts)
+}
+
+// cutFixed cuts rows of one width into as many parts as fill the device, and keep their sums accurate.
+func (s scanner) cutFixed(p *plan.Plan, tile *formula.Formula) parts {
+	p.Summary = "A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile."
+	items, least := s.Items(), formula.Number(1)
+	if s.Streams {
+		least = s.Selected.Mul(scanTuning.spanShare)
+	}
+	wanted := device.Units.Mul(scanTuning.blocksPerUnit).Div(items.AtLeast(1)).AtLeast(s.width.CeilDiv(scanTuning.accurateSpan))
+	span := p.Let("span", s.width.CeilDiv(wanted.AtMost(mostParts())).AtLeast(least).RoundUp(tile))
+	count := p.Let("parts", s.width.CeilDiv(span))
+	slots := items.Mul(count)
+	return parts{slots, items.Mul(s.width), s.width, slots, items.Formula, count.Gt(1), []plan.Value{items, span, count}}
+}
+
+func (s scanner) cutRagged(p *plan.Plan, tile *formula.Formula) parts {
+	p.Summary = "Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one."
+	items, elements := s.Items(), s.Elements()
+	p.Const("PARTS", mostParts())
+	if s.Streams {
+		p.ConstOrArg("SPAN", s.Selected.Mul(scanTuning.spanShare))
+	}
+	slots := p.Let("slots", items.Add(elements).Div(p.Const("STEP", tile.Sub(tile.Div(scanTuning.slackShare)))).Add(1))
+	jobs := slots.AtMost(device.Units.Mul(scanTuning.listedPerUnit))
+	return parts{slots.Formula, elements.Formula, elements.Formula, jobs, jobs, formula.Number(1), []plan.Value{items, elements, slots}}
+}
+
+// addParts adds the passes over long rows and, before those, the ones that ragged rows need.
+func (s scanner) addParts(p *plan.Plan, block, tile *formula.Formula) {
+	cut := s.cutFixed
+	if s.Offsets != nil {
+		cut = s.cutRagged
+	}
+	c := cut(p, tile)
+	args, scratch := c.args, formula.Number(0)
+	if slotBytes := s.states + cutBytes*int64(len(s.Offsets)); slotBytes > 0 {
+		slotPitch := p.Let("slotPitch", c.slots.RoundUp(kit.VectorBytes))
+		args, scratch = append(args, slotPitch), slotPitch.Mul(slotBytes)
+	}
+	if s.Streams {
+		scratch = scratch.Add(c.slots.Mul(s.Selected, s.record))
+	} else if s.record > 0 {
+		pitch, bytes := p.Let("pitch", c.elements.RoundUp(kit.VectorBytes)), 2*s.record
+		for _, slot := range s.Outputs {
+			bytes += s.Stored(s.Kernel.Args[slot]).Bytes
+		}
+		args, scratch = append(args, pitch), scratch.Add(pitch.Mul(bytes))
+	}
+	if s.Offsets != nil {
+		scratch = scratch.Add(kit.VectorBytes)
+		p.AddPass("cuts", c.slots.CeilDiv(block), args...)
+		p.AddPass("tiles", c.slots, args...)
+	}
+	p.NeedScratch(scratch)
+	for level, totalled := range s.Totalled {
+		jobs := c.jobs
+		if !totalled {
+			jobs = jobs.Mul(c.cut)
+		}
+		p.AddPass(fmt.Sprint("level", level), jobs, args...)
+	}
+	s.addItems(p, c, tile, args)
+	if s.Program.Result != nil {
+		p.AddPass("result", c.rows.CeilDiv(block.CeilDiv(device.Warp)), args...)
+	}
+}
+
+func (s scanner) addItems(p *plan.Plan, c parts, tile *formula.Formula, args []plan.Value) {
+	switch {
+	case s.Streams:
+		p.AddPass("sift", c.jobs, args...)
+		p.AddPass("choose", c.rows, args...)
+	case s.record > 0:
+		p.AddPass("stage", c.jobs, args...)
+		round := plan.Round("merges")
+		run := formula.Apply("<<", tile, round.Formula)
+		p.AddPass("merge", c.jobs.Mul(c.widest.Gt(run)), append(args, round)...).Repeats = true
+		p.AddPass("gather", c.jobs, args...)
+	case s.Program.Item.Body != nil:
+		p.AddPass("items", c.jobs, args...)
+	}
+	if s.record > 0 {
+		p.Require(c.widest.Le(int64(widestOrdered)))
+	}
+}

@@ -1,0 +1,63 @@
+version: 1
+
+funcs: |
+  // No sum of floats overflows at 1/room² of its size. For integers, which wrap, that factor is 0.
+  const room T = 1 << 20
+  const shrink = 1 / room / room
+
+  // whole picks a sum, or its scaled copy if a part of it overflowed.
+  func whole(plain, shrunk T) T { return where(isfinite(plain), plain, shrunk*room*room) }
+
+kernels:
+  - name: cumsum_rows
+    doc: gives the running totals along each row of N values. y may be x.
+    op: rows
+    type: [float32, float64, int32, int64]
+    sizes:
+      N: {min: 1, max: 1073741824}
+    args:
+      x: in [][N]T
+      y: out [][N]T
+    body: y = whole(cumsum(x), cumsum(x*shrink))
+
+  - name: segmented_sum
+    doc: adds up each row of x. Row r has the elements from starts[r] up to starts[r+1].
+    op: rows
+    type: [float32, float64, int32, int64]
+    args:
+      starts: offsets []int32
+      x: in [][starts]T
+      totals: out []T
+    body: totals = whole(sum(x), sum(x*shrink))
+
+  - name: segmented_cumsum
+    doc: gives the running totals along each row of x, with rows as in SegmentedSum. y may be x.
+    op: rows
+    type: [float32, float64, int32, int64]
+    args:
+      starts: offsets []int32
+      x: in [][starts]T
+      y: out [][starts]T
+    body: y = whole(cumsum(x), cumsum(x*shrink))
+
+  - name: sparse_matvec
+    doc: multiplies a matrix in compressed sparse rows by x. Row r has the columns and values from starts[r] up to starts[r+1].
+    op: rows
+    type: [float32, float64]
+    args:
+      starts: offsets []int32
+      columns: in [][starts]int32
+      values: in [][starts]T
+      x: lookup []T
+      y: out []T
+    body: |
+      // Products that could overflow, or make their sum do so, are added up apart, at 1/up² of their size.
+      const wide = float64((T(1) + 0x1p-30 - 1) * 0x1p30) // 1 for float64, 0 for float32
+      const up = T(0x1p84 + wide*0x1p540)
+      factor := x[columns]
+      product, shrunk := values*factor, T(0)
+      if unlikely(abs(product) > 4*up) {
+          product, shrunk = 0, where(abs(values) > abs(factor), T(values/up/up*factor), T(factor/up/up*values))
+      }
+      small, large := sum(product), sum(shrunk)
+      y = where(large == 0, small, (large*up+small/up)*up)
