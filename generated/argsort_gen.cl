@@ -15,6 +15,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 256
+#define RESIDENT 4
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 11
@@ -115,6 +116,7 @@ KG_INLINE u64 kg_where_u64(bool c, u64 a, u64 b) { return c ? a : b; }
 
 #if KG_VARIANT == 0
 typedef struct { T at[1]; } T_x1_type;
+typedef T_x1_type order_t;
 
 KG_INLINE T_x1_type key_fn(T x) {
     T rank = x;
@@ -132,6 +134,7 @@ KG_INLINE i64 item_fn(i64 index) {
 
 #if KG_VARIANT == 1 || KG_VARIANT == 4
 typedef struct { u32 at[1]; } u32_x1_type;
+typedef u32_x1_type order_t;
 #endif
 
 #if KG_VARIANT == 1
@@ -143,6 +146,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 }
 #elif (KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5
 typedef struct { u32 at[2]; } u32_x2_type;
+typedef u32_x2_type order_t;
 #endif
 
 #if KG_VARIANT == 2
@@ -185,203 +189,38 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[DIGITS * 256];
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const T_x1_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)get_group_id(0) * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + get_group_id(0)) * 256 + i % 256] = counts[i];
-    }
-}
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[256];
-    __global u32 *differs = (__global u32 *)scratch;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global T *column0 = (__global T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    __global kg_place *column1 = (__global kg_place *)spare;
-    spare += 2 * pitch * sizeof(kg_place);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1;
-    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        T own0;
-        kg_place own1;
-        own0 = from0[at];
-        own1 = !earlier ? at : from1[at];
-        u32 word = 0;
-        {
-            const T_x1_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
-}
-
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
-    __local kg_place offsets[256];
-    __local u8 shown[BLOCK];
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
-    __local T tile0[TILE];
-    __local kg_place tile1[TILE];
-    __global u32 *differs = (__global u32 *)scratch;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global T *column0 = (__global T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    __global kg_place *column1 = (__global kg_place *)spare;
-    spare += 2 * pitch * sizeof(kg_place);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global T *to0 = column0 + earlier % 2 * pitch;
-    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 8
-    for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        T held0[UNROLL];
-        kg_place held1[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-            held1[u] = !earlier ? at : from1[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 ranks[UNROLL]; // each has its bin in the low byte
-#if KG_WARPS
-#else
-#endif
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const T_x1_type key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-            tile1[at] = held1[u];
-        }
-        if (thread < 256) offsets[thread] = next - start;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const T own0 = tile0[at];
-            const kg_place own1 = tile1[at];
-            u32 word = 0;
-            {
-                const T_x1_type key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                const i64 item = own1;
-                places_buf[place] = item_fn(item);
-            } else {
-                to0[place] = own0;
-                to1[place] = own1;
-            }
-        }
-        next += total;
-    }
-}
-#endif
-
 #if KG_PLAN == 1
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
+        i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local u32 counts[DIGITS * 256];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(T);
+    spare += 2 * pitch * sizeof(kg_place);
+    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
+    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll 8
+    for (i64 item = begin + thread; item < end; item += BLOCK) {
+        const order_t key = key_fn(x_buf[item]);
+        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
+    }
+    for (i64 i = (i64)get_group_id(0) * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
+        counted[(i / 256 * spans + get_group_id(0)) * 256 + i % 256] = counts[i];
+    }
+}
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(__global char *x_buf_base,
         i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+        i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u64 totals[256];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
@@ -405,45 +244,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(
         if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[DIGITS * 256];
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const T_x1_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)get_group_id(0) * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + get_group_id(0)) * 256 + i % 256] = counts[i];
-    }
-}
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
         i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+        i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[256];
     __global u32 *differs = (__global u32 *)scratch;
@@ -473,170 +279,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
         own1 = !earlier ? at : from1[at];
         u32 word = 0;
         {
-            const T_x1_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
-}
-
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    __global u32 *differs = (__global u32 *)scratch;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global T *column0 = (__global T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    __global kg_place *column1 = (__global kg_place *)spare;
-    spare += 2 * pitch * sizeof(kg_place);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global T *to0 = column0 + earlier % 2 * pitch;
-    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place places[256];
-    for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 8
-        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
-    }
-    for (i64 at = begin; at < (active ? end : 0); at++) {
-        T own0;
-        kg_place own1;
-        own0 = from0[at];
-        own1 = !earlier ? at : from1[at];
-        u32 word = 0;
-        {
-            const T_x1_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        const i64 place = places[bin]++;
-        if (last) {
-            const i64 item = own1;
-            places_buf[place] = item_fn(item);
-        } else {
-            to0[place] = own0;
-            to1[place] = own1;
-        }
-    }
-}
-#endif
-
-#if KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u64 totals[256];
-    __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    spare += 2 * pitch * sizeof(kg_place);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
-        starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
-    }
-}
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[DIGITS * 256];
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const u32_x1_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)get_group_id(0) * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + get_group_id(0)) * 256 + i % 256] = counts[i];
-    }
-}
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[256];
-    __global u32 *differs = (__global u32 *)scratch;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global T *column0 = (__global T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    __global kg_place *column1 = (__global kg_place *)spare;
-    spare += 2 * pitch * sizeof(kg_place);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1;
-    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        T own0;
-        kg_place own1;
-        own0 = from0[at];
-        own1 = !earlier ? at : from1[at];
-        u32 word = 0;
-        {
-            const u32_x1_type key = key_fn(own0);
+            const order_t key = key_fn(own0);
             KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
         const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -649,11 +292,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __local kg_place offsets[256];
@@ -700,7 +342,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
         for (int u = 0; u < UNROLL; u++) {
             u32 word = 0;
             {
-                const u32_x1_type key = key_fn(held0[u]);
+                const order_t key = key_fn(held0[u]);
                 KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
             }
             const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -745,7 +387,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
             const kg_place own1 = tile1[at];
             u32 word = 0;
             {
-                const u32_x1_type key = key_fn(own0);
+                const order_t key = key_fn(own0);
                 KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
             }
             const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -761,17 +403,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
         next += total;
     }
 }
-#endif
-
-#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
+#elif KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
         i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+        i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[DIGITS * 256];
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -784,7 +423,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 8
     for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const u32_x1_type key = key_fn(x_buf[item]);
+        const order_t key = key_fn(x_buf[item]);
         KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
     }
     for (i64 i = (i64)get_group_id(0) * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
@@ -794,14 +433,43 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     }
 }
 
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
+        i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local u64 totals[256];
+    __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(T);
+    spare += 2 * pitch * sizeof(kg_place);
+    const int digit = get_group_id(0);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        u64 total = 0;
+        #pragma unroll 16
+        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
+        totals[bin] = total;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        u64 start = 0, most = totals[bin];
+        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        starts[digit * 256 + bin] = start;
+        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
+    }
+}
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
         i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[256];
     __global u32 *differs = (__global u32 *)scratch;
@@ -831,7 +499,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
         own1 = !earlier ? at : from1[at];
         u32 word = 0;
         {
-            const u32_x1_type key = key_fn(own0);
+            const order_t key = key_fn(own0);
             KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
         const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -844,13 +512,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     __global u32 *differs = (__global u32 *)scratch;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -883,330 +550,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
         own1 = !earlier ? at : from1[at];
         u32 word = 0;
         {
-            const u32_x1_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        const i64 place = places[bin]++;
-        if (last) {
-            const i64 item = own1;
-            places_buf[place] = item_fn(item);
-        } else {
-            to0[place] = own0;
-            to1[place] = own1;
-        }
-    }
-}
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[DIGITS * 256];
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const u32_x2_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)get_group_id(0) * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + get_group_id(0)) * 256 + i % 256] = counts[i];
-    }
-}
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[256];
-    __global u32 *differs = (__global u32 *)scratch;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global T *column0 = (__global T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    __global kg_place *column1 = (__global kg_place *)spare;
-    spare += 2 * pitch * sizeof(kg_place);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1;
-    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        T own0;
-        kg_place own1;
-        own0 = from0[at];
-        own1 = !earlier ? at : from1[at];
-        u32 word = 0;
-        {
-            const u32_x2_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
-}
-
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
-    __local kg_place offsets[256];
-    __local u8 shown[BLOCK];
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
-    __local T tile0[TILE];
-    __local kg_place tile1[TILE];
-    __global u32 *differs = (__global u32 *)scratch;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global T *column0 = (__global T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    __global kg_place *column1 = (__global kg_place *)spare;
-    spare += 2 * pitch * sizeof(kg_place);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global T *to0 = column0 + earlier % 2 * pitch;
-    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 8
-    for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        T held0[UNROLL];
-        kg_place held1[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-            held1[u] = !earlier ? at : from1[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 ranks[UNROLL]; // each has its bin in the low byte
-#if KG_WARPS
-#else
-#endif
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const u32_x2_type key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-            tile1[at] = held1[u];
-        }
-        if (thread < 256) offsets[thread] = next - start;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const T own0 = tile0[at];
-            const kg_place own1 = tile1[at];
-            u32 word = 0;
-            {
-                const u32_x2_type key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                const i64 item = own1;
-                places_buf[place] = item_fn(item);
-            } else {
-                to0[place] = own0;
-                to1[place] = own1;
-            }
-        }
-        next += total;
-    }
-}
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[DIGITS * 256];
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    spare += 2 * pitch * sizeof(kg_place);
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const u32_x2_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)get_group_id(0) * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + get_group_id(0)) * 256 + i % 256] = counts[i];
-    }
-}
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __local u32 counts[256];
-    __global u32 *differs = (__global u32 *)scratch;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global T *column0 = (__global T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    __global kg_place *column1 = (__global kg_place *)spare;
-    spare += 2 * pitch * sizeof(kg_place);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1;
-    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        T own0;
-        kg_place own1;
-        own0 = from0[at];
-        own1 = !earlier ? at : from1[at];
-        u32 word = 0;
-        {
-            const u32_x2_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
-}
-
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    __global u32 *differs = (__global u32 *)scratch;
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global T *column0 = (__global T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    __global kg_place *column1 = (__global kg_place *)spare;
-    spare += 2 * pitch * sizeof(kg_place);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global T *to0 = column0 + earlier % 2 * pitch;
-    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place places[256];
-    for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 8
-        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
-    }
-    for (i64 at = begin; at < (active ? end : 0); at++) {
-        T own0;
-        kg_place own1;
-        own0 = from0[at];
-        own1 = !earlier ? at : from1[at];
-        u32 word = 0;
-        {
-            const u32_x2_type key = key_fn(own0);
+            const order_t key = key_fn(own0);
             KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
         const u32 bin = word >> (u32)digit % 4 * 8 & 255;

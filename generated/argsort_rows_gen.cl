@@ -170,6 +170,7 @@ KG_INLINE u64 kg_where_u64(bool c, u64 a, u64 b) { return c ? a : b; }
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 typedef struct { u32 at[1]; } u32_x1_type;
+typedef u32_x1_type order_t;
 #endif
 
 #if KG_VARIANT == 0
@@ -190,6 +191,7 @@ KG_INLINE void item_fn(T x, T *y, i64 *places, i64 coord1) {
 
 #if KG_VARIANT == 1 || KG_VARIANT == 3
 typedef struct { u32 at[2]; } u32_x2_type;
+typedef u32_x2_type order_t;
 #endif
 
 #if KG_VARIANT == 1
@@ -225,7 +227,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 0
+#if KG_VARIANT != 1 && KG_PLAN == 0
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_tiles(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
@@ -253,7 +255,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
         const int at = u * BLOCK + thread;
         if (u * BLOCK >= left) continue;
         const int owner = (u32)at / (u32)WIDTH;
-        const u32_x1_type key = key_fn(x_own[u]);
+        const order_t key = key_fn(x_own[u]);
         kg_record record;
         KG_UNROLL for (int i = 0; i < WORDS; i++) {
             record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
@@ -282,7 +284,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
         places_first[u * BLOCK] = places_own[u];
     }
 }
-#elif (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1
+#elif KG_VARIANT != 1 && KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_stage(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
@@ -324,7 +326,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const i64 column = from + at, coord1 = column, item = first + at;
-                const u32_x1_type key = key_fn(x_own[u]);
+                const order_t key = key_fn(x_own[u]);
                 kg_record record;
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
@@ -466,7 +468,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
         const int at = u * BLOCK + thread;
         if (u * BLOCK >= left) continue;
         const int owner = (u32)at / (u32)WIDTH;
-        const u32_x2_type key = key_fn(x_own[u]);
+        const order_t key = key_fn(x_own[u]);
         kg_record record;
         KG_UNROLL for (int i = 0; i < WORDS; i++) {
             record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
@@ -539,131 +541,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const i64 column = from + at, coord1 = column, item = first + at;
-                const u32_x2_type key = key_fn(x_own[u]);
+                const order_t key = key_fn(x_own[u]);
                 kg_record record;
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
                 records[at] = record;
                 T y_new = 0;
                 T places_new = 0;
-                item_fn(x_own[u], &y_new, &places_new, coord1);
-                y_own[u] = y_new;
-                places_own[u] = places_new;
-                y_staged[item] = y_own[u];
-                places_staged[item] = places_own[u];
-            }
-            kg_sort_records(records, count);
-            for (int at = thread; at < KG_MIN(count, width); at += BLOCK) runs[first + at] = records[at];
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        }
-    }
-}
-#elif KG_VARIANT == 3 && KG_PLAN == 0
-// A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_tiles(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
-    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
-    const int thread = get_local_id(0);
-    const i64 top = (i64)get_group_id(0) * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
-    __global const T *x_first = kg_pinned(x_buf + first + thread);
-    T x_own[UNROLL];
-    __global T *y_first = kg_pinned(y_buf + first + thread);
-    T y_own[UNROLL];
-    __global i64 *places_first = kg_pinned(places_buf + first + thread);
-    i64 places_own[UNROLL];
-    int left = count - thread;
-    KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
-    }
-    __local kg_record records[ROOM + 1];
-    KG_EACH for (int u = 0; u < UNROLL; u++) {
-        const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
-        const int owner = (u32)at / (u32)WIDTH;
-        const u32_x2_type key = key_fn(x_own[u]);
-        kg_record record;
-        KG_UNROLL for (int i = 0; i < WORDS; i++) {
-            record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
-        }
-        records[at] = record;
-    }
-    kg_sort_records(records, count);
-    KG_EACH for (int u = 0; u < UNROLL; u++) {
-        const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
-        const int origin = records[at].at[0] & 0xffff;
-        const int owner = (u32)origin / (u32)WIDTH;
-        const int begin = owner * (int)WIDTH;
-        const i64 column = origin - begin, coord1 = column;
-        x_own[u] = (x_buf + first)[origin];
-        T y_new = 0;
-        i64 places_new = 0;
-        item_fn(x_own[u], &y_new, &places_new, coord1);
-        y_own[u] = y_new;
-        places_own[u] = places_new;
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    KG_EACH for (int u = 0; u < UNROLL; u++) {
-        if (!(u * BLOCK < left)) continue;
-        y_first[u * BLOCK] = y_own[u];
-        places_first[u * BLOCK] = places_own[u];
-    }
-}
-#elif KG_VARIANT == 3 && KG_PLAN == 1
-// A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_stage(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
-        i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const int thread = get_local_id(0);
-    __global u8 *spare = scratch;
-    __global kg_record *runs = (__global kg_record *)spare;
-    spare += 2 * pitch * sizeof(kg_record);
-    __global T *y_staged = (__global T *)spare;
-    spare += pitch * sizeof(T);
-    __global i64 *places_staged = (__global i64 *)spare;
-    spare += pitch * sizeof(i64);
-    const int team = BLOCK, teams = BLOCK / team;
-    const i64 jobs = items * parts;
-    __local kg_record records[ROOM + 1];
-    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
-        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
-        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
-        const i64 start = row * WIDTH, width = WIDTH;
-        const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        const int skew = 0;
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
-            const i64 first = start + from;
-            const int skipped = 0, count = KG_MIN(end - from, TILE);
-            __global const T *x_first = kg_pinned(x_buf + first + thread);
-            T x_own[UNROLL];
-            T y_own[UNROLL];
-            i64 places_own[UNROLL];
-            int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
-            }
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                const int at = u * BLOCK + thread;
-                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
-                const i64 column = from + at, coord1 = column, item = first + at;
-                const u32_x2_type key = key_fn(x_own[u]);
-                kg_record record;
-                record.at[0] = column;
-                KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                records[at] = record;
-                T y_new = 0;
-                i64 places_new = 0;
                 item_fn(x_own[u], &y_new, &places_new, coord1);
                 y_own[u] = y_new;
                 places_own[u] = places_new;

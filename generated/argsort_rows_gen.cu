@@ -170,6 +170,7 @@ KG_INLINE u64 kg_where_u64(bool c, u64 a, u64 b) { return c ? a : b; }
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 typedef struct { u32 at[1]; } u32_x1_type;
+typedef u32_x1_type order_t;
 #endif
 
 #if KG_VARIANT == 0
@@ -190,6 +191,7 @@ KG_INLINE void item_fn(T x, T *y, i64 *places, i64 coord1) {
 
 #if KG_VARIANT == 1 || KG_VARIANT == 3
 typedef struct { u32 at[2]; } u32_x2_type;
+typedef u32_x2_type order_t;
 #endif
 
 #if KG_VARIANT == 1
@@ -247,7 +249,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const int at = u * BLOCK + thread;
         if (u * BLOCK >= left) continue;
         const int owner = (u32)at / (u32)WIDTH;
-        const u32_x1_type key = key_fn(x_own[u]);
+        const order_t key = key_fn(x_own[u]);
         kg_record record;
         KG_UNROLL for (int i = 0; i < WORDS; i++) {
             record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
@@ -313,7 +315,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const i64 column = from + at, coord1 = column, item = first + at;
-                const u32_x1_type key = key_fn(x_own[u]);
+                const order_t key = key_fn(x_own[u]);
                 kg_record record;
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
@@ -437,7 +439,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const int at = u * BLOCK + thread;
         if (u * BLOCK >= left) continue;
         const int owner = (u32)at / (u32)WIDTH;
-        const u32_x2_type key = key_fn(x_own[u]);
+        const order_t key = key_fn(x_own[u]);
         kg_record record;
         KG_UNROLL for (int i = 0; i < WORDS; i++) {
             record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
@@ -503,7 +505,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const i64 column = from + at, coord1 = column, item = first + at;
-                const u32_x2_type key = key_fn(x_own[u]);
+                const order_t key = key_fn(x_own[u]);
                 kg_record record;
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
@@ -629,7 +631,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const int at = u * BLOCK + thread;
         if (u * BLOCK >= left) continue;
         const int owner = (u32)at / (u32)WIDTH;
-        const u32_x2_type key = key_fn(x_own[u]);
+        const order_t key = key_fn(x_own[u]);
         kg_record record;
         KG_UNROLL for (int i = 0; i < WORDS; i++) {
             record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
@@ -697,7 +699,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const i64 column = from + at, coord1 = column, item = first + at;
-                const u32_x2_type key = key_fn(x_own[u]);
+                const order_t key = key_fn(x_own[u]);
                 kg_record record;
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];

@@ -346,6 +346,7 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 #endif
 
 typedef struct { u32 at[1]; } u32_x1_type;
+typedef u32_x1_type order_t;
 
 KG_INLINE u32_x1_type key_fn(T combined) {
     T product = combined;
@@ -394,7 +395,7 @@ KG_INLINE T combine0_fn(T a, T b) {
 
 typedef struct __attribute__((aligned(ENTRY_ALIGNMENT))) {
     kg_column column;
-    u32_x1_type key;
+    order_t key;
     T sum;
 } kg_entry;
 

@@ -15,6 +15,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 256
+#define RESIDENT 4
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 20
@@ -108,6 +109,7 @@ KG_INLINE u64 kg_where_u64(bool c, u64 a, u64 b) { return c ? a : b; }
 
 #if KG_VARIANT == 0
 typedef struct { T at[1]; } T_x1_type;
+typedef T_x1_type order_t;
 
 KG_INLINE T_x1_type key_fn(T x) {
     T rank = x;
@@ -123,6 +125,7 @@ KG_INLINE T item_fn(T x) {
 
 #if KG_VARIANT == 1 || KG_VARIANT == 4
 typedef struct { u32 at[1]; } u32_x1_type;
+typedef u32_x1_type order_t;
 #endif
 
 #if KG_VARIANT == 1
@@ -134,6 +137,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 }
 #elif (KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5
 typedef struct { u32 at[2]; } u32_x2_type;
+typedef u32_x2_type order_t;
 #endif
 
 #if KG_VARIANT == 2
@@ -172,7 +176,6 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -186,7 +189,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     __syncthreads();
     #pragma unroll 8
     for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const T_x1_type key = key_fn(x_buf[item]);
+        const order_t key = key_fn(x_buf[item]);
         KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
     }
     for (i64 i = (i64)blockIdx.x * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
@@ -196,125 +199,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     }
 }
 
-// One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        u8 *scratch) {
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
-    __shared__ kg_place offsets[256];
-    __shared__ u8 shown[BLOCK];
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
-    extern __shared__ uint4 rooms[];
-    u8 *room = (u8 *)rooms;
-    T *tile0 = (T *)room;
-    room += TILE * sizeof(T);
-    __shared__ int ticket;
-    u32 *differs = (u32 *)scratch, *tickets = differs + 256;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
-    if (!active) return;
-    if (thread == 0) ticket = kg_add_global_u32(tickets + digit, 1);
-    __syncthreads();
-    const int tile = ticket;
-    const u32 first = tile * TILE;
-    volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(length - first, TILE);
-    T held0[UNROLL];
-    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-        held0[u] = from0[at];
-    }
-    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-    __syncthreads();
-    u32 ranks[UNROLL]; // each has its bin in the low byte
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        u32 word = 0;
-        {
-            const T_x1_type key = key_fn(held0[u]);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
-    }
-    __syncthreads();
-    u32 total = 0, start = 0;
-    if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-        if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
-        *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
-    }
-    __syncthreads();
-    if (thread < 16) {
-        u32 sum = 0;
-        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
-    }
-    __syncthreads();
-    if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
-        u32 running = start;
-        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-            const u32 count = counts[i][thread];
-            counts[i][thread] = running, running += count;
-        }
-    }
-    __syncthreads();
-    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-        tile0[at] = held0[u];
-    }
-    kg_place next = 0;
-    if (thread < 256) {
-        u32 before = 0;
-        for (int back = 1, done = tile == 0; !done; back += 4) {
-            u32 seen[4]; // asked for together, as each takes a trip to the L2 cache
-            KG_UNROLL for (int i = 0; i < 4; i++) seen[i] = own[-256 * KG_MIN(back + i, tile)];
-            KG_UNROLL for (int i = 0; i < 4; i++) {
-                while (!done && seen[i] == 0) seen[i] = own[-256 * (back + i)];
-                if (!done) before += seen[i] % (1 << 30), done = seen[i] >> 31;
-            }
-        }
-        *own = before + total | 1u << 31;
-        next = starts[digit * 256 + thread] + before;
-    }
-    if (thread < 256) offsets[thread] = next - start;
-    __syncthreads();
-    #pragma unroll 4
-    for (u32 at = thread; at < present; at += BLOCK) {
-        const T own0 = tile0[at];
-        u32 word = 0;
-        {
-            const T_x1_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        const i64 place = (kg_place)(offsets[bin] + at);
-        if (last) {
-            y_buf[place] = item_fn(own0);
-        } else {
-            to0[place] = own0;
-        }
-    }
-}
-#endif
-
-#if KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_starts(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -339,263 +223,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[DIGITS * 256];
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const T_x1_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)blockIdx.x * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + blockIdx.x) * 256 + i % 256] = counts[i];
-    }
-}
 
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[256];
-    u32 *differs = (u32 *)scratch;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        T own0;
-        own0 = from0[at];
-        u32 word = 0;
-        {
-            const T_x1_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
-    }
-    __syncthreads();
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + blockIdx.x) * 256 + i] = counts[i];
-}
-#endif
-
-#if KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_starts(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
-    u32 *differs = (u32 *)scratch, *tickets = differs + 256;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
-    }
-    __syncthreads();
-    for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
-        starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
-    }
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN == 1
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
-    __shared__ kg_place offsets[256];
-    __shared__ u8 shown[BLOCK];
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
-    __shared__ T tile0[TILE];
-    u32 *differs = (u32 *)scratch;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 8
-    for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        T held0[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        __syncthreads();
-        u32 ranks[UNROLL]; // each has its bin in the low byte
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const T_x1_type key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
-        }
-        __syncthreads();
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
-        }
-        __syncthreads();
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
-        }
-        __syncthreads();
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
-        }
-        __syncthreads();
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-        }
-        if (thread < 256) offsets[thread] = next - start;
-        __syncthreads();
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const T own0 = tile0[at];
-            u32 word = 0;
-            {
-                const T_x1_type key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                y_buf[place] = item_fn(own0);
-            } else {
-                to0[place] = own0;
-            }
-        }
-        next += total;
-    }
-}
-#elif KG_VARIANT == 0 && KG_PLAN == 2
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
-    u32 *differs = (u32 *)scratch;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    kg_place places[256];
-    for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 8
-        for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
-    }
-    for (i64 at = begin; at < (active ? end : 0); at++) {
-        T own0;
-        own0 = from0[at];
-        u32 word = 0;
-        {
-            const T_x1_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        const i64 place = places[bin]++;
-        if (last) {
-            y_buf[place] = item_fn(own0);
-        } else {
-            to0[place] = own0;
-        }
-    }
-}
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[DIGITS * 256];
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const u32_x1_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)blockIdx.x * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + blockIdx.x) * 256 + i % 256] = counts[i];
-    }
-}
-
+#if KG_PLAN == 0
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
@@ -642,7 +271,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     for (int u = 0; u < UNROLL; u++) {
         u32 word = 0;
         {
-            const u32_x1_type key = key_fn(held0[u]);
+            const order_t key = key_fn(held0[u]);
             KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
         const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -700,7 +329,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const T own0 = tile0[at];
         u32 word = 0;
         {
-            const u32_x1_type key = key_fn(own0);
+            const order_t key = key_fn(own0);
             KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
         const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -712,34 +341,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[DIGITS * 256];
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const u32_x1_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)blockIdx.x * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + blockIdx.x) * 256 + i % 256] = counts[i];
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+#elif KG_PLAN != 0
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+        sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -764,7 +369,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         own0 = from0[at];
         u32 word = 0;
         {
-            const u32_x1_type key = key_fn(own0);
+            const order_t key = key_fn(own0);
             KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
         const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -775,173 +380,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 #endif
 
-#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
+#if KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
-    __shared__ kg_place offsets[256];
-    __shared__ u8 shown[BLOCK];
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
-    __shared__ T tile0[TILE];
-    u32 *differs = (u32 *)scratch;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 8
-    for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        T held0[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        __syncthreads();
-        u32 ranks[UNROLL]; // each has its bin in the low byte
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const u32_x1_type key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
-        }
-        __syncthreads();
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
-        }
-        __syncthreads();
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
-        }
-        __syncthreads();
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
-        }
-        __syncthreads();
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-        }
-        if (thread < 256) offsets[thread] = next - start;
-        __syncthreads();
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const T own0 = tile0[at];
-            u32 word = 0;
-            {
-                const u32_x1_type key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                y_buf[place] = item_fn(own0);
-            } else {
-                to0[place] = own0;
-            }
-        }
-        next += total;
-    }
-}
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
-    u32 *differs = (u32 *)scratch;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    kg_place places[256];
-    for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 8
-        for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
-    }
-    for (i64 at = begin; at < (active ? end : 0); at++) {
-        T own0;
-        own0 = from0[at];
-        u32 word = 0;
-        {
-            const u32_x1_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        const i64 place = places[bin]++;
-        if (last) {
-            y_buf[place] = item_fn(own0);
-        } else {
-            to0[place] = own0;
-        }
-    }
-}
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[DIGITS * 256];
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const u32_x2_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)blockIdx.x * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + blockIdx.x) * 256 + i % 256] = counts[i];
-    }
-}
-
-// One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
@@ -950,186 +390,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
-    extern __shared__ uint4 rooms[];
-    u8 *room = (u8 *)rooms;
-    T *tile0 = (T *)room;
-    room += TILE * sizeof(T);
-    __shared__ int ticket;
-    u32 *differs = (u32 *)scratch, *tickets = differs + 256;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
-    if (!active) return;
-    if (thread == 0) ticket = kg_add_global_u32(tickets + digit, 1);
-    __syncthreads();
-    const int tile = ticket;
-    const u32 first = tile * TILE;
-    volatile u32 *own = descriptors + ((i64)digit * gridDim.x + tile) * 256 + thread;
-    const u32 present = KG_MIN(length - first, TILE);
-    T held0[UNROLL];
-    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-        held0[u] = from0[at];
-    }
-    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-    __syncthreads();
-    u32 ranks[UNROLL]; // each has its bin in the low byte
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        u32 word = 0;
-        {
-            const u32_x2_type key = key_fn(held0[u]);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
-    }
-    __syncthreads();
-    u32 total = 0, start = 0;
-    if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-        if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
-        *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
-    }
-    __syncthreads();
-    if (thread < 16) {
-        u32 sum = 0;
-        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
-    }
-    __syncthreads();
-    if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
-        u32 running = start;
-        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-            const u32 count = counts[i][thread];
-            counts[i][thread] = running, running += count;
-        }
-    }
-    __syncthreads();
-    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-        tile0[at] = held0[u];
-    }
-    kg_place next = 0;
-    if (thread < 256) {
-        u32 before = 0;
-        for (int back = 1, done = tile == 0; !done; back += 4) {
-            u32 seen[4]; // asked for together, as each takes a trip to the L2 cache
-            KG_UNROLL for (int i = 0; i < 4; i++) seen[i] = own[-256 * KG_MIN(back + i, tile)];
-            KG_UNROLL for (int i = 0; i < 4; i++) {
-                while (!done && seen[i] == 0) seen[i] = own[-256 * (back + i)];
-                if (!done) before += seen[i] % (1 << 30), done = seen[i] >> 31;
-            }
-        }
-        *own = before + total | 1u << 31;
-        next = starts[digit * 256 + thread] + before;
-    }
-    if (thread < 256) offsets[thread] = next - start;
-    __syncthreads();
-    #pragma unroll 4
-    for (u32 at = thread; at < present; at += BLOCK) {
-        const T own0 = tile0[at];
-        u32 word = 0;
-        {
-            const u32_x2_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        const i64 place = (kg_place)(offsets[bin] + at);
-        if (last) {
-            y_buf[place] = item_fn(own0);
-        } else {
-            to0[place] = own0;
-        }
-    }
-}
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_count(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[DIGITS * 256];
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(T);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        const u32_x2_type key = key_fn(x_buf[item]);
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)blockIdx.x * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + blockIdx.x) * 256 + i % 256] = counts[i];
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[256];
-    u32 *differs = (u32 *)scratch;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        T own0;
-        own0 = from0[at];
-        u32 word = 0;
-        {
-            const u32_x2_type key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-        }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
-    }
-    __syncthreads();
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + blockIdx.x) * 256 + i] = counts[i];
-}
-#endif
-
-#if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
-    __shared__ kg_place offsets[256];
-    __shared__ u8 shown[BLOCK];
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
     __shared__ T tile0[TILE];
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1162,7 +422,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         for (int u = 0; u < UNROLL; u++) {
             u32 word = 0;
             {
-                const u32_x2_type key = key_fn(held0[u]);
+                const order_t key = key_fn(held0[u]);
                 KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
             }
             const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -1205,7 +465,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             const T own0 = tile0[at];
             u32 word = 0;
             {
-                const u32_x2_type key = key_fn(own0);
+                const order_t key = key_fn(own0);
                 KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
             }
             const u32 bin = word >> (u32)digit % 4 * 8 & 255;
@@ -1219,11 +479,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         next += total;
     }
 }
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
+#elif KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1250,7 +510,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         own0 = from0[at];
         u32 word = 0;
         {
-            const u32_x2_type key = key_fn(own0);
+            const order_t key = key_fn(own0);
             KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
         const u32 bin = word >> (u32)digit % 4 * 8 & 255;

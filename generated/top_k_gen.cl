@@ -17,6 +17,7 @@
 #define KG_PLAN 1
 #define K 20
 #define BLOCK 256
+#define RESIDENT 4
 #define DIGITS 12
 #define PLACE 8
 #define UNROLL 11
@@ -130,6 +131,7 @@ KG_INLINE u64 kg_where_u64(bool c, u64 a, u64 b) { return c ? a : b; }
 
 #if KG_VARIANT == 0
 typedef struct { T at[1]; } T_x1_type;
+typedef T_x1_type order_t;
 
 KG_INLINE T_x1_type key_fn(T x) {
     T rank = x;
@@ -149,6 +151,7 @@ KG_INLINE void item_fn(T x, T *greatest, i64 *places, i64 index) {
 
 #if KG_VARIANT == 1 || KG_VARIANT == 4
 typedef struct { u32 at[1]; } u32_x1_type;
+typedef u32_x1_type order_t;
 #endif
 
 #if KG_VARIANT == 1
@@ -161,6 +164,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 }
 #elif (KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5
 typedef struct { u32 at[2]; } u32_x2_type;
+typedef u32_x2_type order_t;
 #endif
 
 #if KG_VARIANT == 2
@@ -208,14 +212,13 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 1
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
-        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -233,7 +236,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     }
     for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const T_x1_type key = key_fn(x_buf[item]);
+        const order_t key = key_fn(x_buf[item]);
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
     }
@@ -241,11 +244,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -276,7 +278,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
         } else {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const T_x1_type key = key_fn(x_buf[item]);
+                const order_t key = key_fn(x_buf[item]);
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
             }
@@ -314,15 +316,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
-#endif
 
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -341,10 +340,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(_
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -377,10 +375,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[DIGITS * 256];
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -408,10 +405,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__g
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u64 totals[256];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
@@ -439,10 +435,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[256];
     __global u32 *differs = (__global u32 *)scratch;
@@ -489,13 +484,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __local kg_place offsets[256];
@@ -615,16 +609,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
         next += total;
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 2
+#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
-        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -642,7 +635,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     }
     for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const T_x1_type key = key_fn(x_buf[item]);
+        const order_t key = key_fn(x_buf[item]);
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
     }
@@ -651,13 +644,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -688,7 +680,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
         } else {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const T_x1_type key = key_fn(x_buf[item]);
+                const order_t key = key_fn(x_buf[item]);
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
             }
@@ -726,17 +718,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
-#endif
 
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -755,12 +744,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(_
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -793,12 +781,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[DIGITS * 256];
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -826,12 +813,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__g
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u64 totals[256];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
@@ -859,12 +845,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[256];
     __global u32 *differs = (__global u32 *)scratch;
@@ -910,15 +895,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     __global u32 *differs = (__global u32 *)scratch;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -975,233 +959,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
         }
     }
 }
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
-        i64 guess, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    __global kg_progress *progress = (__global kg_progress *)spare;
-    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    if (get_group_id(0) == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
-        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
-    }
-    for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
-        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const u32_x1_type key = key_fn(x_buf[item]);
-        candidates[at] = item, candidates[room + at] = item >> 32;
-        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
-    }
-}
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global u32 *column0 = (__global u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    __global kg_progress *progress = (__global kg_progress *)spare;
-    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __local u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
-    const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#endif
-
-#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
-        i64 guess, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    __global kg_progress *progress = (__global kg_progress *)spare;
-    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    if (get_group_id(0) == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
-        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
-    }
-    for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
-        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const u32_x1_type key = key_fn(x_buf[item]);
-        candidates[at] = item, candidates[room + at] = item >> 32;
-        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
-    }
-}
-
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
-    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
-    const int thread = get_local_id(0);
-    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
-    __global u8 *spare = (__global u8 *)(descriptors + chain);
-    __global u32 *column0 = (__global u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    __global kg_progress *progress = (__global kg_progress *)spare;
-    __global u32 *appended = (__global u32 *)(progress + 1), *selected = appended + 1;
-    __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __local u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
-    const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, records);
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
-        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1220,7 +984,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     }
     for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const u32_x2_type key = key_fn(x_buf[item]);
+        const order_t key = key_fn(x_buf[item]);
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
     }
@@ -1228,11 +992,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1264,7 +1027,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
         } else {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x2_type key = key_fn(x_buf[item]);
+                const order_t key = key_fn(x_buf[item]);
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
             }
@@ -1305,10 +1068,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1328,10 +1090,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(_
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1365,10 +1126,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[DIGITS * 256];
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1397,10 +1157,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__g
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u64 totals[256];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
@@ -1429,10 +1188,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[256];
     __global u32 *differs = (__global u32 *)scratch;
@@ -1487,13 +1245,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __local kg_place offsets[256];
@@ -1628,13 +1385,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples,
-        i64 guess, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1653,7 +1409,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     }
     for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const u32_x2_type key = key_fn(x_buf[item]);
+        const order_t key = key_fn(x_buf[item]);
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
     }
@@ -1662,13 +1418,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1700,7 +1455,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
         } else {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x2_type key = key_fn(x_buf[item]);
+                const order_t key = key_fn(x_buf[item]);
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
             }
@@ -1741,12 +1496,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1766,12 +1520,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(_
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, __global char *scratch_base, i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1805,12 +1558,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[DIGITS * 256];
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1839,12 +1591,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__g
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u64 totals[256];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
@@ -1873,12 +1624,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[256];
     __global u32 *differs = (__global u32 *)scratch;
@@ -1932,15 +1682,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     __global u32 *differs = (__global u32 *)scratch;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -2009,13 +1758,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     const int thread = get_local_id(0);
     __local u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __local kg_place offsets[256];
@@ -2150,15 +1898,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
 #elif KG_VARIANT == 3 && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 digit, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 chain = 0;
     __global u32 *differs = (__global u32 *)scratch;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);

@@ -17,6 +17,7 @@
 #define KG_PLAN 1
 #define K 20
 #define BLOCK 256
+#define RESIDENT 4
 #define DIGITS 12
 #define PLACE 8
 #define UNROLL 11
@@ -113,6 +114,7 @@ KG_INLINE u64 kg_where_u64(bool c, u64 a, u64 b) { return c ? a : b; }
 
 #if KG_VARIANT == 0
 typedef struct { T at[1]; } T_x1_type;
+typedef T_x1_type order_t;
 
 KG_INLINE T_x1_type key_fn(T x) {
     T rank = x;
@@ -132,6 +134,7 @@ KG_INLINE void item_fn(T x, T *greatest, i64 *places, i64 index) {
 
 #if KG_VARIANT == 1 || KG_VARIANT == 4
 typedef struct { u32 at[1]; } u32_x1_type;
+typedef u32_x1_type order_t;
 #endif
 
 #if KG_VARIANT == 1
@@ -144,6 +147,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 }
 #elif (KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5
 typedef struct { u32 at[2]; } u32_x2_type;
+typedef u32_x2_type order_t;
 #endif
 
 #if KG_VARIANT == 2
@@ -191,7 +195,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT <= 1 || KG_VARIANT == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, u8 *scratch) {
@@ -212,87 +216,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
     }
     for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const T_x1_type key = key_fn(x_buf[item]);
+        const order_t key = key_fn(x_buf[item]);
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
     }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, u8 *scratch) {
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    if (begin >= end) return;
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const T_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#endif
-
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -398,7 +327,84 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
         if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
+#endif
 
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 2
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 shift, u8 *scratch) {
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    __shared__ u32 counts[2048];
+    const kg_progress now = *progress;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
+    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
+    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+    __syncthreads();
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+        u32 held[IN_FLIGHT][WORDS];
+        if (!reads) {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
+            }
+        } else {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
+                const order_t key = key_fn(x_buf[item]);
+                held[u][0] = item, held[u][1] = item >> 32;
+                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+            const u32 top = held[u][WORDS - 1];
+            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
+            if (turn == 0) {
+                kg_count(counts + (top >> shift));
+                continue;
+            }
+            bool less = false, same = true;
+            u32 bits = 0;
+            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
+                less |= same && (held[u][i] & now.known[i]) < now.found[i];
+                same &= (held[u][i] & now.known[i]) == now.found[i];
+                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
+            }
+            if (same && !last) kg_count(counts + (bits >> shift & 2047));
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
+            } else if ((less || same) && now.copying) {
+                const u32 at = kg_add_global_u32(appended, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            }
+        }
+    }
+    __syncthreads();
+    for (int i = thread; i < 2048; i += BLOCK) {
+        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
+    }
+}
+#endif
+
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 0
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -539,225 +545,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples, i64 guess,
-        u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    if (blockIdx.x == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
-        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
-    }
-    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
-        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const T_x1_type key = key_fn(x_buf[item]);
-        candidates[at] = item, candidates[room + at] = item >> 32;
-        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
-    }
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN == 1
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    if (begin >= end) return;
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const T_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#endif
-
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_restart(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    if (thread == 0) {
-        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
-        *progress = start, *appended = copied, *selected = 0;
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_choose(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1);
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
-    if (progress->settled) return;
-    __shared__ u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < 64; i += BLOCK) {
-        u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
-        sums[i] = sum;
-    }
-    __syncthreads();
-    if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
-        for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
-        progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        top_k_count(const T *x_buf, T *greatest_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[DIGITS * 256];
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        struct { u32 at[WORDS]; } key;
-        KG_UNROLL for (int i = 0; i < WORDS; i++) key.at[i] = column0[(2 * i + 1) * pitch + item];
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)blockIdx.x * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + blockIdx.x) * 256 + i % 256] = counts[i];
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        top_k_starts(const T *x_buf, T *greatest_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
-    u32 *differs = (u32 *)scratch, *tickets = differs + 256;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
-    }
-    __syncthreads();
-    for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
-        starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_tally(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 0
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -804,9 +594,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_tally(const T *x_buf, 
 
 #if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __shared__ kg_place offsets[256];
@@ -924,11 +713,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, 
         next += total;
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 2
+#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 shift, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -960,7 +749,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
         } else {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const T_x1_type key = key_fn(x_buf[item]);
+                const order_t key = key_fn(x_buf[item]);
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
             }
@@ -998,12 +787,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
         if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
-#endif
 
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1060,284 +846,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, 
         }
     }
 }
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 0
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
-        i64 samples, i64 guess, u8 *scratch) {
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    if (blockIdx.x == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
-        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
-    }
-    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
-        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const u32_x1_type key = key_fn(x_buf[item]);
-        candidates[at] = item, candidates[room + at] = item >> 32;
-        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, u8 *scratch) {
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    if (begin >= end) return;
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#endif
-
-#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples, i64 guess,
-        u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    if (blockIdx.x == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
-        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
-    }
-    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
-        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const u32_x1_type key = key_fn(x_buf[item]);
-        candidates[at] = item, candidates[room + at] = item >> 32;
-        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
-    }
-}
-#endif
-
-#if (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 1
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    if (begin >= end) return;
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#elif (KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 2
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    if (begin >= end) return;
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x1_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 0
+#elif (KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, u8 *scratch) {
@@ -1359,83 +868,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
     }
     for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const u32_x2_type key = key_fn(x_buf[item]);
+        const order_t key = key_fn(x_buf[item]);
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
-        i64 shift, u8 *scratch) {
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    if (begin >= end) return;
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x2_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
 
@@ -1546,6 +981,82 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
         for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
         starts[digit * 256 + bin] = start;
         if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
+    }
+}
+#endif
+
+#if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 2
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 shift, u8 *scratch) {
+    const int thread = threadIdx.x;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    kg_progress *progress = (kg_progress *)spare;
+    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
+    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
+    __shared__ u32 counts[2048];
+    const kg_progress now = *progress;
+    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
+    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
+    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
+    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
+    if (begin >= end) return;
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+    __syncthreads();
+    bool full = false;
+    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+        u32 held[IN_FLIGHT][WORDS];
+        if (!reads) {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
+            }
+        } else {
+            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
+                const order_t key = key_fn(x_buf[item]);
+                held[u][0] = item, held[u][1] = item >> 32;
+                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
+            const u32 top = held[u][WORDS - 1];
+            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
+            if (turn == 0) {
+                kg_count(counts + (top >> shift));
+                continue;
+            }
+            bool less = false, same = true;
+            u32 bits = 0;
+            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
+                less |= same && (held[u][i] & now.known[i]) < now.found[i];
+                same &= (held[u][i] & now.known[i]) == now.found[i];
+                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
+            }
+            if (same && !last) kg_count(counts + (bits >> shift & 2047));
+            if ((less || same) && bounds) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                if (at >= room) full = true;
+                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            } else if ((less || same) && last) {
+                const u32 at = kg_add_global_u32(selected, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
+            } else if ((less || same) && now.copying) {
+                const u32 at = kg_add_global_u32(appended, 1);
+                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
+            }
+        }
+    }
+    __syncthreads();
+    for (int i = thread; i < 2048; i += BLOCK) {
+        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
     }
 }
 #endif
@@ -1705,152 +1216,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     }
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 0
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_begin(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 stride, i64 samples, i64 guess,
-        u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    if (blockIdx.x == 0) {
-        for (int i = thread; i < 2048; i += BLOCK) lows[i] = highs[i] = 0;
-        const kg_progress start = { {0}, {0}, (u32)(samples ? guess : length), 0, 0, (u32)samples };
-        if (thread == 0) *progress = start, *appended = samples, *selected = 0;
-    }
-    for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
-        const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
-        const u32_x2_type key = key_fn(x_buf[item]);
-        candidates[at] = item, candidates[room + at] = item >> 32;
-        KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_restart(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    if (thread == 0) {
-        const u32 copied = *selected >= length && *selected <= room ? *selected : 0;
-        const kg_progress start = { {0}, {0}, (u32)length, 0, 0, copied };
-        *progress = start, *appended = copied, *selected = 0;
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_choose(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1);
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
-    if (progress->settled) return;
-    __shared__ u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < 64; i += BLOCK) {
-        u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
-        sums[i] = sum;
-    }
-    __syncthreads();
-    if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
-        for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
-        progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
-        progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        top_k_count(const T *x_buf, T *greatest_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[DIGITS * 256];
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    #pragma unroll 8
-    for (i64 item = begin + thread; item < end; item += BLOCK) {
-        struct { u32 at[WORDS]; } key;
-        KG_UNROLL for (int i = 0; i < WORDS; i++) key.at[i] = column0[(2 * i + 1) * pitch + item];
-        KG_UNROLL for (int i = 0; i < DIGITS; i++) kg_count(counts + i * 256 + (key.at[i / 4] >> i % 4 * 8 & 255));
-    }
-    for (i64 i = (i64)blockIdx.x * BLOCK + thread; i < chain; i += spans * BLOCK) descriptors[i] = 0;
-    __syncthreads();
-    for (int i = thread; i < DIGITS * 256; i += BLOCK) {
-        counted[(i / 256 * spans + blockIdx.x) * 256 + i % 256] = counts[i];
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        top_k_starts(const T *x_buf, T *greatest_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
-    u32 *differs = (u32 *)scratch, *tickets = differs + 256;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
-    }
-    __syncthreads();
-    for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
-        starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
-    }
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_tally(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1901,87 +1268,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_tally(const T *x_buf, 
 }
 #endif
 
-#if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
-    const int thread = threadIdx.x;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    u32 *column0 = (u32 *)spare;
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    spare += 2 * pitch * sizeof(u32);
-    kg_progress *progress = (kg_progress *)spare;
-    u32 *appended = (u32 *)(progress + 1), *selected = appended + 1;
-    u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048, *candidates = highs + 2048;
-    __shared__ u32 counts[2048];
-    const kg_progress now = *progress;
-    const bool last = word >= WORDS, bounds = word > WORDS, reads = bounds || !now.copied;
-    const i64 records = now.settled && !last ? 0 : reads ? items : (i64)now.copied;
-    const i64 share = (records + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
-    const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, records);
-    if (begin >= end) return;
-    for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
-    __syncthreads();
-    bool full = false;
-    KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
-        u32 held[IN_FLIGHT][WORDS];
-        if (!reads) {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 at = KG_MIN(first + u * BLOCK, end - 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) held[u][i] = candidates[i * room + at];
-            }
-        } else {
-            KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-                const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x2_type key = key_fn(x_buf[item]);
-                held[u][0] = item, held[u][1] = item >> 32;
-                KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
-            const u32 top = held[u][WORDS - 1];
-            if (first + u * BLOCK >= end || (top & now.known[WORDS - 1]) > now.found[WORDS - 1]) continue;
-            if (turn == 0) {
-                kg_count(counts + (top >> shift));
-                continue;
-            }
-            bool less = false, same = true;
-            u32 bits = 0;
-            KG_UNROLL for (int i = WORDS - 1; i >= 0; i--) {
-                less |= same && (held[u][i] & now.known[i]) < now.found[i];
-                same &= (held[u][i] & now.known[i]) == now.found[i];
-                bits |= held[u][i] & -(u32)(i == word); // an index would move held out of registers
-            }
-            if (same && !last) kg_count(counts + (bits >> shift & 2047));
-            if ((less || same) && bounds) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                if (at >= room) full = true;
-                else for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            } else if ((less || same) && last) {
-                const u32 at = kg_add_global_u32(selected, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) column0[(2 * i + 1) * pitch + at] = held[u][i];
-            } else if ((less || same) && now.copying) {
-                const u32 at = kg_add_global_u32(appended, 1);
-                KG_UNROLL for (int i = 0; i < WORDS; i++) candidates[i * room + at] = held[u][i];
-            }
-        }
-    }
-    __syncthreads();
-    for (int i = thread; i < 2048; i += BLOCK) {
-        if (counts[i] && kg_add_global_u32(lows + i, counts[i]) > ~counts[i]) kg_add_global_u32(highs + i, 1);
-    }
-}
-#endif
-
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __shared__ kg_place offsets[256];
@@ -2113,9 +1403,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, 
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 items, i64 room, i64 turn, i64 word, i64 shift, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 shift, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -2148,7 +1438,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
         } else {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
-                const u32_x2_type key = key_fn(x_buf[item]);
+                const order_t key = key_fn(x_buf[item]);
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
             }
@@ -2189,9 +1479,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sift(const T *x_buf, T
 #endif
 
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -2412,9 +1701,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 }
 #elif KG_VARIANT == 3 && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
     __shared__ kg_place offsets[256];
@@ -2545,9 +1833,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, 
     }
 }
 #elif KG_VARIANT == 3 && KG_PLAN == 2
-extern "C" __global__ void __launch_bounds__(BLOCK) top_k_sweep(const T *x_buf, T *greatest_buf, i64 *places_buf,
-        i64 length, i64 span, i64 spans, i64 pitch, i64 digit, u8 *scratch) {
-    const i64 chain = 0;
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
+        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);

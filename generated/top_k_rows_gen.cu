@@ -237,6 +237,7 @@ KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
 typedef struct { u32 at[1]; } u32_x1_type;
+typedef u32_x1_type order_t;
 
 KG_INLINE void item_fn(T x, T *greatest, i64 *places, i64 coord1) {
     *greatest = x;
@@ -321,7 +322,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                 KG_EACH for (int u = word * 32; u < KG_MIN(word * 32 + 32, UNROLL); u++) {
                     const int at = u * BLOCK + thread;
                     const i64 column = from + at;
-                    const u32_x1_type key = key_fn(kg_from_T(x_first[u * BLOCK]));
+                    const order_t key = key_fn(kg_from_T(x_first[u * BLOCK]));
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
@@ -334,7 +335,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                     while (pending[word]) {
                         const int u = word * 32 + kg_trailingZeros_u32(pending[word]), at = u * BLOCK + thread;
                         const i64 column = from + at;
-                        const u32_x1_type key = key_fn(kg_from_T(x_first[u * BLOCK]));
+                        const order_t key = key_fn(kg_from_T(x_first[u * BLOCK]));
                         kg_record record;
                         record.at[0] = column;
                         KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
@@ -440,7 +441,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const int at = u * BLOCK + thread;
         if (u * BLOCK >= left) continue;
         const int owner = (u32)at / (u32)WIDTH;
-        const u32_x1_type key = key_fn(kg_from_T(x_own[u]));
+        const order_t key = key_fn(kg_from_T(x_own[u]));
         kg_record record;
         KG_UNROLL for (int i = 0; i < WORDS; i++) {
             record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
@@ -511,7 +512,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_stage(c
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const i64 column = from + at, coord1 = column, item = first + at;
-                const u32_x1_type key = key_fn(kg_from_T(x_own[u]));
+                const order_t key = key_fn(kg_from_T(x_own[u]));
                 kg_record record;
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];

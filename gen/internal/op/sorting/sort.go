@@ -49,7 +49,7 @@ const (
 var tuning = struct {
 	block, unroll   int64 // the most threads, and items for each
 	roomBytes       int64 // for a tile, where shared memory can be dynamic
-	residentThreads int64 // of a chained sweep on one unit, which bounds their registers
+	residentThreads int64 // of a sweep on one unit, which bounds their registers
 	blocksPerUnit   int64 // of the passes in which a block takes a span
 	spanPerCore     int64 // the fewest items that repay a core's table of bins
 	carriedBytes    int64 // inputs that take more are fetched once, at the end
@@ -81,7 +81,6 @@ func planSort(v *plan.Variant) {
 	if p := v.AddPlan("sort chained", v.Program, device.Progress, device.MMA, tiled, short); p != nil {
 		p.Summary = "One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start."
 		s := start(v, p, r, kit.RegisterBytes, threads)
-		p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(s.block).AtLeast(1))
 		s.addChained(s.defineTile(formula.Number(device.LeastDynamic).Sub(countersBytes(s.block)).AtMost(tuning.roomBytes)))
 	}
 	if p := v.AddPlan("sort tiles", v.Program, tiled); p != nil {
@@ -120,6 +119,7 @@ func start(v *plan.Variant, p *plan.Plan, r record, placeBytes int64, threads *f
 	}
 	s.length, s.digits = p.Let("length", length), max(digits, leastDigits)
 	p.Data = r
+	p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(s.block.AtLeast(bins)).AtLeast(1))
 	p.Const("DIGITS", s.digits)
 	p.Const("PLACE", placeBytes)
 	return s
@@ -143,12 +143,12 @@ func (s sorter) defineTile(room *formula.Formula) *formula.Formula {
 
 // addCounts adds the passes that count every digit's bins, given how many descriptors the first clears.
 // It returns the arguments of all passes.
-func (s sorter) addCounts(grain, descriptors *formula.Formula) (spans plan.Value, args []plan.Value) {
+func (s sorter) addCounts(grain *formula.Formula, chain plan.Value) (spans plan.Value, args []plan.Value) {
 	p, items := s.p, s.length
 	span := p.Let("span", items.CeilDiv(device.Units.Mul(tuning.blocksPerUnit)).AtMost(longestSpan).AtLeast(1).RoundUp(grain))
 	spans = p.Let("spans", items.CeilDiv(span))
 	// Each table of the scratch memory has a multiple of 16 bytes, in the order of the template "tables".
-	pitch, chain := p.Let("pitch", items.RoundUp(kit.VectorBytes)), p.Let("chain", descriptors)
+	pitch := p.Let("pitch", items.RoundUp(kit.VectorBytes))
 	tables := spans.Add(1).Mul(s.digits).Add(1).Mul(bins * 2 * kit.RegisterBytes)
 	scratch := tables.Add(chain.Mul(kit.RegisterBytes), pitch.Mul(s.savedBytes(s.Variant).Add(2*s.bytes(s.placeBytes))))
 	if args = []plan.Value{items, span, spans, pitch, chain}; s.Selects {
@@ -162,14 +162,14 @@ func (s sorter) addCounts(grain, descriptors *formula.Formula) (spans plan.Value
 
 func (s sorter) addChained(tile *formula.Formula) {
 	tiles := s.p.Let("count", s.length.CeilDiv(tile))
-	_, args := s.addCounts(s.block, tiles.Mul(s.digits*bins))
+	_, args := s.addCounts(s.block, s.p.Let("chain", tiles.Mul(s.digits*bins)))
 	for _, digit := range s.sweptDigits() {
 		s.p.AddPass("sweep", tiles, append(args, plan.Counter("digit", digit))...).Shared = tile.Mul(s.bytes(s.placeBytes))
 	}
 }
 
 func (s sorter) addSpanned(grain *formula.Formula) {
-	spans, args := s.addCounts(grain, formula.Number(0))
+	spans, args := s.addCounts(grain, plan.Counter("chain", 0)) // passed, so that all plans share the first passes
 	for _, digit := range s.sweptDigits() {
 		s.p.AddPass("tally", spans, append(args, plan.Counter("digit", digit))...)
 		s.p.AddPass("sweep", spans, append(args, plan.Counter("digit", digit))...)

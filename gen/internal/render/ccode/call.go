@@ -68,8 +68,8 @@ func (k kernelView) Share(stage *ir.Func, pattern, use string) string {
 	return strings.Join(slices.Concat(before, []string{strings.ReplaceAll(receive, "%s", call)}, after), "\n")
 }
 
-// KeyType is that of the program's Order.
-func (k kernelView) KeyType() string { return k.printer.Type(k.Program.Order.Type) }
+// KeyType is that of the program's Order, under one name in all variants.
+func (k kernelView) KeyType() string { return "order_t" }
 
 func (k kernelView) nothing(share *ir.Var) string {
 	if k.Program.Order != nil && share.Of == k.Program.Order.Type {

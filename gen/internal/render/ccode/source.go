@@ -80,6 +80,9 @@ func newUnit(e *render.Executor, v *plan.Variant, p *plan.Plan, d *dialect.Diale
 			own[alias] = fmt.Sprintf("typedef %s %s;", printer.Type(level.State), alias)
 		}
 	}
+	if order := p.Program.Order; order != nil {
+		own[view.KeyType()] = fmt.Sprintf("typedef %s %s;", printer.Type(order.Type), view.KeyType())
+	}
 	u := merge.Unit{Define: func(word string) []string { return clayout.Lines(cmp.Or(own[word], view.helper(word)), d.Holds) }}
 	main := 0
 	for i, kernel := range clayout.Functions(clayout.Lines(e.Execute(p.Template, view), d.Holds)) {
