@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, m = 1024, k = 1024, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 14
+#define KG_PLAN 16
 #define RUN 4
 #define LEFT_VECTOR 4
 #define VECTOR 4
@@ -34,23 +34,23 @@
 typedef long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN != 20
+#if KG_PLAN != 22
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN >= 14 && KG_PLAN <= 19
+#if KG_PLAN >= 16 && KG_PLAN <= 21
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-#if (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
+#if (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21)
 typedef unsigned long u64;
 #elif KG_PLAN <= 3
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
-#if KG_PLAN != 20
+#if KG_PLAN != 22
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 
@@ -109,11 +109,11 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
     return words.value;
 }
 #endif
-#elif KG_PLAN == 14 || KG_PLAN == 17
+#elif KG_PLAN == 16 || KG_PLAN == 19
 typedef u32 kg_inner;
 #endif
 
-#if KG_PLAN >= 14 && KG_PLAN <= 19
+#if KG_PLAN >= 16 && KG_PLAN <= 21
 #define kg_pinned(p) (p)
 
 KG_INLINE kg_vector_f32 kg_load_left_f32(__global const float *from, bool aligned) {
@@ -145,7 +145,7 @@ KG_INLINE void kg_store_f32(__global float *to, kg_vector_f32 value, bool aligne
 }
 #endif
 
-#if (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
+#if (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21)
 typedef u64 kg_inner;
 #endif
 
@@ -501,7 +501,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finis
         c_at[m * COLS + n] = item_fn(combined0);
     }
 }
-#elif KG_PLAN == 14 || KG_PLAN == 17
+#elif KG_PLAN == 16 || KG_PLAN == 19
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -800,7 +800,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
 }
 #endif
 
-#if KG_PLAN >= 14 && KG_PLAN <= 19
+#if KG_PLAN >= 16 && KG_PLAN <= 21
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
         i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 whole, i64 parts, i64 pending,
@@ -861,7 +861,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finis
 }
 #endif
 
-#if (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
+#if (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -1176,7 +1176,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
         }
     }
 }
-#elif KG_PLAN == 20
+#elif KG_PLAN == 22
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,

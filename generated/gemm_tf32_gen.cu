@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, m = 1024, k = 1024, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 14
+#define KG_PLAN 16
 #define RUN 4
 #define LEFT_VECTOR 4
 #define VECTOR 4
@@ -35,46 +35,46 @@
 typedef long long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN != 20
+#if KG_PLAN != 22
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 19)
+#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 21)
 typedef unsigned short u16;
 #endif
 
-#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 13)
+#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #endif
 
-#if KG_PLAN >= 6 && KG_PLAN <= 13
+#if KG_PLAN >= 6 && KG_PLAN <= 15
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
 #endif
 
-#if (KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
+#if (KG_PLAN >= 6 && KG_PLAN <= 9) || (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21)
 typedef unsigned long long u64;
 #endif
 
-#if KG_PLAN >= 14 && KG_PLAN <= 19
+#if KG_PLAN >= 16 && KG_PLAN <= 21
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
-#elif KG_PLAN <= 1 || KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 13
+#elif KG_PLAN <= 1 || KG_PLAN == 11 || KG_PLAN == 13 || KG_PLAN == 15
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#elif KG_PLAN >= 6 && KG_PLAN <= 9
+#define KG_WGMMA_TYPES "k8.f32.tf32.tf32 {"
+#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
 #if KG_PLAN <= 1
 #define KG_LINE(half) (int)(CHUNK > 4 && INNER % 2 ? lane / 4 * 2 + (half) : lane / 4 + (half) * 8)
 #define KG_SUM_ROW(i, j) (top + (i) / (2 * PAIRS) * 16 + KG_LINE((j) / 2))
 #define KG_SUM_COLUMN(i, j) (left + (i) % (2 * PAIRS) * 8 + (int)lane % 4 * 2 + (j) % 2)
-#elif KG_PLAN >= 6 && KG_PLAN <= 7
-#define KG_WGMMA_TYPES "k8.f32.tf32.tf32 {"
-#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
-#if KG_PLAN <= 1 || (KG_PLAN >= 8 && KG_PLAN <= 13)
+#if KG_PLAN <= 1 || (KG_PLAN >= 10 && KG_PLAN <= 15)
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -169,7 +169,7 @@ KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
-#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 13)
+#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15)
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -188,12 +188,12 @@ KG_INLINE uint4 kg_chunk(const float *values) {
 }
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 19
+#if KG_PLAN >= 2 && KG_PLAN <= 21
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 #endif
 
-#if (KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_PLAN >= 14 && KG_PLAN <= 19)
+#if (KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_PLAN >= 16 && KG_PLAN <= 21)
 KG_INLINE kg_vector_f32 kg_load_f32(const float *from, bool aligned) {
     kg_vector_f32 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -214,7 +214,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
     }
     return words.value;
 }
-#elif KG_PLAN >= 6 && KG_PLAN <= 7
+#elif KG_PLAN >= 6 && KG_PLAN <= 9
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -257,8 +257,8 @@ KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
 
 // Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
 template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(float *sums, u32 a, u32 b, int step, bool adds) {
-#if WIDTH == 256
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256"
+#if WIDTH == 256 && BLOCK <= 384 // more threads start with too few registers for this instruction
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %129, 0; wgmma.mma_async.sync.aligned.m64n256"
             KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
             ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
             ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
@@ -267,25 +267,28 @@ template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(float *sums, u32 a, 
             ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
             ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"
             ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-            "}, %128, %129, p, 1, 1; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48), KG_SIXTEEN(64),
-            KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(a, step, aPanels)),
-            "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels) : "memory");
+            "}, %132, %128, p, 1, 1; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48), KG_SIXTEEN(64),
+            KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds),
+            "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
 #else
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128"
-            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63" "}, %64, %65, p, 1, 1; }"
-            : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) : "l"(kg_describe(a, step, aPanels)),
-            "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels) : "memory");
+    KG_UNROLL for (int n = 0; n < WIDTH; n += 128, sums += 64, b += 128 * 128) {
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
+                KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+                ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+                ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+                ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+                "}, %68, %64, p, 1, 1; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) :
+                "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels),
+                "l"(kg_describe(a, step, aPanels)) : "memory");
+    }
 #endif
 }
 
-// A warp arrives once in each block of the cluster.
-KG_INLINE void kg_arrive(u64 *barrier) {
+// A warp arrives once in each block of the cluster, if it is due. That takes no branch.
+KG_INLINE void kg_arrive(u64 *barrier, bool due = true) {
     asm volatile("{ .reg .pred p; .reg .b32 there; setp.lt.u32 p, %1, %2; "
             "@p mapa.shared::cluster.u32 there, %0, %1; @p mbarrier.arrive.shared::cluster.b64 _, [there]; }"
-            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "n"(CLUSTER) : "memory");
+            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "r"(due ? CLUSTER : 0) : "memory");
 }
 
 // Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
@@ -295,7 +298,53 @@ KG_INLINE void kg_await_sums(float *sums) {
 }
 #endif
 
-#if KG_PLAN >= 6 && KG_PLAN <= 13
+#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 21)
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+#endif
+
+#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 15)
+// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
+// those run along the outer extent.
+KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
+    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
+    const u32 swizzle = line % 8;
+    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
+}
+#endif
+
+#if KG_PLAN == 6 || KG_PLAN == 8
+// Stores a chunk in shared memory, or zeros.
+KG_INLINE void kg_store_chunk(u32 to, uint4 chunk, bool present) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p st.shared.v4.u32 [%0], {%1, %2, %3, %4}; "
+            "@!p st.shared.v4.u32 [%0], {0, 0, 0, 0}; }" ::"r"(to), "r"(chunk.x), "r"(chunk.y), "r"(chunk.z),
+            "r"(chunk.w), "r"((u32)present) : "memory");
+}
+
+// Lets tensor cores and copies see what the warp has stored in shared memory.
+KG_INLINE void kg_publish(void) {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncwarp();
+}
+
+// Starts a copy of shared memory to the same place in the block of some rank. The barrier there counts its bytes.
+KG_INLINE void kg_mirror(u32 from, u32 bytes, u64 *barrier, u32 rank) {
+    asm volatile("{ .reg .b32 to, there; mapa.shared::cluster.u32 to, %0, %3; "
+            "mapa.shared::cluster.u32 there, %2, %3; "
+            "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [to], [%0], %1, [there]; }"
+            ::"r"(from), "r"(bytes), "r"(KG_SHARED_ADDRESS(barrier)), "r"(rank) : "memory");
+}
+
+KG_INLINE void kg_arrive_here(u64 *barrier) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(KG_SHARED_ADDRESS(barrier)) : "memory");
+}
+#endif
+
+#if KG_PLAN >= 6 && KG_PLAN <= 15
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 
@@ -316,7 +365,7 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
 }
 #endif
 
-#if KG_PLAN >= 6 && KG_PLAN <= 19
+#if KG_PLAN >= 6 && KG_PLAN <= 21
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -345,31 +394,7 @@ KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
 }
 #endif
 
-#if KG_PLAN >= 8 && KG_PLAN <= 19
-// Keeps the compiler from working an address out again, in 64 bits, at each use.
-template <class any> KG_INLINE any *kg_pinned(any *p) {
-    asm("" : "+l"(p));
-    __builtin_assume(__isGlobal(p));
-    return p;
-}
-
-// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
-#if KG_SM >= 30
-#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
-#else
-#define KG_LOAD_NOW
-#endif
-#endif
-
-#if KG_PLAN >= 8 && KG_PLAN <= 13
-// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
-// those run along the outer extent.
-KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
-    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
-    const u32 swizzle = line % 8;
-    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
-
+#if KG_PLAN >= 10 && KG_PLAN <= 15
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
 // Most of that is then the instruction's offset.
 KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
@@ -398,11 +423,22 @@ KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step
     }
     return f;
 }
-#elif KG_PLAN == 14 || KG_PLAN == 17
+#endif
+
+#if KG_PLAN >= 10 && KG_PLAN <= 21
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
+#endif
+
+#if KG_PLAN == 16 || KG_PLAN == 19
 typedef u32 kg_inner;
 #endif
 
-#if KG_PLAN >= 14 && KG_PLAN <= 19
+#if KG_PLAN >= 16 && KG_PLAN <= 21
 KG_INLINE kg_vector_f32 kg_load_left_f32(const float *from, bool aligned) {
     kg_vector_f32 loaded;
     const int bytes = aligned ? LEFT_VECTOR * sizeof(*from) : 0;
@@ -414,7 +450,7 @@ KG_INLINE kg_vector_f32 kg_load_left_f32(const float *from, bool aligned) {
 }
 #endif
 
-#if (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
+#if (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21)
 typedef u64 kg_inner;
 #endif
 
@@ -431,7 +467,7 @@ KG_INLINE float item_fn(float combined) {
     return dot;
 }
 
-#if (KG_PLAN >= 2 && KG_PLAN <= 5) || KG_PLAN >= 14
+#if (KG_PLAN >= 2 && KG_PLAN <= 5) || KG_PLAN >= 16
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
     return sum + a * b;
 }
@@ -841,7 +877,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
         c_at[m * COLS + n] = item_fn(combined0);
     }
 }
-#elif KG_PLAN >= 6 && KG_PLAN <= 7
+#elif KG_PLAN >= 6 && KG_PLAN <= 9
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_left(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 leftStart,
         i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
@@ -894,11 +930,68 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_rig
     }
 }
 
-// A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 parts,
+        i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float joined[EACH * BLOCK];
+    float *partials = (float *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    float sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+        const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+        float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+            float earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(a_at[m * INNER + k]);
+                b = right_fn(b_at[k * COLS + n]);
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const float combined0 = sum;
+        c_at[m * COLS + n] = item_fn(combined0);
+    }
+}
+#endif
+
+#if KG_PLAN == 6 || KG_PLAN == 8
+// A block stays for many tiles. Warp groups take turns to work slices out into a ring of stages, and two others
+// multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         gemm_TF32_groups(i64 m_arg, i64 k_arg, i64 n_arg, const float *__restrict__ a_buf,
         const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works,
-        i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        i64 rightPacked, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
@@ -906,43 +999,103 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
     __shared__ __align__(16) float slabs[1 * 8 * 16 * SLAB];
     const u32 ring = (KG_SHARED_ADDRESS(unaligned) + 1023) / 1024 * 1024;
     const u32 bytes = (TALL + WIDE) * 128, warps = 8, rank = blockIdx.x % CLUSTER;
-    if (thread < STAGES) kg_open_barrier(full + thread, 1), kg_open_barrier(empty + thread, warps * CLUSTER);
+    const u32 fillers = 1 + 4; // the thread that copies, and any warps that compute
+    if (thread < STAGES) kg_open_barrier(full + thread, fillers), kg_open_barrier(empty + thread, warps * CLUSTER);
     kg_cluster_barrier();
     u32 stage = 0, phase = 0;
-    if (thread < 128) {
-        asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-        if (thread == 0) {
-            KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-                const bool cut = work >= (u32)whole;
-                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-                const u32 begin = cut ? slot % (u32)parts * span : 0;
-                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
-                const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-                const u32 matrix = group / (across * down), tile = group % (across * down);
-                const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
-                        within = tile - band * across;
-                const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-                const i64 batch = matrix;
-                KG_NO_UNROLL for (u32 k = begin; k < end; k += STEP) {
-                    kg_pass_barrier(empty + stage, phase ^ 1);
-                    kg_expect_bytes(full + stage, bytes);
-                    KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
-                        const u32 box = i, outer = top + rank * TALL + 64 * box;
-                        const u32 to = ring + stage * bytes + box * 8192;
-                        kg_fetch_box(to, &leftMap, k, outer, batch, full + stage, false);
+    if (thread < PRODUCERS * 128) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
+        const u32 producer = __shfl_sync(~0u, thread / 128, 0), warp = (u32)thread / 32 % 4, lane = (u32)thread % 32;
+        u32 turn = 0, copied = bytes;
+        if (!rightPacked) copied -= WIDE / 64 / CLUSTER * 8192;
+        KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+            const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+            const u32 matrix = group / (across * down), tile = group % (across * down);
+            const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
+                    within = tile - band * across;
+            const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+            const i64 batch = matrix;
+            const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+            const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+            a_at = kg_pinned(a_at);
+            b_at = kg_pinned(b_at);
+            KG_NO_UNROLL for (u32 slice = begin; slice < end; slice += STEP) {
+                if (turn == producer) {
+                    bool claimed = false;
+                    const auto claim = [&] { // once the first loads are under way
+                        if (claimed) return;
+                        claimed = true;
+                        kg_pass_barrier(empty + stage, phase ^ 1);
+                        if (warp == 0 && lane == 0) {
+                            const u32 k = slice;
+                            kg_expect_bytes(full + stage, copied);
+                            KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
+                                const u32 box = i, outer = top + rank * TALL + 64 * box;
+                                const u32 to = ring + stage * bytes + box * 8192;
+                                kg_fetch_box(to, &leftMap, k, outer, batch, full + stage, false);
+                            }
+                            KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER && rightPacked; i++) {
+                                const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                                const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
+                                kg_fetch_box(to, &rightMap, k, outer, batch, full + stage, CLUSTER > 1);
+                            }
+                        }
+                        __syncwarp();
+                    };
+                    if (!rightPacked) {
+                        const u32 chunks = WIDE / 64 / CLUSTER * 4, together = KG_MIN(chunks, 4);
+                        KG_NO_UNROLL for (u32 first = 0; first < chunks; first += together) {
+                            kg_run<float, CHUNK> b_run[together];
+                            KG_UNROLL for (int u = 0; u < together; u++) {
+                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
+                                const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                                const u32 y = warp * 16 + lane % 16, x = quarter * 2 + lane / 16;
+                                const u32 line0 = outer + y, k0 = slice + x * CHUNK;
+                                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                                    const i64 line = KG_MIN(line0, (u32)COLS - 1);
+                                    const i64 k = KG_MIN(k0 + j, (u32)INNER - 1);
+                                    b_run[u].at[j] = b_at[k * COLS + line];
+                                }
+                            }
+                            claim();
+                            KG_UNROLL for (int u = 0; u < together; u++) {
+                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
+                                const u32 box = i * CLUSTER + rank;
+                                const u32 y = warp * 16 + lane % 16, x = quarter * 2 + lane / 16;
+                                const u32 k0 = slice + x * CHUNK;
+                                float values[CHUNK];
+                                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                                    values[j] = right_fn(b_run[u].at[j]);
+                                    if (k0 + j >= (u32)INNER) values[j] = 0;
+                                }
+                                const uint4 chunk = kg_chunk(values);
+                                const u32 to = ring + stage * bytes + TALL * 128 + box * 8192 + kg_place(y, x * CHUNK,
+                                        false);
+                                kg_store_chunk(to, chunk, INNER % STEP == 0 || k0 < (u32)INNER);
+                            }
+                        }
                     }
-                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
-                        const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
-                        const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
-                        kg_fetch_box(to, &rightMap, k, outer, batch, full + stage, CLUSTER > 1);
+                    kg_publish();
+                    if (lane == 0) {
+                        KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER && CLUSTER > 1 && !rightPacked; i++) {
+                            const u32 box = i * CLUSTER + rank;
+                            kg_mirror(ring + stage * bytes + TALL * 128 + box * 8192 + warp * 2048, 2048, full + stage,
+                                    rank ^ 1);
+                        }
+                        kg_arrive_here(full + stage);
                     }
-                    if (++stage == STAGES) stage = 0, phase ^= 1;
                 }
+                if (++turn == PRODUCERS) turn = 0;
+                if (++stage == STAGES) stage = 0, phase ^= 1;
             }
         }
     } else {
-        asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
-        const u32 warp = __shfl_sync(~0u, thread / 32 - 4, 0), lane = (u32)thread % 32;
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
+        const u32 warp = __shfl_sync(~0u, thread / 32 - PRODUCERS * 4, 0), lane = (u32)thread % 32;
         float sums[KG_SUMS] = {};
         float room[1][KG_SUMS];
         auto totals = room;
@@ -1084,61 +1237,199 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
     }
     if (CLUSTER > 1) kg_cluster_barrier(); // no block leaves while another may still arrive at its barriers
 }
-
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 parts,
-        i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+#elif KG_PLAN == 7 || KG_PLAN == 9
+// A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
+        gemm_TF32_groups(i64 m_arg, i64 k_arg, i64 n_arg, const float *__restrict__ a_buf,
+        const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works,
+        i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        const __grid_constant__ kg_tensor_map rightMap) {
     const int thread = threadIdx.x;
-    __shared__ float joined[EACH * BLOCK];
-    float *partials = (float *)scratch;
-    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
-    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
-    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
-    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-    const u32 matrix = group / (across * down), tile = group % (across * down);
-    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
-    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-    const i64 batch = matrix;
-    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
-    float sums[EACH] = {0};
-    #pragma unroll 4
-    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
-        KG_UNROLL for (int u = 0; u < EACH; u++) {
-            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
-            sums[u] = combine0_fn(sums[u], partials[at]);
-        }
-    }
-    KG_UNROLL for (int u = 0; u < EACH; u++) {
-        joined[(member * EACH + u) * stride + own] = sums[u];
-    }
-    __syncthreads();
-    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
-        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
-        if (n >= COLS) continue;
-        float sum = joined[at];
-        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
-            sum = combine0_fn(sum, joined[i]);
-        }
-        const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
-        const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
-        float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(a_at[m * INNER + k]);
-                b = right_fn(b_at[k * COLS + n]);
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+    extern __shared__ uint4 unaligned[];
+    __shared__ u64 full[STAGES], empty[STAGES];
+    __shared__ __align__(16) float slabs[1 * 8 * 16 * SLAB];
+    const u32 ring = (KG_SHARED_ADDRESS(unaligned) + 1023) / 1024 * 1024;
+    const u32 bytes = (TALL + WIDE) * 128, warps = 8, rank = blockIdx.x % CLUSTER;
+    const u32 fillers = 1; // the thread that copies, and any warps that compute
+    if (thread < STAGES) kg_open_barrier(full + thread, fillers), kg_open_barrier(empty + thread, warps * CLUSTER);
+    kg_cluster_barrier();
+    u32 stage = 0, phase = 0;
+    if (thread < PRODUCERS * 128) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
+        if (thread == 0) {
+            KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
+                const bool cut = work >= (u32)whole;
+                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+                const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+                const u32 matrix = group / (across * down), tile = group % (across * down);
+                const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
+                        within = tile - band * across;
+                const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+                const i64 batch = matrix;
+                KG_NO_UNROLL for (u32 k = begin; k < end; k += STEP) {
+                    kg_pass_barrier(empty + stage, phase ^ 1);
+                    kg_expect_bytes(full + stage, bytes);
+                    KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
+                        const u32 box = i, outer = top + rank * TALL + 64 * box;
+                        const u32 to = ring + stage * bytes + box * 8192;
+                        kg_fetch_box(to, &leftMap, k, outer, batch, full + stage, false);
+                    }
+                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                        const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                        const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
+                        kg_fetch_box(to, &rightMap, k, outer, batch, full + stage, CLUSTER > 1);
+                    }
+                    if (++stage == STAGES) stage = 0, phase ^= 1;
+                }
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
-        const float combined0 = sum;
-        c_at[m * COLS + n] = item_fn(combined0);
+    } else {
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
+        const u32 warp = __shfl_sync(~0u, thread / 32 - PRODUCERS * 4, 0), lane = (u32)thread % 32;
+        float sums[KG_SUMS] = {};
+        float room[1][KG_SUMS];
+        auto totals = room;
+        if (INNER > RUN) KG_AFRESH(totals);
+        KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+            const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+            const u32 matrix = group / (across * down), tile = group % (across * down);
+            const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
+                    within = tile - band * across;
+            const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+            const i64 batch = matrix;
+            const u32 run = RUN;
+            KG_NO_UNROLL for (u32 from = begin; from < end; from += run) {
+                const u32 to = KG_MIN(from + run, end);
+                u32 previous = 0;
+                KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
+                    const u32 ready = ring + stage * bytes;
+                    kg_pass_barrier(full + stage, phase);
+                    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+                    KG_UNROLL for (int step = 0; step < 4; step++) {
+                        kg_wgmma<false,
+                                false>(sums, ready + warp / 4 * 8192, ready + TALL * 128, step, step > 0 || k > from);
+                    }
+                    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
+                    if (k > from) kg_arrive(empty + previous);
+                    previous = stage;
+                    if (++stage == STAGES) stage = 0, phase ^= 1;
+                }
+                kg_await_sums(sums);
+                kg_arrive(empty + previous);
+                if (INNER > RUN && from > begin) {
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+                }
+                if (INNER > RUN && to < end) {
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+                }
+            }
+            const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+            const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+            float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+            const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
+            if (cut) {
+                float *partials = (float *)scratch;
+                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
+                        lane % 4 * 2;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+                    if (m0 + y >= rows) continue;
+                    *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+                }
+            } else {
+                bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
+                float *slab = slabs + (warp) * 16 * SLAB;
+                if (kg_shrink0 != 0) {
+                    float all[4] = {};
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+                    vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
+                }
+                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
+                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                            const i64 m = m1 + y + dy, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                            kg_vector_f32 c_vec;
+                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                const float combined0 = own.at[j];
+                                c_vec.at[j] = item_fn(combined0);
+                            }
+                            kg_store_f32(c_at + m * COLS + at, c_vec, true);
+                        }
+                    }
+                } else {
+                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        if (vectors) {
+                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                                const i64 m = m1 + y + dy, at = n1 + x;
+                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                if (m >= rows || at >= COLS) continue;
+                                kg_vector_f32 c_vec;
+                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                    const float combined0 = own.at[j];
+                                    c_vec.at[j] = item_fn(combined0);
+                                }
+                                kg_store_f32(c_at + m * COLS + at, c_vec, true);
+                            }
+                        } else {
+                            #pragma unroll 2
+                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                                float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                if (n < COLS) {
+                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                        float earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                            a = left_fn(a_at[m * INNER + k]);
+                                            b = right_fn(b_at[k * COLS + n]);
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                        }
+                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                    }
+                                    const float combined0 = sum;
+                                    c_at[m * COLS + n] = item_fn(combined0);
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
     }
+    if (CLUSTER > 1) kg_cluster_barrier(); // no block leaves while another may still arrive at its barriers
 }
-#elif KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 12
+#elif KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 14
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
@@ -1403,7 +1694,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
 }
 #endif
 
-#if KG_PLAN >= 8 && KG_PLAN <= 19
+#if KG_PLAN >= 10 && KG_PLAN <= 21
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
@@ -1459,7 +1750,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
 }
 #endif
 
-#if KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 13
+#if KG_PLAN == 11 || KG_PLAN == 13 || KG_PLAN == 15
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
@@ -1731,7 +2022,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
         }
     }
 }
-#elif KG_PLAN == 14 || KG_PLAN == 17
+#elif KG_PLAN == 16 || KG_PLAN == 19
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -2023,7 +2314,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
         }
     }
 }
-#elif (KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_PLAN >= 18 && KG_PLAN <= 19)
+#elif (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -2333,7 +2624,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
         }
     }
 }
-#elif KG_PLAN == 20
+#elif KG_PLAN == 22
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 ROWS, i64 COLS,

@@ -47,7 +47,7 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 typedef unsigned short u16;
 
-#if KG_PLAN >= 13 && KG_PLAN <= 15
+#if KG_PLAN >= 15 && KG_PLAN <= 17
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -58,7 +58,7 @@ typedef unsigned short u16;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN != 16
+#if KG_PLAN != 18
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -206,7 +206,7 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 #endif
 }
 
-#if KG_PLAN >= 3 && KG_PLAN <= 15
+#if KG_PLAN >= 3 && KG_PLAN <= 17
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_bf16;
 #endif
 
@@ -233,7 +233,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 #endif
 #endif
 
-#if KG_PLAN >= 4 && KG_PLAN <= 15
+#if KG_PLAN >= 4 && KG_PLAN <= 17
 typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i4;
 
 // Loads width halves of bytes, and leaves them packed. Only a lone one may lie shift bits up in its byte.
@@ -248,7 +248,7 @@ KG_INLINE kg_vector_i4 kg_load_halves_i4(__global const u8 *from, int shift, int
 }
 #endif
 
-#if KG_PLAN >= 13 && KG_PLAN <= 15
+#if KG_PLAN >= 15 && KG_PLAN <= 17
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -738,7 +738,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 13
+#elif KG_PLAN == 15
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -1063,7 +1063,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #endif
 
-#if KG_PLAN >= 13 && KG_PLAN <= 15
+#if KG_PLAN >= 15 && KG_PLAN <= 17
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
@@ -1131,7 +1131,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #endif
 
-#if KG_PLAN >= 14 && KG_PLAN <= 15
+#if KG_PLAN >= 16 && KG_PLAN <= 17
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -1468,7 +1468,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 16
+#elif KG_PLAN == 18
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_loop(__global const char *restrict x_buf_base, i64 x_buf_offset,

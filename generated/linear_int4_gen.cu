@@ -48,31 +48,31 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef unsigned short u16;
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 12)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 14)
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #endif
 
-#if KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 12)
+#if KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 14)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 12
+#if KG_PLAN >= 5 && KG_PLAN <= 14
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
 #endif
 
-#if KG_PLAN == 0 || KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 12
+#if KG_PLAN == 0 || KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 14
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#elif KG_PLAN >= 13 && KG_PLAN <= 15
+#elif KG_PLAN >= 5 && KG_PLAN <= 8
+#define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
+#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
+#elif KG_PLAN >= 15 && KG_PLAN <= 17
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
-#elif KG_PLAN >= 5 && KG_PLAN <= 6
-#define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
-#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
-#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 15)
+#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 17)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #endif
 
@@ -164,7 +164,7 @@ KG_INLINE void kg_stage_out_bf16(u16 *tile, u16 *rows, int count, int length, in
 }
 #endif
 
-#if KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 12)
+#if KG_PLAN == 0 || (KG_PLAN >= 9 && KG_PLAN <= 14)
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -211,7 +211,7 @@ KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 12)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 14)
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -222,7 +222,7 @@ template <class any, int n> union kg_run {
 };
 #endif
 
-#if KG_PLAN == 1 || (KG_PLAN >= 5 && KG_PLAN <= 12)
+#if KG_PLAN == 1 || (KG_PLAN >= 5 && KG_PLAN <= 14)
 template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
     kg_run<any, n> run;
     KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
@@ -243,18 +243,7 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_stream_run(const any *fr
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 7 && KG_PLAN <= 12)
-typedef struct { u32 at[4]; } kg_fragment;
-
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
-}
-#endif
-
-#if KG_PLAN >= 1 && KG_PLAN <= 2
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 5 || KG_PLAN == 7
 KG_INLINE u32 kg_twice(float x) {
     u32 pair;
     asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(x));
@@ -274,14 +263,27 @@ KG_INLINE uint4 kg_dequantize_i4(u32 word, float zero, float scale) {
     }
     return {pairs[0], pairs[1], pairs[2], pairs[3]};
 }
+#endif
 
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 9 && KG_PLAN <= 14)
+typedef struct { u32 at[4]; } kg_fragment;
+
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 // The same for chunks that each thread has of two rows, 8 apart, and of one column.
 KG_INLINE void kg_mma_chunks(float *sums, uint4 upper, uint4 lower, uint4 column) {
     const kg_fragment b = {column.x, column.y, column.z, column.w};
     kg_mma(sums, {upper.x, lower.x, upper.y, lower.y}, b, 0);
     kg_mma(sums, {upper.z, lower.z, upper.w, lower.w}, b, 1);
 }
-#elif KG_PLAN >= 3 && KG_PLAN <= 15
+#elif KG_PLAN >= 3 && KG_PLAN <= 17
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_bf16;
 #endif
 
@@ -306,7 +308,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 }
 #endif
 
-#if KG_PLAN == 4 || (KG_PLAN >= 13 && KG_PLAN <= 15)
+#if KG_PLAN == 4 || (KG_PLAN >= 15 && KG_PLAN <= 17)
 typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i4;
 
 // Loads width halves of bytes, and leaves them packed. Only a lone one may lie shift bits up in its byte.
@@ -319,7 +321,7 @@ KG_INLINE kg_vector_i4 kg_load_halves_i4(const u8 *from, int shift, int width, b
     else for (int j = 0; j < width / 2; j++) loaded.at[j] = from[j];
     return loaded;
 }
-#elif KG_PLAN >= 5 && KG_PLAN <= 12
+#elif KG_PLAN >= 5 && KG_PLAN <= 14
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const float *values) {
     kg_run<u32, 4> chunk;
@@ -342,7 +344,7 @@ KG_INLINE u32 kg_hidden(u32 value) {
 }
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 6
+#if KG_PLAN >= 5 && KG_PLAN <= 8
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -385,8 +387,8 @@ KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
 
 // Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
 template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(float *sums, u32 a, u32 b, int step, bool adds) {
-#if WIDTH == 256
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256"
+#if WIDTH == 256 && BLOCK <= 384 // more threads start with too few registers for this instruction
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %129, 0; wgmma.mma_async.sync.aligned.m64n256"
             KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
             ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
             ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
@@ -395,26 +397,28 @@ template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(float *sums, u32 a, 
             ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
             ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"
             ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-            "}, %128, %129, p, 1, 1, %131, %132; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48),
-            KG_SIXTEEN(64), KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(a, step, aPanels)),
-            "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels) : "memory");
+            "}, %132, %128, p, 1, 1, %130, %131; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48),
+            KG_SIXTEEN(64), KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step, bPanels)),
+            "r"((u32)adds), "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
 #else
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128"
-            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-            "}, %64, %65, p, 1, 1, %67, %68; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) :
-            "l"(kg_describe(a, step, aPanels)), "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels),
-            "n"(bPanels) : "memory");
+    KG_UNROLL for (int n = 0; n < WIDTH; n += 128, sums += 64, b += 128 * 128) {
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
+                KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+                ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+                ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+                ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+                "}, %68, %64, p, 1, 1, %66, %67; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) :
+                "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels),
+                "l"(kg_describe(a, step, aPanels)) : "memory");
+    }
 #endif
 }
 
-// A warp arrives once in each block of the cluster.
-KG_INLINE void kg_arrive(u64 *barrier) {
+// A warp arrives once in each block of the cluster, if it is due. That takes no branch.
+KG_INLINE void kg_arrive(u64 *barrier, bool due = true) {
     asm volatile("{ .reg .pred p; .reg .b32 there; setp.lt.u32 p, %1, %2; "
             "@p mapa.shared::cluster.u32 there, %0, %1; @p mbarrier.arrive.shared::cluster.b64 _, [there]; }"
-            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "n"(CLUSTER) : "memory");
+            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "r"(due ? CLUSTER : 0) : "memory");
 }
 
 // Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
@@ -424,7 +428,53 @@ KG_INLINE void kg_await_sums(float *sums) {
 }
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 15
+#if KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 17)
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+#endif
+
+#if KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 14)
+// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
+// those run along the outer extent.
+KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
+    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
+    const u32 swizzle = line % 8;
+    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
+}
+#endif
+
+#if KG_PLAN == 5 || KG_PLAN == 7
+// Stores a chunk in shared memory, or zeros.
+KG_INLINE void kg_store_chunk(u32 to, uint4 chunk, bool present) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p st.shared.v4.u32 [%0], {%1, %2, %3, %4}; "
+            "@!p st.shared.v4.u32 [%0], {0, 0, 0, 0}; }" ::"r"(to), "r"(chunk.x), "r"(chunk.y), "r"(chunk.z),
+            "r"(chunk.w), "r"((u32)present) : "memory");
+}
+
+// Lets tensor cores and copies see what the warp has stored in shared memory.
+KG_INLINE void kg_publish(void) {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncwarp();
+}
+
+// Starts a copy of shared memory to the same place in the block of some rank. The barrier there counts its bytes.
+KG_INLINE void kg_mirror(u32 from, u32 bytes, u64 *barrier, u32 rank) {
+    asm volatile("{ .reg .b32 to, there; mapa.shared::cluster.u32 to, %0, %3; "
+            "mapa.shared::cluster.u32 there, %2, %3; "
+            "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [to], [%0], %1, [there]; }"
+            ::"r"(from), "r"(bytes), "r"(KG_SHARED_ADDRESS(barrier)), "r"(rank) : "memory");
+}
+
+KG_INLINE void kg_arrive_here(u64 *barrier) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(KG_SHARED_ADDRESS(barrier)) : "memory");
+}
+#endif
+
+#if KG_PLAN >= 5 && KG_PLAN <= 17
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -453,31 +503,7 @@ KG_INLINE void kg_store_bf16(u16 *to, kg_vector_bf16 value, bool aligned) {
 }
 #endif
 
-#if KG_PLAN >= 7 && KG_PLAN <= 15
-// Keeps the compiler from working an address out again, in 64 bits, at each use.
-template <class any> KG_INLINE any *kg_pinned(any *p) {
-    asm("" : "+l"(p));
-    __builtin_assume(__isGlobal(p));
-    return p;
-}
-
-// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
-#if KG_SM >= 30
-#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
-#else
-#define KG_LOAD_NOW
-#endif
-#endif
-
-#if KG_PLAN >= 7 && KG_PLAN <= 12
-// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
-// those run along the outer extent.
-KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
-    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
-    const u32 swizzle = line % 8;
-    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
-}
-
+#if KG_PLAN >= 9 && KG_PLAN <= 14
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
 // Most of that is then the instruction's offset.
 KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
@@ -508,13 +534,24 @@ KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step
 }
 #endif
 
-#if KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 11
+#if KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 13
 // Starts a copy of 16 bytes, or of zeros.
 KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
-#elif KG_PLAN >= 13 && KG_PLAN <= 15
+#endif
+
+#if KG_PLAN >= 9 && KG_PLAN <= 17
+// Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
+#if KG_SM >= 30
+#define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define KG_LOAD_NOW
+#endif
+#endif
+
+#if KG_PLAN >= 15 && KG_PLAN <= 17
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -545,11 +582,11 @@ KG_INLINE float item_fn(float bias, float combined) {
     return dot + bias;
 }
 
-#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN >= 13
+#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN >= 15
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
     return sum + a * b;
 }
-#elif KG_PLAN >= 1 && KG_PLAN <= 2
+#elif (KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 5 || KG_PLAN == 7
 KG_INLINE float rightZero_fn(i8 w, float scale) {
     return 0.0f;
 }
@@ -565,7 +602,7 @@ KG_INLINE float combine0_fn(float a, float b) {
 }
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 12
+#if KG_PLAN >= 5 && KG_PLAN <= 14
 KG_INLINE float rightUnrounded_fn(i8 w, float scale) {
     return kg_float_of_byte(w) * scale;
 }
@@ -1144,7 +1181,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
         }
     }
 }
-#elif KG_PLAN >= 5 && KG_PLAN <= 6
+#elif KG_PLAN >= 5 && KG_PLAN <= 8
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_left(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 leftStart, u8 *scratch) {
@@ -1200,55 +1237,217 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_r
     }
 }
 
-// A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish(const u16 *__restrict__ x_buf,
+        const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
+        i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float joined[EACH * BLOCK];
+    float *partials = (float *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    float sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        const u16 *x_at = x_buf + batch * K;
+        const u8 *w_at = w_buf;
+        const u16 *scale_at = scale_buf;
+        const u16 *bias_at = bias_buf;
+        u16 *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+            float earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const float combined0 = sum;
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+    }
+}
+#endif
+
+#if KG_PLAN == 5 || KG_PLAN == 7
+// A block stays for many tiles. Warp groups take turns to work slices out into a ring of stages, and two others
+// multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         linear_int4_groups(const u16 *__restrict__ x_buf, const u8 *__restrict__ w_buf,
         const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 span,
-        i64 parts, i64 pending, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
-        const __grid_constant__ kg_tensor_map rightMap) {
+        i64 parts, i64 pending, i64 works, i64 rightPacked, i64 rightWhole, u8 *scratch,
+        const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
     __shared__ __align__(16) float slabs[1 * 8 * 16 * SLAB];
     const u32 ring = (KG_SHARED_ADDRESS(unaligned) + 1023) / 1024 * 1024;
     const u32 bytes = (TALL + WIDE) * 128, warps = 8, rank = blockIdx.x % CLUSTER;
-    if (thread < STAGES) kg_open_barrier(full + thread, 1), kg_open_barrier(empty + thread, warps * CLUSTER);
+    const u32 fillers = 1 + 4; // the thread that copies, and any warps that compute
+    if (thread < STAGES) kg_open_barrier(full + thread, fillers), kg_open_barrier(empty + thread, warps * CLUSTER);
     kg_cluster_barrier();
     u32 stage = 0, phase = 0;
-    if (thread < 128) {
-        asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-        if (thread == 0) {
-            KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-                const bool cut = work >= (u32)whole;
-                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-                const u32 begin = cut ? slot % (u32)parts * span : 0;
-                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
-                const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-                const u32 matrix = group / (across * down), tile = group % (across * down);
-                const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
-                        within = tile - band * across;
-                const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-                const i64 batch = matrix;
-                KG_NO_UNROLL for (u32 k = begin; k < end; k += STEP) {
-                    kg_pass_barrier(empty + stage, phase ^ 1);
-                    kg_expect_bytes(full + stage, bytes);
-                    KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
-                        const u32 box = i, outer = top + rank * TALL + 64 * box;
-                        const u32 to = ring + stage * bytes + box * 8192;
-                        kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
+    if (thread < PRODUCERS * 128) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
+        const u32 producer = __shfl_sync(~0u, thread / 128, 0), warp = (u32)thread / 32 % 4, lane = (u32)thread % 32;
+        u32 turn = 0, copied = bytes;
+        if (!rightPacked) copied -= WIDE / 64 / CLUSTER * 8192;
+        KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+            const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+            const u32 matrix = group / (across * down), tile = group % (across * down);
+            const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
+                    within = tile - band * across;
+            const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+            const i64 batch = matrix;
+            const u16 *x_at = x_buf + batch * K;
+            const u8 *w_at = w_buf;
+            const u16 *scale_at = scale_buf;
+            x_at = kg_pinned(x_at);
+            w_at = kg_pinned(w_at);
+            scale_at = kg_pinned(scale_at);
+            KG_NO_UNROLL for (u32 slice = begin; slice < end; slice += STEP) {
+                if (turn == producer) {
+                    bool claimed = false;
+                    const auto claim = [&] { // once the first loads are under way
+                        if (claimed) return;
+                        claimed = true;
+                        kg_pass_barrier(empty + stage, phase ^ 1);
+                        if (warp == 0 && lane == 0) {
+                            const u32 k = slice;
+                            kg_expect_bytes(full + stage, copied);
+                            KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
+                                const u32 box = i, outer = top + rank * TALL + 64 * box;
+                                const u32 to = ring + stage * bytes + box * 8192;
+                                kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
+                            }
+                            KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER && rightPacked; i++) {
+                                const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                                const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
+                                kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);
+                            }
+                        }
+                        __syncwarp();
+                    };
+                    if (!rightPacked && rightWhole) {
+                        const u32 chunks = WIDE / 64 / CLUSTER * 4, together = KG_MIN(chunks, 16);
+                        KG_NO_UNROLL for (u32 first = 0; first < chunks; first += together) {
+                            kg_run<u8, CHUNK / 2> w_run[together];
+                            kg_run<u16, 1> scale_run[together];
+                            KG_UNROLL for (int u = 0; u < together; u++) {
+                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
+                                const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                                const u32 y = warp * 16 + quarter * 4 + lane / 8, x = lane % 8;
+                                const u32 line0 = outer + y, k0 = slice + x * CHUNK;
+                                const i64 line = KG_MIN(line0, (u32)COLS - 1);
+                                const i64 k = KG_MIN(k0, (u32)INNER - CHUNK);
+                                w_run[u] = kg_load_run<CHUNK / 2>(w_at + line * ((INNER + 1) >> 1) + (k >> 1));
+                                scale_run[u].at[0] =
+                                        scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+                            }
+                            claim();
+                            KG_UNROLL for (int u = 0; u < together; u++) {
+                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
+                                const u32 box = i * CLUSTER + rank;
+                                const u32 y = warp * 16 + quarter * 4 + lane / 8, x = lane % 8;
+                                const u32 k0 = slice + x * CHUNK;
+                                const int j = 0;
+                                const float zero =
+                                        rightZero_fn(kg_widen_i4(w_run[u].accesses->at[j / 8] >> (j & 7) * 4),
+                                        kg_widen_bf16(scale_run[u].at[0]));
+                                const float scale =
+                                        rightScale_fn(kg_widen_i4(w_run[u].accesses->at[j / 8] >> (j & 7) * 4),
+                                        kg_widen_bf16(scale_run[u].at[0]));
+                                const uint4 chunk = kg_dequantize_i4(w_run[u].accesses->at[0], zero, scale);
+                                const u32 to = ring + stage * bytes + TALL * 128 + box * 8192 + kg_place(y, x * CHUNK,
+                                        false);
+                                kg_store_chunk(to, chunk, INNER % STEP == 0 || k0 < (u32)INNER);
+                            }
+                        }
                     }
-                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
-                        const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
-                        const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
-                        kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);
+                    if (!rightPacked && !rightWhole) {
+                        const u32 chunks = WIDE / 64 / CLUSTER * 4, together = KG_MIN(chunks, 1);
+                        KG_NO_UNROLL for (u32 first = 0; first < chunks; first += together) {
+                            kg_run<u8, CHUNK> w_run[together];
+                            kg_run<u16, CHUNK> scale_run[together];
+                            KG_UNROLL for (int u = 0; u < together; u++) {
+                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
+                                const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                                const u32 y = warp * 16 + quarter * 4 + lane / 8, x = lane % 8;
+                                const u32 line0 = outer + y, k0 = slice + x * CHUNK;
+                                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                                    const i64 line = KG_MIN(line0, (u32)COLS - 1);
+                                    const i64 k = KG_MIN(k0 + j, (u32)INNER - 1);
+                                    w_run[u].at[j] = w_at[line * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4;
+                                    scale_run[u].at[j] =
+                                            scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)];
+                                }
+                            }
+                            claim();
+                            KG_UNROLL for (int u = 0; u < together; u++) {
+                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
+                                const u32 box = i * CLUSTER + rank;
+                                const u32 y = warp * 16 + quarter * 4 + lane / 8, x = lane % 8;
+                                const u32 k0 = slice + x * CHUNK;
+                                float values[CHUNK];
+                                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                                    values[j] = rightUnrounded_fn(kg_widen_i4(w_run[u].at[j]),
+                                            kg_widen_bf16(scale_run[u].at[j]));
+                                    if (k0 + j >= (u32)INNER) values[j] = 0;
+                                }
+                                const uint4 chunk = kg_chunk(values);
+                                const u32 to = ring + stage * bytes + TALL * 128 + box * 8192 + kg_place(y, x * CHUNK,
+                                        false);
+                                kg_store_chunk(to, chunk, INNER % STEP == 0 || k0 < (u32)INNER);
+                            }
+                        }
                     }
-                    if (++stage == STAGES) stage = 0, phase ^= 1;
+                    kg_publish();
+                    if (lane == 0) {
+                        KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER && CLUSTER > 1 && !rightPacked; i++) {
+                            const u32 box = i * CLUSTER + rank;
+                            kg_mirror(ring + stage * bytes + TALL * 128 + box * 8192 + warp * 2048, 2048, full + stage,
+                                    rank ^ 1);
+                        }
+                        kg_arrive_here(full + stage);
+                    }
                 }
+                if (++turn == PRODUCERS) turn = 0;
+                if (++stage == STAGES) stage = 0, phase ^= 1;
             }
         }
     } else {
-        asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
-        const u32 warp = __shfl_sync(~0u, thread / 32 - 4, 0), lane = (u32)thread % 32;
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
+        const u32 warp = __shfl_sync(~0u, thread / 32 - PRODUCERS * 4, 0), lane = (u32)thread % 32;
         float sums[KG_SUMS] = {};
         float room[1][KG_SUMS];
         auto totals = room;
@@ -1397,64 +1596,206 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
     }
     if (CLUSTER > 1) kg_cluster_barrier(); // no block leaves while another may still arrive at its barriers
 }
-
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish(const u16 *__restrict__ x_buf,
-        const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+#elif KG_PLAN == 6 || KG_PLAN == 8
+// A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
+        linear_int4_groups(const u16 *__restrict__ x_buf, const u8 *__restrict__ w_buf,
+        const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 span,
+        i64 parts, i64 pending, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        const __grid_constant__ kg_tensor_map rightMap) {
     const int thread = threadIdx.x;
-    __shared__ float joined[EACH * BLOCK];
-    float *partials = (float *)scratch;
-    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
-    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
-    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
-    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-    const u32 matrix = group / (across * down), tile = group % (across * down);
-    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
-    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-    const i64 batch = matrix;
-    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
-    float sums[EACH] = {0};
-    #pragma unroll 4
-    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
-        KG_UNROLL for (int u = 0; u < EACH; u++) {
-            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
-            sums[u] = combine0_fn(sums[u], partials[at]);
-        }
-    }
-    KG_UNROLL for (int u = 0; u < EACH; u++) {
-        joined[(member * EACH + u) * stride + own] = sums[u];
-    }
-    __syncthreads();
-    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
-        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
-        if (n >= COLS) continue;
-        float sum = joined[at];
-        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
-            sum = combine0_fn(sum, joined[i]);
-        }
-        const u16 *x_at = x_buf + batch * K;
-        const u8 *w_at = w_buf;
-        const u16 *scale_at = scale_buf;
-        const u16 *bias_at = bias_buf;
-        u16 *y_at = y_buf + batch * N;
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+    extern __shared__ uint4 unaligned[];
+    __shared__ u64 full[STAGES], empty[STAGES];
+    __shared__ __align__(16) float slabs[1 * 8 * 16 * SLAB];
+    const u32 ring = (KG_SHARED_ADDRESS(unaligned) + 1023) / 1024 * 1024;
+    const u32 bytes = (TALL + WIDE) * 128, warps = 8, rank = blockIdx.x % CLUSTER;
+    const u32 fillers = 1; // the thread that copies, and any warps that compute
+    if (thread < STAGES) kg_open_barrier(full + thread, fillers), kg_open_barrier(empty + thread, warps * CLUSTER);
+    kg_cluster_barrier();
+    u32 stage = 0, phase = 0;
+    if (thread < PRODUCERS * 128) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
+        if (thread == 0) {
+            KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
+                const bool cut = work >= (u32)whole;
+                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+                const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+                const u32 matrix = group / (across * down), tile = group % (across * down);
+                const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
+                        within = tile - band * across;
+                const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+                const i64 batch = matrix;
+                KG_NO_UNROLL for (u32 k = begin; k < end; k += STEP) {
+                    kg_pass_barrier(empty + stage, phase ^ 1);
+                    kg_expect_bytes(full + stage, bytes);
+                    KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
+                        const u32 box = i, outer = top + rank * TALL + 64 * box;
+                        const u32 to = ring + stage * bytes + box * 8192;
+                        kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
+                    }
+                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                        const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                        const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
+                        kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);
+                    }
+                    if (++stage == STAGES) stage = 0, phase ^= 1;
+                }
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
-        const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+    } else {
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
+        const u32 warp = __shfl_sync(~0u, thread / 32 - PRODUCERS * 4, 0), lane = (u32)thread % 32;
+        float sums[KG_SUMS] = {};
+        float room[1][KG_SUMS];
+        auto totals = room;
+        if (INNER > RUN) KG_AFRESH(totals);
+        KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
+            const bool cut = work >= (u32)whole;
+            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
+            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+            const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+            const u32 matrix = group / (across * down), tile = group % (across * down);
+            const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
+                    within = tile - band * across;
+            const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+            const i64 batch = matrix;
+            const u32 run = RUN;
+            KG_NO_UNROLL for (u32 from = begin; from < end; from += run) {
+                const u32 to = KG_MIN(from + run, end);
+                u32 previous = 0;
+                KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
+                    const u32 ready = ring + stage * bytes;
+                    kg_pass_barrier(full + stage, phase);
+                    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+                    KG_UNROLL for (int step = 0; step < 4; step++) {
+                        kg_wgmma<false,
+                                false>(sums, ready + warp / 4 * 8192, ready + TALL * 128, step, step > 0 || k > from);
+                    }
+                    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
+                    if (k > from) kg_arrive(empty + previous);
+                    previous = stage;
+                    if (++stage == STAGES) stage = 0, phase ^= 1;
+                }
+                kg_await_sums(sums);
+                kg_arrive(empty + previous);
+                if (INNER > RUN && from > begin) {
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+                }
+                if (INNER > RUN && to < end) {
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+                }
+            }
+            const u16 *x_at = x_buf + batch * K;
+            const u8 *w_at = w_buf;
+            const u16 *scale_at = scale_buf;
+            const u16 *bias_at = bias_buf;
+            u16 *y_at = y_buf + batch * N;
+            const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
+            if (cut) {
+                float *partials = (float *)scratch;
+                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
+                        lane % 4 * 2;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+                    if (m0 + y >= rows) continue;
+                    *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+                }
+            } else {
+                bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
+                float *slab = slabs + (warp) * 16 * SLAB;
+                if (kg_shrink0 != 0) {
+                    float all[4] = {};
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+                    vectors &= __all_sync(~0u, kg_isfinite_f32(all[0] + all[1] + (all[2] + all[3])));
+                }
+                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
+                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                            const i64 m = m1 + y + dy, at = n1 + x;
+                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                            kg_vector_bf16 y_vec;
+                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                const i64 n = at + j;
+                                const float combined0 = own.at[j];
+                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                            }
+                            kg_store_bf16(y_at + m * COLS + at, y_vec, true);
+                        }
+                    }
+                } else {
+                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                        if (m1 >= rows || n1 >= COLS) continue;
+                        __syncwarp();
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                            if (i / (SLAB / 2) != turn) continue;
+                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                        }
+                        __syncwarp();
+                        if (vectors) {
+                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                                const i64 m = m1 + y + dy, at = n1 + x;
+                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
+                                        x) + dy / 4 * 4 * SLAB);
+                                if (m >= rows || at >= COLS) continue;
+                                kg_vector_bf16 y_vec;
+                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                                    const i64 n = at + j;
+                                    const float combined0 = own.at[j];
+                                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                }
+                                kg_store_bf16(y_at + m * COLS + at, y_vec, true);
+                            }
+                        } else {
+                            #pragma unroll 2
+                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                                float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                                if (n < COLS) {
+                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                                        float earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                            a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                            b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                                    (k >> 1)] >> (k & 1) * 4),
+                                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                                    (i64)((u64)k / GROUP_2)]));
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                        }
+                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                    }
+                                    const float combined0 = sum;
+                                    y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
     }
+    if (CLUSTER > 1) kg_cluster_barrier(); // no block leaves while another may still arrive at its barriers
 }
-#elif KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 11
+#elif KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 13
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
@@ -1708,7 +2049,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
 }
 #endif
 
-#if KG_PLAN >= 7 && KG_PLAN <= 15
+#if KG_PLAN >= 9 && KG_PLAN <= 17
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
@@ -1767,7 +2108,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
 }
 #endif
 
-#if KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 12
+#if KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 14
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
@@ -2044,7 +2385,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
         }
     }
 }
-#elif KG_PLAN == 13
+#elif KG_PLAN == 15
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
@@ -2358,7 +2699,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         }
     }
 }
-#elif KG_PLAN >= 14 && KG_PLAN <= 15
+#elif KG_PLAN >= 16 && KG_PLAN <= 17
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
@@ -2686,7 +3027,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         }
     }
 }
-#elif KG_PLAN == 16
+#elif KG_PLAN == 18
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf) {

@@ -321,8 +321,8 @@ KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
 
 // Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
 template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(i32 *sums, u32 a, u32 b, int step, bool adds) {
-#if WIDTH == 256
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256"
+#if WIDTH == 256 && BLOCK <= 384 // more threads start with too few registers for this instruction
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %129, 0; wgmma.mma_async.sync.aligned.m64n256"
             KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
             ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
             ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
@@ -331,25 +331,27 @@ template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(i32 *sums, u32 a, u3
             ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
             ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"
             ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-            "}, %128, %129, p; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48), KG_SIXTEEN(64),
-            KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(a, step, aPanels)),
-            "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels) : "memory");
+            "}, %132, %128, p; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48), KG_SIXTEEN(64),
+            KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds),
+            "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
 #else
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128"
-            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63" "}, %64, %65, p; }" :
-            KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) : "l"(kg_describe(a, step, aPanels)),
-            "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels) : "memory");
+    KG_UNROLL for (int n = 0; n < WIDTH; n += 128, sums += 64, b += 128 * 128) {
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
+                KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+                ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+                ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+                ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63" "}, %68, %64, p; }" :
+                KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) : "l"(kg_describe(b, step, bPanels)),
+                "r"((u32)adds), "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
+    }
 #endif
 }
 
-// A warp arrives once in each block of the cluster.
-KG_INLINE void kg_arrive(u64 *barrier) {
+// A warp arrives once in each block of the cluster, if it is due. That takes no branch.
+KG_INLINE void kg_arrive(u64 *barrier, bool due = true) {
     asm volatile("{ .reg .pred p; .reg .b32 there; setp.lt.u32 p, %1, %2; "
             "@p mapa.shared::cluster.u32 there, %0, %1; @p mbarrier.arrive.shared::cluster.b64 _, [there]; }"
-            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "n"(CLUSTER) : "memory");
+            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "r"(due ? CLUSTER : 0) : "memory");
 }
 
 // Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
@@ -911,11 +913,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
     __shared__ __align__(16) i32 slabs[1 * 8 * 16 * SLAB];
     const u32 ring = (KG_SHARED_ADDRESS(unaligned) + 1023) / 1024 * 1024;
     const u32 bytes = (TALL + WIDE) * 128, warps = 8, rank = blockIdx.x % CLUSTER;
-    if (thread < STAGES) kg_open_barrier(full + thread, 1), kg_open_barrier(empty + thread, warps * CLUSTER);
+    const u32 fillers = 1; // the thread that copies, and any warps that compute
+    if (thread < STAGES) kg_open_barrier(full + thread, fillers), kg_open_barrier(empty + thread, warps * CLUSTER);
     kg_cluster_barrier();
     u32 stage = 0, phase = 0;
-    if (thread < 128) {
-        asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+    if (thread < PRODUCERS * 128) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
                 const bool cut = work >= (u32)whole;
@@ -946,8 +949,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             }
         }
     } else {
-        asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
-        const u32 warp = __shfl_sync(~0u, thread / 32 - 4, 0), lane = (u32)thread % 32;
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
+        const u32 warp = __shfl_sync(~0u, thread / 32 - PRODUCERS * 4, 0), lane = (u32)thread % 32;
         i32 sums[KG_SUMS] = {};
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;

@@ -518,8 +518,8 @@ var kgMatmul = launch.Kernel{
 			"&& max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192",
-			"STAGES = 4", "EACH = 4"},
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 256) * ceildiv(N, 256))",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -564,8 +564,8 @@ var kgMatmul = launch.Kernel{
 			"&& max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192",
-			"STAGES = 6", "EACH = 4"},
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1263,7 +1263,8 @@ var kgLinear = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1308,7 +1309,8 @@ var kgLinear = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+			"BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1901,7 +1903,8 @@ var kgGemm = launch.Kernel{
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
-			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2",
 			"LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
@@ -1946,7 +1949,8 @@ var kgGemm = launch.Kernel{
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
-			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1",
 			"LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
@@ -2748,8 +2752,8 @@ var kgLinearInt8 = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192",
-			"STAGES = 4", "EACH = 4"},
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2793,8 +2797,8 @@ var kgLinearInt8 = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192",
-			"STAGES = 6", "EACH = 4"},
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3353,13 +3357,70 @@ var kgLinearInt4 = launch.Kernel{
 		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
 			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && $items > 256 && " +
+			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
+			"!($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit, N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCERS = 2", "PRODUCER_REGISTERS = 80",
+			"CONSUMER_REGISTERS = 176", "RESIDENT = 1", "CLUSTER = 2", "LINES = 256", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
+			"tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) " +
+				"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+				"(ceildiv(K, 64) * 128) <= $scratchLimit, N * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 65536 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 65536", "leftStart = $pending * 4",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = $items > " +
+				"where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) && " +
+				"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+				"(ceildiv(K, 64) * 128) <= $scratchLimit",
+			"rightWhole = K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 512), 8)"},
+		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_pack_left", Block: "512",
+				Groups: "where($leftPacked, ceildiv($items, 256) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_int4_pack_right", Block: "512",
+				Groups: "where($rightPacked, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "linear_int4_groups", Block: "512", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$rightPacked",
+					"$rightWhole"}, Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "$rightPacked",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+				}},
+			{Entry: "linear_int4_finish", Block: "512",
+				Groups: "($works - $whole) / $parts * ceildiv(65536, 512 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
+			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
 			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
-			"LINES = 192", "STAGES = 4", "EACH = 4"},
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3393,13 +3454,69 @@ var kgLinearInt4 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
 			"($items > 64 || $items > 16 && K * N > 4194304) && " +
-			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0 && G % 8 == 0)) && $items > 256 && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0 && G % 8 == 0)) && " +
+			"!($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit, N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCERS = 3", "PRODUCER_REGISTERS = 72",
+			"CONSUMER_REGISTERS = 128", "RESIDENT = 1", "CLUSTER = 1", "LINES = 320", "STAGES = 6", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) " +
+				"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+				"(ceildiv(K, 64) * 128) <= $scratchLimit, N * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 4",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = $items > " +
+				"where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) && " +
+				"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+				"(ceildiv(K, 64) * 128) <= $scratchLimit",
+			"rightWhole = K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 640), 8)"},
+		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_pack_left", Block: "640",
+				Groups: "where($leftPacked, ceildiv($items, 320) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_int4_pack_right", Block: "640",
+				Groups: "where($rightPacked, ceildiv(N, 320) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "linear_int4_groups", Block: "640", Groups: "min($works, $units)",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$rightPacked",
+					"$rightWhole"}, Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "$rightPacked",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+				}},
+			{Entry: "linear_int4_finish", Block: "640",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 640 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0 && G % 8 == 0)) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
 			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
-			"LINES = 192", "STAGES = 6", "EACH = 4"},
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3837,11 +3954,63 @@ var kgGemmTF32 = launch.Kernel{
 		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && m > 128 && " +
 			"n > 32 && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
 			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
-			"min(58 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && m > 256 && " +
+			"min(58 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && " +
+			"!(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit) && " +
+			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+			"where(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit, $items * n * (ceildiv(k, 32) * 128), 0) <= " +
+			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCERS = 2",
+			"PRODUCER_REGISTERS = 80", "CONSUMER_REGISTERS = 176", "RESIDENT = 1", "CLUSTER = 2",
+			"LINES = 256", "STAGES = 4", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 512, " +
+				"min($INNER / 256, ($scratchLimit - " +
+				"(where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+				"where(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+				"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit, $items * n * (ceildiv(k, 32) * 128), 0))) / " +
+				"(max($tail, 1) * 65536 * 4)))), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 65536", "leftStart = $pending * 4",
+			"leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)",
+			"rightPacked = m > 256 && " +
+				"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
+				"(ceildiv(k, 32) * 128) <= $scratchLimit", "joiners = min(min(floorpow2($parts / 8), 512), 8)"},
+		Scratch: "$rightStart + where($rightPacked, $items * n * (ceildiv(k, 32) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_pack_left", Block: "512",
+				Groups: "where($leftPacked, $items * ceildiv(m, 256) * ceildiv(k * 4, 128), 0)",
+				Args:   []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_pack_right", Block: "512",
+				Groups: "where($rightPacked, $items * ceildiv(n, 256) * ceildiv(k * 4, 128), 0)",
+				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_groups", Block: "512", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$rightPacked",
+					"$ROWS", "$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
+						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
+					{"where($rightPacked, -1 - $rightStart, 4)", "k * 4", "n", "$items * $rightPacked",
+						"where($rightPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
+				}},
+			{Entry: "gemm_TF32_finish", Block: "512",
+				Groups: "($works - $whole) / $parts * ceildiv(65536, 512 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && m > 128 && " +
+			"n > 32 && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
+			"min(58 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && " +
 			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2",
 			"LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
@@ -3876,11 +4045,62 @@ var kgGemmTF32 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
 			"(m > 64 || m > 16 && k * n > 4194304) && " +
-			"(n > 32 || m * k > 4194304 && k % 4 == 0 && !(n % 4 == 0)) && m > 256 && " +
+			"(n > 32 || m * k > 4194304 && k % 4 == 0 && !(n % 4 == 0)) && " +
+			"!(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit) && " +
+			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+			"where(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit, $items * n * (ceildiv(k, 32) * 128), 0) <= " +
+			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCERS = 3",
+			"PRODUCER_REGISTERS = 72", "CONSUMER_REGISTERS = 128", "RESIDENT = 1", "CLUSTER = 1",
+			"LINES = 320", "STAGES = 6", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 512, " +
+				"min($INNER / 256, ($scratchLimit - " +
+				"(where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+				"where(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+				"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit, $items * n * (ceildiv(k, 32) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 4)))), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 4",
+			"leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)",
+			"rightPacked = m > 256 && " +
+				"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
+				"(ceildiv(k, 32) * 128) <= $scratchLimit", "joiners = min(min(floorpow2($parts / 8), 640), 8)"},
+		Scratch: "$rightStart + where($rightPacked, $items * n * (ceildiv(k, 32) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_pack_left", Block: "640",
+				Groups: "where($leftPacked, $items * ceildiv(m, 320) * ceildiv(k * 4, 128), 0)",
+				Args:   []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_pack_right", Block: "640",
+				Groups: "where($rightPacked, $items * ceildiv(n, 320) * ceildiv(k * 4, 128), 0)",
+				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_groups", Block: "640", Groups: "min($works, $units)",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$rightPacked",
+					"$ROWS", "$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
+						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
+					{"where($rightPacked, -1 - $rightStart, 4)", "k * 4", "n", "$items * $rightPacked",
+						"where($rightPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
+				}},
+			{Entry: "gemm_TF32_finish", Block: "640",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 640 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+			"(m > 64 || m > 16 && k * n > 4194304) && " +
+			"(n > 32 || m * k > 4194304 && k % 4 == 0 && !(n % 4 == 0)) && " +
 			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1",
 			"LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
@@ -4331,7 +4551,8 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 2"},
+			"BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4384,7 +4605,8 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+			"BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +

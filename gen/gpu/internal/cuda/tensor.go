@@ -36,6 +36,9 @@ type encodedMap [16]uint64
 
 func (d *device) encode(to *encodedMap, m driver.TensorMap) error {
 	const uint8Type, tfloat32Type, rank, noInterleave, swizzle128, promote128, zeroFill = 0, 11, 3, 0, 3, 2, 0
+	if m.Planes == 0 { // the launch has no use for it
+		return nil
+	}
 	element, size := uintptr(uint8Type), int64(1)
 	if m.TF32 {
 		element, size = tfloat32Type, 4

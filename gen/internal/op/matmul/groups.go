@@ -7,8 +7,9 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
-// planWarpGroups adds the plans for wgmma. A large product gains more from packing a computed or unaligned
-// operand into scratch memory, once, than it loses by that pass.
+const warpGroup = 4 * device.Warp
+
+// planWarpGroups adds the plans for wgmma.
 func (t tensorPlanner) planWarpGroups() {
 	tuning := groupTuning
 	wide := tuning.wide / int64(len(t.Dots))
@@ -26,12 +27,12 @@ func (t tensorPlanner) planWarpGroups() {
 		}
 	}
 	cost = cost.AtMost(tuning.maxCost)
-	t.addWarpGroups(wide, tuning.cluster, t.tall().Gt(tuning.rows), t.N.Gt(tuning.minCols), waves(wide, tuning.cluster).Mul(100).Le(waves(tuning.narrow, 1).Mul(cost)))
+	t.addTile(groupTile{wide, tuning.cluster, fusedTuning.crews[tuning.wide]}, t.tall().Gt(tuning.rows), t.N.Gt(tuning.minCols), waves(wide, tuning.cluster).Mul(100).Le(waves(tuning.narrow, 1).Mul(cost)))
 	streamed := formula.All(t.tall().Gt(warpTuning.short.rows()), t.K.Mul(t.N).Gt(tuning.streamedAbove))
 	// Few columns are mostly padding, but that costs less than to read a long left operand an element at a time.
 	lefts := t.Factors[:len(t.Lefts)]
 	thin := formula.All(t.tall().Mul(t.K).Gt(tuning.streamedAbove), t.hasWholeChunks(lefts...), t.hasWholeChunks(t.Factors[len(lefts):]...).Not())
-	t.addWarpGroups(tuning.narrow, 1, t.tall().Gt(tuning.rows/2).Or(streamed), t.N.Gt(tuning.minCols).Or(thin))
+	t.addTile(groupTile{tuning.narrow, 1, fusedTuning.crews[tuning.narrow*int64(len(t.Dots))]}, t.tall().Gt(tuning.rows/2).Or(streamed), t.N.Gt(tuning.minCols).Or(thin))
 }
 
 // A packing is the matrices that a factor's tensor map sees, and their pitch where they have to be packed.
@@ -39,7 +40,7 @@ type packing struct{ needed, planes, lines, rowBytes, pitch *formula.Formula }
 
 func (t tensorPlanner) packing(f factor) packing {
 	pk, length := packing{needed: formula.Number(1), planes: formula.Number(1), lines: t.outer(f)}, t.K
-	if f.Mapped {
+	if f.Mapped || f.InRegisters {
 		pk.needed = t.isAligned(f).Not()
 	}
 	if f.IsLeft && t.Stacked {
@@ -58,14 +59,17 @@ func (pk packing) bytes() *formula.Formula {
 	return formula.Where(pk.needed, pk.planes.Mul(pk.lines, pk.pitch), 0)
 }
 
-func (t tensorPlanner) addWarpGroups(wide, cluster int64, when ...*formula.Formula) {
-	tuning := groupTuning
-	packed := formula.Number(0)
-	for _, f := range t.Factors {
-		if users := inOrder(f.IsLeft, t.N, t.tall())[0]; !f.Mapped {
-			when = append(when, users.Gt(tuning.packAbove))
-		}
-		packed = packed.Add(t.packing(f).bytes())
+// A groupTile has some columns, the blocks of a cluster, and the crew that works its operands out.
+type groupTile struct {
+	wide, cluster int64
+	crew
+}
+
+func (t tensorPlanner) addWarpGroups(tile groupTile, when ...*formula.Formula) {
+	tuning, wide, cluster := groupTuning, tile.wide, tile.cluster
+	packings, packed := t.packings()
+	if !t.Fuses() {
+		tile.crew = fusedTuning.copying
 	}
 	when = append([]*formula.Formula{device.WGMMA, t.volume().Gt(tuning.minVolume)}, append(distinct(when), packed.Le(device.ScratchLimit))...)
 	p := t.add("matmul warp groups", tuning.rows, wide, 1, wide, when...)
@@ -73,30 +77,46 @@ func (t tensorPlanner) addWarpGroups(wide, cluster int64, when ...*formula.Formu
 		return
 	}
 	p.Summary = "A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them."
-	p.SetBlock(tuning.block)
+	if t.Fuses() {
+		p.Summary = "A block stays for many tiles. Warp groups take turns to work slices out into a ring of stages, and two others multiply them."
+	}
+	block := (tile.producers + 2) * warpGroup
+	lines := block * tuning.packChunks / 8
+	p.SetBlock(block)
+	p.Const("PRODUCERS", tile.producers)
+	p.Const("PRODUCER_REGISTERS", tile.producerRegisters)
+	p.Const("CONSUMER_REGISTERS", tile.consumerRegisters)
 	p.Const("RESIDENT", 1)
 	p.Const("CLUSTER", cluster)
-	p.Const("LINES", tuning.packLines)
+	p.Const("LINES", lines)
 	p.Const("STAGES", tuning.ringBytes/t.stageBytes(tuning.rows, wide))
 	clusters := device.Units.Div(cluster)
 	s := t.schedule(p, t.tiling(tuning.rows*cluster, wide, clusters, tuning.tollSlices, device.ScratchLimit.Sub(packed)))
 	used := s.pending.Mul(t.partialBytes())
+	args := append(s.args(), s.works)
 	var maps []plan.TensorMap
-	for _, f := range t.Factors {
-		pk, start := t.packing(f), p.Let(f.Name()+"Start", used)
-		pk.needed = p.Let(f.Name()+"Packed", pk.needed).Formula
+	for i, f := range t.Factors {
+		pk, start := packings[i], p.Let(f.Name()+"Start", used)
+		needed := p.Let(f.Name()+"Packed", pk.needed)
+		pk.needed = needed.Formula
 		used = start.Add(pk.bytes())
-		blocks := pk.planes.Mul(pk.lines.CeilDiv(tuning.packLines), pk.rowBytes.CeilDiv(lineBytes))
-		p.AddPass("pack_"+f.Name(), formula.Where(pk.needed, blocks, 0), s.rows, start)
+		if !f.InRegisters {
+			blocks := pk.planes.Mul(pk.lines.CeilDiv(lines), pk.rowBytes.CeilDiv(lineBytes))
+			p.AddPass("pack_"+f.Name(), formula.Where(pk.needed, blocks, 0), s.rows, start)
+		}
+		if f.Fusable {
+			args = append(args, needed, p.Let(f.Name()+"Whole", t.loadsWhole(f)))
+			pk.planes = pk.planes.Mul(needed) // a map of no planes is left blank
+		}
 		maps = append(maps, plan.TensorMap{
 			Name: f.Name() + "Map", Source: formula.Where(pk.needed, formula.Of(-1).Sub(start), f.Matrices[0].Slot),
 			RowBytes: pk.rowBytes, Rows: pk.lines, Planes: pk.planes, Pitch: formula.Where(pk.needed, pk.pitch, pk.rowBytes),
-			TF32: t.Left.Bytes == 4,
+			TF32: t.Left.Bytes == 4 && !f.InRegisters,
 		})
 	}
 	p.NeedScratch(used)
-	pass := p.AddPass("groups", s.works.AtMost(clusters).Mul(cluster), append(s.args(), s.works)...)
+	pass := p.AddPass("groups", s.works.AtMost(clusters).Mul(cluster), args...)
 	pass.Clustered, pass.Maps = true, maps
 	pass.Shared = formula.Of(tuning.ringBytes + 8*lineBytes) // the ring starts where the swizzle does
-	t.addFinish(p, s, tuning.block)
+	t.addFinish(p, s, block)
 }

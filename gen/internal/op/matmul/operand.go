@@ -120,6 +120,17 @@ func (o *operand) InPieces(run string) map[int]string {
 	return patterns
 }
 
+// InWords is In for a kg_run, whose 16-bit elements come straight from their words.
+func (o *operand) InWords(run string) map[int]string {
+	patterns := o.In(run)
+	for _, x := range o.Matrices {
+		if !x.Packed && !x.Spreads() {
+			patterns[x.Slot] = "kg_element(" + run + ", j)"
+		}
+	}
+	return patterns
+}
+
 // PlainOr is At, but with another pattern for the matrices that are Plain.
 func (o *operand) PlainOr(pattern, outer, inner string) map[int]string {
 	return o.patterns(func(x matrix) string {

@@ -20,6 +20,18 @@ type quantized struct {
 // Whole is the power of two from which a 16-bit format's last place is 1.
 func (f format) Whole() int { return map[string]int{"bf16": 128, "f16": 1024}[f.Name] }
 
+// findQuantized gives the planner factors and a program of its own, which know of those operands.
+func (t *tensorPlanner) findQuantized() {
+	program := *t.program
+	t.program, t.Factors = &program, slices.Clone(t.Factors)
+	for i, f := range t.Factors {
+		if q := t.Left.quantizedOf(t.Variant, f.operand); q != nil && f.AlongInner {
+			t.Factors[i].Quantized = q
+			program.Rights = append(slices.Clip(program.Rights), ir.Operand{Stage: q.Zero}, ir.Operand{Stage: q.Scale})
+		}
+	}
+}
+
 // quantizedOf returns nil for an operand of another form.
 func (f format) quantizedOf(v *plan.Variant, o *operand) *quantized {
 	loose := f.withoutRounding(o)

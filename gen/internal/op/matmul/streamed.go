@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
@@ -24,14 +23,7 @@ func (t tensorPlanner) planStreamed() {
 	}
 	when = append(when, t.K.AtLeast(t.N).Le(math.MaxInt32))
 	t.Streamed, t.Left, t.Right = t.Rights, t.Right, t.Left
-	program := *t.program
-	t.program, t.Factors = &program, slices.Clone(t.Factors)
-	for i, f := range t.Factors {
-		if q := t.Left.quantizedOf(t.Variant, f.operand); q != nil {
-			t.Factors[i].Quantized = q
-			program.Rights = append(slices.Clip(program.Rights), ir.Operand{Stage: q.Zero}, ir.Operand{Stage: q.Scale})
-		}
-	}
+	t.findQuantized()
 	for _, t.Aligned = range []bool{true, false} {
 		aligned := formula.Number(1)
 		if t.Aligned {

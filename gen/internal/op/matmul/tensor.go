@@ -36,7 +36,12 @@ type factor struct {
 	Panels              bool     // whether its lines run along the outer extent instead
 	PerItem             bool
 
-	Quantized *quantized // in the streamed plan, if it has that form
+	Quantized *quantized // if it has that form, in the plans that use it
+
+	// In a plan for wgmma, the producers can work a Fusable factor out, and the consumers do one that is InRegisters.
+	Fusable, InRegisters bool
+	// A producer has so many chunks in flight, where it loads them whole and by element.
+	WholeChunks, SplitChunks int64
 }
 
 // Gathers reports whether neighbours in a line lie a row apart in the matrices.

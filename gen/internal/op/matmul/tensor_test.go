@@ -81,6 +81,28 @@ func TestComputedOperands(t *testing.T) {
 	})
 }
 
+func TestFusedOperands(t *testing.T) {
+	const square, tall, flat = "sm_90 m=4096 k=4096 n=4096 $items=1", "sm_90 m=32768 k=4096 n=256 $items=1", "sm_90 m=128 k=4096 n=16384 $items=1"
+	const huge, odd = "sm_90 m=67584 k=8192 n=4096 $items=1", "sm_90 m=16896 k=4097 n=512 $items=1"
+	const alone, byProducers = "groups PRODUCERS=1", "groups PRODUCERS=2"
+	for _, c := range []struct {
+		left, more, body string
+		want             map[string]string
+	}{
+		{"bfloat16", "", "c = dot(max(a, 0), b)", map[string]string{square: alone, huge: alone, odd: "pack_left groups"}},
+		{"bfloat16", "", "c = dot(toBFloat16(exp(a)), b)", map[string]string{square: "pack_left groups", tall: alone, huge: byProducers}},
+		{"bfloat16", "", "c = dot(a, max(b, 0))", map[string]string{square: "pack_right groups", flat: "groups PRODUCERS=3"}},
+		{"float32", "", "c = dot(toBFloat16(a), b)", map[string]string{square: "pack_left groups", tall: byProducers, huge: byProducers}},
+		{"float32", "", "c = dot(toBFloat16(a), max(b, 0))", map[string]string{square: "pack_left pack_right groups", tall: "pack_right " + byProducers}},
+		// The consumers would work these out from zeros.
+		{"bfloat16", "", "c = dot(toBFloat16(float32(9/int32(a))), b)", map[string]string{tall: byProducers}},
+		{"bfloat16", "checks: off, ", "c = dot(toBFloat16(float32(9/int32(a))), b)", map[string]string{tall: byProducers}},
+		{"bfloat16", "", "x := a; for x < 1 { x *= 2 }; c = dot(toBFloat16(x), b)", map[string]string{tall: byProducers}},
+	} {
+		t.Run(c.body, func(t *testing.T) { plantest.Chooses(t, productOf(c.left, "bfloat16", c.more, c.body), c.want) })
+	}
+}
+
 func TestQuantizedOperands(t *testing.T) {
 	const kernel = `op: matmul, sizes: {K: 256, N: 64}, args: {x: "in [][1][K]bfloat16", w: "in [N][K]uint4", z: "in [N][K/64]uint4",
 		s: "in [N][K/64]bfloat16", f: "in [N][K/64]float32", e: "in [N][K]bfloat16", y: "out [][1][N]float32"}, body: `

@@ -114,8 +114,8 @@ var streamedTuning = struct {
 }{rows: 8, minCols: 32, lines: 2, block: 128, blocksPerUnit: 8}
 
 var groupTuning = struct {
-	block, rows int64 // a producer and two consumers, each of 128 threads and 64 rows
-	ringBytes   int64
+	rows      int64 // of two consumers, each a warp group
+	ringBytes int64
 	// The columns of a tile, over all dots. A cluster shares a wide one's right operands.
 	wide, narrow, cluster int64
 	// A narrow tile's time, in percent of a wide one's. It waits for its copies, and longer
@@ -124,11 +124,25 @@ var groupTuning = struct {
 	minVolume                         int64 // below which mma.sync is done before the ring has filled
 	// A product needs more than minCols columns, and half a tile of rows or a right operand of streamedAbove elements.
 	minCols, streamedAbove int64
-	packAbove              int64 // a computed operand is worth packing if more rows or columns than this use it
-	packLines              int64 // that a block packs
+	packChunks             int64 // that a thread packs
 	tollSlices             int64 // a tiling's toll
 }{
-	block: 384, rows: 128, ringBytes: 192 << 10, wide: 256, narrow: 128, cluster: 2,
+	rows: 128, ringBytes: 192 << 10, wide: 256, narrow: 128, cluster: 2,
 	narrowCost: 58, straddleCost: 20, maxCost: 99, minVolume: 2048,
-	minCols: 32, streamedAbove: 1 << 22, packAbove: 256, packLines: 192, tollSlices: 16,
+	minCols: 32, streamedAbove: 1 << 22, packChunks: 4, tollSlices: 16,
+}
+
+// A crew has so many producers beside two consumers, and the registers of a thread of each.
+type crew struct{ producers, producerRegisters, consumerRegisters int64 }
+
+var fusedTuning = struct {
+	copying       crew           // where tensor maps bring all operands
+	crews         map[int64]crew // otherwise, by the columns of a tile over all dots
+	loadRegisters int64          // that a producer's thread has in flight
+	// Each tile works its operands out again. So one is packed if more than packAbove rows or columns use it,
+	// or more than slowPackAbove where it costs more than lightOperand, or is loaded an element at a time.
+	packAbove, slowPackAbove, lightOperand int64
+}{
+	copying: crew{1, 40, 232}, crews: map[int64]crew{128: {3, 72, 128}, 256: {2, 80, 176}},
+	loadRegisters: 32, packAbove: 1024, slowPackAbove: 256, lightOperand: 8,
 }

@@ -3,7 +3,6 @@ package suite
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -21,7 +20,7 @@ func eachTensorCase(t *testing.T, test func(t *testing.T, dev *gpu.Device, b bat
 	t.Helper()
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		cases := []batch{{product{17, 80, 72}, 2, 0}}
-		if strings.HasPrefix(dev.Info().ID, "cuda") {
+		if isCUDA(dev) {
 			cases = nil
 			for _, offset := range []int{0, 1} {
 				for _, m := range []int{0, 9, 40, 100, 264, 301} {
@@ -95,61 +94,61 @@ func TestTensorStacked(t *testing.T) {
 	})
 }
 
-func TestTensorTurned(t *testing.T) {
-	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
-		x, y := inPairs(1, b.count, b.k*b.m), gputest.Random[int8](2, b.k*b.n)
-		c := gputest.Output[gpu.Float16](t, dev, b.outputs(), b.offset)
-		gputest.Must(t, TensorTurned(dev, b.k, b.n, b.m, amidNaN[gpu.Float16](t, dev, x, b.offset), gputest.View(t, dev, y, b.offset), c))
-		sum := b.sums(
-			func(item, m, k int) float64 { return x[(item*b.k+k)*b.m+m] },
-			func(_, n, k int) float64 { return float64(y[k*b.n+n]) })
-		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) gpu.Float16 { return gpu.ToFloat16(float32(sum(i))) }))
-	})
+func testTurnedTensors(t *testing.T, dev *gpu.Device, b batch) {
+	x, y := inPairs(1, b.count, b.k*b.m), gputest.Random[int8](2, b.k*b.n)
+	c := gputest.Output[gpu.Float16](t, dev, b.outputs(), b.offset)
+	gputest.Must(t, TensorTurned(dev, b.k, b.n, b.m, amidNaN[gpu.Float16](t, dev, x, b.offset), gputest.View(t, dev, y, b.offset), c))
+	sum := b.sums(
+		func(item, m, k int) float64 { return x[(item*b.k+k)*b.m+m] },
+		func(_, n, k int) float64 { return float64(y[k*b.n+n]) })
+	gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) gpu.Float16 { return gpu.ToFloat16(float32(sum(i))) }))
 }
 
-func TestTensorBytes(t *testing.T) {
-	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
-		x := slices.Repeat(gputest.Random[int8](1, 2*b.m*b.k), (b.count+1)/2)[:b.count*b.m*b.k]
-		y := slices.Repeat(gputest.Random[uint8](2, 2*b.k*b.n), (b.count+1)/2)[:b.count*b.k*b.n]
-		c := gputest.Output[int32](t, dev, b.outputs(), b.offset)
-		gputest.Must(t, TensorBytes(dev, b.k, b.n, b.m, gputest.View(t, dev, x, b.offset), gputest.View(t, dev, y, b.offset), c))
-		sum := b.sums(
-			func(item, m, k int) float64 { return float64(x[(item*b.m+m)*b.k+k]) },
-			func(item, n, k int) float64 { return float64(y[(item*b.k+k)*b.n+n]) })
-		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) int32 { return int32(sum(i)) }))
-	})
+func TestTensorTurned(t *testing.T) { eachTensorCase(t, testTurnedTensors) }
+
+func testByteTensors(t *testing.T, dev *gpu.Device, b batch) {
+	x := slices.Repeat(gputest.Random[int8](1, 2*b.m*b.k), (b.count+1)/2)[:b.count*b.m*b.k]
+	y := slices.Repeat(gputest.Random[uint8](2, 2*b.k*b.n), (b.count+1)/2)[:b.count*b.k*b.n]
+	c := gputest.Output[int32](t, dev, b.outputs(), b.offset)
+	gputest.Must(t, TensorBytes(dev, b.k, b.n, b.m, gputest.View(t, dev, x, b.offset), gputest.View(t, dev, y, b.offset), c))
+	sum := b.sums(
+		func(item, m, k int) float64 { return float64(x[(item*b.m+m)*b.k+k]) },
+		func(item, n, k int) float64 { return float64(y[(item*b.k+k)*b.n+n]) })
+	gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) int32 { return int32(sum(i)) }))
 }
 
-func TestTensorRounded(t *testing.T) {
-	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
-		x, y := inPairs(1, b.count, b.m*b.k), inPairs(2, 1, b.n*b.k)
-		// Each scale falls just short of a whole number, to which the operand rounds and which truncation would miss.
-		scale := gputest.Make(b.count, func(i int) float32 { return float32(1+i%2) * (1 - 0x1p-14) })
-		c := gputest.Output[float32](t, dev, b.outputs(), b.offset)
-		gputest.Must(t, TensorRounded(dev, b.k, b.n, b.m, gputest.Upload(t, dev, scale),
-			amidNaN[float32](t, dev, x, b.offset), amidNaN[gpu.BFloat16](t, dev, y, b.offset), c))
-		sum := b.sums(
-			func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] * float64(1+item) },
-			func(_, n, k int) float64 { return max(y[n*b.k+k], 0) })
-		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
-	})
+func TestTensorBytes(t *testing.T) { eachTensorCase(t, testByteTensors) }
+
+func testRoundedTensors(t *testing.T, dev *gpu.Device, b batch) {
+	x, y := inPairs(1, b.count, b.m*b.k), inPairs(2, 1, b.n*b.k)
+	// Each scale falls just short of a whole number, to which the operand rounds and which truncation would miss.
+	scale := gputest.Make(b.count, func(i int) float32 { return float32(1+i%2) * (1 - 0x1p-14) })
+	c := gputest.Output[float32](t, dev, b.outputs(), b.offset)
+	gputest.Must(t, TensorRounded(dev, b.k, b.n, b.m, gputest.Upload(t, dev, scale),
+		amidNaN[float32](t, dev, x, b.offset), amidNaN[gpu.BFloat16](t, dev, y, b.offset), c))
+	sum := b.sums(
+		func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] * float64(1+item) },
+		func(_, n, k int) float64 { return max(y[n*b.k+k], 0) })
+	gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
 }
 
-func TestTensorPaired(t *testing.T) {
-	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
-		group, rowBytes := map[bool]int{true: 16, false: 3}[b.k%16 == 0], (b.k+1)/2
-		x, y, scale := inPairs(1, b.count, b.m*b.k), inPairs(2, 1, b.k*b.n), inPairs(3, 1, b.n*b.k/group)
-		w, c := gputest.Random[uint8](4, b.n*rowBytes), gputest.Output[float32](t, dev, b.outputs(), b.offset)
-		gputest.Must(t, TensorPaired(dev, b.k, b.n, b.m, group, amidNaN[gpu.BFloat16](t, dev, x, b.offset),
-			amidNaN[gpu.BFloat16](t, dev, y, 0), gputest.View(t, dev, w, b.offset), amidNaN[gpu.BFloat16](t, dev, scale, 0), c))
-		sum := b.sums(
-			func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] },
-			func(_, n, k int) float64 {
-				return y[k*b.n+n] - 2*(float64(w[n*rowBytes+k/2]>>(k%2*4)&15)-8)*scale[(n*b.k+k)/group]
-			})
-		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
-	})
+func TestTensorRounded(t *testing.T) { eachTensorCase(t, testRoundedTensors) }
+
+func testPairedTensors(t *testing.T, dev *gpu.Device, b batch) {
+	group, rowBytes := map[bool]int{true: 16, false: 3}[b.k%16 == 0], (b.k+1)/2
+	x, y, scale := inPairs(1, b.count, b.m*b.k), inPairs(2, 1, b.k*b.n), inPairs(3, 1, b.n*b.k/group)
+	w, c := gputest.Random[uint8](4, b.n*rowBytes), gputest.Output[float32](t, dev, b.outputs(), b.offset)
+	gputest.Must(t, TensorPaired(dev, b.k, b.n, b.m, group, amidNaN[gpu.BFloat16](t, dev, x, b.offset),
+		amidNaN[gpu.BFloat16](t, dev, y, 0), gputest.View(t, dev, w, b.offset), amidNaN[gpu.BFloat16](t, dev, scale, 0), c))
+	sum := b.sums(
+		func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] },
+		func(_, n, k int) float64 {
+			return y[k*b.n+n] - 2*(float64(w[n*rowBytes+k/2]>>(k%2*4)&15)-8)*scale[(n*b.k+k)/group]
+		})
+	gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
 }
+
+func TestTensorPaired(t *testing.T) { eachTensorCase(t, testPairedTensors) }
 
 func TestTensorAbreast(t *testing.T) {
 	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
