@@ -194,6 +194,8 @@ KG_INLINE void kg_await(void) {
 #endif
 
 KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 #if KG_PLAN <= 2 || KG_PLAN >= 12
 KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
@@ -523,8 +525,11 @@ KG_INLINE i32 multiplyAdd_fn(i32 sum, i32 a, i32 b) {
 #endif
 
 KG_INLINE T item_fn(T xScale, T wScale, T bias, i32 combined) {
+    T last = kg_where_T(kg_abs_T(xScale) > 7.9228163e+28f, 8.589935e+09f,
+            kg_where_T(kg_abs_T(xScale) > 7.888609e-31f, 2.0f, 1.0f));
+    T first = xScale * kg_where_T(last > 2.0f, 1.1641532e-10f, 1.5f - last / 2.0f);
     i32 dot = combined;
-    return (T)dot * xScale * wScale + bias;
+    return fma((T)dot * first * wScale, last, bias);
 }
 
 #if KG_PLAN != 0

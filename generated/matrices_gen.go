@@ -93,11 +93,11 @@ func Gemm[T gpu.Float16 | gpu.BFloat16 | float32 | float64](q gpu.Queue, m, k, n
 }
 
 // LinearInt8 multiplies each row of x by each row of w, scales the sum by the factors of both
-// rows, and adds bias. The sum wraps at 32 bits.
+// rows, and adds bias.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
-//	K: from 1 to 16777216
+//	K: from 1 to 131071
 //	N: from 1 to 16777216
 //	x: in [][1][K]int8
 //	xScale: in []float32
@@ -108,7 +108,9 @@ func Gemm[T gpu.Float16 | gpu.BFloat16 | float32 | float64](q gpu.Queue, m, k, n
 //
 // The body, for op: matmul, is
 //
-//	y = float32(dot(int32(x), transposed(int32(w))))*xScale*wScale + bias
+//	last := where[float32](abs(xScale) > 0x1p96, 0x1p33, where[float32](abs(xScale) > 0x1p-100, 2, 1))
+//	first := xScale * where[float32](last > 2, 0x1p-33, 1.5-last/2)
+//	y = fma(float32(dot(int32(x), transposed(int32(w))))*first*wScale, last, bias)
 func LinearInt8[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, K, N int, x *gpu.Buffer[int8],
 	xScale *gpu.Buffer[float32], w *gpu.Buffer[int8], wScale *gpu.Buffer[float32], bias, y *gpu.Buffer[T]) error {
 	return kgLinearInt8.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
@@ -188,9 +190,9 @@ var (
 	kgLinear__lines     = []int{31}
 	kgGemm__lines       = []int{45}
 	kgLinearInt8__lines = []int{58}
-	kgLinearInt4__lines = []int{74}
-	kgGemmTF32__lines   = []int{89}
-	kgSwiGLU__lines     = []int{101}
+	kgLinearInt4__lines = []int{78}
+	kgGemmTF32__lines   = []int{93}
+	kgSwiGLU__lines     = []int{105}
 )
 
 var (
@@ -2669,7 +2671,7 @@ func kgGemm__multiplyAdd_2(sum, a, b float64) float64 { return sum + a*b }
 var kgLinearInt8 = launch.Kernel{
 	Name: "linear_int8", Spec: "matrices.yaml", Lines: kgLinearInt8__lines,
 	CUDA: kgLinearInt8__cu, OpenCL: kgLinearInt8__cl,
-	Sizes: []launch.Size{{Name: "K", Min: 1, Max: 16777216}, {Name: "N", Min: 1, Max: 16777216}},
+	Sizes: []launch.Size{{Name: "K", Min: 1, Max: 131071}, {Name: "N", Min: 1, Max: 16777216}},
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem, Length: "K", Scattered: true},
 		{Name: "xScale", Form: launch.PerItem, Scattered: true},
@@ -3078,7 +3080,7 @@ func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[int8](call, 2)
 		wBuf := launch.SliceOf[int8](call, 4)
@@ -3088,7 +3090,7 @@ func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[gpu.Float16](call, 7)[lo*NSize : hi*NSize]
 		var spare [run]int32
 		var space [strip]int32
-		for task := first; task < end; task++ {
+		for task := firstTmp; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
 			totals := space[:width]
@@ -3117,8 +3119,11 @@ func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n].Float32()
+				last := builtin.Where(builtin.Abs(xScale) > 7.9228163e+28, 8.589935e+09,
+					builtin.Where(builtin.Abs(xScale) > 7.888609e-31, float32(2.0), 1.0))
+				first := xScale * builtin.Where(last > 2.0, 1.1641532e-10, 1.5-last/2.0)
 				dot := combined0
-				y := float32(dot)*xScale*wScale + bias
+				y := builtin.FMA32(float32(dot)*first*wScale, last, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
@@ -3134,7 +3139,7 @@ func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[int8](call, 2)
 		wBuf := launch.SliceOf[int8](call, 4)
@@ -3144,7 +3149,7 @@ func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 7)[lo*NSize : hi*NSize]
 		var spare [run]int32
 		var space [strip]int32
-		for task := first; task < end; task++ {
+		for task := firstTmp; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
 			totals := space[:width]
@@ -3173,8 +3178,11 @@ func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n].Float32()
+				last := builtin.Where(builtin.Abs(xScale) > 7.9228163e+28, 8.589935e+09,
+					builtin.Where(builtin.Abs(xScale) > 7.888609e-31, float32(2.0), 1.0))
+				first := xScale * builtin.Where(last > 2.0, 1.1641532e-10, 1.5-last/2.0)
 				dot := combined0
-				y := float32(dot)*xScale*wScale + bias
+				y := builtin.FMA32(float32(dot)*first*wScale, last, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
@@ -3189,7 +3197,7 @@ func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[int8](call, 2)
 		wBuf := launch.SliceOf[int8](call, 4)
@@ -3199,7 +3207,7 @@ func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 7)[lo*NSize : hi*NSize]
 		var spare [run]int32
 		var space [strip]int32
-		for task := first; task < end; task++ {
+		for task := firstTmp; task < end; task++ {
 			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
 			width := builtin.Min(cols-left, strip)
 			totals := space[:width]
@@ -3228,8 +3236,11 @@ func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n]
+				last := builtin.Where(builtin.Abs(xScale) > 7.9228163e+28, 8.589935e+09,
+					builtin.Where(builtin.Abs(xScale) > 7.888609e-31, float32(2.0), 1.0))
+				first := xScale * builtin.Where(last > 2.0, 1.1641532e-10, 1.5-last/2.0)
 				dot := combined0
-				yBuf[(batch*rows+m)*cols+n] = float32(dot)*xScale*wScale + bias
+				yBuf[(batch*rows+m)*cols+n] = builtin.FMA32(float32(dot)*first*wScale, last, bias)
 			}
 		}
 		return 0

@@ -56,11 +56,11 @@ kernels:
     body: c = dot(a, b)
 
   - name: linear_int8
-    doc: multiplies each row of x by each row of w, scales the sum by the factors of both rows, and adds bias. The sum wraps at 32 bits.
+    doc: multiplies each row of x by each row of w, scales the sum by the factors of both rows, and adds bias.
     op: matmul
     type: [float16, bfloat16, float32]
     sizes:
-      K: {min: 1, max: 16777216}
+      K: {min: 1, max: 131071} # so that every sum fits int32
       N: {min: 1, max: 16777216}
     args:
       x: in [][1][K]int8
@@ -69,7 +69,11 @@ kernels:
       wScale: in [N]float32
       bias: in [N]T
       y: out [][1][N]T
-    body: y = float32(dot(int32(x), transposed(int32(w))))*xScale*wScale + bias
+    body: |
+      // This factor comes last, so that no step overflows unless the result does.
+      last := where[float32](abs(xScale) > 0x1p96, 0x1p33, where[float32](abs(xScale) > 0x1p-100, 2, 1))
+      first := xScale * where[float32](last > 2, 0x1p-33, 1.5-last/2)
+      y = fma(float32(dot(int32(x), transposed(int32(w))))*first*wScale, last, bias)
 
   - name: linear_int4
     doc: multiplies each row of x by each row of w, and adds bias. Each G weights share a scale, and each scaled weight is rounded to bfloat16.
