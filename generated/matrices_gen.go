@@ -3103,10 +3103,10 @@ func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
 					factors[i] = int32(x)
 				}
 				for j := range totals {
-					n, sum := left+j, int32(0)
+					n, k, sum := left+j, start, int32(0)
+					wBuf := wBuf[n*inner+k:][:len(factors)]
 					for i, factor := range factors {
-						k := start + i
-						w := wBuf[n*inner+k]
+						w := wBuf[i]
 						share := int32(w)
 						sum = kgLinearInt8__multiplyAdd(sum, factor, share)
 					}
@@ -3162,10 +3162,10 @@ func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
 					factors[i] = int32(x)
 				}
 				for j := range totals {
-					n, sum := left+j, int32(0)
+					n, k, sum := left+j, start, int32(0)
+					wBuf := wBuf[n*inner+k:][:len(factors)]
 					for i, factor := range factors {
-						k := start + i
-						w := wBuf[n*inner+k]
+						w := wBuf[i]
 						share := int32(w)
 						sum = kgLinearInt8__multiplyAdd(sum, factor, share)
 					}
@@ -3220,10 +3220,10 @@ func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
 					factors[i] = int32(x)
 				}
 				for j := range totals {
-					n, sum := left+j, int32(0)
+					n, k, sum := left+j, start, int32(0)
+					wBuf := wBuf[n*inner+k:][:len(factors)]
 					for i, factor := range factors {
-						k := start + i
-						w := wBuf[n*inner+k]
+						w := wBuf[i]
 						share := int32(w)
 						sum = kgLinearInt8__multiplyAdd(sum, factor, share)
 					}
@@ -3804,7 +3804,8 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
 				for j := range totals {
-					n, sum := left+j, float32(0)
+					n, k, sum := left+j, start, float32(0)
+					scaleBuf := scaleBuf[n*inner+k:][:len(factors)]
 					for i, factor := range factors {
 						k := start + i
 						w := (int8(builtin.Nibble(wBuf, n*((inner+1)&^1)+k)<<4) >> 4)
@@ -3823,6 +3824,7 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 					for k := range inner {
 						share := xBuf[(batch*rows+m)*inner+k].Float32()
 						factor := share
+						scaleBuf := scaleBuf[n*inner+k:][:1]
 						w := (int8(builtin.Nibble(wBuf, n*((inner+1)&^1)+k)<<4) >> 4)
 						scale := scaleBuf[n*(inner/group2)+(k/group2)].Float32()
 						share = builtin.ToBFloat16(float32(w) * scale)
@@ -4878,10 +4880,10 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
 				for j := range totals {
-					n, sum := left+j, float32(0)
+					n, k, sum := left+j, start, float32(0)
+					gateBuf := gateBuf[n*inner+k:][:len(factors)]
 					for i, factor := range factors {
-						k := start + i
-						share := gateBuf[n*inner+k].Float32()
+						share := gateBuf[i].Float32()
 						sum = kgSwiGLU__multiplyAdd(sum, factor, share)
 					}
 					totals[j] += sum
@@ -4896,10 +4898,10 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
 				for j := range totals1 {
-					n, sum := left+j, float32(0)
+					n, k, sum := left+j, start, float32(0)
+					upBuf := upBuf[n*inner+k:][:len(factors)]
 					for i, factor := range factors {
-						k := start + i
-						share := upBuf[n*inner+k].Float32()
+						share := upBuf[i].Float32()
 						sum = kgSwiGLU__multiplyAdd1(sum, factor, share)
 					}
 					totals1[j] += sum
@@ -4950,10 +4952,10 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
 				for j := range totals {
-					n, sum := left+j, float32(0)
+					n, k, sum := left+j, start, float32(0)
+					gateBuf := gateBuf[n*inner+k:][:len(factors)]
 					for i, factor := range factors {
-						k := start + i
-						share := gateBuf[n*inner+k].Float32()
+						share := gateBuf[i].Float32()
 						sum = kgSwiGLU__multiplyAdd(sum, factor, share)
 					}
 					totals[j] += sum
@@ -4968,10 +4970,10 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
 				for j := range totals1 {
-					n, sum := left+j, float32(0)
+					n, k, sum := left+j, start, float32(0)
+					upBuf := upBuf[n*inner+k:][:len(factors)]
 					for i, factor := range factors {
-						k := start + i
-						share := upBuf[n*inner+k].Float32()
+						share := upBuf[i].Float32()
 						sum = kgSwiGLU__multiplyAdd1(sum, factor, share)
 					}
 					totals1[j] += sum
@@ -4985,7 +4987,9 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					for k := range inner {
 						share := xBuf[(batch*rows+m)*inner+k].Float32()
 						factor := share
-						share = gateBuf[n*inner+k].Float32()
+						i := 0
+						gateBuf := gateBuf[n*inner+k:][:1]
+						share = gateBuf[i].Float32()
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
@@ -4996,7 +5000,9 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					for k := range inner {
 						share := xBuf[(batch*rows+m)*inner+k].Float32()
 						factor := share
-						share = upBuf[n*inner+k].Float32()
+						i := 0
+						upBuf := upBuf[n*inner+k:][:1]
+						share = upBuf[i].Float32()
 						scaled.Add(factor, share)
 					}
 					combined1 = scaled.Sum()

@@ -37,13 +37,14 @@
 #define COLUMN_BYTES 4
 #define KEY_WORDS 1
 #define ENTRY_ALIGNMENT 4
-#define FAN 20
+#define FAN 8
 #define KEPT 20
 #define GRAIN 1
+#define PROBE 8
+#define KEY_BITS 32
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -58,6 +59,7 @@ typedef unsigned long u64;
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_BITS(from, count) (~(u64)0 >> (64 - (count)) << (from))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT != 2
@@ -271,21 +273,22 @@ KG_INLINE bool kg_precedes(kg_entry a, kg_entry b) {
     return first;
 }
 
-// Counts the entries of a sorted list that precede another.
-KG_INLINE kg_column kg_rank(__global const kg_entry *list, kg_column length, kg_entry entry) {
-    kg_column low = 0, high = length;
-    while (low < high) {
-        const kg_column middle = (low + high) / 2;
-        if (kg_precedes(list[middle], entry)) low = middle + 1;
-        else high = middle;
-    }
-    return low;
+// One step of counting the entries of a sorted list that precede another. They are rank, or up to rest more.
+KG_INLINE kg_column kg_search(__global const kg_entry *list, kg_column rank, kg_column rest, kg_entry entry) {
+    const kg_column middle = rank + (rest + 1) / 2;
+    return kg_precedes(list[middle - 1], entry) ? middle : rank;
 }
 
 #if KG_PLAN <= 2 || (KG_PLAN >= 8 && KG_PLAN <= 10)
-// The first key of an entry, which is a float32. It is NaN for a filler.
+// The highest 32 bits of a key.
+KG_INLINE u32 kg_top(kg_entry entry) {
+    const u64 words = (u64)entry.key.at[KEY_WORDS - 1] << 32 | entry.key.at[KG_MAX(KEY_WORDS - 2, 0)];
+    return words >> (KEY_WORDS > 1 ? (KEY_BITS - 1) % 32 + 1 : 32);
+}
+
+// The float32 whose rank those are. It is NaN for a filler.
 KG_INLINE float kg_edge(kg_entry entry) {
-    const u32 rank = ~entry.key.at[KEY_WORDS - 1];
+    const u32 rank = ~kg_top(entry);
     return kg_frombits_f32(rank >> 31 ? rank ^ 0x80000000u : ~rank);
 }
 #endif
@@ -298,7 +301,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
         __global const char *restrict base_buf_base, i64 base_buf_offset,
         __global const char *restrict baseNorms_buf_base, i64 baseNorms_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, __global char *distances_buf_base, i64 distances_buf_offset, i64 items, i64 rows,
-        i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sampled, i64 before, i64 after, i64 COLS,
+        i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample, i64 phase, i64 COLS,
         __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *queries_buf = (__global const stored_t *)(queries_buf_base + queries_buf_offset);
     __global const stored_t *base_buf = (__global const stored_t *)(base_buf_base + base_buf_offset);
@@ -319,9 +322,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
     __global const float *baseNorms_at = baseNorms_buf;
     __global kg_entry *seeds = (__global kg_entry *)scratch + 2 * spare;
     __global kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
     if (thread == 0) *crowded = 0;
@@ -532,7 +536,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -541,6 +544,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
+            if (wanted) kg_add_shared_u32(crowded, 1);
             KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
             again = *crowded;
             const bool merges = again || turn + 1 == goal;
@@ -551,12 +555,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
                 __global const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 __global const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
@@ -596,10 +603,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
         if (place < longer) entries[(side ^ 1) * spare + target * longer + place] = entry;
     }
@@ -630,12 +644,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
-        if (seeds && place == KEPT - 1) entries[2 * spare + line] = entry;
+        if (seeds && place == KEPT - 1) {
+            entries[2 * spare + line] = entry;
+            entries[2 * spare + line].column += !filler; // so that the entry itself still passes
+        }
         if (seeds || filler || place >= KEPT) continue;
         const i64 batch = line / ROWS, m = line % ROWS, n = entry.column;
         __global const float *baseNorms_at = baseNorms_buf;
@@ -660,7 +684,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
         __global const char *restrict base_buf_base, i64 base_buf_offset,
         __global const char *restrict baseNorms_buf_base, i64 baseNorms_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, __global char *distances_buf_base, i64 distances_buf_offset, i64 items, i64 rows,
-        i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sampled, i64 before, i64 after, i64 COLS,
+        i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample, i64 phase, i64 COLS,
         __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *queries_buf = (__global const stored_t *)(queries_buf_base + queries_buf_offset);
     __global const stored_t *base_buf = (__global const stored_t *)(base_buf_base + base_buf_offset);
@@ -681,9 +705,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
     __global const float *baseNorms_at = baseNorms_buf;
     __global kg_entry *seeds = (__global kg_entry *)scratch + 2 * spare;
     __global kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
     if (thread == 0) *crowded = 0;
@@ -906,7 +931,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -915,6 +939,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
+            if (wanted) kg_add_shared_u32(crowded, 1);
             KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
             again = *crowded;
             const bool merges = again || turn + 1 == goal;
@@ -925,12 +950,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
                 __global const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 __global const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
@@ -975,34 +1003,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
     for (kg_column turn = 0; turn < count; turn++, tile = kg_next_tile(tile, count, cycle)) {
         const i64 end = KG_MIN((i64)(first + tile + 1) * WIDE, COLS);
         for (i64 left = (i64)(first + tile) * WIDE; left < end; left += WIDTH) {
-            const int width = KG_MIN(COLS - left, WIDTH);
-            T totals[HEIGHT][WIDTH] = { {0} };
-            // Short sums, each added to a larger one, keep the error small.
-            for (i64 start = 0; start < INNER; start += 1024) {
-                T sums[HEIGHT][WIDTH] = { {0} };
-                T lefts[HEIGHT];
-                T rights[WIDTH] = {0};
-                for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
-                    for (int i = 0; i < HEIGHT; i++) {
-                        const i64 m = KG_MIN(top + i, rows - 1);
-                        lefts[i] = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                    }
-                    for (int j = 0; j < width; j++) {
-                        rights[j] = right_fn(kg_from_T(base_at[(left + j) * INNER + k]));
-                    }
-                    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
-                        const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
-                        sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
-                    }
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]);
-                }
-            }
             for (i64 m = top; m < top + present; m++) {
                 __global kg_entry *list = lists + (m - top) * parts * length;
-                for (i64 n = left; n < left + width; n++) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
+                for (i64 n = left; n < KG_MIN(left + WIDTH, end); n++) {
+                    T sum = 0;
+                    for (i64 start = 0; start < INNER; start += 1024 * LANES) {
+                        T lanes[LANES] = {0};
+                        const i64 stop = KG_MIN(start + 1024 * LANES, INNER);
+                        i64 k = start;
+                        for (; k + LANES <= stop; k += LANES) {
+                            for (int lane = 0; lane < LANES; lane++) {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
+                                lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
+                            }
+                        }
+                        for (; k < stop; k++) {
+                            const int lane = 0;
+                            const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                            const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
+                            lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
+                        }
+                        for (int count = LANES / 2; count > 0; count /= 2) {
+                            for (int i = 0; i < count; i++) lanes[i] = combine0_fn(lanes[i], lanes[i + count]);
+                        }
+                        sum = combine0_fn(sum, lanes[0]);
+                    }
+                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                         T earlier = 0, recent = 0, a, b;
                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
@@ -1012,9 +1039,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
                             const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
-                        totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                     }
-                    const T combined0 = totals[m - top][n - left];
+                    const T combined0 = sum;
                     kg_entry entry;
                     entry.column = n;
                     entry.key = key_fn(baseNorms_at[n], combined0);
@@ -1054,10 +1081,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
         if (place < longer) entries[(side ^ 1) * spare + target * longer + place] = entry;
     }
@@ -1090,12 +1124,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
-        if (seeds && place == KEPT - 1) entries[2 * spare + line] = entry;
+        if (seeds && place == KEPT - 1) {
+            entries[2 * spare + line] = entry;
+            entries[2 * spare + line].column += !filler; // so that the entry itself still passes
+        }
         if (seeds || filler || place >= KEPT) continue;
         const i64 batch = line / ROWS, m = line % ROWS, n = entry.column;
         __global const float *baseNorms_at = baseNorms_buf;

@@ -37,13 +37,14 @@
 #define COLUMN_BYTES 4
 #define KEY_WORDS 1
 #define ENTRY_ALIGNMENT 4
-#define FAN 20
+#define FAN 8
 #define KEPT 20
 #define GRAIN 1
+#define PROBE 8
+#define KEY_BITS 32
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SM (__CUDA_ARCH__ / 10)
@@ -56,6 +57,7 @@ typedef unsigned long long u64;
 
 #if (KG_VARIANT != 2 && KG_PLAN != 11) || (KG_VARIANT == 2 && KG_PLAN != 3)
 #define KG_BITS(from, count) (~(u64)0 >> (64 - (count)) << (from))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT != 2
@@ -433,21 +435,22 @@ KG_INLINE bool kg_precedes(kg_entry a, kg_entry b) {
     return first;
 }
 
-// Counts the entries of a sorted list that precede another.
-KG_INLINE kg_column kg_rank(const kg_entry *list, kg_column length, kg_entry entry) {
-    kg_column low = 0, high = length;
-    while (low < high) {
-        const kg_column middle = (low + high) / 2;
-        if (kg_precedes(list[middle], entry)) low = middle + 1;
-        else high = middle;
-    }
-    return low;
+// One step of counting the entries of a sorted list that precede another. They are rank, or up to rest more.
+KG_INLINE kg_column kg_search(const kg_entry *list, kg_column rank, kg_column rest, kg_entry entry) {
+    const kg_column middle = rank + (rest + 1) / 2;
+    return kg_precedes(list[middle - 1], entry) ? middle : rank;
 }
 
 #if (KG_VARIANT != 2 && KG_PLAN != 11) || (KG_VARIANT == 2 && KG_PLAN != 3)
-// The first key of an entry, which is a float32. It is NaN for a filler.
+// The highest 32 bits of a key.
+KG_INLINE u32 kg_top(kg_entry entry) {
+    const u64 words = (u64)entry.key.at[KEY_WORDS - 1] << 32 | entry.key.at[KG_MAX(KEY_WORDS - 2, 0)];
+    return words >> (KEY_WORDS > 1 ? (KEY_BITS - 1) % 32 + 1 : 32);
+}
+
+// The float32 whose rank those are. It is NaN for a filler.
 KG_INLINE float kg_edge(kg_entry entry) {
-    const u32 rank = ~entry.key.at[KEY_WORDS - 1];
+    const u32 rank = ~kg_top(entry);
     return kg_frombits_f32(rank >> 31 ? rank ^ 0x80000000u : ~rank);
 }
 #endif
@@ -458,12 +461,12 @@ KG_INLINE float kg_edge(kg_entry entry) {
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const float *__restrict__ queryNorms_buf,
         const stored_t *__restrict__ base_buf, const float *__restrict__ baseNorms_buf, i64 *places_buf,
-        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare,
-        i64 sampled, i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -474,12 +477,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     const float *baseNorms_at = baseNorms_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -543,13 +546,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     T room[1][KG_SUMS];
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncthreads();
     KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
         KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
             const u32 to = KG_MIN(from + RUN, end);
             KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-                __syncthreads();
                 const u32 rightReady = firstStage + stage * bytes;
                 const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
                 asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -561,6 +564,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                 fill(previous);
                 kg_await_sums(sums);
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
             }
             if (INNER > RUN && from > begin) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
@@ -657,7 +663,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -666,8 +671,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -677,17 +681,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -718,10 +724,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
         if (place < longer) entries[(side ^ 1) * spare + target * longer + place] = entry;
     }
@@ -745,12 +758,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
-        if (seeds && place == KEPT - 1) entries[2 * spare + line] = entry;
+        if (seeds && place == KEPT - 1) {
+            entries[2 * spare + line] = entry;
+            entries[2 * spare + line].column += !filler; // so that the entry itself still passes
+        }
         if (seeds || filler || place >= KEPT) continue;
         const i64 batch = line / ROWS, m = line % ROWS, n = entry.column;
         const float *baseNorms_at = baseNorms_buf;
@@ -771,12 +794,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const float *__restrict__ queryNorms_buf,
         const stored_t *__restrict__ base_buf, const float *__restrict__ baseNorms_buf, i64 *places_buf,
-        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare,
-        i64 sampled, i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -787,12 +810,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
     const float *baseNorms_at = baseNorms_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -868,13 +891,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
     T room[1][KG_SUMS];
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncthreads();
     KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
         KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
             const u32 to = KG_MIN(from + RUN, end);
             KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-                __syncthreads();
                 const u32 rightReady = firstStage + stage * bytes;
                 const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
                 asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -886,6 +909,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 fill(previous);
                 kg_await_sums(sums);
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
             }
             if (INNER > RUN && from > begin) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
@@ -982,7 +1008,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -991,8 +1016,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1002,17 +1026,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -1043,10 +1069,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_merge(i6
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
         if (place < longer) entries[(side ^ 1) * spare + target * longer + place] = entry;
     }
@@ -1070,12 +1103,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_finish(i
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
-        if (seeds && place == KEPT - 1) entries[2 * spare + line] = entry;
+        if (seeds && place == KEPT - 1) {
+            entries[2 * spare + line] = entry;
+            entries[2 * spare + line].column += !filler; // so that the entry itself still passes
+        }
         if (seeds || filler || place >= KEPT) continue;
         const i64 batch = line / ROWS, m = line % ROWS, n = entry.column;
         const float *baseNorms_at = baseNorms_buf;
@@ -1096,12 +1139,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_finish(i
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const float *__restrict__ queryNorms_buf,
         const stored_t *__restrict__ base_buf, const float *__restrict__ baseNorms_buf, i64 *places_buf,
-        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare,
-        i64 sampled, i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -1112,12 +1155,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     const float *baseNorms_at = baseNorms_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -1183,13 +1226,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     T room[1][KG_SUMS];
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
     KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
         KG_UNROLL for (int i = 0; i < sizeof(sums) / sizeof(*sums); i++) sums[i] = 0;
         KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
             const u32 to = KG_MIN(from + RUN, end);
             KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                __syncthreads();
                 const u32 rightReady = firstStage + stage * bytes;
                 const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
                 fill(previous);
@@ -1208,6 +1251,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                     }
                 }
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
             }
             if (INNER > RUN && from > begin) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
@@ -1304,7 +1349,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -1313,8 +1357,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1324,17 +1367,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -1351,12 +1396,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const float *__restrict__ queryNorms_buf,
         const stored_t *__restrict__ base_buf, const float *__restrict__ baseNorms_buf, i64 *places_buf,
-        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare,
-        i64 sampled, i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -1367,12 +1412,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
     const float *baseNorms_at = baseNorms_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -1450,13 +1495,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
     T room[1][KG_SUMS];
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
     KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
         KG_UNROLL for (int i = 0; i < sizeof(sums) / sizeof(*sums); i++) sums[i] = 0;
         KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
             const u32 to = KG_MIN(from + RUN, end);
             KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                __syncthreads();
                 const u32 rightReady = firstStage + stage * bytes;
                 const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
                 fill(previous);
@@ -1475,6 +1520,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                     }
                 }
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
             }
             if (INNER > RUN && from > begin) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
@@ -1571,7 +1618,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -1580,8 +1626,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1591,17 +1636,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -1615,13 +1662,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const float *__restrict__ queryNorms_buf,
         const stored_t *__restrict__ base_buf, const float *__restrict__ baseNorms_buf, i64 *places_buf,
-        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare,
-        i64 sampled, i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE + RUN] __align__(16);
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -1632,12 +1679,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
     const float *baseNorms_at = baseNorms_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -1947,7 +1994,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -1956,8 +2002,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1967,17 +2012,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -1991,13 +2038,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const float *__restrict__ queryNorms_buf,
         const stored_t *__restrict__ base_buf, const float *__restrict__ baseNorms_buf, i64 *places_buf,
-        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare,
-        i64 sampled, i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *distances_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE + RUN] __align__(16);
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -2008,12 +2055,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
     const float *baseNorms_at = baseNorms_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -2343,7 +2390,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -2352,8 +2398,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -2363,17 +2408,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -2404,34 +2451,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
     for (kg_column turn = 0; turn < count; turn++, tile = kg_next_tile(tile, count, cycle)) {
         const i64 end = KG_MIN((i64)(first + tile + 1) * WIDE, COLS);
         for (i64 left = (i64)(first + tile) * WIDE; left < end; left += WIDTH) {
-            const int width = KG_MIN(COLS - left, WIDTH);
-            T totals[HEIGHT][WIDTH] = { {0} };
-            // Short sums, each added to a larger one, keep the error small.
-            for (i64 start = 0; start < INNER; start += 1024) {
-                T sums[HEIGHT][WIDTH] = { {0} };
-                T lefts[HEIGHT];
-                T rights[WIDTH] = {0};
-                for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
-                    for (int i = 0; i < HEIGHT; i++) {
-                        const i64 m = KG_MIN(top + i, rows - 1);
-                        lefts[i] = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                    }
-                    for (int j = 0; j < width; j++) {
-                        rights[j] = right_fn(kg_from_T(base_at[(left + j) * INNER + k]));
-                    }
-                    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
-                        const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
-                        sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
-                    }
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]);
-                }
-            }
             for (i64 m = top; m < top + present; m++) {
                 kg_entry *list = lists + (m - top) * parts * length;
-                for (i64 n = left; n < left + width; n++) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
+                for (i64 n = left; n < KG_MIN(left + WIDTH, end); n++) {
+                    T sum = 0;
+                    for (i64 start = 0; start < INNER; start += 1024 * LANES) {
+                        T lanes[LANES] = {0};
+                        const i64 stop = KG_MIN(start + 1024 * LANES, INNER);
+                        i64 k = start;
+                        for (; k + LANES <= stop; k += LANES) {
+                            for (int lane = 0; lane < LANES; lane++) {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
+                                lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
+                            }
+                        }
+                        for (; k < stop; k++) {
+                            const int lane = 0;
+                            const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                            const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
+                            lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
+                        }
+                        for (int count = LANES / 2; count > 0; count /= 2) {
+                            for (int i = 0; i < count; i++) lanes[i] = combine0_fn(lanes[i], lanes[i + count]);
+                        }
+                        sum = combine0_fn(sum, lanes[0]);
+                    }
+                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                         T earlier = 0, recent = 0, a, b;
                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
@@ -2441,9 +2487,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                             const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
-                        totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                     }
-                    const T combined0 = totals[m - top][n - left];
+                    const T combined0 = sum;
                     kg_entry entry;
                     entry.column = n;
                     entry.key = key_fn(baseNorms_at[n], combined0);

@@ -35,13 +35,14 @@
 #define COLUMN_BYTES 4
 #define KEY_WORDS 1
 #define ENTRY_ALIGNMENT 4
-#define FAN 20
+#define FAN 8
 #define KEPT 20
 #define GRAIN 1
+#define PROBE 8
+#define KEY_BITS 32
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -53,6 +54,7 @@ typedef unsigned long long u64;
 
 #if (KG_VARIANT != 2 && KG_PLAN != 11) || (KG_VARIANT == 2 && KG_PLAN != 3)
 #define KG_BITS(from, count) (~(u64)0 >> (64 - (count)) << (from))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT != 2
@@ -416,21 +418,22 @@ KG_INLINE bool kg_precedes(kg_entry a, kg_entry b) {
     return first;
 }
 
-// Counts the entries of a sorted list that precede another.
-KG_INLINE kg_column kg_rank(const kg_entry *list, kg_column length, kg_entry entry) {
-    kg_column low = 0, high = length;
-    while (low < high) {
-        const kg_column middle = (low + high) / 2;
-        if (kg_precedes(list[middle], entry)) low = middle + 1;
-        else high = middle;
-    }
-    return low;
+// One step of counting the entries of a sorted list that precede another. They are rank, or up to rest more.
+KG_INLINE kg_column kg_search(const kg_entry *list, kg_column rank, kg_column rest, kg_entry entry) {
+    const kg_column middle = rank + (rest + 1) / 2;
+    return kg_precedes(list[middle - 1], entry) ? middle : rank;
 }
 
 #if (KG_VARIANT != 2 && KG_PLAN != 11) || (KG_VARIANT == 2 && KG_PLAN != 3)
-// The first key of an entry, which is a float32. It is NaN for a filler.
+// The highest 32 bits of a key.
+KG_INLINE u32 kg_top(kg_entry entry) {
+    const u64 words = (u64)entry.key.at[KEY_WORDS - 1] << 32 | entry.key.at[KG_MAX(KEY_WORDS - 2, 0)];
+    return words >> (KEY_WORDS > 1 ? (KEY_BITS - 1) % 32 + 1 : 32);
+}
+
+// The float32 whose rank those are. It is NaN for a filler.
 KG_INLINE float kg_edge(kg_entry entry) {
-    const u32 rank = ~entry.key.at[KEY_WORDS - 1];
+    const u32 rank = ~kg_top(entry);
     return kg_frombits_f32(rank >> 31 ? rank ^ 0x80000000u : ~rank);
 }
 #endif
@@ -440,12 +443,12 @@ KG_INLINE float kg_edge(kg_entry entry) {
 // kept.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
-        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sampled,
-        i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -455,12 +458,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
     const stored_t *base_at = base_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -524,13 +527,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
     T room[1][KG_SUMS];
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncthreads();
     KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
         KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
             const u32 to = KG_MIN(from + RUN, end);
             KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-                __syncthreads();
                 const u32 rightReady = firstStage + stage * bytes;
                 const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
                 asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -542,6 +545,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 fill(previous);
                 kg_await_sums(sums);
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
             }
             if (INNER > RUN && from > begin) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
@@ -637,7 +643,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -646,8 +651,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -657,17 +661,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -697,10 +703,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
         if (place < longer) entries[(side ^ 1) * spare + target * longer + place] = entry;
     }
@@ -723,12 +736,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
-        if (seeds && place == KEPT - 1) entries[2 * spare + line] = entry;
+        if (seeds && place == KEPT - 1) {
+            entries[2 * spare + line] = entry;
+            entries[2 * spare + line].column += !filler; // so that the entry itself still passes
+        }
         if (seeds || filler || place >= KEPT) continue;
         const i64 batch = line / ROWS, m = line % ROWS, n = entry.column;
         i64 *places_at = places_buf + batch * Top;
@@ -747,12 +770,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
 // kept.
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
-        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sampled,
-        i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -762,12 +785,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
     const stored_t *base_at = base_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -843,13 +866,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
     T room[1][KG_SUMS];
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncthreads();
     KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
         KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
             const u32 to = KG_MIN(from + RUN, end);
             KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-                __syncthreads();
                 const u32 rightReady = firstStage + stage * bytes;
                 const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
                 asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -861,6 +884,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 fill(previous);
                 kg_await_sums(sums);
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
             }
             if (INNER > RUN && from > begin) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
@@ -956,7 +982,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -965,8 +990,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -976,17 +1000,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -1016,10 +1042,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_merge(i64
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
         if (place < longer) entries[(side ^ 1) * spare + target * longer + place] = entry;
     }
@@ -1042,12 +1075,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_finish(i6
         const i64 own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = within % run;
-        for (i64 other = 0; other < KG_MAX(own, siblings) && place < KEPT; other++) {
-            if (filler && other < own) place += run;
-            else if (other != own) place += kg_rank(lists + other * run, run, entry);
+        i64 place = filler ? within : within % run;
+        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+            kg_column ranks[FAN] = {0};
+            KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
+                KG_UNROLL for (int j = 0; j < FAN; j++) {
+                    ranks[j] = kg_search(lists + KG_MIN(from + j, siblings - 1) * run, ranks[j], rest, entry);
+                }
+            }
+            KG_UNROLL for (int j = 0; j < FAN; j++) {
+                if (from + j < siblings && (from + j > own || (from + j < own && !filler))) place += ranks[j];
+            }
         }
-        if (seeds && place == KEPT - 1) entries[2 * spare + line] = entry;
+        if (seeds && place == KEPT - 1) {
+            entries[2 * spare + line] = entry;
+            entries[2 * spare + line].column += !filler; // so that the entry itself still passes
+        }
         if (seeds || filler || place >= KEPT) continue;
         const i64 batch = line / ROWS, m = line % ROWS, n = entry.column;
         i64 *places_at = places_buf + batch * Top;
@@ -1066,12 +1109,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_finish(i6
 // kept.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
-        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sampled,
-        i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -1081,12 +1124,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
     const stored_t *base_at = base_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -1152,13 +1195,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
     T room[1][KG_SUMS];
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
     KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
         KG_UNROLL for (int i = 0; i < sizeof(sums) / sizeof(*sums); i++) sums[i] = 0;
         KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
             const u32 to = KG_MIN(from + RUN, end);
             KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                __syncthreads();
                 const u32 rightReady = firstStage + stage * bytes;
                 const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
                 fill(previous);
@@ -1177,6 +1220,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                     }
                 }
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
             }
             if (INNER > RUN && from > begin) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
@@ -1272,7 +1317,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -1281,8 +1325,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1292,17 +1335,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -1318,12 +1363,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
 // kept.
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
-        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sampled,
-        i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -1333,12 +1378,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
     const stored_t *base_at = base_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -1416,13 +1461,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
     T room[1][KG_SUMS];
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
     KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
         KG_UNROLL for (int i = 0; i < sizeof(sums) / sizeof(*sums); i++) sums[i] = 0;
         KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
             const u32 to = KG_MIN(from + RUN, end);
             KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                __syncthreads();
                 const u32 rightReady = firstStage + stage * bytes;
                 const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
                 fill(previous);
@@ -1441,6 +1486,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                     }
                 }
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
             }
             if (INNER > RUN && from > begin) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
@@ -1536,7 +1583,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -1545,8 +1591,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1556,17 +1601,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -1579,13 +1626,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
 // A block multiplies its rows by one tile of columns after another. Only sums that pass a row's bound are kept.
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
-        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sampled,
-        i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE + RUN] __align__(16);
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -1595,12 +1642,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
     const stored_t *base_at = base_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -1909,7 +1956,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -1918,8 +1964,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1929,17 +1974,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -1952,13 +1999,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
 // A block multiplies its rows by one tile of columns after another. Only sums that pass a row's bound are kept.
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
-        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sampled,
-        i64 before, i64 after, i64 COLS, u8 *scratch) {
+        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE + RUN] __align__(16);
     __shared__ kg_entry bounds[TALL];
-    __shared__ u32 queued[TALL], sides[TALL], crowded[1];
+    __shared__ u32 queued[TALL], sides[TALL];
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
@@ -1968,12 +2015,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
     const stored_t *base_at = base_buf;
     kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
     kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
-    const u32 done = sampled / before, goal = after > 1 ? sampled / after : count;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
     for (int y = thread; y < present; y += BLOCK) {
-        bounds[y] = done ? seeds[batch * rows + top + y] : kg_filler();
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
         queued[y] = sides[y] = 0;
     }
-    if (thread == 0) *crowded = 0;
     KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
         lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
     }
@@ -2302,7 +2349,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                     if (kg_precedes(entry, bounds[y])) {
                         const u32 slot = kg_add_shared_u32(queued + y, 1);
                         if (slot >= QUEUE) {
-                            kg_add_shared_u32(crowded, 1);
                             rest &= ~KG_BITS(i * EACH, EACH);
                             continue;
                         }
@@ -2311,8 +2357,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            __syncthreads();
-            again = *crowded;
+            again = __syncthreads_or(wanted != 0);
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -2322,17 +2367,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 const kg_entry *list = lists + y * parts * length + sides[y] * spare;
                 const kg_entry *queue = queues + y * parts * QUEUE;
                 const kg_entry entry = *(own < length ? list + own : queue + (own - length));
-                u32 place = 0;
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
                 #pragma unroll 4
-                for (u32 i = 0; i < waiting; i++) place += kg_precedes(queue[i], entry);
-                if (place < length) place += own < length ? own : kg_rank(list, length, entry);
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
                 if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
-                if (place == length - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
             }
             __syncthreads();
             KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
                     sides[y] ^= queued[y] > 0, queued[y] = 0;
-            if (thread == 0) *crowded = 0;
             __syncthreads();
         } while (again);
     }
@@ -2361,34 +2408,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
     for (kg_column turn = 0; turn < count; turn++, tile = kg_next_tile(tile, count, cycle)) {
         const i64 end = KG_MIN((i64)(first + tile + 1) * WIDE, COLS);
         for (i64 left = (i64)(first + tile) * WIDE; left < end; left += WIDTH) {
-            const int width = KG_MIN(COLS - left, WIDTH);
-            T totals[HEIGHT][WIDTH] = { {0} };
-            // Short sums, each added to a larger one, keep the error small.
-            for (i64 start = 0; start < INNER; start += 1024) {
-                T sums[HEIGHT][WIDTH] = { {0} };
-                T lefts[HEIGHT];
-                T rights[WIDTH] = {0};
-                for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
-                    for (int i = 0; i < HEIGHT; i++) {
-                        const i64 m = KG_MIN(top + i, rows - 1);
-                        lefts[i] = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                    }
-                    for (int j = 0; j < width; j++) {
-                        rights[j] = right_fn(kg_from_T(base_at[(left + j) * INNER + k]));
-                    }
-                    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH; at++) {
-                        const int i = at / WIDTH, j = i % 2 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
-                        sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
-                    }
-                }
-                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-                    KG_UNROLL for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]);
-                }
-            }
             for (i64 m = top; m < top + present; m++) {
                 kg_entry *list = lists + (m - top) * parts * length;
-                for (i64 n = left; n < left + width; n++) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
+                for (i64 n = left; n < KG_MIN(left + WIDTH, end); n++) {
+                    T sum = 0;
+                    for (i64 start = 0; start < INNER; start += 1024 * LANES) {
+                        T lanes[LANES] = {0};
+                        const i64 stop = KG_MIN(start + 1024 * LANES, INNER);
+                        i64 k = start;
+                        for (; k + LANES <= stop; k += LANES) {
+                            for (int lane = 0; lane < LANES; lane++) {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
+                                lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
+                            }
+                        }
+                        for (; k < stop; k++) {
+                            const int lane = 0;
+                            const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                            const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
+                            lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
+                        }
+                        for (int count = LANES / 2; count > 0; count /= 2) {
+                            for (int i = 0; i < count; i++) lanes[i] = combine0_fn(lanes[i], lanes[i + count]);
+                        }
+                        sum = combine0_fn(sum, lanes[0]);
+                    }
+                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                         T earlier = 0, recent = 0, a, b;
                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
@@ -2398,9 +2444,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
-                        totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                     }
-                    const T combined0 = totals[m - top][n - left];
+                    const T combined0 = sum;
                     kg_entry entry;
                     entry.column = n;
                     entry.key = key_fn(combined0);

@@ -134,8 +134,8 @@ var kgNearestByProduct = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -143,52 +143,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "99328"},
+					"$sample", "0", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "99328"},
+					"$sample", "1", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "99328"},
+					"$sample", "2", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -197,8 +205,8 @@ var kgNearestByProduct = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -206,52 +214,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "99328"},
+					"$sample", "0", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "99328"},
+					"$sample", "1", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "99328"},
+					"$sample", "2", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -260,8 +276,8 @@ var kgNearestByProduct = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -269,52 +285,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "98432"},
+					"$sample", "0", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "98432"},
+					"$sample", "1", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "98432"},
+					"$sample", "2", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -323,8 +347,8 @@ var kgNearestByProduct = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -332,52 +356,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "98432"},
+					"$sample", "0", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "98432"},
+					"$sample", "1", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "98432"},
+					"$sample", "2", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -386,8 +418,8 @@ var kgNearestByProduct = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -395,52 +427,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -449,8 +489,8 @@ var kgNearestByProduct = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -458,52 +498,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -512,8 +560,8 @@ var kgNearestByProduct = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 128", "RESIDENT = 3", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 16) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -521,52 +569,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -574,8 +630,8 @@ var kgNearestByProduct = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 128", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 16) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -583,52 +639,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 32 && D <= 32768 && " +
@@ -638,8 +702,8 @@ var kgNearestByProduct = launch.Kernel{
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 64)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
 			"ACROSS = 16", "LANES = 8", "HEIGHT = 8", "WIDTH = 8", "TALL = 64", "WIDE = 128",
 			"STEP = min(16, floorpow2(($maxShared - 1344) / 1600))", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -647,52 +711,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}},
+					"$sample", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}},
+					"$sample", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}},
+					"$sample", "2", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 8 && (D > 0 && n <= 2147483647) && " +
@@ -701,8 +773,8 @@ var kgNearestByProduct = launch.Kernel{
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 4)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
 			"ACROSS = 128", "LANES = 32", "HEIGHT = 4", "WIDTH = 1", "TALL = 4", "WIDE = 128",
 			"STEP = min(32, floorpow2(($maxShared - 144) / 1072))", "EACH = 1", "BATCH = 1",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 4) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -710,52 +782,60 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}},
+					"$sample", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}},
+					"$sample", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}},
+					"$sample", "2", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && (D > 0 && n <= 2147483647) && " +
@@ -764,8 +844,8 @@ var kgNearestByProduct = launch.Kernel{
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 32)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
 			"ACROSS = 16", "LANES = 8", "HEIGHT = 4", "WIDTH = 4", "TALL = 32", "WIDE = 64",
 			"STEP = min(16, floorpow2(($maxShared - 704) / 832))", "EACH = 4", "BATCH = 4",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 64), 1)",
 			"down = ceildiv($items, 32) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -773,58 +853,66 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 64), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 64)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}},
+					"$sample", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}},
+					"$sample", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}},
+					"$sample", "2", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 1",
-			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = where($cpu, 32, 16)", "TALL = $HEIGHT",
-			"WIDE = 128", "COLUMN_BYTES = 8", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 16", "FAN = 20",
-			"KEPT = Top", "GRAIN = 4096"},
+			"HEIGHT = where($cpu, 4, 1)", "LANES = 16", "WIDTH = where($cpu, 32, 16)", "TALL = $HEIGHT",
+			"WIDE = 128", "COLUMN_BYTES = 8", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 16", "FAN = 8", "KEPT = Top",
+			"GRAIN = 4096"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, $TALL) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -832,28 +920,36 @@ var kgNearestByProduct = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + 1) * 16))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))"},
 		Scratch: "$spare * 2 * 16",
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "1", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 4096), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 4096), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 4096), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 4096), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_product_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 4096), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 4096), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "1",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 4096), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "1",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 4096), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_product_finish", Block: "1",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 4096), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 4096), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}},
 }
@@ -885,10 +981,10 @@ func kgNearestByProduct_float16_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k].Float32()
+							share := baseBuf[i].Float32()
 							sum = kgNearestByProduct__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -927,10 +1023,10 @@ func kgNearestByProduct_float16_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k].Float32()
+							share := baseBuf[i].Float32()
 							sum = kgNearestByProduct__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -977,10 +1073,10 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k].Float32()
+							share := baseBuf[i].Float32()
 							sum = kgNearestByProduct__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -994,7 +1090,9 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 						for k := range inner {
 							share := queriesBuf[(batch*rows+m)*inner+k].Float32()
 							factor := share
-							share = baseBuf[n*inner+k].Float32()
+							i := 0
+							baseBuf := baseBuf[n*inner+k:][:1]
+							share = baseBuf[i].Float32()
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Sum()
@@ -1030,10 +1128,10 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k].Float32()
+							share := baseBuf[i].Float32()
 							sum = kgNearestByProduct__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -1046,7 +1144,9 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 					for k := range inner {
 						share := queriesBuf[(batch*rows+m)*inner+k].Float32()
 						factor := share
-						share = baseBuf[n*inner+k].Float32()
+						i := 0
+						baseBuf := baseBuf[n*inner+k:][:1]
+						share = baseBuf[i].Float32()
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
@@ -1090,10 +1190,10 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k]
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k]
+							share := baseBuf[i]
 							sum = kgNearestByProduct__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -1107,7 +1207,9 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 						for k := range inner {
 							share := queriesBuf[(batch*rows+m)*inner+k]
 							factor := share
-							share = baseBuf[n*inner+k]
+							i := 0
+							baseBuf := baseBuf[n*inner+k:][:1]
+							share = baseBuf[i]
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Sum()
@@ -1143,10 +1245,10 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k]
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k]
+							share := baseBuf[i]
 							sum = kgNearestByProduct__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -1159,7 +1261,9 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 					for k := range inner {
 						share := queriesBuf[(batch*rows+m)*inner+k]
 						factor := share
-						share = baseBuf[n*inner+k]
+						i := 0
+						baseBuf := baseBuf[n*inner+k:][:1]
+						share = baseBuf[i]
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
@@ -1208,8 +1312,8 @@ var kgNearestByDistance = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1217,52 +1321,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "99328"},
+					"$sample", "0", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "99328"},
+					"$sample", "1", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "99328"},
+					"$sample", "2", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1271,8 +1383,8 @@ var kgNearestByDistance = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1280,52 +1392,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "99328"},
+					"$sample", "0", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "99328"},
+					"$sample", "1", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "99328"},
+					"$sample", "2", "$COLS"}, Shared: "99328"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1334,8 +1454,8 @@ var kgNearestByDistance = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1343,52 +1463,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "98432"},
+					"$sample", "0", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "98432"},
+					"$sample", "1", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "98432"},
+					"$sample", "2", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1397,8 +1525,8 @@ var kgNearestByDistance = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1406,52 +1534,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "98432"},
+					"$sample", "0", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "98432"},
+					"$sample", "1", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "98432"},
+					"$sample", "2", "$COLS"}, Shared: "98432"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1460,8 +1596,8 @@ var kgNearestByDistance = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1469,52 +1605,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1523,8 +1667,8 @@ var kgNearestByDistance = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1532,52 +1676,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 256), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 256), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "256",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1586,8 +1738,8 @@ var kgNearestByDistance = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 128", "RESIDENT = 3", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 16) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1595,52 +1747,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
@@ -1648,8 +1808,8 @@ var kgNearestByDistance = launch.Kernel{
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 128", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 16) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1657,52 +1817,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "73856"},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 32 && D <= 32768 && " +
@@ -1712,8 +1880,8 @@ var kgNearestByDistance = launch.Kernel{
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 64)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
 			"ACROSS = 16", "LANES = 8", "HEIGHT = 8", "WIDTH = 8", "TALL = 64", "WIDE = 128",
 			"STEP = min(16, floorpow2(($maxShared - 1344) / 1600))", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1721,52 +1889,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}},
+					"$sample", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}},
+					"$sample", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}},
+					"$sample", "2", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 8 && (D > 0 && n <= 2147483647) && " +
@@ -1775,8 +1951,8 @@ var kgNearestByDistance = launch.Kernel{
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 4)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
 			"ACROSS = 128", "LANES = 32", "HEIGHT = 4", "WIDTH = 1", "TALL = 4", "WIDE = 128",
 			"STEP = min(32, floorpow2(($maxShared - 144) / 1072))", "EACH = 1", "BATCH = 1",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 4) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1784,52 +1960,60 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}},
+					"$sample", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}},
+					"$sample", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}},
+					"$sample", "2", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && (D > 0 && n <= 2147483647) && " +
@@ -1838,8 +2022,8 @@ var kgNearestByDistance = launch.Kernel{
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 32)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
 			"ACROSS = 16", "LANES = 8", "HEIGHT = 4", "WIDTH = 4", "TALL = 32", "WIDE = 64",
 			"STEP = min(16, floorpow2(($maxShared - 704) / 832))", "EACH = 4", "BATCH = 4",
-			"QUEUE = min(max(Top, 16), 128)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 20", "KEPT = Top", "GRAIN = 1"},
+			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
+			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 64), 1)",
 			"down = ceildiv($items, 32) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1847,58 +2031,66 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 64), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 64)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sampled = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts), 0)"},
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
 		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 64) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "2147483647", "64", "$COLS"}},
+					"$sample", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 64 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "($sampled >= 8) * ($down * $parts)",
+			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "64", "8", "$COLS"}},
+					"$sample", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sampled >= 8 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 20), 20) * $KEPT, $spare), 128), 0)",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sampled", "8", "1", "$COLS"}},
+					"$sample", "2", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 128), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "128",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "128",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 1",
-			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = where($cpu, 32, 16)", "TALL = $HEIGHT",
-			"WIDE = 128", "COLUMN_BYTES = 8", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 16", "FAN = 20",
-			"KEPT = Top", "GRAIN = 4096"},
+			"HEIGHT = where($cpu, 4, 1)", "LANES = 16", "WIDTH = where($cpu, 32, 16)", "TALL = $HEIGHT",
+			"WIDE = 128", "COLUMN_BYTES = 8", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 16", "FAN = 8", "KEPT = Top",
+			"GRAIN = 4096"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, $TALL) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -1906,28 +2098,36 @@ var kgNearestByDistance = launch.Kernel{
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + 1) * 16))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 20, max($KEPT, 1), 0))", "rows = $items",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))"},
 		Scratch: "$spare * 2 * 16",
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_distance_select", Block: "1", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 20, " +
-					"ceildiv($items * (ceildiv($parts, 20) * 20) * $length, 4096), 0)",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 4096), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 400, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 20), 20) * 20) * min($length * 20, $KEPT), 4096), 0)",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 4096), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
 			{Entry: "nearest_by_distance_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 8000, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 400), 20) * 20) * min($length * 400, $KEPT), 4096), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 4096), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "1",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 4096), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_distance_merge", Block: "1",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 4096), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
 			{Entry: "nearest_by_distance_finish", Block: "1",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8000), 20) * $KEPT, $spare), 4096), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "0", "$COLS"}},
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 4096), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}},
 }
@@ -1960,10 +2160,10 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k].Float32()
+							share := baseBuf[i].Float32()
 							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -2007,10 +2207,10 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k].Float32()
+							share := baseBuf[i].Float32()
 							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -2061,10 +2261,10 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k].Float32()
+							share := baseBuf[i].Float32()
 							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -2078,7 +2278,9 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 						for k := range inner {
 							share := queriesBuf[(batch*rows+m)*inner+k].Float32()
 							factor := share
-							share = baseBuf[n*inner+k].Float32()
+							i := 0
+							baseBuf := baseBuf[n*inner+k:][:1]
+							share = baseBuf[i].Float32()
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Sum()
@@ -2118,10 +2320,10 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k].Float32()
+							share := baseBuf[i].Float32()
 							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -2134,7 +2336,9 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 					for k := range inner {
 						share := queriesBuf[(batch*rows+m)*inner+k].Float32()
 						factor := share
-						share = baseBuf[n*inner+k].Float32()
+						i := 0
+						baseBuf := baseBuf[n*inner+k:][:1]
+						share = baseBuf[i].Float32()
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
@@ -2182,10 +2386,10 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k]
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k]
+							share := baseBuf[i]
 							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -2199,7 +2403,9 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 						for k := range inner {
 							share := queriesBuf[(batch*rows+m)*inner+k]
 							factor := share
-							share = baseBuf[n*inner+k]
+							i := 0
+							baseBuf := baseBuf[n*inner+k:][:1]
+							share = baseBuf[i]
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Sum()
@@ -2239,10 +2445,10 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 						factors[i] = queriesBuf[(batch*rows+m)*inner+k]
 					}
 					for j := range totals {
-						n, sum := left+j, float32(0)
+						n, k, sum := left+j, start, float32(0)
+						baseBuf := baseBuf[n*inner+k:][:len(factors)]
 						for i, factor := range factors {
-							k := start + i
-							share := baseBuf[n*inner+k]
+							share := baseBuf[i]
 							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
@@ -2255,7 +2461,9 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 					for k := range inner {
 						share := queriesBuf[(batch*rows+m)*inner+k]
 						factor := share
-						share = baseBuf[n*inner+k]
+						i := 0
+						baseBuf := baseBuf[n*inner+k:][:1]
+						share = baseBuf[i]
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()

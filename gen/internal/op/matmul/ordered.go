@@ -19,19 +19,18 @@ var selectionTuning = struct {
 	// Keeping a list costs the square of its length. Where that passes the columns so many times, each tile has its own.
 	sortsAbove int64
 	tollTiles  int64 // what filling its first list costs a part
-	// From so many parts and rows on, a launch on one in so many tiles first finds bounds that all parts share.
-	sampledParts, sampledRows int64
-	samples                   [2]int64
-	fan, merges               int64 // a merge joins fan lists
-	// On a CPU: the columns of a tile, the parts for each core, and the entries that it merges at once.
-	coreWide, coreParts, coreGrain int64
+	// From so many parts and rows on, the parts share bounds: from a sample of one in so many tiles, and a probe of that.
+	sampledParts, sampledRows, sample, probe int64
+	fan, merges                              int64 // a merge joins fan lists
+	// On a CPU: the columns of a tile, the lanes of a sum, the parts for each core, and the entries that it merges at once.
+	coreWide, coreLanes, coreParts, coreGrain int64
 
 	groups, tall, middle, short warpShape
 	large, usual, few           tileShape
 }{
-	lightBody: 48, batch: 8, leastQueue: 16, mostQueue: 128, sortsAbove: 256, tollTiles: 16,
-	sampledParts: 4, sampledRows: 32, samples: [2]int64{64, 8}, fan: 20, merges: 3,
-	coreWide: 128, coreParts: 4, coreGrain: 4096,
+	lightBody: 48, batch: 8, leastQueue: 16, mostQueue: 32, sortsAbove: 256, tollTiles: 16,
+	sampledParts: 4, sampledRows: 32, sample: 8, probe: 8, fan: 8, merges: 5,
+	coreWide: 128, coreLanes: 16, coreParts: 4, coreGrain: 4096,
 	groups: warpShape{8, 1, 1, 128, 3, 2}, tall: warpShape{4, 2, 2, 64, 3, 2},
 	middle: warpShape{2, 4, 2, 32, 3, 2}, short: warpShape{1, 4, 1, 32, 4, 3},
 	large: tileShape{block: 128, across: 16, step: 16, height: 8, width: 8, threads: 384},
@@ -56,12 +55,17 @@ func (m planner) planOrdered() {
 	if p := m.add("matmul ordered loop"); p != nil {
 		p.Summary = "A core takes a few rows and a part of the columns, and keeps a list of the first entries of each row."
 		p.SetBlock(1)
-		tall := p.Const("HEIGHT", m.atMost(m.M, formula.Where(device.CPU, loopTuning.height, 1)))
+		height := formula.Where(device.CPU, loopTuning.height, 1)
+		if !m.Stacked {
+			height = m.atMost(m.M, height)
+		}
+		tall := p.Const("HEIGHT", height)
+		p.Const("LANES", t.coreLanes)
 		p.Const("WIDTH", formula.Where(device.CPU, loopTuning.width, loopTuning.gpuWidth))
 		l := m.defineLists(p, 8, p.Const("TALL", tall), p.Const("WIDE", t.coreWide), device.Units.Mul(t.coreParts), formula.Number(0))
 		l.grain = p.Const("GRAIN", t.coreGrain)
 		p.AddPass("select", l.blocks, l.args...)
-		l.addMerges(formula.Number(1), t.merges, 0)
+		l.addMerges(formula.Number(1), false)
 	}
 }
 
@@ -181,17 +185,13 @@ func (m planner) addQueues(p *productPlan, tall, wide *formula.Formula, each, re
 	l := m.defineLists(p, 4, tall, wide, device.Units.Mul(resident), queue)
 	l.grain = p.Const("GRAIN", 1)
 	samples := formula.All(l.parts.Ge(t.sampledParts), m.tall().Ge(t.sampledRows), l.length.Eq(l.kept))
-	sampled := p.Let("sampled", formula.Where(samples, l.span, 0))
-	before := int64(math.MaxInt32)
-	for _, after := range append(t.samples[:], 1) {
-		runs, merges, seeds := sampled.Ge(after), int64(1), int64(1)
-		if after == 1 {
-			runs, merges, seeds = formula.Number(1), t.merges, 0
-		}
-		args := append(slices.Clip(l.args), sampled, plan.Counter("before", before), plan.Counter("after", after))
-		p.AddPass("select", runs.Mul(l.blocks), args...).Shared = shared
-		l.addMerges(runs, merges, seeds)
-		before = after
+	sample := p.Let("sample", formula.Where(samples, l.span.Div(t.sample), 0))
+	p.Const("PROBE", t.probe)
+	p.Const("KEY_BITS", m.program.Order.Bits)
+	for phase, when := range []*formula.Formula{sample.Gt(0), sample.Gt(0), formula.Number(1)} {
+		args := append(slices.Clip(l.args), sample, plan.Counter("phase", int64(phase)))
+		p.AddPass("select", formula.Where(when, l.blocks, 0), args...).Shared = shared
+		l.addMerges(when, phase < 2)
 	}
 }
 
@@ -251,8 +251,12 @@ func (m planner) defineLists(p *productPlan, column int64, tall, wide, slots, qu
 	return l
 }
 
-// addMerges adds up to so many merges and the finish, for when a condition holds. They follow "locate lists".
-func (l lists) addMerges(when *formula.Formula, merges, seeds int64) {
+// addMerges adds the passes that give the outputs or else the seeds, for when a condition holds. They follow "locate lists".
+func (l lists) addMerges(when *formula.Formula, forSeeds bool) {
+	merges, seeds := selectionTuning.merges, int64(0)
+	if forSeeds {
+		merges, seeds = 1, 1
+	}
 	fan, runs, run := selectionTuning.fan, l.parts.Formula, l.length.Formula
 	add := func(name string, when, entries *formula.Formula, counters ...plan.Value) {
 		blocks := formula.Where(when, entries.CeilDiv(l.grain.Mul(l.p.Passes[0].Block)), 0)

@@ -42,10 +42,15 @@ type dot struct {
 	Shrink string
 	// Redoes says that the code has a place for that, as this variant or another that shares it needs one.
 	Redoes bool
+	// Lines holds, by slot, where the twin finds an element of each right matrix that it cuts into lines.
+	Lines map[int]string
 }
 
 // Sides are the operands of both sides.
 func (pr product) Sides() operands { return slices.Concat(pr.Lefts, pr.Rights) }
+
+// AllAlongInner reports whether every operand lies so.
+func (pr product) AllAlongInner() bool { return pr.Sides().lie(true) }
 
 // Operands are the slots of their matrices.
 func (pr product) Operands() []int { return pr.Sides().Slots() }
@@ -79,6 +84,12 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 			d.Shrink = map[*ir.Type]string{ir.Float32: "5.169879e-26f", ir.Float64: "2.778448436856347e-163"}[state] // 2⁻⁸⁴, 2⁻⁵⁴⁰
 		}
 		d.Redoes = d.Shrink != "" || len(v.Kernel.Types) > 1 && state.Kind == ir.Float
+		d.Lines = map[int]string{}
+		for _, x := range d.Right.Matrices {
+			if x.isCutIntoLines() {
+				d.Lines[x.Slot] = x.twinIndex(v.Kernel.Args[x.Slot].PerItem())
+			}
+		}
 		pr.Dots = append(pr.Dots, d)
 	}
 	outside := arraysOf(v, program, program.Item)
@@ -91,6 +102,9 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 	ok = pr.settleExtents(v, program, outside)
 	return pr, ok
 }
+
+// isCutIntoLines reports whether the twin reads a matrix through a slice of one line, which spares it the bounds checks.
+func (x matrix) isCutIntoLines() bool { return x.outer == "COLS" && x.alongInner && x.Plain() }
 
 // isSmall reports whether an operand fits a float16, or an integer of up to 32 bits.
 func isSmall(v *plan.Variant, o *operand) bool {
@@ -129,7 +143,7 @@ func isSharedInProduct(v *plan.Variant, slot int) bool {
 	return arg.PerItem() && (moved || len(arg.Dims) < 2 || slices.ContainsFunc(slices.Concat(v.Program.Lefts, v.Program.Rights), reads))
 }
 
-// productElement is where the twin finds an element, with batchTmp, mTmp, nTmp and kTmp.
+// productElement is where the twin finds an element, with batchTmp, mTmp, nTmp, kTmp and, within a line, iTmp.
 func productElement(v *plan.Variant, stage *ir.Func, arg spec.Arg) string {
 	switch {
 	case arg.Dims == nil:
@@ -145,6 +159,9 @@ func productElement(v *plan.Variant, stage *ir.Func, arg spec.Arg) string {
 	for _, o := range pr.Sides() {
 		for _, x := range o.Matrices {
 			if o.Stage == stage && v.Kernel.Args[x.Slot].Name == arg.Name {
+				if x.isCutIntoLines() {
+					return "iTmp"
+				}
 				return x.twinIndex(arg.PerItem())
 			}
 		}

@@ -18,7 +18,7 @@ type selection struct {
 	Carried []dot
 	// Light says that the key and the effects are short enough to be compiled for each of a thread's sums.
 	Light bool
-	// Lead, if set, gives the first key, which is a float32 and fills the highest word.
+	// Lead, if set, gives the first key, which is a float32.
 	Lead       *ir.Func
 	Descending bool
 	WarpGroups bool // whether the plan on tensor cores uses wgmma
@@ -66,7 +66,7 @@ func (pr *product) settleSelection(s *shaper, order *ir.Order, item *ir.Func, co
 	pr.Selection.Light = cost <= selectionTuning.lightBody
 }
 
-// leadOf follows the highest word of a key back to the float32 whose rank it is. It returns nil for any other key.
+// leadOf follows the highest word of a key back to the float32 with whose rank it starts. It returns nil for any other key.
 func leadOf(order *ir.Order) (lead *ir.Func, descending bool) {
 	body := order.Key.Body
 	var word ir.Expr
@@ -74,6 +74,9 @@ func leadOf(order *ir.Order) (lead *ir.Func, descending bool) {
 		if assign, ok := s.(*ir.Assign); ok && assign.To.Type() == ir.Uint32 && ir.Root(assign.To).Of == order.Type {
 			word = assign.Value
 		}
+	}
+	if part, ok := word.(*ir.Binary); ok && part.Op == token.SHR {
+		word = part.X
 	}
 	for at := len(body) - 1; at >= 0 && !order.Key.Faults; at-- {
 		declare, ok := body[at].(*ir.Declare)

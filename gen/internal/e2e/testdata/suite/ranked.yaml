@@ -27,7 +27,7 @@ kernels:
       cost: in [N]float32
       at: out [][1][Top]int64
     body: |
-      order(weight*dot(a, b) + cost)
+      order(weight*dot(a, b)+cost, coord(2)%2 == 0)
       at = int64(index())
 
   - name: ranked_pairs

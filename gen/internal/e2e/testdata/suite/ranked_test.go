@@ -121,7 +121,7 @@ func TestRankedByRowAndColumn(t *testing.T) {
 		clear(a[2:r.k])
 		sums := r.product(strided(a, r.k, 0, 1), strided(b, 0, 1, r.n))
 		key := func(i int) float64 { return float64(float32(weight[i/r.n]*sums[i] + cost[i%r.n])) }
-		first := r.firstOfRows(func(i, j int) int { return compareFloats(key(i), key(j)) })
+		first := r.firstOfRows(func(i, j int) int { return cmp.Or(compareFloats(key(i), key(j)), j%r.n%2-i%r.n%2) })
 		brain, single := gputest.FromFloat[gpu.BFloat16], gputest.FromFloat[float32]
 		gputest.Must(t, Cheapest(dev, r.k, r.n, r.top, gputest.View(t, dev, convert(a, brain), offset), gputest.Upload(t, dev, convert(weight, single)),
 			gputest.View(t, dev, convert(b, brain), offset), gputest.View(t, dev, convert(cost, single), offset),
@@ -132,16 +132,17 @@ func TestRankedByRowAndColumn(t *testing.T) {
 func toBytes(x []float64) []int8 { return convert(x, func(v float64) int8 { return int8(v) }) }
 
 func TestRankedPairs(t *testing.T) {
-	eachRanking(t, []ranking{{2, 11, 9, 777, 7}, {1, 33, 4, 300, 7}}, []ranking{{2, 144, 64, 2048, 7}, {1, 70, 100, 9001, 7}}, func(t *testing.T, dev *gpu.Device, r ranking, offset int) {
+	large := []ranking{{2, 144, 64, 2048, 7}, {1, 70, 100, 9001, 7}, {66, 32, 2, 4100, 7}}
+	eachRanking(t, []ranking{{2, 11, 9, 777, 7}, {1, 32, 3, 5000, 7}}, large, func(t *testing.T, dev *gpu.Device, r ranking, offset int) {
 		a, b, c := wholes(1, r.items*r.k*r.m), wholes(2, r.n*r.k), wholes(3, r.k*r.n)
 		xs, ys := r.product(strided(a, r.k*r.m, 1, r.m), strided(b, 0, r.k, 1)), r.product(strided(a, r.k*r.m, 1, r.m), strided(c, 0, 1, r.n))
 		kinds, labels, seen := convert(wholes(4, r.m*r.n), func(v float64) uint8 { return uint8(v + 3) }), gputest.Random[int16](5, r.n), []uint32{0, 0}
-		keys := gputest.Make(len(xs), func(i int) []int {
+		keys := gputest.Make(len(xs), func(i int) [4]int {
 			x, y := int(xs[i]), int(ys[i])
 			seen[y&1]++
-			return []int{-(x >> 63), -int(kinds[i%len(kinds)]), x >> 3, -(100000 / (y + 1000))}
+			return [4]int{-(x >> 63), -int(kinds[i%len(kinds)]), x >> 3, -(100000 / (y + 1000))}
 		})
-		first := r.firstOfRows(func(i, j int) int { return slices.Compare(keys[i], keys[j]) })
+		first := r.firstOfRows(func(i, j int) int { return slices.Compare(keys[i][:], keys[j][:]) })
 		counts := gputest.Upload(t, dev, []uint32{0, 0})
 		gputest.Must(t, RankedPairs(dev, r.m, r.k, r.n, gputest.View(t, dev, toBytes(a), offset), gputest.View(t, dev, toBytes(b), offset),
 			gputest.View(t, dev, toBytes(c), offset), gputest.Upload(t, dev, kinds), gputest.Upload(t, dev, labels),
