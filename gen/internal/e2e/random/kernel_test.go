@@ -17,6 +17,9 @@ type operation struct {
 // quantized is a matmul that suits tensor cores, with extents as arguments and a transposed right operand of 4 bits.
 const quantized = "quantized"
 
+// ranked is a matmul that keeps the first of each row.
+const ranked = "ranked"
+
 var folds = []string{"sum", "minimum", "maximum", "argmin", "argmax", "fold"}
 
 var operations = []operation{
@@ -31,6 +34,7 @@ var operations = []operation{
 	{"histogram", "in []", "in []", "in []", "out []", "", nil},
 	{"matmul", "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes: {M: 5, K: 19, N: 7}", []string{"dot", "dot"}},
 	{quantized, "in [][m][k]", "in [n][k]", "in [n]", "out [][m][n]", "", []string{"dot", "dot"}},
+	{ranked, "in [][M][K]", "in [K][N]", "in [N]", "out [][M][Top]", "sizes: {M: 5, K: 3, N: 150, Top: 20}", []string{"dot", "dot"}},
 }
 
 // A kernel holds many programs, since a build takes seconds. An argument picks the one that runs.
@@ -63,7 +67,7 @@ func newKernel(op operation, seed uint64, programs int) *kernel {
 	for i := range min(len(op.collectives), 3) {
 		k.addCollective(r, fmt.Sprint("result", i))
 	}
-	if op.name == "sort" {
+	if op.name == "sort" || op.name == ranked {
 		k.addOrder(r)
 	}
 	for range programs {
@@ -127,12 +131,15 @@ func (k *kernel) addCollective(r *rand.Rand, name string) {
 // addOrder takes its keys from the inputs alone or from the first stage, as plans store only costly keys.
 func (k *kernel) addOrder(r *rand.Rand) {
 	w := &writer{Rand: r, scope: pick(r, k.inputs(), k.stage("first"))}
+	if k.op.name == ranked {
+		w.scope = slices.Concat(k.inputs()[2:], k.results)
+	}
 	var keys []string
 	for range 1 + r.IntN(2) {
 		t := pick(r, numbers...)
 		keys = append(keys, fmt.Sprintf(pick(r, "%s(%s)", "descending(%s(%s))"), t.name, w.expression(t, 1)))
 	}
-	k.between = "order(" + strings.Join(keys, ", ") + ")\n"
+	k.between += "order(" + strings.Join(keys, ", ") + ")\n"
 }
 
 func (k *kernel) newProgram(seed uint64) program {
@@ -143,7 +150,7 @@ func (k *kernel) newProgram(seed uint64) program {
 		functions.parts = append(functions.parts, w.function())
 	}
 	// Only a stage that runs once for each item can use the result of an atomic call.
-	atomics, once := seed%3 == 0, "last"
+	atomics, once := seed%3 == 0 && k.op.name != ranked, "last"
 	if k.op.name == "reduce" || k.op.name == "columns" {
 		once = "first"
 	}
@@ -161,7 +168,7 @@ func (k *kernel) newProgram(seed uint64) program {
 	case "map":
 		w.exit, last[0].name, last[1].name, last[2].name = "return", "x", "y", "digest"
 		second = stage(6, last, k.inputs())
-	case "matmul", quantized:
+	case "matmul", quantized, ranked:
 		second = stage(4, last, k.inputs()[2:], k.results)
 	case "reduce", "columns":
 		first = stage(3, k.stage("first"), k.inputs())
@@ -224,6 +231,8 @@ func (k *kernel) spec(id int) string {
 		digest = "accum [16]"
 	case quantized:
 		name, args = "matmul", args+"m: int\nk: int\nn: int\n"
+	case ranked:
+		name = "matmul"
 	}
 	for i, form := range []string{k.op.a, k.op.b, k.op.c, k.op.out, k.op.out} {
 		args += fmt.Sprintf("%c: %s%s\n", "abcxy"[i], form, k.elements[i].stored)

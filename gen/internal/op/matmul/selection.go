@@ -46,7 +46,7 @@ func (pr *product) settleSelection(s *shaper, order *ir.Order, item *ir.Func, co
 	kept := first.Dims[1]
 	pr.Selection.Kept = kept.Fold(s.Sizes)
 	if !s.same(kept.Formula, cols.Formula) {
-		s.AddRule(kept.Pos, kept.Le(cols.Formula), "%s keeps %s of each row, so %[2]s must be at most %s", first.Name.Text, kept, cols)
+		s.AddRule(kept.Pos, kept.Le(cols.Formula), "%s keeps %s of each row, which must be at most its %s columns", first.Name.Text, kept, cols)
 	}
 	if op, _ := kept.Parts(); op != "" || s.Kernel.Varies(kept.Formula) {
 		s.AddRule(kept.Pos, kept.Ge(0), "the extent %s must be 0 or more", kept)

@@ -129,14 +129,18 @@ func cumsum[V integer](v V) V                       { return running(v, 0, add, 
 func scan[V any](v, identity V, f func(V, V) V) V   { return running(v, identity, f, true) }
 func exscan[V any](v, identity V, f func(V, V) V) V { return running(v, identity, f, false) }
 
-// orderedPlace is where the item that ran last belongs.
-var orderedPlace int
+// orderedPlace is where the item that ran last belongs, and orderedKeys why.
+var (
+	orderedPlace int
+	orderedKeys  []any
+)
 
 type descended struct{ key any }
 
 func descending(key any) descended { return descended{key} }
 
 func order(keys ...any) {
+	orderedKeys = keys
 	orderedPlace = collective(keys, func(all [][]any) []int {
 		items, places := make([]int, len(all)), make([]int, len(all))
 		for i := range items {

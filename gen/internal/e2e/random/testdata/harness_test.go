@@ -49,6 +49,10 @@ var layouts = map[string]layout{
 		row, column, inner := i/19/7, i/19%7, i%19
 		return row*19 + inner, inner*7 + column, column, i / 19
 	}},
+	"ranked": {2 * 5 * rankedRow * 3, 3, func(i int) (a, b, c, out int) {
+		row, column, inner := i/3/rankedRow, i/3%rankedRow, i%3
+		return row*3 + inner, inner*rankedRow + column, column, row*rankedTop + rankedTop - 1
+	}},
 	"quantized": {9 * 5 * 7 * packedRow, packedRow, func(i int) (a, b, c, out int) {
 		row, column, inner := i/packedRow/7, i/packedRow%7, i%packedRow
 		return row*packedRow + inner, column*packedRow + inner, column, i / packedRow
@@ -125,6 +129,10 @@ func (s *subject) verdict(program int) *verdict {
 	l, v := layouts[s.op], &verdict{columns: s.columns(s.seeds[program]), survives: true}
 	if s.op == "map" {
 		s.replacePanics(program, v)
+	}
+	if s.op == "ranked" {
+		s.rankRows(program, v)
+		return v
 	}
 	bins := s.emptyBins()
 	for first := 0; first < l.runs && v.survives; first += l.group {

@@ -162,7 +162,7 @@ func TestRankedFaultsAndLimits(t *testing.T) {
 				gputest.Upload(t, dev, make([]uint8, m*n)), gputest.Upload(t, dev, make([]int16, labels)),
 				gputest.Output[int16](t, dev, 7*m, 0), gputest.Output[int32](t, dev, 7*m, 0), gputest.Upload(t, dev, []uint32{0, 0})), dev.Sync())
 		}
-		gputest.Fails(t, run(6, 6, 0), gpu.ErrArgument, "label keeps Top of each row, so Top must be at most n, but n is 6")
+		gputest.Fails(t, run(6, 6, 0), gpu.ErrArgument, "label keeps Top of each row, which must be at most its n columns, but n is 6")
 		gputest.Must(t, run(300, 300, 0))
 		gputest.Fails(t, run(300, 299, 0), gpu.ErrFault, "index out of range") // in a column that is dropped
 		gputest.Fails(t, run(300, 300, -10), gpu.ErrFault, "divide by zero")
