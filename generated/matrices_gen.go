@@ -3804,8 +3804,7 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
 				for j := range totals {
-					n, k, sum := left+j, start, float32(0)
-					scaleBuf := scaleBuf[n*inner+k:][:len(factors)]
+					n, sum := left+j, float32(0)
 					for i, factor := range factors {
 						k := start + i
 						w := (int8(builtin.Nibble(wBuf, n*((inner+1)&^1)+k)<<4) >> 4)
@@ -3824,7 +3823,6 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 					for k := range inner {
 						share := xBuf[(batch*rows+m)*inner+k].Float32()
 						factor := share
-						scaleBuf := scaleBuf[n*inner+k:][:1]
 						w := (int8(builtin.Nibble(wBuf, n*((inner+1)&^1)+k)<<4) >> 4)
 						scale := scaleBuf[n*(inner/group2)+(k/group2)].Float32()
 						share = builtin.ToBFloat16(float32(w) * scale)

@@ -119,7 +119,7 @@ var kgNearestByProduct = launch.Kernel{
 	},
 	Rules: []launch.Rule{
 		{Holds: "n >= 0", Says: "the extent n must be 0 or more"},
-		{Holds: "Top <= n", Says: "places keeps Top of each row, so Top must be at most n"},
+		{Holds: "Top <= n", Says: "places keeps Top of each row, which must be at most its n columns"},
 	},
 	Orders: true,
 	Variants: []launch.Variant{
@@ -1297,7 +1297,7 @@ var kgNearestByDistance = launch.Kernel{
 	},
 	Rules: []launch.Rule{
 		{Holds: "n >= 0", Says: "the extent n must be 0 or more"},
-		{Holds: "Top <= n", Says: "places keeps Top of each row, so Top must be at most n"},
+		{Holds: "Top <= n", Says: "places keeps Top of each row, which must be at most its n columns"},
 	},
 	Orders: true,
 	Variants: []launch.Variant{

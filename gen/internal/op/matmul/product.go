@@ -31,6 +31,8 @@ type product struct {
 	Tensor tensorProduct
 	// Selection is for a body that calls order.
 	Selection selection
+
+	args []spec.Arg
 }
 
 // A dot is one of the program's products.
@@ -42,8 +44,6 @@ type dot struct {
 	Shrink string
 	// Redoes says that the code has a place for that, as this variant or another that shares it needs one.
 	Redoes bool
-	// Lines holds, by slot, where the twin finds an element of each right matrix that it cuts into lines.
-	Lines map[int]string
 }
 
 // Sides are the operands of both sides.
@@ -84,12 +84,6 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 			d.Shrink = map[*ir.Type]string{ir.Float32: "5.169879e-26f", ir.Float64: "2.778448436856347e-163"}[state] // 2⁻⁸⁴, 2⁻⁵⁴⁰
 		}
 		d.Redoes = d.Shrink != "" || len(v.Kernel.Types) > 1 && state.Kind == ir.Float
-		d.Lines = map[int]string{}
-		for _, x := range d.Right.Matrices {
-			if x.isCutIntoLines() {
-				d.Lines[x.Slot] = x.twinIndex(v.Kernel.Args[x.Slot].PerItem())
-			}
-		}
 		pr.Dots = append(pr.Dots, d)
 	}
 	outside := arraysOf(v, program, program.Item)
@@ -98,13 +92,25 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 	}
 	pr.Arrays = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pr.Operands(), outside))))
 	pr.Own = slices.DeleteFunc(slices.Clone(outside), func(slot int) bool { return len(v.Kernel.Args[slot].Dims) == 1 })
-	pr.Stacked = pr.stacks(v.Kernel.Args)
+	pr.args = v.Kernel.Args
+	pr.Stacked = pr.stacks()
 	ok = pr.settleExtents(v, program, outside)
 	return pr, ok
 }
 
 // isCutIntoLines reports whether the twin reads a matrix through a slice of one line, which spares it the bounds checks.
 func (x matrix) isCutIntoLines() bool { return x.outer == "COLS" && x.alongInner && x.Plain() }
+
+// Lines holds, by slot, where the twin finds an element of each of an operand's matrices that it cuts into lines.
+func (pr product) Lines(o *operand) map[int]string {
+	lines := map[int]string{}
+	for _, x := range o.Matrices {
+		if x.isCutIntoLines() {
+			lines[x.Slot] = x.twinIndex(pr.args[x.Slot].PerItem())
+		}
+	}
+	return lines
+}
 
 // isSmall reports whether an operand fits a float16, or an integer of up to 32 bits.
 func isSmall(v *plan.Variant, o *operand) bool {
@@ -121,8 +127,8 @@ func isSmall(v *plan.Variant, o *operand) bool {
 
 // stacks reports whether the arguments that differ by item are just those whose rows are the output's,
 // and single values that no operand uses.
-func (pr product) stacks(args []spec.Arg) bool {
-	for slot, arg := range args {
+func (pr product) stacks() bool {
+	for slot, arg := range pr.args {
 		uses := func(o *operand) bool { return plan.Param(o.Stage, ir.Argument, slot) != nil }
 		if kit.IsByRow(arg) && !slices.ContainsFunc(pr.Sides(), uses) {
 			continue
