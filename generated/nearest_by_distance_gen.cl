@@ -589,22 +589,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
         i64 length, i64 spare, i64 merges, i64 COLS, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     __global kg_entry *entries = (__global kg_entry *)scratch;
     const i64 begin = ((i64)get_group_id(0) * BLOCK + thread) * GRAIN;
-    const i64 merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, KEPT);
+    const kg_column merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, (kg_column)KEPT);
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * merged * FAN * run); at++) {
-        const i64 target = at / (FAN * run), within = at % (FAN * run), eldest = target % merged * FAN;
-        const i64 siblings = KG_MIN(runs - eldest, FAN);
+        const i64 target = at / (FAN * run);
+        const kg_column within = at % (FAN * run), eldest = target % merged * FAN;
+        const kg_column siblings = KG_MIN(runs - eldest, (kg_column)FAN);
         __global const kg_entry *lists = entries + side * spare + (target / merged * runs + eldest) * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -632,20 +633,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
     __global float *distances_buf = (__global float *)(distances_buf_base + distances_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     __global kg_entry *entries = (__global kg_entry *)scratch;
     const i64 begin = ((i64)get_group_id(0) * BLOCK + thread) * GRAIN;
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * runs * run); at++) {
-        const i64 line = at / (runs * run), within = at % (runs * run), siblings = runs;
+        const i64 line = at / (runs * run);
+        const kg_column within = at % (runs * run), siblings = runs;
         __global const kg_entry *lists = entries + side * spare + line * runs * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -1067,22 +1069,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     __global kg_entry *entries = (__global kg_entry *)scratch;
     const i64 begin = ((i64)get_group_id(0) * BLOCK + thread) * GRAIN;
-    const i64 merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, KEPT);
+    const kg_column merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, (kg_column)KEPT);
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * merged * FAN * run); at++) {
-        const i64 target = at / (FAN * run), within = at % (FAN * run), eldest = target % merged * FAN;
-        const i64 siblings = KG_MIN(runs - eldest, FAN);
+        const i64 target = at / (FAN * run);
+        const kg_column within = at % (FAN * run), eldest = target % merged * FAN;
+        const kg_column siblings = KG_MIN(runs - eldest, (kg_column)FAN);
         __global const kg_entry *lists = entries + side * spare + (target / merged * runs + eldest) * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -1112,20 +1115,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_dist
     __global float *distances_buf = (__global float *)(distances_buf_base + distances_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     __global kg_entry *entries = (__global kg_entry *)scratch;
     const i64 begin = ((i64)get_group_id(0) * BLOCK + thread) * GRAIN;
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * runs * run); at++) {
-        const i64 line = at / (runs * run), within = at % (runs * run), siblings = runs;
+        const i64 line = at / (runs * run);
+        const kg_column within = at % (runs * run), siblings = runs;
         __global const kg_entry *lists = entries + side * spare + line * runs * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {

@@ -671,7 +671,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -710,22 +710,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ base_buf, const float *__restrict__ baseNorms_buf, i64 *places_buf,
         float *distances_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     kg_entry *entries = (kg_entry *)scratch;
     const i64 begin = ((i64)blockIdx.x * BLOCK + thread) * GRAIN;
-    const i64 merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, KEPT);
+    const kg_column merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, (kg_column)KEPT);
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * merged * FAN * run); at++) {
-        const i64 target = at / (FAN * run), within = at % (FAN * run), eldest = target % merged * FAN;
-        const i64 siblings = KG_MIN(runs - eldest, FAN);
+        const i64 target = at / (FAN * run);
+        const kg_column within = at % (FAN * run), eldest = target % merged * FAN;
+        const kg_column siblings = KG_MIN(runs - eldest, (kg_column)FAN);
         const kg_entry *lists = entries + side * spare + (target / merged * runs + eldest) * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -746,20 +747,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         float *distances_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 seeds, i64 COLS,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     kg_entry *entries = (kg_entry *)scratch;
     const i64 begin = ((i64)blockIdx.x * BLOCK + thread) * GRAIN;
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * runs * run); at++) {
-        const i64 line = at / (runs * run), within = at % (runs * run), siblings = runs;
+        const i64 line = at / (runs * run);
+        const kg_column within = at % (runs * run), siblings = runs;
         const kg_entry *lists = entries + side * spare + line * runs * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -1016,7 +1018,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1055,22 +1057,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_merge(i6
         const stored_t *__restrict__ base_buf, const float *__restrict__ baseNorms_buf, i64 *places_buf,
         float *distances_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     kg_entry *entries = (kg_entry *)scratch;
     const i64 begin = ((i64)blockIdx.x * BLOCK + thread) * GRAIN;
-    const i64 merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, KEPT);
+    const kg_column merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, (kg_column)KEPT);
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * merged * FAN * run); at++) {
-        const i64 target = at / (FAN * run), within = at % (FAN * run), eldest = target % merged * FAN;
-        const i64 siblings = KG_MIN(runs - eldest, FAN);
+        const i64 target = at / (FAN * run);
+        const kg_column within = at % (FAN * run), eldest = target % merged * FAN;
+        const kg_column siblings = KG_MIN(runs - eldest, (kg_column)FAN);
         const kg_entry *lists = entries + side * spare + (target / merged * runs + eldest) * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -1091,20 +1094,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_finish(i
         float *distances_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 seeds, i64 COLS,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     kg_entry *entries = (kg_entry *)scratch;
     const i64 begin = ((i64)blockIdx.x * BLOCK + thread) * GRAIN;
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * runs * run); at++) {
-        const i64 line = at / (runs * run), within = at % (runs * run), siblings = runs;
+        const i64 line = at / (runs * run);
+        const kg_column within = at % (runs * run), siblings = runs;
         const kg_entry *lists = entries + side * spare + line * runs * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -1357,7 +1361,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1626,7 +1630,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -2002,7 +2006,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -2398,7 +2402,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_distance_select(i
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {

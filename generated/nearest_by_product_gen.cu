@@ -651,7 +651,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -689,22 +689,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     kg_entry *entries = (kg_entry *)scratch;
     const i64 begin = ((i64)blockIdx.x * BLOCK + thread) * GRAIN;
-    const i64 merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, KEPT);
+    const kg_column merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, (kg_column)KEPT);
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * merged * FAN * run); at++) {
-        const i64 target = at / (FAN * run), within = at % (FAN * run), eldest = target % merged * FAN;
-        const i64 siblings = KG_MIN(runs - eldest, FAN);
+        const i64 target = at / (FAN * run);
+        const kg_column within = at % (FAN * run), eldest = target % merged * FAN;
+        const kg_column siblings = KG_MIN(runs - eldest, (kg_column)FAN);
         const kg_entry *lists = entries + side * spare + (target / merged * runs + eldest) * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -724,20 +725,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 seeds, i64 COLS,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     kg_entry *entries = (kg_entry *)scratch;
     const i64 begin = ((i64)blockIdx.x * BLOCK + thread) * GRAIN;
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * runs * run); at++) {
-        const i64 line = at / (runs * run), within = at % (runs * run), siblings = runs;
+        const i64 line = at / (runs * run);
+        const kg_column within = at % (runs * run), siblings = runs;
         const kg_entry *lists = entries + side * spare + line * runs * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -990,7 +992,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1028,22 +1030,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_merge(i64
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 COLS, u8 *scratch) {
     const int thread = threadIdx.x;
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     kg_entry *entries = (kg_entry *)scratch;
     const i64 begin = ((i64)blockIdx.x * BLOCK + thread) * GRAIN;
-    const i64 merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, KEPT);
+    const kg_column merged = (runs + FAN - 1) / FAN, longer = KG_MIN(run * FAN, (kg_column)KEPT);
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * merged * FAN * run); at++) {
-        const i64 target = at / (FAN * run), within = at % (FAN * run), eldest = target % merged * FAN;
-        const i64 siblings = KG_MIN(runs - eldest, FAN);
+        const i64 target = at / (FAN * run);
+        const kg_column within = at % (FAN * run), eldest = target % merged * FAN;
+        const kg_column siblings = KG_MIN(runs - eldest, (kg_column)FAN);
         const kg_entry *lists = entries + side * spare + (target / merged * runs + eldest) * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -1063,20 +1066,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_finish(i6
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 seeds, i64 COLS,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    i64 runs = parts, run = length, side = 0;
+    kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
-        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, KEPT), side ^= 1;
+        runs = (runs + FAN - 1) / FAN, run = KG_MIN(run * FAN, (kg_column)KEPT), side ^= 1;
     }
     kg_entry *entries = (kg_entry *)scratch;
     const i64 begin = ((i64)blockIdx.x * BLOCK + thread) * GRAIN;
     for (i64 at = begin; at < KG_MIN(begin + GRAIN, items * ROWS * runs * run); at++) {
-        const i64 line = at / (runs * run), within = at % (runs * run), siblings = runs;
+        const i64 line = at / (runs * run);
+        const kg_column within = at % (runs * run), siblings = runs;
         const kg_entry *lists = entries + side * spare + line * runs * run;
-        const i64 own = within / run;
+        const kg_column own = within / run;
         const kg_entry entry = own < siblings ? lists[within] : kg_filler();
         const bool filler = entry.column == kg_filler().column;
-        i64 place = filler ? within : within % run;
-        KG_NO_UNROLL for (i64 from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
+        kg_column place = filler ? within : within % run;
+        KG_NO_UNROLL for (kg_column from = 0; from < siblings && siblings > 1 && place < KEPT; from += FAN) {
             kg_column ranks[FAN] = {0};
             KG_NO_UNROLL for (kg_column rest = run; rest > 0; rest /= 2) {
                 KG_UNROLL for (int j = 0; j < FAN; j++) {
@@ -1325,7 +1329,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1591,7 +1595,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -1964,7 +1968,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
@@ -2357,7 +2361,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
             }
-            again = __syncthreads_or(wanted != 0);
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
             const bool merges = again || turn + 1 == goal;
             if (!merges) break;
             KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {

@@ -130,7 +130,7 @@ var kgNearestByProduct = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && $items > 64 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32",
@@ -201,7 +201,7 @@ var kgNearestByProduct = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 2147483647)",
+			"(D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32", "BATCH = 8",
@@ -272,7 +272,7 @@ var kgNearestByProduct = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && $items > 64 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16",
@@ -343,7 +343,7 @@ var kgNearestByProduct = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 2147483647)",
+			"(D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16", "BATCH = 8",
@@ -414,7 +414,7 @@ var kgNearestByProduct = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && $items > 16 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8",
@@ -485,7 +485,7 @@ var kgNearestByProduct = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && $items > 16 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 2147483647)",
+			"(D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8", "BATCH = 8",
@@ -556,7 +556,7 @@ var kgNearestByProduct = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 128", "RESIDENT = 3", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8",
@@ -626,7 +626,7 @@ var kgNearestByProduct = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$tensorCores >= 1 && max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+		When:     "$tensorCores >= 1 && max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 128", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8", "BATCH = 8",
@@ -696,7 +696,7 @@ var kgNearestByProduct = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 32 && D <= 32768 && " +
-			"max($items, n) <= 4294967295 / max(D, 1) && (D > 0 && n <= 2147483647) && " +
+			"max($items, n) <= 4294967295 / max(D, 1) && (D > 0 && n <= 1073741824) && " +
 			"$STEP >= max(max($LEFT_VECTOR, $VECTOR), 2)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 4",
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 64)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
@@ -767,7 +767,7 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && $items <= 8 && (D > 0 && n <= 2147483647) && " +
+		When: "!$cpu && $maxBlock >= 128 && $items <= 8 && (D > 0 && n <= 1073741824) && " +
 			"$STEP >= max(max($LEFT_VECTOR, $VECTOR), 2)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 1",
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 4)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
@@ -838,7 +838,7 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && (D > 0 && n <= 2147483647) && " +
+		When: "!$cpu && $maxBlock >= 128 && (D > 0 && n <= 1073741824) && " +
 			"$STEP >= max(max($LEFT_VECTOR, $VECTOR), 2)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 4",
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 32)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
@@ -1308,7 +1308,7 @@ var kgNearestByDistance = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && $items > 64 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 8 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32",
@@ -1379,7 +1379,7 @@ var kgNearestByDistance = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 2147483647)",
+			"(D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32", "BATCH = 8",
@@ -1450,7 +1450,7 @@ var kgNearestByDistance = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && $items > 64 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 8 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16",
@@ -1521,7 +1521,7 @@ var kgNearestByDistance = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 2147483647)",
+			"(D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16", "BATCH = 8",
@@ -1592,7 +1592,7 @@ var kgNearestByDistance = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && $items > 16 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 8 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8",
@@ -1663,7 +1663,7 @@ var kgNearestByDistance = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && $items > 16 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 2147483647)",
+			"(D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
 			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8", "BATCH = 8",
@@ -1734,7 +1734,7 @@ var kgNearestByDistance = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 8 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 128", "RESIDENT = 3", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8",
@@ -1804,7 +1804,7 @@ var kgNearestByDistance = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$tensorCores >= 1 && max(max($items, n), D) <= 268435455 && (D > 0 && n <= 2147483647)",
+		When:     "$tensorCores >= 1 && max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
 			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
 			"BLOCK = 128", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8", "BATCH = 8",
@@ -1874,7 +1874,7 @@ var kgNearestByDistance = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 32 && D <= 32768 && " +
-			"max($items, n) <= 4294967295 / max(D, 1) && (D > 0 && n <= 2147483647) && " +
+			"max($items, n) <= 4294967295 / max(D, 1) && (D > 0 && n <= 1073741824) && " +
 			"$STEP >= max(max($LEFT_VECTOR, $VECTOR), 2)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 4",
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 64)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
@@ -1945,7 +1945,7 @@ var kgNearestByDistance = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && $items <= 8 && (D > 0 && n <= 2147483647) && " +
+		When: "!$cpu && $maxBlock >= 128 && $items <= 8 && (D > 0 && n <= 1073741824) && " +
 			"$STEP >= max(max($LEFT_VECTOR, $VECTOR), 2)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 1",
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 4)", "VECTOR = min({8; 8; 4}, D & (0 - D))",
@@ -2016,7 +2016,7 @@ var kgNearestByDistance = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 128 && (D > 0 && n <= 2147483647) && " +
+		When: "!$cpu && $maxBlock >= 128 && (D > 0 && n <= 1073741824) && " +
 			"$STEP >= max(max($LEFT_VECTOR, $VECTOR), 2)",
 		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 4",
 			"LEFT_VECTOR = min(min({8; 8; 4}, D & (0 - D)), 32)", "VECTOR = min({8; 8; 4}, D & (0 - D))",

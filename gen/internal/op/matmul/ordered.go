@@ -1,7 +1,6 @@
 package matmul
 
 import (
-	"math"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -10,6 +9,9 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
+
+// Up to so many columns, a place among all the lists of a row fits 32 bits.
+const shortRow = 1 << 30
 
 var selectionTuning = struct {
 	lightBody int64
@@ -42,7 +44,7 @@ var selectionTuning = struct {
 func (m planner) planOrdered() {
 	roundProducts(m.program.Order.Key)
 	onGPU, program := m, *m.program
-	onGPU.program, onGPU.when = &program, formula.All(m.when, m.K.Gt(0), m.N.Le(math.MaxInt32))
+	onGPU.program, onGPU.when = &program, formula.All(m.when, m.K.Gt(0), m.N.Le(shortRow))
 	if lead, descending := leadOf(program.Order); lead != nil && m.Selection.Light {
 		onGPU.Selection.Lead, onGPU.Selection.Descending = lead, descending
 	}
