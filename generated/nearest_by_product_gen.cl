@@ -20,8 +20,6 @@
 #define INNER 20
 #define BLOCK 128
 #define RUN 4
-#define LEFT_VECTOR 4
-#define VECTOR 4
 #define ACROSS 16
 #define LANES 8
 #define HEIGHT 4
@@ -29,6 +27,8 @@
 #define TALL 32
 #define WIDE 64
 #define STEP 16
+#define LEFT_VECTOR 4
+#define VECTOR 4
 #define EACH 4
 #define BATCH 4
 #define QUEUE 20

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -37,12 +36,15 @@ func nearest(s *setting, m int, score func(row int) int) trial {
 	}
 	return trial{bytes, func() error { return generated.NearestByProduct(s.dev, d, top, n, queries, base, places, products) }, func() error {
 		got, err := products.Download()
-		return errors.Join(err, verifyEach(places, m, func(query int, rows []int64) error {
-			if err != nil || query%61 != 0 {
+		if err != nil {
+			return err
+		}
+		return verifyEach(places, m, func(query int, rows []int64) error {
+			if query%61 != 0 {
 				return nil
 			}
 			return verifyNearest(hostQueries[query*d:][:d], hostBase, rows, got[query*top:][:top])
-		}))
+		})
 	}}
 }
 

@@ -20,7 +20,7 @@ func alignedBuffers(params []Arg) (mask int64) {
 	return mask
 }
 
-// needsWGMMA reports whether a plan's condition opens by asking for it.
+// needsWGMMA reports whether a plan has tensor maps, or a condition that opens by asking for wgmma.
 func (p *plan) needsWGMMA() bool {
 	return strings.HasPrefix(p.when.text, "$tensorCores >= 2") || slices.ContainsFunc(p.passes, func(each pass) bool { return each.maps != nil })
 }

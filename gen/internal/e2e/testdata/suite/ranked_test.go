@@ -166,7 +166,7 @@ func TestRankedFaultsAndLimits(t *testing.T) {
 		gputest.Must(t, run(300, 300, 0))
 		gputest.Fails(t, run(300, 299, 0), gpu.ErrFault, "index out of range") // in a column that is dropped
 		gputest.Fails(t, run(300, 300, -10), gpu.ErrFault, "divide by zero")
-		gputest.Must(t, dev.SetScratchLimit(16 << 10))
+		gputest.Must(t, dev.SetScratchLimit(16<<10))
 		gputest.Must(t, run(30_000, 30_000, 0))
 		gputest.Must(t, dev.SetScratchLimit(64))
 		gputest.Fails(t, run(300, 300, 0), gpu.ErrOutOfMemory, "scratch")
