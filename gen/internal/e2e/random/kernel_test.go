@@ -1,6 +1,7 @@
 package random
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -17,15 +18,13 @@ type operation struct {
 // quantized is a matmul that suits tensor cores, with extents as arguments and a transposed right operand of 4 bits.
 const quantized = "quantized"
 
-// ranked is a matmul that keeps the first of each row.
-const ranked = "ranked"
-
 var folds = []string{"sum", "minimum", "maximum", "argmin", "argmax", "fold"}
+var scans = []string{"cumsum", "scan", "exscan"}
 
 var operations = []operation{
 	{"map", "in []", "in []", "in []", "out []", "", nil},
 	{"rows", "in [][N]", "in [N]", "in []", "out [][N]", "sizes: {N: 37}", folds},
-	{"scan", "in []", "in []", "in []", "out []", "", []string{"cumsum", "scan", "exscan"}},
+	{"scan", "in []", "in []", "in []", "out []", "", scans},
 	{"reduce", "in []", "in []", "in []", "out ", "", folds},
 	{"columns", "in [][N]", "in [N]", "in []", "out [N]", "sizes: {N: 37}", folds},
 	{"stencil", "window [3][3]", "in []", "in []", "out []", "shape: [19, 37]", nil},
@@ -34,7 +33,20 @@ var operations = []operation{
 	{"histogram", "in []", "in []", "in []", "out []", "", nil},
 	{"matmul", "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes: {M: 5, K: 19, N: 7}", []string{"dot", "dot"}},
 	{quantized, "in [][m][k]", "in [n][k]", "in [n]", "out [][m][n]", "", []string{"dot", "dot"}},
-	{ranked, "in [][M][K]", "in [K][N]", "in [N]", "out [][M][Top]", "sizes: {M: 5, K: 3, N: 150, Top: 20}", []string{"dot", "dot"}},
+	{scanned, "in [][N]", "in [N]", "in []", "out [][N]", "sizes:", slices.Concat(folds, scans, scans, scans)},
+	{ragged, "in [][starts]", "in [][starts]", "in []", "out [][starts]", "sizes:", slices.Concat(folds, scans)},
+	{selection, "in []", "in []", "in []", "out []", "sizes:", nil},
+	{ranked, "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes:\n  M: 5\n  K: 19", []string{"dot", "dot"}},
+}
+
+func (op operation) specName() string {
+	return cmp.Or(map[string]string{quantized: "matmul", ranked: "matmul", scanned: "rows", ragged: "rows", selection: "sort"}[op.name], op.name)
+}
+
+// An extent is an argument that gives one.
+type extent struct {
+	name  string
+	value int
 }
 
 // A kernel holds many programs, since a build takes seconds. An argument picks the one that runs.
@@ -46,6 +58,11 @@ type kernel struct {
 	update   update     // of a histogram
 	between  string     // the collective calls, which stand between a program's two stages
 	results  []variable // of those calls
+	totals   []variable // those results that are the same for a whole row
+	outputs  [3]string  // the forms of x, y and digest
+	extents  []extent
+	offsets  string // their type, if rows are ragged
+	shape    rowShape
 	programs []program
 }
 
@@ -58,17 +75,24 @@ type program struct {
 func newKernel(op operation, seed uint64, programs int) *kernel {
 	r := rand.New(rand.NewPCG(seed, 0))
 	k := &kernel{op: op, exact: r.IntN(2) == 0, boundary: pick(r, "clamp", "wrap", "mirror", "zero")}
+	k.outputs = [3]string{op.out, op.out, op.out}
 	for i := range k.elements {
 		k.elements[i] = randomElement(r)
 	}
 	if op.name == quantized {
 		k.elements[1] = pick(r, element{"int4", int8Type}, element{"uint4", uint8Type})
+		k.extents = []extent{{"m", 5}, {"k", 19}, {"n", 7}}
 	}
 	for i := range min(len(op.collectives), 3) {
 		k.addCollective(r, fmt.Sprint("result", i))
 	}
-	if op.name == "sort" || op.name == ranked {
+	switch op.name {
+	case "sort":
 		k.addOrder(r)
+	case "histogram":
+		k.outputs[2] = "accum [16]"
+	case scanned, ragged, selection, ranked:
+		k.addRows(r)
 	}
 	for range programs {
 		k.programs = append(k.programs, k.newProgram(r.Uint64()))
@@ -99,7 +123,7 @@ func (k *kernel) addCollective(r *rand.Rand, name string) {
 		return (&writer{Rand: r, scope: scope, mayFuse: !k.exact}).expression(t, 2)
 	}
 	scope := k.stage("first")
-	if k.op.name == "rows" {
+	if k.op.specName() == "rows" {
 		scope = append(scope, k.results...)
 	}
 	call, t := pick(r, k.op.collectives...), pick(r, integers...)
@@ -109,8 +133,10 @@ func (k *kernel) addCollective(r *rand.Rand, name string) {
 		form := "%s, %s"
 		if k.op.name == quantized {
 			form, t = "int32(%s), transposed(int32(%s))", pick(r, int8Type, uint8Type)
+		} else if k.op.name == ranked && r.IntN(3) > 0 {
+			form, t = "int32(%s), int32(%s)", pick(r, int8Type, uint8Type)
 		}
-		if arguments = fmt.Sprintf(form, operand(t, k.inputs()[0]), operand(t, k.inputs()[1])); k.op.name == quantized {
+		if arguments = fmt.Sprintf(form, operand(t, k.inputs()[0]), operand(t, k.inputs()[1])); strings.HasPrefix(form, "int32") {
 			t = int32Type
 		}
 	case "sum", "cumsum":
@@ -126,20 +152,9 @@ func (k *kernel) addCollective(r *rand.Rand, name string) {
 	}
 	k.between += fmt.Sprintf("%s := %s(%s)\n", name, call, arguments)
 	k.results = append(k.results, variable{name, t, true})
-}
-
-// addOrder takes its keys from the inputs alone or from the first stage, as plans store only costly keys.
-func (k *kernel) addOrder(r *rand.Rand) {
-	w := &writer{Rand: r, scope: pick(r, k.inputs(), k.stage("first"))}
-	if k.op.name == ranked {
-		w.scope = slices.Concat(k.inputs()[2:], k.results)
+	if slices.Contains(folds, call) {
+		k.totals = append(k.totals, variable{name, t, true})
 	}
-	var keys []string
-	for range 1 + r.IntN(2) {
-		t := pick(r, numbers...)
-		keys = append(keys, fmt.Sprintf(pick(r, "%s(%s)", "descending(%s(%s))"), t.name, w.expression(t, 1)))
-	}
-	k.between += "order(" + strings.Join(keys, ", ") + ")\n"
 }
 
 func (k *kernel) newProgram(seed uint64) program {
@@ -149,8 +164,8 @@ func (k *kernel) newProgram(seed uint64) program {
 	for range w.IntN(3) {
 		functions.parts = append(functions.parts, w.function())
 	}
-	// Only a stage that runs once for each item can use the result of an atomic call.
-	atomics, once := seed%3 == 0 && k.op.name != ranked, "last"
+	// Only a stage that runs once for each item can use the result of an atomic call, and a selection has none.
+	atomics, once := seed%3 == 0 && slices.Contains(k.shape.kept[:], 0), "last"
 	if k.op.name == "reduce" || k.op.name == "columns" {
 		once = "first"
 	}
@@ -164,11 +179,11 @@ func (k *kernel) newProgram(seed uint64) program {
 	}
 	first, last := block(), k.stage("last")
 	var second *node
-	switch k.op.name {
+	switch k.op.specName() {
 	case "map":
 		w.exit, last[0].name, last[1].name, last[2].name = "return", "x", "y", "digest"
 		second = stage(6, last, k.inputs())
-	case "matmul", quantized, ranked:
+	case "matmul":
 		second = stage(4, last, k.inputs()[2:], k.results)
 	case "reduce", "columns":
 		first = stage(3, k.stage("first"), k.inputs())
@@ -210,6 +225,9 @@ func (k *kernel) source(id int) (functions, body string) {
 	if k.op.name == "histogram" {
 		return parts[0].String(), body + "x, y = lastX, lastY\n" + k.update.statement()
 	}
+	if k.op.specName() == "rows" {
+		body += k.rowStatements()
+	}
 	return parts[0].String(), body + "x, y, digest = lastX, lastY, lastDigest\n"
 }
 
@@ -220,31 +238,36 @@ func indented(code string, spaces int) string {
 
 func (k *kernel) spec(id int) string {
 	functions, body := k.source(id)
-	name, keys, digest, args := k.op.name, k.op.keys, k.op.out, "program: int\n"+cellsArg
+	keys, args := k.op.keys, "program: int\n"+cellsArg
+	if keys == "sizes:" {
+		keys = ""
+	}
 	if k.exact {
 		keys += "\nmath: exact"
 	}
-	switch k.op.name {
-	case "stencil":
+	if k.op.name == "stencil" {
 		keys += "\nboundary: " + k.boundary
-	case "histogram":
-		digest = "accum [16]"
-	case quantized:
-		name, args = "matmul", args+"m: int\nk: int\nn: int\n"
-	case ranked:
-		name = "matmul"
 	}
-	for i, form := range []string{k.op.a, k.op.b, k.op.c, k.op.out, k.op.out} {
+	for _, e := range k.extents {
+		args += e.name + ": int\n"
+	}
+	if k.offsets != "" {
+		args += "starts: offsets []" + k.offsets + "\n"
+	}
+	for i, form := range []string{k.op.a, k.op.b, k.op.c, k.outputs[0], k.outputs[1]} {
 		args += fmt.Sprintf("%c: %s%s\n", "abcxy"[i], form, k.elements[i].stored)
 	}
+	if args += "digest: " + k.outputs[2] + "uint64"; k.op.specName() == "rows" {
+		args += "\ntotal: out []uint64"
+	}
 	return fmt.Sprintf("funcs: |%s\nkernels:\n  - name: kernel%d\n    op: %s%s\n    args:%s\n    body: |%s\n",
-		indented(sharedFuncs+saturateFunc+functions, 2), id, name, indented(keys, 4), indented(args+"digest: "+digest+"uint64", 6), indented(cellsInKernel+body, 6))
+		indented(sharedFuncs+saturateFunc+functions, 2), id, k.op.specName(), indented(keys, 4), indented(args, 6), indented(cellsInKernel+body, 6))
 }
 
 // judge is the same text as a Go function, and its entry in the harness's table.
 func (k *kernel) judge(id int) string {
 	functions, body := k.source(id)
-	var params, columns, seeds string
+	var params, columns, seeds, extents string
 	for _, v := range k.inputs() {
 		params += ", " + v.name + " " + v.typ.name
 	}
@@ -254,13 +277,18 @@ func (k *kernel) judge(id int) string {
 	for _, p := range k.programs {
 		seeds += fmt.Sprint(p.seed, ", ")
 	}
+	for _, e := range k.extents {
+		extents += fmt.Sprint(e.value, ", ")
+	}
 	digest := "uint64"
-	if k.op.name == "histogram" {
+	if k.op.specName() == "rows" {
+		digest, columns = digest+", total uint64", columns+`"uint64", `
+	} else if k.op.name == "histogram" {
 		digest = "*[16]uint64"
 		body, params = "digest = bins\n"+body, params+", bins "+digest
 	}
 	return fmt.Sprintf("package plain\n\n%sfunc judge%d(program int%s) (x %s, y %s, digest %s) {\n%sreturn\n}\n\n",
 		functions, id, params, k.elements[3].seen.name, k.elements[4].seen.name, digest, cellsInJudge+body) +
-		fmt.Sprintf("func init() { subjects[%[1]d] = &subject{%[2]q, %[3]q, []string{%[4]s\"uint64\"}, []uint64{%[5]s}, Kernel%[1]d, judge%[1]d, %[6]s} }\n",
-			id, k.op.name, k.boundary, columns, seeds, k.update.identity)
+		fmt.Sprintf("func init() { subjects[%[1]d] = &subject{%[2]q, %[3]q, []string{%[4]s\"uint64\"}, []uint64{%[5]s}, Kernel%[1]d, judge%[1]d, %[6]s, []int{%[7]s}, %[8]q, rowShape{%[9]d, %#[10]v}} }\n",
+			id, k.op.name, k.boundary, columns, seeds, k.update.identity, extents, k.offsets, k.shape.width, k.shape.kept)
 }

@@ -21,6 +21,7 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the first kernel's seed, which also picks its operation")
 	kernels   = flag.Int("kernels", 3, "how many kernels to make")
 	programs  = flag.Int("programs", 6, "how many programs each kernel holds")
+	only      = flag.String("op", "", "make kernels only for the operations whose names match this `pattern`, such as scanned|ragged")
 	binary    = flag.String("build", "", "write a test binary to this `path`, for a machine without Go, and run nothing")
 )
 
@@ -30,6 +31,12 @@ var schedule = slices.Concat(operations, operations[:1], operations[:1])
 func TestRandomPrograms(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds kernels for every device")
+	}
+	pattern, err := regexp.Compile(*only)
+	gputest.Must(t, err)
+	schedule := slices.DeleteFunc(slices.Clone(schedule), func(op operation) bool { return !pattern.MatchString(op.name) })
+	if len(schedule) == 0 {
+		t.Fatalf("no operation matches %q", *only)
 	}
 	var all []*kernel
 	scratch := t.TempDir()
@@ -58,7 +65,7 @@ func TestRandomPrograms(t *testing.T) {
 
 // splitToFit shares the programs out if their arrays together pass the limit of rows, which is the tightest.
 func splitToFit(k *kernel, scratch string) []*kernel {
-	if half := len(k.programs) / 2; k.op.name == "rows" && half > 0 {
+	if half := len(k.programs) / 2; k.op.specName() == "rows" && half > 0 {
 		if err := k.validate(scratch); err != nil && strings.Contains(err.Error(), "the limit for op") {
 			return append(splitToFit(k.with(k.programs[:half]...), scratch), splitToFit(k.with(k.programs[half:]...), scratch)...)
 		}

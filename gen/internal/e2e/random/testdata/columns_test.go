@@ -14,6 +14,7 @@ import (
 type column interface {
 	get(i int) reflect.Value
 	set(i int, v reflect.Value)
+	zeros(n int) column
 	window(i int, boundary string) reflect.Value
 	upload(t *testing.T, q gpu.Queue, offset int) reflect.Value
 	junk(t *testing.T, q gpu.Queue, offset int) reflect.Value
@@ -66,6 +67,12 @@ func (c values[T]) set(i int, v reflect.Value) {
 	if c[i], ok = v.Interface().(T); !ok {
 		c[i] = gputest.FromFloat[T](v.Float())
 	}
+}
+
+func (c values[T]) zeros(n int) column { return make(values[T], n) }
+
+func converted[T int32 | int64](all []int) values[T] {
+	return gputest.Make(len(all), func(i int) T { return T(all[i]) })
 }
 
 func (c values[T]) window(i int, boundary string) reflect.Value {
