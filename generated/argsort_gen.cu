@@ -438,7 +438,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     kg_place *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 8
+    #pragma unroll 32
     for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
         const u32 present = KG_MIN(length - first, TILE);
@@ -543,7 +543,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 8
+        #pragma unroll 32
         for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
         places[bin] = next;
     }

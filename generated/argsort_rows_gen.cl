@@ -239,7 +239,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     const int thread = get_local_id(0);
     const i64 top = (i64)get_group_id(0) * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     __global const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     __global T *y_first = kg_pinned(y_buf + first + thread);
@@ -248,7 +248,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     i64 places_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __local kg_record records[ROOM + 1];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
@@ -279,7 +279,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         y_first[u * BLOCK] = y_own[u];
         places_first[u * BLOCK] = places_own[u];
     }
@@ -310,14 +310,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        const int skew = 0;
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = 0, count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
-            T y_own[UNROLL];
-            i64 places_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -331,13 +328,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
                 records[at] = record;
+                T x_one = x_own[u];
+                T y_one;
+                i64 places_one;
                 T y_new = 0;
                 i64 places_new = 0;
-                item_fn(x_own[u], &y_new, &places_new, coord1);
-                y_own[u] = y_new;
-                places_own[u] = places_new;
-                y_staged[item] = y_own[u];
-                places_staged[item] = places_own[u];
+                item_fn(x_one, &y_new, &places_new, coord1);
+                y_one = y_new;
+                places_one = places_new;
+                y_staged[item] = y_one;
+                places_staged[item] = places_one;
             }
             kg_sort_records(records, count);
             for (int at = thread; at < KG_MIN(count, width); at += BLOCK) runs[first + at] = records[at];
@@ -452,7 +452,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     const int thread = get_local_id(0);
     const i64 top = (i64)get_group_id(0) * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     __global const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     __global T *y_first = kg_pinned(y_buf + first + thread);
@@ -461,7 +461,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     i64 places_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __local kg_record records[ROOM + 1];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
@@ -492,7 +492,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         y_first[u * BLOCK] = y_own[u];
         places_first[u * BLOCK] = places_own[u];
     }
@@ -525,14 +525,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        const int skew = 0;
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = 0, count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
-            T y_own[UNROLL];
-            i64 places_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -546,13 +543,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
                 records[at] = record;
+                T x_one = x_own[u];
+                T y_one;
+                i64 places_one;
                 T y_new = 0;
                 T places_new = 0;
-                item_fn(x_own[u], &y_new, &places_new, coord1);
-                y_own[u] = y_new;
-                places_own[u] = places_new;
-                y_staged[item] = y_own[u];
-                places_staged[item] = places_own[u];
+                item_fn(x_one, &y_new, &places_new, coord1);
+                y_one = y_new;
+                places_one = places_new;
+                y_staged[item] = y_one;
+                places_staged[item] = places_one;
             }
             kg_sort_records(records, count);
             for (int at = thread; at < KG_MIN(count, width); at += BLOCK) runs[first + at] = records[at];

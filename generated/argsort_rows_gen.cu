@@ -233,7 +233,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_rows_tiles(const T *x_buf, T *y_buf, i64 *places_buf, i64 items) {
     const int thread = threadIdx.x;
     const i64 top = (i64)blockIdx.x * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);
@@ -242,7 +242,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     i64 places_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __shared__ kg_record records[ROOM + 1];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
@@ -273,7 +273,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     }
     __syncthreads();
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         y_first[u * BLOCK] = y_own[u];
         places_first[u * BLOCK] = places_own[u];
     }
@@ -299,14 +299,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        const int skew = 0;
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = 0, count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
-            T y_own[UNROLL];
-            i64 places_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -320,13 +317,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
                 records[at] = record;
+                T x_one = x_own[u];
+                T y_one;
+                i64 places_one;
                 T y_new = 0;
                 i64 places_new = 0;
-                item_fn(x_own[u], &y_new, &places_new, coord1);
-                y_own[u] = y_new;
-                places_own[u] = places_new;
-                y_staged[item] = y_own[u];
-                places_staged[item] = places_own[u];
+                item_fn(x_one, &y_new, &places_new, coord1);
+                y_one = y_new;
+                places_one = places_new;
+                y_staged[item] = y_one;
+                places_staged[item] = places_one;
             }
             kg_sort_records(records, count);
             for (int at = thread; at < KG_MIN(count, width); at += BLOCK) runs[first + at] = records[at];
@@ -423,7 +423,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         argsort_rows_tiles(const T *x_buf, T *y_buf, i64 *places_buf, i64 items) {
     const int thread = threadIdx.x;
     const i64 top = (i64)blockIdx.x * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);
@@ -432,7 +432,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     i64 places_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __shared__ kg_record records[ROOM + 1];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
@@ -463,7 +463,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
     __syncthreads();
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         y_first[u * BLOCK] = y_own[u];
         places_first[u * BLOCK] = places_own[u];
     }
@@ -489,14 +489,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        const int skew = 0;
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = 0, count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
-            T y_own[UNROLL];
-            i64 places_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -510,13 +507,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
                 records[at] = record;
+                T x_one = x_own[u];
+                T y_one;
+                i64 places_one;
                 T y_new = 0;
                 T places_new = 0;
-                item_fn(x_own[u], &y_new, &places_new, coord1);
-                y_own[u] = y_new;
-                places_own[u] = places_new;
-                y_staged[item] = y_own[u];
-                places_staged[item] = places_own[u];
+                item_fn(x_one, &y_new, &places_new, coord1);
+                y_one = y_new;
+                places_one = places_new;
+                y_staged[item] = y_one;
+                places_staged[item] = places_one;
             }
             kg_sort_records(records, count);
             for (int at = thread; at < KG_MIN(count, width); at += BLOCK) runs[first + at] = records[at];
@@ -615,7 +615,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         argsort_rows_tiles(const T *x_buf, T *y_buf, i64 *places_buf, i64 items) {
     const int thread = threadIdx.x;
     const i64 top = (i64)blockIdx.x * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);
@@ -624,7 +624,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     i64 places_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __shared__ kg_record records[ROOM + 1];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
@@ -655,7 +655,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
     __syncthreads();
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         y_first[u * BLOCK] = y_own[u];
         places_first[u * BLOCK] = places_own[u];
     }
@@ -683,14 +683,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        const int skew = 0;
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = 0, count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
-            T y_own[UNROLL];
-            i64 places_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -704,13 +701,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
                 records[at] = record;
+                T x_one = x_own[u];
+                T y_one;
+                i64 places_one;
                 T y_new = 0;
                 i64 places_new = 0;
-                item_fn(x_own[u], &y_new, &places_new, coord1);
-                y_own[u] = y_new;
-                places_own[u] = places_new;
-                y_staged[item] = y_own[u];
-                places_staged[item] = places_own[u];
+                item_fn(x_one, &y_new, &places_new, coord1);
+                y_one = y_new;
+                places_one = places_new;
+                y_staged[item] = y_one;
+                places_staged[item] = places_one;
             }
             kg_sort_records(records, count);
             for (int at = thread; at < KG_MIN(count, width); at += BLOCK) runs[first + at] = records[at];

@@ -314,14 +314,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __local u8 breaks[BLOCK + BLOCK / 16];
     KG_EACH for (int i = 0; i < KG_MARK_WORDS; i++) marks[thread * KG_MARK_WORDS + i] = 0;
     const i64 top = (i64)get_group_id(0) * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     __global const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     __global T *y_first = kg_pinned(y_buf + first + thread);
-    T y_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int at = thread * WIDTH; at < count; at += BLOCK * WIDTH) {
@@ -330,7 +329,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             share = share0_fn(x_own[u]);
         }
         values0[at] = share;
@@ -338,10 +337,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     kg_scan_values0(values0, count, true, true, marks, breaks);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const state0_t through0 = values0[at];
-        y_own[u] = item_fn(through0);
-        y_first[u * BLOCK] = y_own[u];
+        T y_one;
+        y_one = item_fn(through0);
+        y_first[u * BLOCK] = y_one;
     }
 }
 #elif KG_PLAN == 1
@@ -368,10 +368,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_lev
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
@@ -435,14 +434,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_ite
         }
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             __global T *y_first = kg_pinned(y_buf + first + thread);
-            T y_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -460,8 +457,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_ite
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const state0_t through0 = combine0_fn(carry0.all, values0[at]);
-                y_own[u] = item_fn(through0);
-                y_first[u * BLOCK] = y_own[u];
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
             }
             kg_extend_chain0(&carry0, values0[count - 1]);
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);

@@ -278,14 +278,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_rows_tiles(
     __shared__ u8 breaks[BLOCK + BLOCK / 16];
     KG_EACH for (int i = 0; i < KG_MARK_WORDS; i++) marks[thread * KG_MARK_WORDS + i] = 0;
     const i64 top = (i64)blockIdx.x * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);
-    T y_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __syncthreads();
     for (int at = thread * WIDTH; at < count; at += BLOCK * WIDTH) {
@@ -294,7 +293,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_rows_tiles(
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             share = share0_fn(x_own[u]);
         }
         values0[at] = share;
@@ -302,10 +301,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_rows_tiles(
     kg_scan_values0(values0, count, true, true, marks, breaks);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const state0_t through0 = values0[at];
-        y_own[u] = item_fn(through0);
-        y_first[u * BLOCK] = y_own[u];
+        T y_one;
+        y_one = item_fn(through0);
+        y_first[u * BLOCK] = y_one;
     }
 }
 #elif KG_VARIANT != 1 && KG_PLAN == 1
@@ -327,10 +327,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
@@ -388,14 +387,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         __syncthreads();
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             T *y_first = kg_pinned(y_buf + first + thread);
-            T y_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -413,8 +410,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const state0_t through0 = combine0_fn(carry0.all, values0[at]);
-                y_own[u] = item_fn(through0);
-                y_first[u * BLOCK] = y_own[u];
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
             }
             kg_extend_chain0(&carry0, values0[count - 1]);
             __syncthreads();
@@ -430,14 +428,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_rows_tiles(const T *x
     __shared__ u8 breaks[BLOCK + BLOCK / 16];
     KG_EACH for (int i = 0; i < KG_MARK_WORDS; i++) marks[thread * KG_MARK_WORDS + i] = 0;
     const i64 top = (i64)blockIdx.x * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);
-    T y_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __syncthreads();
     for (int at = thread * WIDTH; at < count; at += BLOCK * WIDTH) {
@@ -446,7 +443,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_rows_tiles(const T *x
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             share = share0_fn(x_own[u]);
         }
         values0[at] = share;
@@ -454,10 +451,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_rows_tiles(const T *x
     kg_scan_values0(values0, count, true, true, marks, breaks);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const state0_t through0 = values0[at];
-        y_own[u] = item_fn(through0);
-        y_first[u * BLOCK] = y_own[u];
+        T y_one;
+        y_one = item_fn(through0);
+        y_first[u * BLOCK] = y_one;
     }
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 1
@@ -479,10 +477,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
@@ -540,14 +537,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         __syncthreads();
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             T *y_first = kg_pinned(y_buf + first + thread);
-            T y_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -565,8 +560,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const state0_t through0 = combine0_fn(carry0.all, values0[at]);
-                y_own[u] = item_fn(through0);
-                y_first[u * BLOCK] = y_own[u];
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
             }
             kg_extend_chain0(&carry0, values0[count - 1]);
             __syncthreads();

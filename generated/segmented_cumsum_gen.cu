@@ -17,8 +17,10 @@
 #define UNROLL 15
 #define TILE 3840
 #define RESIDENT 3
+#define ALIGN 32
 #define PARTS 1024
-#define STEP 3360
+#define SLACK 480
+#define STEP 3329
 #endif
 
 typedef int i32;
@@ -287,19 +289,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_c
     if (slot >= slots) return;
     if (slot == 0) *broken = *listed = 0;
     i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
-    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
         KG_UNROLL for (int i = 0; i < 2; i++) {
-            const i64 middle = KG_MIN((least[i] + most[i]) >> 1, items - 1);
-            const bool before = starts_buf[middle + 1] < (slot + i) * STEP - middle;
-            if (before && least[i] < most[i]) least[i] = middle + 1;
-            else if (least[i] < most[i]) most[i] = middle;
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
         }
     }
     kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
     if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
     const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
-    if (into > TILE - STEP && into <= width) {
-        cut.part = (into - (TILE - STEP) - 1) / STEP;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
         const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
         cut.span = (even + TILE - 1) / TILE * TILE;
         cut.parts = (width + cut.span - 1) / cut.span;
@@ -308,7 +313,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_c
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= TILE;
+        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -330,18 +335,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_t
     spare += slotPitch * sizeof(state0_t);
     __shared__ int bad;
     const kg_cut cut = cuts[blockIdx.x];
-    const i64 top = cut.row + (cut.part >= 0), first = cut.part < 0 ? cut.start : cut.end;
-    int rows = cut.rows, count = cut.count;
+    const i64 top = cut.row + (cut.part >= 0), start = cut.part < 0 ? cut.start : cut.end;
+    const int skipped = (u32)start % ALIGN;
+    const i64 first = start - skipped;
+    int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
     if (rows == 0) return;
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);
-    T y_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __syncthreads();
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -352,7 +358,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_t
         }
         KG_UNROLL for (int i = 0; i < 8; i++) {
             if (batch + i * BLOCK >= rows) break;
-            if (from[i] < (i32)first || to[i] < from[i] || to[i] > (i32)(first + count)) {
+            if (from[i] < (i32)start || to[i] < from[i] || to[i] > (i32)(first + count)) {
                 bad = 1;
             } else if (from[i] < to[i]) {
                 const u32 begin = from[i] - first;
@@ -366,7 +372,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_t
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             share = share0_fn(x_own[u]);
         }
         values0[at] = share;
@@ -374,10 +380,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_t
     kg_scan_values0(values0, count, true, true, marks, breaks);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const state0_t through0 = values0[at];
-        y_own[u] = item_fn(through0);
-        y_first[u * BLOCK] = y_own[u];
+        T y_one;
+        y_one = item_fn(through0);
+        y_first[u * BLOCK] = y_one;
     }
 }
 
@@ -404,10 +411,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
@@ -469,14 +475,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_i
         }
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         __syncthreads();
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             T *y_first = kg_pinned(y_buf + first + thread);
-            T y_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -494,8 +498,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_i
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const state0_t through0 = combine0_fn(carry0.all, values0[at]);
-                y_own[u] = item_fn(through0);
-                y_first[u * BLOCK] = y_own[u];
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
             }
             kg_extend_chain0(&carry0, values0[count - 1]);
             __syncthreads();
@@ -516,19 +521,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_cuts(const 
     if (slot >= slots) return;
     if (slot == 0) *broken = *listed = 0;
     i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
-    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
         KG_UNROLL for (int i = 0; i < 2; i++) {
-            const i64 middle = KG_MIN((least[i] + most[i]) >> 1, items - 1);
-            const bool before = starts_buf[middle + 1] < (slot + i) * STEP - middle;
-            if (before && least[i] < most[i]) least[i] = middle + 1;
-            else if (least[i] < most[i]) most[i] = middle;
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
         }
     }
     kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
     if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
     const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
-    if (into > TILE - STEP && into <= width) {
-        cut.part = (into - (TILE - STEP) - 1) / STEP;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
         const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
         cut.span = (even + TILE - 1) / TILE * TILE;
         cut.parts = (width + cut.span - 1) / cut.span;
@@ -537,7 +545,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_cuts(const 
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= TILE;
+        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -559,18 +567,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_tiles(const
     spare += slotPitch * sizeof(state0_t);
     __shared__ int bad;
     const kg_cut cut = cuts[blockIdx.x];
-    const i64 top = cut.row + (cut.part >= 0), first = cut.part < 0 ? cut.start : cut.end;
-    int rows = cut.rows, count = cut.count;
+    const i64 top = cut.row + (cut.part >= 0), start = cut.part < 0 ? cut.start : cut.end;
+    const int skipped = (u32)start % ALIGN;
+    const i64 first = start - skipped;
+    int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
     if (rows == 0) return;
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);
-    T y_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __syncthreads();
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -581,7 +590,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_tiles(const
         }
         KG_UNROLL for (int i = 0; i < 8; i++) {
             if (batch + i * BLOCK >= rows) break;
-            if (from[i] < (i32)first || to[i] < from[i] || to[i] > (i32)(first + count)) {
+            if (from[i] < (i32)start || to[i] < from[i] || to[i] > (i32)(first + count)) {
                 bad = 1;
             } else if (from[i] < to[i]) {
                 const u32 begin = from[i] - first;
@@ -595,7 +604,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_tiles(const
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             share = share0_fn(x_own[u]);
         }
         values0[at] = share;
@@ -603,10 +612,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_tiles(const
     kg_scan_values0(values0, count, true, true, marks, breaks);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const state0_t through0 = values0[at];
-        y_own[u] = item_fn(through0);
-        y_first[u * BLOCK] = y_own[u];
+        T y_one;
+        y_one = item_fn(through0);
+        y_first[u * BLOCK] = y_one;
     }
 }
 
@@ -633,10 +643,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_level0(cons
         const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
@@ -698,14 +707,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_items(const
         }
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         __syncthreads();
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             T *y_first = kg_pinned(y_buf + first + thread);
-            T y_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -723,8 +730,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_items(const
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const state0_t through0 = combine0_fn(carry0.all, values0[at]);
-                y_own[u] = item_fn(through0);
-                y_first[u * BLOCK] = y_own[u];
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
             }
             kg_extend_chain0(&carry0, values0[count - 1]);
             __syncthreads();

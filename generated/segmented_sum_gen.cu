@@ -14,11 +14,13 @@
 #define KG_VARIANT 0
 #define KG_PLAN 0
 #define BLOCK 128
-#define UNROLL 15
-#define TILE 1920
+#define UNROLL 19
+#define TILE 2432
 #define RESIDENT 6
+#define ALIGN 32
 #define PARTS 1024
-#define STEP 1680
+#define SLACK 304
+#define STEP 2097
 #endif
 
 typedef int i32;
@@ -287,19 +289,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_cuts
     if (slot >= slots) return;
     if (slot == 0) *broken = *listed = 0;
     i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
-    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
         KG_UNROLL for (int i = 0; i < 2; i++) {
-            const i64 middle = KG_MIN((least[i] + most[i]) >> 1, items - 1);
-            const bool before = starts_buf[middle + 1] < (slot + i) * STEP - middle;
-            if (before && least[i] < most[i]) least[i] = middle + 1;
-            else if (least[i] < most[i]) most[i] = middle;
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
         }
     }
     kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
     if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
     const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
-    if (into > TILE - STEP && into <= width) {
-        cut.part = (into - (TILE - STEP) - 1) / STEP;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
         const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
         cut.span = (even + TILE - 1) / TILE * TILE;
         cut.parts = (width + cut.span - 1) / cut.span;
@@ -308,7 +313,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_cuts
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= TILE;
+        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -330,8 +335,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_tile
     spare += slotPitch * sizeof(state0_t);
     __shared__ int bad;
     const kg_cut cut = cuts[blockIdx.x];
-    const i64 top = cut.row + (cut.part >= 0), first = cut.part < 0 ? cut.start : cut.end;
-    int rows = cut.rows, count = cut.count;
+    const i64 top = cut.row + (cut.part >= 0), start = cut.part < 0 ? cut.start : cut.end;
+    const int skipped = (u32)start % ALIGN;
+    const i64 first = start - skipped;
+    int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
     if (rows == 0) return;
@@ -339,7 +346,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_tile
     T x_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __syncthreads();
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -350,7 +357,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_tile
         }
         KG_UNROLL for (int i = 0; i < 8; i++) {
             if (batch + i * BLOCK >= rows) break;
-            if (from[i] < (i32)first || to[i] < from[i] || to[i] > (i32)(first + count)) {
+            if (from[i] < (i32)start || to[i] < from[i] || to[i] > (i32)(first + count)) {
                 bad = 1;
             } else if (from[i] < to[i]) {
                 const u32 begin = from[i] - first;
@@ -364,7 +371,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_tile
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             share = share0_fn(x_own[u]);
         }
         values0[at] = share;
@@ -402,10 +409,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_leve
         const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
@@ -484,19 +490,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_cuts(const i32
     if (slot >= slots) return;
     if (slot == 0) *broken = *listed = 0;
     i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
-    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
         KG_UNROLL for (int i = 0; i < 2; i++) {
-            const i64 middle = KG_MIN((least[i] + most[i]) >> 1, items - 1);
-            const bool before = starts_buf[middle + 1] < (slot + i) * STEP - middle;
-            if (before && least[i] < most[i]) least[i] = middle + 1;
-            else if (least[i] < most[i]) most[i] = middle;
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
         }
     }
     kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
     if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
     const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
-    if (into > TILE - STEP && into <= width) {
-        cut.part = (into - (TILE - STEP) - 1) / STEP;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
         const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
         cut.span = (even + TILE - 1) / TILE * TILE;
         cut.parts = (width + cut.span - 1) / cut.span;
@@ -505,7 +514,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_cuts(const i32
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= TILE;
+        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -527,8 +536,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_tiles(const i3
     spare += slotPitch * sizeof(state0_t);
     __shared__ int bad;
     const kg_cut cut = cuts[blockIdx.x];
-    const i64 top = cut.row + (cut.part >= 0), first = cut.part < 0 ? cut.start : cut.end;
-    int rows = cut.rows, count = cut.count;
+    const i64 top = cut.row + (cut.part >= 0), start = cut.part < 0 ? cut.start : cut.end;
+    const int skipped = (u32)start % ALIGN;
+    const i64 first = start - skipped;
+    int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
     if (rows == 0) return;
@@ -536,7 +547,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_tiles(const i3
     T x_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __syncthreads();
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -547,7 +558,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_tiles(const i3
         }
         KG_UNROLL for (int i = 0; i < 8; i++) {
             if (batch + i * BLOCK >= rows) break;
-            if (from[i] < (i32)first || to[i] < from[i] || to[i] > (i32)(first + count)) {
+            if (from[i] < (i32)start || to[i] < from[i] || to[i] > (i32)(first + count)) {
                 bad = 1;
             } else if (from[i] < to[i]) {
                 const u32 begin = from[i] - first;
@@ -561,7 +572,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_tiles(const i3
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             share = share0_fn(x_own[u]);
         }
         values0[at] = share;
@@ -599,10 +610,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_level0(const i
         const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;

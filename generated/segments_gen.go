@@ -145,7 +145,7 @@ var kgCumsumRows = launch.Kernel{
 		Variants: []int{1},
 		Constants: []string{"N = N", "WIDTH = N",
 			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 294)))",
-			"UNROLL = where($cpu, 975, 15)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = where($cpu, 975, 15)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
@@ -166,7 +166,7 @@ var kgCumsumRows = launch.Kernel{
 				"floorpow2(($maxShared - 512) / {157; 88; 157})))",
 			"ROWS = $BLOCK * where($cpu, {1895; 2047; 1289}, 15) / N",
 			"UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 16)"},
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)"},
 		Passes: []launch.Pass{{Entry: "cumsum_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
 			Args: []string{"$items"}}},
 	}, {
@@ -174,7 +174,7 @@ var kgCumsumRows = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N",
 			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / {157; 88; 157})))",
 			"UNROLL = where($cpu, {1895; 2047; 1289}, 15)", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 16)"},
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
@@ -377,9 +377,10 @@ var kgSegmentedSum = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{1},
-		Constants: []string{"BLOCK = where($cpu, 1, min(min(128, $maxBlock), floorpow2(($maxShared - 512) / 294)))",
-			"UNROLL = where($cpu, 1287, 15)", "TILE = $BLOCK * $UNROLL", "PARTS = where($cpu, 256, 1024)",
-			"STEP = $BLOCK * $UNROLL - $BLOCK * $UNROLL / 8"},
+		Constants: []string{"BLOCK = where($cpu, 1, min(min(128, $maxBlock), floorpow2(($maxShared - 512) / 328)))",
+			"UNROLL = where($cpu, 1287, 17)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
+			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
 		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
 		Scratch: "$slotPitch * 68 + 16",
 		Passes: []launch.Pass{
@@ -396,10 +397,11 @@ var kgSegmentedSum = launch.Kernel{
 	}, {
 		Variants: []int{0, 2, 3},
 		Constants: []string{"BLOCK = " +
-			"where($cpu, 1, min(min(128, $maxBlock), floorpow2(($maxShared - 512) / {157; 88; 157})))",
-			"UNROLL = where($cpu, {2047; 2047; 1895}, 15)", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "PARTS = where($cpu, 256, 1024)",
-			"STEP = $BLOCK * $UNROLL - $BLOCK * $UNROLL / 8"},
+			"where($cpu, 1, min(min(128, $maxBlock), floorpow2(($maxShared - 512) / {193; 108; 175})))",
+			"UNROLL = where($cpu, {2047; 2047; 1895}, {19; 19; 17})", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
+			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
 		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
 		Scratch: "$slotPitch * 60 + 16",
 		Passes: []launch.Pass{
@@ -587,8 +589,9 @@ var kgSegmentedCumsum = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{1},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 294)))",
-			"UNROLL = where($cpu, 975, 15)", "TILE = $BLOCK * $UNROLL", "PARTS = where($cpu, 256, 1024)",
-			"STEP = $BLOCK * $UNROLL - $BLOCK * $UNROLL / 8"},
+			"UNROLL = where($cpu, 975, 15)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
+			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
 		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
 		Scratch: "$slotPitch * 68 + 16",
 		Passes: []launch.Pass{
@@ -606,8 +609,9 @@ var kgSegmentedCumsum = launch.Kernel{
 		Constants: []string{"BLOCK = " +
 			"where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / {157; 88; 157})))",
 			"UNROLL = where($cpu, {1895; 2047; 1289}, 15)", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "PARTS = where($cpu, 256, 1024)",
-			"STEP = $BLOCK * $UNROLL - $BLOCK * $UNROLL / 8"},
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
+			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
 		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
 		Scratch: "$slotPitch * 60 + 16",
 		Passes: []launch.Pass{
@@ -813,8 +817,9 @@ var kgSparseMatvec = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{1},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 192)))",
-			"UNROLL = where($cpu, 1109, 9)", "TILE = $BLOCK * $UNROLL", "PARTS = where($cpu, 256, 1024)",
-			"STEP = $BLOCK * $UNROLL - $BLOCK * $UNROLL / 8"},
+			"UNROLL = where($cpu, 1109, 9)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
+			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
 		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
 		Scratch: "$slotPitch * 68 + 16",
 		Passes: []launch.Pass{
@@ -832,8 +837,9 @@ var kgSparseMatvec = launch.Kernel{
 		Variants: []int{0},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 157)))",
 			"UNROLL = where($cpu, 1895, 15)", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "PARTS = where($cpu, 256, 1024)",
-			"STEP = $BLOCK * $UNROLL - $BLOCK * $UNROLL / 8"},
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
+			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
 		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
 		Scratch: "$slotPitch * 60 + 16",
 		Passes: []launch.Pass{

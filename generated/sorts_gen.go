@@ -2416,7 +2416,7 @@ var kgArgsortRows = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N",
 			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 148)))",
 			"UNROLL = where($cpu, 871, 11)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "EACH = $UNROLL",
-			"ROOM = $BLOCK * $EACH"},
+			"ROOM = $BLOCK * $EACH", "ALIGN = 1"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
@@ -2438,7 +2438,7 @@ var kgArgsortRows = launch.Kernel{
 			"BLOCK = where($cpu, 1, " +
 				"min(min(max(ceilpow2(ceildiv(N, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 158)))",
 			"ROWS = $BLOCK * where($cpu, 1289, 17) / N", "UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1",
-			"TILE = $BLOCK * $UNROLL", "RESIDENT = min(max(768 / $BLOCK, 1), 16)", "WORDS = 2",
+			"TILE = $BLOCK * $UNROLL", "RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2",
 			"EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
 		Passes: []launch.Pass{{Entry: "argsort_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
 			Args: []string{"$items"}}},
@@ -2448,7 +2448,8 @@ var kgArgsortRows = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N",
 			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 158)))",
 			"UNROLL = where($cpu, 1289, 17)", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH",
+			"ALIGN = 1"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
@@ -2686,7 +2687,7 @@ var kgTopKRows = launch.Kernel{
 			"TILE = $BLOCK * $UNROLL", "WORDS = 2",
 			"EACH = where($cpu, ceildiv(max(K * 4, 256), $BLOCK) / 2 * 2 + 1, " +
 				"min(ceildiv(max(K * 4, 256), $BLOCK) / 2 * 2 + 1, 19))", "ROOM = $BLOCK * $EACH",
-			"RESIDENT = min(max(where($EACH <= 5, 1536, 768) / $BLOCK, 1), 16)"},
+			"RESIDENT = min(max(where($EACH <= 5, 1024, 768) / $BLOCK, 1), 24)", "ALIGN = 1"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), K * 64), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)",
@@ -2705,7 +2706,7 @@ var kgTopKRows = launch.Kernel{
 				"min(min(max(ceilpow2(ceildiv(N, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 158)))",
 			"ROWS = $BLOCK * where($cpu, {1535; 1535; 1289}, 17) / N",
 			"UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
 		Passes: []launch.Pass{{Entry: "top_k_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
 			Args: []string{"$items"}}},
 	}, {
@@ -2713,7 +2714,8 @@ var kgTopKRows = launch.Kernel{
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
 			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 158)))",
 			"UNROLL = where($cpu, {1535; 1535; 1289}, 17)", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 16)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH",
+			"ALIGN = 1"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",

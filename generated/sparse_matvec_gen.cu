@@ -17,8 +17,10 @@
 #define UNROLL 15
 #define TILE 3840
 #define RESIDENT 3
+#define ALIGN 32
 #define PARTS 1024
-#define STEP 3360
+#define SLACK 480
+#define STEP 3329
 #endif
 
 typedef int i32;
@@ -298,19 +300,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_cuts
     if (slot >= slots) return;
     if (slot == 0) *broken = *listed = 0;
     i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
-    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
         KG_UNROLL for (int i = 0; i < 2; i++) {
-            const i64 middle = KG_MIN((least[i] + most[i]) >> 1, items - 1);
-            const bool before = starts_buf[middle + 1] < (slot + i) * STEP - middle;
-            if (before && least[i] < most[i]) least[i] = middle + 1;
-            else if (least[i] < most[i]) most[i] = middle;
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
         }
     }
     kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
     if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
     const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
-    if (into > TILE - STEP && into <= width) {
-        cut.part = (into - (TILE - STEP) - 1) / STEP;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
         const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
         cut.span = (even + TILE - 1) / TILE * TILE;
         cut.parts = (width + cut.span - 1) / cut.span;
@@ -319,7 +324,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_cuts
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= TILE;
+        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -341,8 +346,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tile
     spare += slotPitch * sizeof(state_type);
     __shared__ int bad;
     const kg_cut cut = cuts[blockIdx.x];
-    const i64 top = cut.row + (cut.part >= 0), first = cut.part < 0 ? cut.start : cut.end;
-    int rows = cut.rows, count = cut.count;
+    const i64 top = cut.row + (cut.part >= 0), start = cut.part < 0 ? cut.start : cut.end;
+    const int skipped = (u32)start % ALIGN;
+    const i64 first = start - skipped;
+    int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
     if (rows == 0) return;
@@ -352,8 +359,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tile
     T values_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        columns_own[u] = u * BLOCK < left ? columns_first[u * BLOCK] : 0;
-        values_own[u] = u * BLOCK < left ? values_first[u * BLOCK] : 0;
+        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
+        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
     }
     __syncthreads();
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -364,7 +371,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tile
         }
         KG_UNROLL for (int i = 0; i < 8; i++) {
             if (batch + i * BLOCK >= rows) break;
-            if (from[i] < (i32)first || to[i] < from[i] || to[i] > (i32)(first + count)) {
+            if (from[i] < (i32)start || to[i] < from[i] || to[i] > (i32)(first + count)) {
                 bad = 1;
             } else if (from[i] < to[i]) {
                 const u32 begin = from[i] - first;
@@ -378,7 +385,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tile
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state_type share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             state_type share0_value = identity0_fn();
             kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
             share = share0_value;
@@ -418,10 +425,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_leve
         const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const i32 *columns_first = kg_pinned(columns_buf + first + thread);
             i32 columns_own[UNROLL];
             const T *values_first = kg_pinned(values_buf + first + thread);
@@ -507,19 +513,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_cuts(const i32
     if (slot >= slots) return;
     if (slot == 0) *broken = *listed = 0;
     i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
-    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
         KG_UNROLL for (int i = 0; i < 2; i++) {
-            const i64 middle = KG_MIN((least[i] + most[i]) >> 1, items - 1);
-            const bool before = starts_buf[middle + 1] < (slot + i) * STEP - middle;
-            if (before && least[i] < most[i]) least[i] = middle + 1;
-            else if (least[i] < most[i]) most[i] = middle;
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
         }
     }
     kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
     if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
     const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
-    if (into > TILE - STEP && into <= width) {
-        cut.part = (into - (TILE - STEP) - 1) / STEP;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
         const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
         cut.span = (even + TILE - 1) / TILE * TILE;
         cut.parts = (width + cut.span - 1) / cut.span;
@@ -528,7 +537,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_cuts(const i32
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= TILE;
+        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -550,8 +559,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i3
     spare += slotPitch * sizeof(state_type);
     __shared__ int bad;
     const kg_cut cut = cuts[blockIdx.x];
-    const i64 top = cut.row + (cut.part >= 0), first = cut.part < 0 ? cut.start : cut.end;
-    int rows = cut.rows, count = cut.count;
+    const i64 top = cut.row + (cut.part >= 0), start = cut.part < 0 ? cut.start : cut.end;
+    const int skipped = (u32)start % ALIGN;
+    const i64 first = start - skipped;
+    int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
     if (rows == 0) return;
@@ -561,8 +572,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i3
     T values_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        columns_own[u] = u * BLOCK < left ? columns_first[u * BLOCK] : 0;
-        values_own[u] = u * BLOCK < left ? values_first[u * BLOCK] : 0;
+        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
+        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
     }
     __syncthreads();
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -573,7 +584,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i3
         }
         KG_UNROLL for (int i = 0; i < 8; i++) {
             if (batch + i * BLOCK >= rows) break;
-            if (from[i] < (i32)first || to[i] < from[i] || to[i] > (i32)(first + count)) {
+            if (from[i] < (i32)start || to[i] < from[i] || to[i] > (i32)(first + count)) {
                 bad = 1;
             } else if (from[i] < to[i]) {
                 const u32 begin = from[i] - first;
@@ -587,7 +598,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i3
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state_type share = identity0_fn();
-        if (u * BLOCK < left) {
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
             state_type share0_value = identity0_fn();
             kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
             share = share0_value;
@@ -627,10 +638,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_level0(const i
         const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
-        const int skew = start % KG_MIN(BLOCK, 32);
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = KG_MAX(begin - from, 0), count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const i32 *columns_first = kg_pinned(columns_buf + first + thread);
             i32 columns_own[UNROLL];
             const T *values_first = kg_pinned(values_buf + first + thread);

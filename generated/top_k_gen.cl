@@ -521,7 +521,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     __global u32 *to2 = column2 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 8
+    #pragma unroll 32
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
         const u32 present = KG_MIN(length - first, TILE);
@@ -928,7 +928,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 8
+        #pragma unroll 32
         for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
         places[bin] = next;
     }
@@ -1287,7 +1287,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     __global u32 *to3 = column3 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 8
+    #pragma unroll 32
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
         const u32 present = KG_MIN(length - first, TILE);
@@ -1719,7 +1719,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 8
+        #pragma unroll 32
         for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
         places[bin] = next;
     }
@@ -1800,7 +1800,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     __global u32 *to3 = column3 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 8
+    #pragma unroll 32
     for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
     KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
         const u32 present = KG_MIN(length - first, TILE);
@@ -1935,7 +1935,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
         kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 8
+        #pragma unroll 32
         for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
         places[bin] = next;
     }

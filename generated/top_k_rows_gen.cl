@@ -306,7 +306,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_sift
                 kg_prefetch(x_buf + start + begin + (i64)TILE * next, TILE * sizeof(stored_t), false);
             }
             const i64 first = start + from;
-            const int skipped = 0, count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
             stored_t x_own[UNROLL];
             int left = count - thread;
@@ -439,14 +439,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tile
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     const int thread = get_local_id(0);
     const i64 top = (i64)get_group_id(0) * ROWS, first = top * WIDTH;
-    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
     __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
     stored_t x_own[UNROLL];
     stored_t greatest_own[UNROLL];
     i64 places_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        x_own[u] = u * BLOCK < left ? x_first[u * BLOCK] : 0;
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __local kg_record records[ROOM + 1];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
@@ -479,7 +479,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tile
     KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (!(u * BLOCK < left)) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const int owner = (u32)at / (u32)WIDTH;
         const int begin = owner * (int)WIDTH;
         const i64 row = top + owner;
@@ -514,14 +514,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_stag
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        const int skew = 0;
-        KG_NO_UNROLL for (i64 from = begin - skew; from < end; from += TILE) {
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             const i64 first = start + from;
-            const int skipped = 0, count = KG_MIN(end - from, TILE);
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
             stored_t x_own[UNROLL];
-            stored_t greatest_own[UNROLL];
-            i64 places_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
@@ -535,13 +532,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_stag
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
                 records[at] = record;
+                stored_t x_one = x_own[u];
+                stored_t greatest_one;
+                i64 places_one;
                 T greatest_new = 0;
                 i64 places_new = 0;
-                item_fn(kg_from_T(x_own[u]), &greatest_new, &places_new, coord1);
-                greatest_own[u] = kg_to_T(greatest_new);
-                places_own[u] = places_new;
-                greatest_staged[item] = greatest_own[u];
-                places_staged[item] = places_own[u];
+                item_fn(kg_from_T(x_one), &greatest_new, &places_new, coord1);
+                greatest_one = kg_to_T(greatest_new);
+                places_one = places_new;
+                greatest_staged[item] = greatest_one;
+                places_staged[item] = places_one;
             }
             kg_sort_records(records, count);
             for (int at = thread; at < KG_MIN(count, KEPT); at += BLOCK) runs[first + at] = records[at];

@@ -74,5 +74,5 @@ func TestScannedPlans(t *testing.T) {
 			"$parts * $span >= N && $span % $TILE == 0 && $parts <= 1024")
 	}
 	plantest.Holds(t, ragged, "N=1 K=1,1000,100000 $items=0,1000 $elements=0,4000000000 $scratchLimit=100000000000000",
-		"tiles * $STEP > $items + $elements && $ROOM >= $TILE && $ROOM * $WORDS * 4 < $maxShared", "sift > 0 && $ROOM >= 2 * K")
+		"tiles * $STEP > $items + $elements && $STEP + $SLACK + $ALIGN - 1 <= $TILE && $ROOM >= $TILE && $ROOM * $WORDS * 4 < $maxShared", "sift > 0 && $ROOM >= 2 * K")
 }

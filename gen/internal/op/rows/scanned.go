@@ -26,9 +26,10 @@ const (
 type scanner struct {
 	planner
 	stages
-	record                    int64 // its bytes, or 0 without order
-	elementBytes, threadBytes int64 // of shared memory
-	unroll, cpuUnroll         int64 // the most elements of a tile for each thread
+	record                    int64            // its bytes, or 0 without order
+	elementBytes, threadBytes int64            // of shared memory
+	align                     *formula.Formula // what stands for ALIGN
+	unroll, cpuUnroll         int64            // the most elements of a tile for each thread
 }
 
 func oddAtMost(n int64) int64 { return (n - 1) | 1 }
@@ -41,6 +42,10 @@ func planScanned(r planner, needs stages) {
 		keyBytes, _ := order.Type.Size().Constant()
 		s.record = keyBytes + kit.RegisterBytes
 		s.unroll = min(scanTuning.sortUnroll, r.held|1, s.mostRecords())
+	}
+	threads := scanTuning.block
+	if s.Offsets != nil && s.record == 0 && len(kit.SlotsOf(s.Kernel, kit.HasOwnArray)) == 1 { // so little moves that barriers count
+		threads, s.unroll = scanTuning.scanBlock, min(scanTuning.loneUnroll, r.held|1)
 	}
 	var states, arrays int64
 	for _, level := range r.Program.Levels {
@@ -67,10 +72,6 @@ func planScanned(r planner, needs stages) {
 		s.planTiles()
 	}
 	if p := s.start(s.partsTemplate()); p != nil {
-		threads := scanTuning.block
-		if s.Offsets != nil && s.record == 0 && kit.CountOf(s.Kernel, kit.HasOwnArray) == 1 {
-			threads = scanTuning.scanBlock // so little is loaded that barriers count
-		}
 		block, unroll := s.defineTile(p, threads, s.unroll)
 		s.boundRegisters(p, block, scanTuning.residentThreads)
 		s.defineRecords(p, block, unroll)
@@ -233,13 +234,19 @@ func (s scanner) cutRagged(p *plan.Plan, tile *formula.Formula) parts {
 	if s.Streams {
 		p.ConstOrArg("SPAN", s.Selected.Mul(scanTuning.spanShare))
 	}
-	slots := p.Let("slots", items.Add(elements).Div(p.Const("STEP", tile.Sub(tile.Div(scanTuning.slackShare)))).Add(1))
+	step := p.Const("STEP", tile.Add(1).Sub(s.align).Sub(p.Const("SLACK", tile.Div(scanTuning.slackShare))))
+	slots := p.Let("slots", items.Add(elements).Div(step).Add(1))
 	jobs := slots.AtMost(device.Units.Mul(scanTuning.listedPerUnit))
 	return parts{slots.Formula, elements.Formula, elements.Formula, jobs, jobs, formula.Number(1), []plan.Value{items, elements, slots}}
 }
 
 // addParts adds the passes over long rows and, before those, the ones that ragged rows need.
 func (s scanner) addParts(p *plan.Plan, block, tile *formula.Formula) {
+	align := formula.Number(1)
+	if s.record == 0 && s.unroll >= scanTuning.alignedUnroll {
+		align = block.AtMost(device.Warp)
+	}
+	s.align = p.Const("ALIGN", align)
 	cut := s.cutFixed
 	if s.Offsets != nil {
 		cut = s.cutRagged
