@@ -123,14 +123,10 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
     return a;
 }
 
-KG_INLINE T whole_fn(T plain, T shrunk) {
-    return kg_where_T(kg_isfinite_T(plain), plain, shrunk * (T)1.048576e+06f * (T)1.048576e+06f);
-}
-
 KG_INLINE T item_fn(state_type through) {
     T cumsum = through.cumsum0;
     T cumsum_2 = through.cumsum1;
-    return whole_fn(cumsum, cumsum_2);
+    return kg_where_T(kg_isfinite_T(cumsum), cumsum, cumsum_2 * (T)1.0995116e+12f);
 }
 #elif KG_VARIANT >= 2
 KG_INLINE T identity0_fn(void) {
@@ -145,14 +141,9 @@ KG_INLINE T combine0_fn(T a, T b) {
     return kg_add_T(a, b);
 }
 
-KG_INLINE T whole_fn(T plain, T shrunk) {
-    return plain;
-}
-
 KG_INLINE T item_fn(T through) {
     T cumsum = through;
-    T value = 0;
-    return whole_fn(cumsum, value);
+    return cumsum;
 }
 #endif
 

@@ -131,14 +131,10 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
     return a;
 }
 
-KG_INLINE T whole_fn(T plain, T shrunk) {
-    return kg_where_T(kg_isfinite_T(plain), plain, shrunk * (T)1.048576e+06f * (T)1.048576e+06f);
-}
-
 KG_INLINE T result_fn(state_type combined) {
-    T sum = combined.sum0;
-    T sum_2 = combined.sum1;
-    return whole_fn(sum, sum_2);
+    T plain = combined.sum0;
+    T shrunk = combined.sum1;
+    return kg_where_T(kg_isfinite_T(plain), plain, shrunk * (T)1.048576e+06f * (T)1.048576e+06f);
 }
 #elif KG_VARIANT >= 2
 KG_INLINE T identity0_fn(void) {
@@ -153,14 +149,9 @@ KG_INLINE T combine0_fn(T a, T b) {
     return kg_add_T(a, b);
 }
 
-KG_INLINE T whole_fn(T plain, T shrunk) {
-    return plain;
-}
-
 KG_INLINE T result_fn(T combined) {
-    T sum = combined;
-    T value = 0;
-    return whole_fn(sum, value);
+    T plain = combined;
+    return plain;
 }
 #endif
 

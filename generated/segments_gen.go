@@ -23,7 +23,7 @@ const _ = launch.RunKerngenGenerateIfUndefined2
 //
 // The body, for op: rows, is
 //
-//	y = whole(cumsum(x), cumsum(x*shrink))
+//	y = cumsum(x)
 func CumsumRows[T float32 | float64 | int32 | int64](q gpu.Queue, N int, x, y *gpu.Buffer[T]) error {
 	return kgCumsumRows.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Buffer(x), launch.Buffer(y))
 }
@@ -38,7 +38,9 @@ func CumsumRows[T float32 | float64 | int32 | int64](q gpu.Queue, N int, x, y *g
 //
 // The body, for op: rows, is
 //
-//	totals = whole(sum(x), sum(x*shrink))
+//	const room T = 1 << 20
+//	plain, shrunk := sum(x), sum(x*(1/room/room))
+//	totals = where(isfinite(plain), plain, shrunk*room*room)
 func SegmentedSum[T float32 | float64 | int32 | int64](q gpu.Queue, starts *gpu.Buffer[int32], x,
 	totals *gpu.Buffer[T]) error {
 	return kgSegmentedSum.Launch(q, launch.TypeName[T](), launch.Buffer(starts), launch.Buffer(x),
@@ -56,7 +58,7 @@ func SegmentedSum[T float32 | float64 | int32 | int64](q gpu.Queue, starts *gpu.
 //
 // The body, for op: rows, is
 //
-//	y = whole(cumsum(x), cumsum(x*shrink))
+//	y = cumsum(x)
 func SegmentedCumsum[T float32 | float64 | int32 | int64](q gpu.Queue, starts *gpu.Buffer[int32], x,
 	y *gpu.Buffer[T]) error {
 	return kgSegmentedCumsum.Launch(q, launch.TypeName[T](), launch.Buffer(starts), launch.Buffer(x), launch.Buffer(y))
@@ -92,10 +94,10 @@ func SparseMatvec[T float32 | float64](q gpu.Queue, starts, columns *gpu.Buffer[
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgCumsumRows__lines      = []int{12}
-	kgSegmentedSum__lines    = []int{23}
-	kgSegmentedCumsum__lines = []int{33}
-	kgSparseMatvec__lines    = []int{43, 57}
+	kgCumsumRows__lines      = []int{4}
+	kgSegmentedSum__lines    = []int{15}
+	kgSegmentedCumsum__lines = []int{29}
+	kgSparseMatvec__lines    = []int{39, 53}
 )
 
 var (
@@ -193,7 +195,7 @@ var kgCumsumRows = launch.Kernel{
 func kgCumsumRows_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*6, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgCumsumRows__state]{Leaf: 64, Join: launch.Faultless(kgCumsumRows__combine0)}
@@ -214,7 +216,7 @@ func kgCumsumRows_float32_any_twin(call *launch.Call) {
 				through0 = kgCumsumRows__combine0(base0, own0)
 				cumsum := through0.cumsum0
 				cumsum_2 := through0.cumsum1
-				yBuf[start+column] = kgCumsumRows__whole(cumsum, cumsum_2)
+				yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
 			}
 		}
 		return 0
@@ -225,7 +227,7 @@ func kgCumsumRows_float32_any_twin(call *launch.Call) {
 func kgCumsumRows_float64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*6, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgCumsumRows__state_2]{Leaf: 64, Join: launch.Faultless(kgCumsumRows__combine0_2)}
@@ -246,7 +248,7 @@ func kgCumsumRows_float64_any_twin(call *launch.Call) {
 				through0 = kgCumsumRows__combine0_2(base0, own0)
 				cumsum := through0.cumsum0
 				cumsum_2 := through0.cumsum1
-				yBuf[start+column] = kgCumsumRows__whole_2(cumsum, cumsum_2)
+				yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
 			}
 		}
 		return 0
@@ -275,9 +277,7 @@ func kgCumsumRows_int32_any_twin(call *launch.Call) {
 				share := xBuf[start+column]
 				own0 = kgCumsumRows__combine0_3(own0, share)
 				through0 = kgCumsumRows__combine0_3(base0, own0)
-				cumsum := through0
-				value := int32(0)
-				yBuf[start+column] = kgCumsumRows__whole_3(cumsum, value)
+				yBuf[start+column] = through0
 			}
 		}
 		return 0
@@ -306,9 +306,7 @@ func kgCumsumRows_int64_any_twin(call *launch.Call) {
 				share := xBuf[start+column]
 				own0 = kgCumsumRows__combine0_4(own0, share)
 				through0 = kgCumsumRows__combine0_4(base0, own0)
-				cumsum := through0
-				value := int64(0)
-				yBuf[start+column] = kgCumsumRows__whole_4(cumsum, value)
+				yBuf[start+column] = through0
 			}
 		}
 		return 0
@@ -328,10 +326,6 @@ func kgCumsumRows__combine0(a, b kgCumsumRows__state) kgCumsumRows__state {
 	return a
 }
 
-func kgCumsumRows__whole(plain, shrunk float32) float32 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
-}
-
 type kgCumsumRows__state_2 struct{ cumsum0, cumsum1 float64 }
 
 func kgCumsumRows__identity0_2() kgCumsumRows__state_2 {
@@ -345,21 +339,13 @@ func kgCumsumRows__combine0_2(a, b kgCumsumRows__state_2) kgCumsumRows__state_2 
 	return a
 }
 
-func kgCumsumRows__whole_2(plain, shrunk float64) float64 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
-}
-
 func kgCumsumRows__identity0_3() int32 { return 0 }
 
 func kgCumsumRows__combine0_3(a, b int32) int32 { return a + b }
 
-func kgCumsumRows__whole_3(plain, shrunk int32) int32 { return plain }
-
 func kgCumsumRows__identity0_4() int64 { return 0 }
 
 func kgCumsumRows__combine0_4(a, b int64) int64 { return a + b }
-
-func kgCumsumRows__whole_4(plain, shrunk int64) int64 { return plain }
 
 var kgSegmentedSum = launch.Kernel{
 	Name: "segmented_sum", Spec: "segments.yaml", Lines: kgSegmentedSum__lines,
@@ -441,9 +427,9 @@ func kgSegmentedSum_float32_twin(call *launch.Call) {
 			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			sum := combined0.sum0
-			sum_2 := combined0.sum1
-			totalsBuf[row] = kgSegmentedSum__whole(sum, sum_2)
+			plain := combined0.sum0
+			shrunk := combined0.sum1
+			totalsBuf[row] = builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 		}
 		return 0
 	})
@@ -472,9 +458,9 @@ func kgSegmentedSum_float64_twin(call *launch.Call) {
 			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			sum := combined0.sum0
-			sum_2 := combined0.sum1
-			totalsBuf[row] = kgSegmentedSum__whole_2(sum, sum_2)
+			plain := combined0.sum0
+			shrunk := combined0.sum1
+			totalsBuf[row] = builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 		}
 		return 0
 	})
@@ -502,9 +488,7 @@ func kgSegmentedSum_int32_twin(call *launch.Call) {
 			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			sum := combined0
-			value := int32(0)
-			totalsBuf[row] = kgSegmentedSum__whole_3(sum, value)
+			totalsBuf[row] = combined0
 		}
 		return 0
 	})
@@ -532,9 +516,7 @@ func kgSegmentedSum_int64_twin(call *launch.Call) {
 			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			sum := combined0
-			value := int64(0)
-			totalsBuf[row] = kgSegmentedSum__whole_4(sum, value)
+			totalsBuf[row] = combined0
 		}
 		return 0
 	})
@@ -548,10 +530,6 @@ func kgSegmentedSum__combine0(a, b kgSegmentedSum__state) kgSegmentedSum__state 
 	return a
 }
 
-func kgSegmentedSum__whole(plain, shrunk float32) float32 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
-}
-
 type kgSegmentedSum__state_2 struct{ sum0, sum1 float64 }
 
 func kgSegmentedSum__combine0_2(a, b kgSegmentedSum__state_2) kgSegmentedSum__state_2 {
@@ -560,17 +538,9 @@ func kgSegmentedSum__combine0_2(a, b kgSegmentedSum__state_2) kgSegmentedSum__st
 	return a
 }
 
-func kgSegmentedSum__whole_2(plain, shrunk float64) float64 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
-}
-
 func kgSegmentedSum__combine0_3(a, b int32) int32 { return a + b }
 
-func kgSegmentedSum__whole_3(plain, shrunk int32) int32 { return plain }
-
 func kgSegmentedSum__combine0_4(a, b int64) int64 { return a + b }
-
-func kgSegmentedSum__whole_4(plain, shrunk int64) int64 { return plain }
 
 var kgSegmentedCumsum = launch.Kernel{
 	Name: "segmented_cumsum", Spec: "segments.yaml", Lines: kgSegmentedCumsum__lines,
@@ -630,7 +600,7 @@ var kgSegmentedCumsum = launch.Kernel{
 // kgSegmentedCumsum_float32_twin is segmented_cumsum for T = float32 on the Go device.
 func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 7, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 6, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)
 		fold0 := launch.Fold[kgSegmentedCumsum__state]{Leaf: 64, Join: launch.Faultless(kgSegmentedCumsum__combine0)}
@@ -652,7 +622,7 @@ func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 				through0 = kgSegmentedCumsum__combine0(base0, own0)
 				cumsum := through0.cumsum0
 				cumsum_2 := through0.cumsum1
-				yBuf[start+column] = kgSegmentedCumsum__whole(cumsum, cumsum_2)
+				yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
 			}
 		}
 		return 0
@@ -662,7 +632,7 @@ func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 // kgSegmentedCumsum_float64_twin is segmented_cumsum for T = float64 on the Go device.
 func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 7, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 6, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)
 		yBuf := launch.SliceOf[float64](call, 2)
 		fold0 := launch.Fold[kgSegmentedCumsum__state_2]{Leaf: 64,
@@ -685,7 +655,7 @@ func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 				through0 = kgSegmentedCumsum__combine0_2(base0, own0)
 				cumsum := through0.cumsum0
 				cumsum_2 := through0.cumsum1
-				yBuf[start+column] = kgSegmentedCumsum__whole_2(cumsum, cumsum_2)
+				yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
 			}
 		}
 		return 0
@@ -714,9 +684,7 @@ func kgSegmentedCumsum_int32_twin(call *launch.Call) {
 				share := xBuf[start+column]
 				own0 = kgSegmentedCumsum__combine0_3(own0, share)
 				through0 = kgSegmentedCumsum__combine0_3(base0, own0)
-				cumsum := through0
-				value := int32(0)
-				yBuf[start+column] = kgSegmentedCumsum__whole_3(cumsum, value)
+				yBuf[start+column] = through0
 			}
 		}
 		return 0
@@ -745,9 +713,7 @@ func kgSegmentedCumsum_int64_twin(call *launch.Call) {
 				share := xBuf[start+column]
 				own0 = kgSegmentedCumsum__combine0_4(own0, share)
 				through0 = kgSegmentedCumsum__combine0_4(base0, own0)
-				cumsum := through0
-				value := int64(0)
-				yBuf[start+column] = kgSegmentedCumsum__whole_4(cumsum, value)
+				yBuf[start+column] = through0
 			}
 		}
 		return 0
@@ -767,10 +733,6 @@ func kgSegmentedCumsum__combine0(a, b kgSegmentedCumsum__state) kgSegmentedCumsu
 	return a
 }
 
-func kgSegmentedCumsum__whole(plain, shrunk float32) float32 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
-}
-
 type kgSegmentedCumsum__state_2 struct{ cumsum0, cumsum1 float64 }
 
 func kgSegmentedCumsum__identity0_2() kgSegmentedCumsum__state_2 {
@@ -784,21 +746,13 @@ func kgSegmentedCumsum__combine0_2(a, b kgSegmentedCumsum__state_2) kgSegmentedC
 	return a
 }
 
-func kgSegmentedCumsum__whole_2(plain, shrunk float64) float64 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
-}
-
 func kgSegmentedCumsum__identity0_3() int32 { return 0 }
 
 func kgSegmentedCumsum__combine0_3(a, b int32) int32 { return a + b }
 
-func kgSegmentedCumsum__whole_3(plain, shrunk int32) int32 { return plain }
-
 func kgSegmentedCumsum__identity0_4() int64 { return 0 }
 
 func kgSegmentedCumsum__combine0_4(a, b int64) int64 { return a + b }
-
-func kgSegmentedCumsum__whole_4(plain, shrunk int64) int64 { return plain }
 
 var kgSparseMatvec = launch.Kernel{
 	Name: "sparse_matvec", Spec: "segments.yaml", Lines: kgSparseMatvec__lines,

@@ -1,13 +1,5 @@
 version: 1
 
-funcs: |
-  // No sum of floats overflows at 1/room² of its size. For integers, which wrap, that factor is 0.
-  const room T = 1 << 20
-  const shrink = 1 / room / room
-
-  // whole picks a sum, or its scaled copy if a part of it overflowed.
-  func whole(plain, shrunk T) T { return where(isfinite(plain), plain, shrunk*room*room) }
-
 kernels:
   - name: cumsum_rows
     doc: gives the running totals along each row of N values. y may be x.
@@ -18,7 +10,7 @@ kernels:
     args:
       x: in [][N]T
       y: out [][N]T
-    body: y = whole(cumsum(x), cumsum(x*shrink))
+    body: y = cumsum(x)
 
   - name: segmented_sum
     doc: adds up each row of x. Row r has the elements from starts[r] up to starts[r+1].
@@ -28,7 +20,11 @@ kernels:
       starts: offsets []int32
       x: in [][starts]T
       totals: out []T
-    body: totals = whole(sum(x), sum(x*shrink))
+    body: |
+      // No sum of floats overflows at 1/room² of its size. For integers, which wrap, that factor is 0.
+      const room T = 1 << 20
+      plain, shrunk := sum(x), sum(x*(1/room/room))
+      totals = where(isfinite(plain), plain, shrunk*room*room)
 
   - name: segmented_cumsum
     doc: gives the running totals along each row of x, with rows as in SegmentedSum. y may be x.
@@ -38,7 +34,7 @@ kernels:
       starts: offsets []int32
       x: in [][starts]T
       y: out [][starts]T
-    body: y = whole(cumsum(x), cumsum(x*shrink))
+    body: y = cumsum(x)
 
   - name: sparse_matvec
     doc: multiplies a matrix in compressed sparse rows by x. Row r has the columns and values from starts[r] up to starts[r+1].

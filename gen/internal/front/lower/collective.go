@@ -76,7 +76,8 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	} else if bytes > maxStateBytes {
 		l.refuse(e.Args[0], "the value of %s takes %d bytes, and the limit is %d", name, bytes, maxStateBytes)
 	}
-	if l.WideSums && t.Kind == ir.Float && !l.steady[ir.Root(operand.expr)] {
+	wide := t.Kind == ir.Float && (l.WideSums || l.Flow.SeesTotals && name == "cumsum")
+	if wide && !l.steady[ir.Root(operand.expr)] {
 		operand = valueOf(l.variable("term", operand.expr)) // for both sums
 	}
 	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true, transposed: transposed}
@@ -115,7 +116,7 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	switch {
 	case name == "argmin" || name == "argmax":
 		return valueOf(result).field(1)
-	case l.WideSums && c.adds() && t.Kind == ir.Float:
+	case wide && c.adds():
 		return valueOf(l.widened(c))
 	}
 	return value{typ: t, expr: result, fresh: true}
