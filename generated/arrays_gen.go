@@ -375,7 +375,7 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 			for i := 0; i < 6; i++ {
 				var peak float32
 				for j := 0; j < 6; j++ {
-					peak += builtin.Abs(a[i][j])
+					peak += builtin.Abs32(a[i][j])
 				}
 				level := kgSolve__leveller(peak)
 				for j := 0; j < 6; j++ {
@@ -386,7 +386,7 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 			}
 			for k := 0; k < 6; k++ {
 				for i := k + 1; i < 6; i++ {
-					swap := builtin.Abs(m[i][k]) > builtin.Abs(m[k][k])
+					swap := builtin.Abs32(m[i][k]) > builtin.Abs32(m[k][k])
 					for j := k; j <= 6; j++ {
 						old := builtin.Where(swap, m[i][j], m[k][j])
 						m[i][j] = builtin.Where(swap, m[k][j], m[i][j])
@@ -415,7 +415,7 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 				for i := 0; i < 6; i++ {
 					var peak float32
 					for j := 0; j < 6; j++ {
-						peak = builtin.Max(peak, builtin.Abs(a_row[i*6+j]))
+						peak = builtin.Max(peak, builtin.Abs32(a_row[i*6+j]))
 					}
 					unit := kgSolve__widen(peak, 0)
 					unit.digits = 1.0 / kgSolve__leveller(unit.digits)
@@ -426,8 +426,8 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 				}
 				for k := 0; k < 6; k++ {
 					for i := k + 1; i < 6; i++ {
-						if builtin.Abs(kgSolve__narrow(m_2[i][k], int32(m_2[k][k].steps))) >
-							builtin.Abs(m_2[k][k].digits) {
+						if builtin.Abs32(kgSolve__narrow(m_2[i][k], int32(m_2[k][k].steps))) >
+							builtin.Abs32(m_2[k][k].digits) {
 							old := m_2[i]
 							m_2[i] = m_2[k]
 							m_2[k] = old
@@ -485,7 +485,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				var peak float32
 				for j := 0; j < NSize; j++ {
-					peak += builtin.Abs(a[i*NSize+j])
+					peak += builtin.Abs32(a[i*NSize+j])
 				}
 				level := kgSolve__leveller(peak)
 				for j := 0; j < NSize; j++ {
@@ -508,7 +508,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 						fault = launch.BadIndex.At(3)
 						return
 					}
-					swap := builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k])
+					swap := builtin.Abs32(m1[i*(NSize+1)+k]) > builtin.Abs32(m1[k*(NSize+1)+k])
 					for j := k; j <= NSize; j++ {
 						if uint64(j) >= uint64(NSize+1) {
 							fault = launch.BadIndex.At(4)
@@ -569,7 +569,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 				for i := 0; i < NSize; i++ {
 					var peak float32
 					for j := 0; j < NSize; j++ {
-						peak = builtin.Max(peak, builtin.Abs(a[i*NSize+j]))
+						peak = builtin.Max(peak, builtin.Abs32(a[i*NSize+j]))
 					}
 					unit := kgSolve__widen(peak, 0)
 					unit.digits = 1.0 / kgSolve__leveller(unit.digits)
@@ -591,8 +591,8 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 							fault = launch.BadIndex.At(11)
 							return
 						}
-						if builtin.Abs(kgSolve__narrow(value, int32(m_steps3[k*(NSize+1)+k]))) >
-							builtin.Abs(m1[k*(NSize+1)+k]) {
+						if builtin.Abs32(kgSolve__narrow(value, int32(m_steps3[k*(NSize+1)+k]))) >
+							builtin.Abs32(m1[k*(NSize+1)+k]) {
 							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
 								old_digits4[i_2] = m1[i*(NSize+1)+i_2]
 								old_steps5[i_2] = m_steps3[i*(NSize+1)+i_2]
@@ -951,7 +951,7 @@ func kgSolve__leveller(x float32) float32 {
 }
 
 func kgSolve__noted(doubt, x float32) float32 {
-	return builtin.Where(builtin.Abs(x) < 5.9604645e-08, doubt+builtin.Abs(x), doubt)
+	return builtin.Where(builtin.Abs32(x) < 5.9604645e-08, doubt+builtin.Abs32(x), doubt)
 }
 
 type kgSolve__wide struct {
@@ -960,10 +960,10 @@ type kgSolve__wide struct {
 }
 
 func kgSolve__widen(digits float32, steps int32) kgSolve__wide {
-	for ; builtin.Abs(digits) >= 4.2949673e+09 && builtin.IsFinite(digits); steps++ {
+	for ; builtin.Abs32(digits) >= 4.2949673e+09 && builtin.IsFinite(digits); steps++ {
 		digits *= 2.3283064e-10
 	}
-	for ; builtin.Abs(digits) < 1.0 && digits != 0.0; steps-- {
+	for ; builtin.Abs32(digits) < 1.0 && digits != 0.0; steps-- {
 		digits *= 4.2949673e+09
 	}
 	return kgSolve__wide{digits: digits,

@@ -60,7 +60,12 @@ KG_INLINE bool kg_gt_T(float a, float b) {
 }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// The subtrees that values have filled so far. Each has its own total, and that of all up to its end.
+typedef struct { i64 own[48], through[48]; } kg_tree0;
+
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+#elif KG_PLAN == 2
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -136,7 +141,16 @@ KG_INLINE u32 item_fn(T limit, T x, __global T *kept, i64 kept_len, i64 combined
 }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// Adds the value that has so many before it, and returns all combined. The tree keeps the error of a sum small.
+KG_INLINE i64 kg_grow0(kg_tree0 *tree, u64 earlier, i64 value) {
+    int depth = kg_onesCount_u64(earlier);
+    for (; earlier % 2; earlier /= 2) depth--, value = combine0_fn(tree->own[depth], value);
+    tree->own[depth] = value;
+    if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
+    return tree->through[depth] = value;
+}
+#elif KG_PLAN == 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE i64 kg_team0(i64 value, int size, bool one, __local i64 *slots) {
@@ -258,11 +272,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_starts(
     }
 }
 
-// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start.
+// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start. With few
+// items or one core, the third does it all.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T limit_arg, __global char *x_buf_base,
         i64 x_buf_offset, __global char *kept_buf_base, i64 kept_buf_offset, i64 kept_len,
-        __global char *count_buf_base, i64 count_buf_offset, i64 items, i64 count, __global char *scratch_base,
-        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+        __global char *count_buf_base, i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset,
+        __global char *fault_base, i64 fault_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -271,25 +286,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T 
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
-    const i64 group = get_group_id(0), first = group * TILE, end = KG_MIN(first + TILE, items);
+    const i64 group = get_group_id(0), count = get_num_groups(0), first = group * TILE;
+    const i64 end = group == count - 1 ? items : first + TILE;
     __global i64 *partials = (__global i64 *)scratch;
     i64 start = identity0_fn();
     if (group > 0) start = partials[group - 1];
-    // Short sums, each added to a larger one, keep the error small.
-    i64 earlier = identity0_fn();
+    kg_tree0 tree;
+    i64 base = start;
     for (i64 from = first; from < end; from += 64) {
         const i64 to = KG_MIN(from + 64, end);
-        const i64 base = combine0_fn(start, earlier);
-        i64 mine = identity0_fn(), combined0 = base;
+        i64 mine = identity0_fn();
         for (i64 item = from; item < to; item++) {
             mine = combine0_fn(mine, share0_fn(limit_arg, x_buf[item]));
-            combined0 = combine0_fn(base, mine);
+            const i64 combined0 = combine0_fn(base, mine);
             kg_report(fault, item_fn(limit_arg, x_buf[item], kept_buf, kept_len, combined0));
         }
-        earlier = combine0_fn(earlier, mine);
+        mine = kg_grow0(&tree, (from - first) / 64, mine);
+        base = combine0_fn(start, mine);
     }
     if (thread == 0 && group == count - 1) {
-        const i64 combined0 = partials[group];
+        const i64 combined0 = base;
         count_buf[0] = result_fn(combined0);
     }
 }

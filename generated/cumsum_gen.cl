@@ -27,6 +27,10 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 #endif
 
+#if ((KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 0) || KG_VARIANT == 1 || KG_VARIANT == 3
+typedef unsigned long u64;
+#endif
+
 #if KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -34,13 +38,9 @@ typedef unsigned int u32;
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #endif
 
-#if KG_VARIANT == 1 || KG_VARIANT == 3
-typedef unsigned long u64;
-#elif KG_VARIANT == 0
+#if KG_VARIANT == 0
 typedef float T;
-#endif
-
-#if KG_VARIANT == 1
+#elif KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #elif KG_VARIANT == 2
@@ -59,7 +59,9 @@ KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+#elif KG_PLAN == 2
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -148,7 +150,19 @@ KG_INLINE T item_fn(T combined) {
 }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// The subtrees that values have filled so far. Each has its own total, and that of all up to its end.
+typedef struct { state0_t own[48], through[48]; } kg_tree0;
+
+// Adds the value that has so many before it, and returns all combined. The tree keeps the error of a sum small.
+KG_INLINE state0_t kg_grow0(kg_tree0 *tree, u64 earlier, state0_t value) {
+    int depth = kg_onesCount_u64(earlier);
+    for (; earlier % 2; earlier /= 2) depth--, value = combine0_fn(tree->own[depth], value);
+    tree->own[depth] = value;
+    if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
+    return tree->through[depth] = value;
+}
+#elif KG_PLAN == 2
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE state0_t kg_shuffle0(state0_t value, int lane) {
@@ -279,31 +293,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(_
     }
 }
 
-// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start.
+// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start. With few
+// items or one core, the third does it all.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 count,
-        __global char *scratch_base, i64 scratch_offset) {
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, __global char *scratch_base,
+        i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 group = get_group_id(0), first = group * TILE, end = KG_MIN(first + TILE, items);
+    const i64 group = get_group_id(0), count = get_num_groups(0), first = group * TILE;
+    const i64 end = group == count - 1 ? items : first + TILE;
     __global state0_t *partials = (__global state0_t *)scratch;
     state0_t start = identity0_fn();
     if (group > 0) start = partials[group - 1];
-    // Short sums, each added to a larger one, keep the error small.
-    state0_t earlier = identity0_fn();
+    kg_tree0 tree;
+    state0_t base = start;
     for (i64 from = first; from < end; from += 64) {
         const i64 to = KG_MIN(from + 64, end);
-        const state0_t base = combine0_fn(start, earlier);
-        state0_t mine = identity0_fn(), combined0 = base;
+        state0_t mine = identity0_fn();
         for (i64 item = from; item < to; item++) {
             mine = combine0_fn(mine, share0_fn(x_buf[item]));
-            combined0 = combine0_fn(base, mine);
+            const state0_t combined0 = combine0_fn(base, mine);
             y_buf[item] = item_fn(combined0);
         }
-        earlier = combine0_fn(earlier, mine);
+        mine = kg_grow0(&tree, (from - first) / 64, mine);
+        base = combine0_fn(start, mine);
     }
 }
 #elif KG_PLAN == 2

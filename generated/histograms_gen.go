@@ -118,7 +118,7 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 	hiArg := launch.ValueOf[float32](call, 2)
 	scale := kgHistogram__scaleFor(loArg, hiArg)
 	fixed1 := scale
-	origin := builtin.Where(hiArg-loArg <= builtin.Min(builtin.Abs(loArg), builtin.Abs(hiArg)), loArg*scale, 0.0)
+	origin := builtin.Where(hiArg-loArg <= builtin.Min(builtin.Abs32(loArg), builtin.Abs32(hiArg)), loArg*scale, 0.0)
 	fixed3 := origin
 	start := loArg*scale - origin
 	fixed5 := start
@@ -142,7 +142,7 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 			past := builtin.FMA32(at, float32(256.0), -((nearest-1.2582912e+07)*fixed15 + fixed19))
 			bin := kgHistogram__above(nearest) - builtin.Where(past < 0.0, uint32(1), 0)
 			inside := x >= loArg && x < hiArg
-			if inside && !(builtin.Abs(past) >= fixed13) {
+			if inside && !(builtin.Abs32(past) >= fixed13) {
 				bin = kgHistogram__exactBin(x, loArg, hiArg)
 			}
 			if inside {
@@ -161,7 +161,7 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 	hiArg := launch.ValueOf[float32](call, 2)
 	scale := kgHistogram__scaleFor(loArg, hiArg)
 	fixed1 := scale
-	origin := builtin.Where(hiArg-loArg <= builtin.Min(builtin.Abs(loArg), builtin.Abs(hiArg)), loArg*scale, 0.0)
+	origin := builtin.Where(hiArg-loArg <= builtin.Min(builtin.Abs32(loArg), builtin.Abs32(hiArg)), loArg*scale, 0.0)
 	fixed3 := origin
 	start := loArg*scale - origin
 	fixed5 := start
@@ -185,7 +185,7 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 			past := builtin.FMA32(at, float32(BinsSize), -((nearest-1.2582912e+07)*fixed15 + fixed19))
 			bin := kgHistogram__above(nearest) - builtin.Where(past < 0.0, uint32(1), 0)
 			inside := x >= loArg && x < hiArg
-			if inside && !(builtin.Abs(past) >= fixed13) {
+			if inside && !(builtin.Abs32(past) >= fixed13) {
 				scale := kgHistogram__scaleFor(loArg, hiArg)
 				place := (x*scale - loArg*scale) * (float32(BinsSize) / (hiArg*scale - loArg*scale))
 				bin_2 := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))
@@ -199,7 +199,7 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 						var terms [6]float32
 						for i := 0; i < 3; i++ {
 							v := values[i]
-							v = builtin.Where(builtin.Max(-loArg, hiArg) > 1.2676506e+30 && builtin.Abs(v) > 1.0,
+							v = builtin.Where(builtin.Max(-loArg, hiArg) > 1.2676506e+30 && builtin.Abs32(v) > 1.0,
 								v*3.7252903e-09, v)
 							terms[2*i] = float32(v * weights[i])
 							terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])
@@ -403,7 +403,7 @@ func kgHistogram__reaches(x, lo_, hi_, k float32) bool {
 	var terms [6]float32
 	for i := 0; i < 3; i++ {
 		v := values[i]
-		v = builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v)
+		v = builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30 && builtin.Abs32(v) > 1.0, v*3.7252903e-09, v)
 		terms[2*i] = float32(v * weights[i])
 		terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])
 	}

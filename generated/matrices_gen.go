@@ -3119,8 +3119,8 @@ func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n].Float32()
-				last := builtin.Where(builtin.Abs(xScale) > 7.9228163e+28, 8.589935e+09,
-					builtin.Where(builtin.Abs(xScale) > 7.888609e-31, float32(2.0), 1.0))
+				last := builtin.Where(builtin.Abs32(xScale) > 7.9228163e+28, 8.589935e+09,
+					builtin.Where(builtin.Abs32(xScale) > 7.888609e-31, float32(2.0), 1.0))
 				first := xScale * builtin.Where(last > 2.0, 1.1641532e-10, 1.5-last/2.0)
 				dot := combined0
 				y := builtin.FMA32(float32(dot)*first*wScale, last, bias)
@@ -3178,8 +3178,8 @@ func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n].Float32()
-				last := builtin.Where(builtin.Abs(xScale) > 7.9228163e+28, 8.589935e+09,
-					builtin.Where(builtin.Abs(xScale) > 7.888609e-31, float32(2.0), 1.0))
+				last := builtin.Where(builtin.Abs32(xScale) > 7.9228163e+28, 8.589935e+09,
+					builtin.Where(builtin.Abs32(xScale) > 7.888609e-31, float32(2.0), 1.0))
 				first := xScale * builtin.Where(last > 2.0, 1.1641532e-10, 1.5-last/2.0)
 				dot := combined0
 				y := builtin.FMA32(float32(dot)*first*wScale, last, bias)
@@ -3236,8 +3236,8 @@ func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
 				xScale := xScaleBuf[batch]
 				wScale := wScaleBuf[n]
 				bias := biasBuf[n]
-				last := builtin.Where(builtin.Abs(xScale) > 7.9228163e+28, 8.589935e+09,
-					builtin.Where(builtin.Abs(xScale) > 7.888609e-31, float32(2.0), 1.0))
+				last := builtin.Where(builtin.Abs32(xScale) > 7.9228163e+28, 8.589935e+09,
+					builtin.Where(builtin.Abs32(xScale) > 7.888609e-31, float32(2.0), 1.0))
 				first := xScale * builtin.Where(last > 2.0, 1.1641532e-10, 1.5-last/2.0)
 				dot := combined0
 				yBuf[(batch*rows+m)*cols+n] = builtin.FMA32(float32(dot)*first*wScale, last, bias)
@@ -4910,7 +4910,7 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 				combined0 := totals[j]
 				combined1 := totals1[j]
 				g := combined0
-				e := float32(math.Exp(float64(-builtin.Abs(g))))
+				e := float32(math.Exp(float64(-builtin.Abs32(g))))
 				r := float32(1 / math.Sqrt(float64(1.0+e)))
 				dot := combined1
 				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (r * r) * dot
@@ -5006,7 +5006,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					combined1 = scaled.Sum()
 				}
 				g := combined0
-				e := float32(math.Exp(float64(-builtin.Abs(g))))
+				e := float32(math.Exp(float64(-builtin.Abs32(g))))
 				r := float32(1 / math.Sqrt(float64(1.0+e)))
 				dot := combined1
 				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (r * r) * dot

@@ -994,7 +994,7 @@ func kgNearestByProduct_float16_any_any_twin(call *launch.Call) {
 					n := left + j
 					product := totals[j]
 					bits_ := math.Float32bits(product)
-					rank := builtin.Where(math.IsNaN(float64(product)), 0,
+					rank := builtin.Where(builtin.IsNaN(product), 0,
 						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
@@ -1099,7 +1099,7 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 					}
 					product := combined0
 					bits_ := math.Float32bits(product)
-					rank := builtin.Where(math.IsNaN(float64(product)), 0,
+					rank := builtin.Where(builtin.IsNaN(product), 0,
 						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
@@ -1216,7 +1216,7 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 					}
 					product := combined0
 					bits_ := math.Float32bits(product)
-					rank := builtin.Where(math.IsNaN(float64(product)), 0,
+					rank := builtin.Where(builtin.IsNaN(product), 0,
 						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
@@ -2176,7 +2176,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 					dot := combined0
 					closeness := float32(2.0*dot) - baseNorms
 					bits_ := math.Float32bits(closeness)
-					rank := builtin.Where(math.IsNaN(float64(closeness)), 0,
+					rank := builtin.Where(builtin.IsNaN(closeness), 0,
 						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
@@ -2289,7 +2289,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 					dot := combined0
 					closeness := float32(2.0*dot) - baseNorms
 					bits_ := math.Float32bits(closeness)
-					rank := builtin.Where(math.IsNaN(float64(closeness)), 0,
+					rank := builtin.Where(builtin.IsNaN(closeness), 0,
 						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
@@ -2414,7 +2414,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 					dot := combined0
 					closeness := float32(2.0*dot) - baseNorms
 					bits_ := math.Float32bits(closeness)
-					rank := builtin.Where(math.IsNaN(float64(closeness)), 0,
+					rank := builtin.Where(builtin.IsNaN(closeness), 0,
 						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
@@ -2568,23 +2568,26 @@ func kgSquaredNorms_float16_any_twin(call *launch.Call) {
 	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*DSize : hi*DSize]
 		normsBuf := launch.SliceOf[float32](call, 2)
-		var row, start int
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSquaredNorms__combine0)}
-		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				share := x * x
-				total = kgSquaredNorms__combine0(total, share)
-			}
-			return total, 0
-		}
-		var combined0 float32
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			row, start := item, (item-lo)*width
+			var base0, own0 float32
+			base0, own0 = kgSquaredNorms__identity0(), kgSquaredNorms__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					share := x * x
+					own0 = kgSquaredNorms__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgSquaredNorms__identity0()
 			}
-			normsBuf[row] = combined0
+			normsBuf[row] = kgSquaredNorms__combine0(base0, own0)
 		}
 		return 0
 	})
@@ -2597,23 +2600,26 @@ func kgSquaredNorms_bfloat16_any_twin(call *launch.Call) {
 	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*DSize : hi*DSize]
 		normsBuf := launch.SliceOf[float32](call, 2)
-		var row, start int
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSquaredNorms__combine0)}
-		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				share := x * x
-				total = kgSquaredNorms__combine0(total, share)
-			}
-			return total, 0
-		}
-		var combined0 float32
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			row, start := item, (item-lo)*width
+			var base0, own0 float32
+			base0, own0 = kgSquaredNorms__identity0(), kgSquaredNorms__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					share := x * x
+					own0 = kgSquaredNorms__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgSquaredNorms__identity0()
 			}
-			normsBuf[row] = combined0
+			normsBuf[row] = kgSquaredNorms__combine0(base0, own0)
 		}
 		return 0
 	})
@@ -2626,26 +2632,31 @@ func kgSquaredNorms_float32_any_twin(call *launch.Call) {
 	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*DSize : hi*DSize]
 		normsBuf := launch.SliceOf[float32](call, 2)
-		var row, start int
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSquaredNorms__combine0)}
-		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column]
-				share := x * x
-				total = kgSquaredNorms__combine0(total, share)
-			}
-			return total, 0
-		}
-		var combined0 float32
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			row, start := item, (item-lo)*width
+			var base0, own0 float32
+			base0, own0 = kgSquaredNorms__identity0(), kgSquaredNorms__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := x * x
+					own0 = kgSquaredNorms__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgSquaredNorms__identity0()
 			}
-			normsBuf[row] = combined0
+			normsBuf[row] = kgSquaredNorms__combine0(base0, own0)
 		}
 		return 0
 	})
 }
+
+func kgSquaredNorms__identity0() float32 { return 0.0 }
 
 func kgSquaredNorms__combine0(a, b float32) float32 { return a + b }

@@ -521,7 +521,7 @@ func kgDot__scaledProduct(x, y float32) (float32, float32) {
 	grown := x * 1.9342813e+25 * y
 	if !builtin.IsFinite(grown) {
 		return x * y * 1.9342813e+25,
-			builtin.Where(builtin.Abs(x) > builtin.Abs(y), float32(x*5.169879e-26*5.169879e-26*y),
+			builtin.Where(builtin.Abs32(x) > builtin.Abs32(y), float32(x*5.169879e-26*5.169879e-26*y),
 				float32(y*5.169879e-26*5.169879e-26*x))
 	}
 	return grown, 0.0
@@ -692,7 +692,7 @@ func kgNormL1_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			share := builtin.Abs(x)
+			share := builtin.Abs32(x)
 			total = kgNormL1__combine0(total, share)
 		}
 		return total, 0
@@ -768,7 +768,7 @@ func kgNormL2_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := kgNormL2__state{sum0: kgNormL2__square(x * 1.9342813e+25), sum1: kgNormL2__square(x),
-				sum2: kgNormL2__square(builtin.Abs(x)*5.169879e-26 + 2.1684043e-19)}
+				sum2: kgNormL2__square(builtin.Abs32(x)*5.169879e-26 + 2.1684043e-19)}
 			total = kgNormL2__combine0(total, share)
 		}
 		return total, 0
@@ -873,7 +873,7 @@ func kgNormInf_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			share := builtin.Abs(x)
+			share := builtin.Abs32(x)
 			total = kgNormInf__combine0(total, share)
 		}
 		return total, 0
@@ -1484,9 +1484,10 @@ var kgCumsum = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {8; 16; 4; 8}",
 		Passes: []launch.Pass{
-			{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "cumsum_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "cumsum_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)", Args: []string{"$items"}},
+			{Entry: "cumsum_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "cumsum_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When: "{$progress && $shuffles; $progress && $shuffles && " +
@@ -1595,17 +1596,17 @@ func kgCumsum_int32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int32) (total int32, fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		combined0 := start
 		for item := range hi - lo {
 			share := xBuf[item]
-			total = kgCumsum__combine0_3(total, share)
-			combined0 = kgCumsum__combine0_3(start, total)
+			combined0 = kgCumsum__combine0_3(combined0, share)
 			yBuf[item] = combined0
 		}
-		return total, 0
+		return combined0, 0
 	}
 	_, fault := fold0.Scan(call, 3, kgCumsum__identity0_3(), emit)
 	call.Fail(fault)
@@ -1622,17 +1623,17 @@ func kgCumsum_int64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		combined0 := start
 		for item := range hi - lo {
 			share := xBuf[item]
-			total = kgCumsum__combine0_4(total, share)
-			combined0 = kgCumsum__combine0_4(start, total)
+			combined0 = kgCumsum__combine0_4(combined0, share)
 			yBuf[item] = combined0
 		}
-		return total, 0
+		return combined0, 0
 	}
 	_, fault := fold0.Scan(call, 3, kgCumsum__identity0_4(), emit)
 	call.Fail(fault)
@@ -1691,9 +1692,11 @@ var kgCompact = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 8",
 		Passes: []launch.Pass{
-			{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "compact_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "compact_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}},
+			{Entry: "compact_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "compact_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When:      "$progress && $shuffles",
@@ -1736,6 +1739,7 @@ func kgCompact_float32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		limit := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
@@ -1743,14 +1747,13 @@ func kgCompact_float32_twin(call *launch.Call) {
 		combined0 := start
 		for item := range hi - lo {
 			x := xBuf[item]
-			share := builtin.Where(x > limit, int64(1), 0)
-			total = kgCompact__combine0(total, share)
-			combined0 = kgCompact__combine0(start, total)
+			keep := builtin.Where(x > limit, int64(1), 0)
+			share := keep
+			combined0 = kgCompact__combine0(combined0, share)
 			x_2 := xBuf[item]
 			kept_len := len(keptBuf)
-			keep_2 := builtin.Where(x_2 > limit, int64(1), 0)
 			through := combined0
-			if keep_2 != 0 {
+			if keep != 0 {
 				k := through - 1
 				if uint64(k) >= uint64(kept_len) {
 					fault = launch.BadIndex.At(1)
@@ -1759,7 +1762,7 @@ func kgCompact_float32_twin(call *launch.Call) {
 				keptBuf[int(k)] = x_2
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 12, kgCompact__identity0(), emit)
 	call.Fail(fault)
@@ -1781,6 +1784,7 @@ func kgCompact_int32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		limit := launch.ValueOf[int32](call, 0)
 		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
@@ -1788,14 +1792,13 @@ func kgCompact_int32_twin(call *launch.Call) {
 		combined0 := start
 		for item := range hi - lo {
 			x := xBuf[item]
-			share := builtin.Where(x > limit, int64(1), 0)
-			total = kgCompact__combine0(total, share)
-			combined0 = kgCompact__combine0(start, total)
+			keep := builtin.Where(x > limit, int64(1), 0)
+			share := keep
+			combined0 = kgCompact__combine0(combined0, share)
 			x_2 := xBuf[item]
 			kept_len := len(keptBuf)
-			keep_2 := builtin.Where(x_2 > limit, int64(1), 0)
 			through := combined0
-			if keep_2 != 0 {
+			if keep != 0 {
 				k := through - 1
 				if uint64(k) >= uint64(kept_len) {
 					fault = launch.BadIndex.At(1)
@@ -1804,7 +1807,7 @@ func kgCompact_int32_twin(call *launch.Call) {
 				keptBuf[int(k)] = x_2
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 12, kgCompact__identity0(), emit)
 	call.Fail(fault)

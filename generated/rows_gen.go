@@ -217,35 +217,43 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
-			total = kgSoftmax__identity0()
-			for column := from; column < to; column++ {
-				share := xBuf[start+column].Float32()
-				total = kgSoftmax__combine0(total, share)
-			}
-			return total, 0
-		}
 		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine1)}
-		var combined0 float32
-		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				maximum := combined0
-				share := float32(math.Exp(float64(x - maximum)))
-				total = kgSoftmax__combine1(total, share)
-			}
-			return total, 0
-		}
-		var combined1 float32
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 float32
+			base0, own0 = kgSoftmax__identity0(), kgSoftmax__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					share := xBuf[start+column].Float32()
+					own0 = kgSoftmax__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgSoftmax__identity0()
 			}
-			if combined1, fault = fold1.Range(0, width); fault != 0 {
-				return fault
+			combined0 := kgSoftmax__combine0(base0, own0)
+			var base1, own1 float32
+			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					maximum := combined0
+					share := float32(math.Exp(float64(x - maximum)))
+					own1 = kgSoftmax__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgSoftmax__identity1()
 			}
+			combined1 := kgSoftmax__combine1(base1, own1)
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				maximum := combined0
@@ -267,35 +275,43 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
-			total = kgSoftmax__identity0()
-			for column := from; column < to; column++ {
-				share := xBuf[start+column].Float32()
-				total = kgSoftmax__combine0(total, share)
-			}
-			return total, 0
-		}
 		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine1)}
-		var combined0 float32
-		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				maximum := combined0
-				share := float32(math.Exp(float64(x - maximum)))
-				total = kgSoftmax__combine1(total, share)
-			}
-			return total, 0
-		}
-		var combined1 float32
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 float32
+			base0, own0 = kgSoftmax__identity0(), kgSoftmax__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					share := xBuf[start+column].Float32()
+					own0 = kgSoftmax__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgSoftmax__identity0()
 			}
-			if combined1, fault = fold1.Range(0, width); fault != 0 {
-				return fault
+			combined0 := kgSoftmax__combine0(base0, own0)
+			var base1, own1 float32
+			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					maximum := combined0
+					share := float32(math.Exp(float64(x - maximum)))
+					own1 = kgSoftmax__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgSoftmax__identity1()
 			}
+			combined1 := kgSoftmax__combine1(base1, own1)
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				maximum := combined0
@@ -317,35 +333,43 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
-			total = kgSoftmax__identity0()
-			for column := from; column < to; column++ {
-				share := xBuf[start+column]
-				total = kgSoftmax__combine0(total, share)
-			}
-			return total, 0
-		}
 		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine1)}
-		var combined0 float32
-		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column]
-				maximum := combined0
-				share := float32(math.Exp(float64(x - maximum)))
-				total = kgSoftmax__combine1(total, share)
-			}
-			return total, 0
-		}
-		var combined1 float32
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 float32
+			base0, own0 = kgSoftmax__identity0(), kgSoftmax__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					share := xBuf[start+column]
+					own0 = kgSoftmax__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgSoftmax__identity0()
 			}
-			if combined1, fault = fold1.Range(0, width); fault != 0 {
-				return fault
+			combined0 := kgSoftmax__combine0(base0, own0)
+			var base1, own1 float32
+			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					maximum := combined0
+					share := float32(math.Exp(float64(x - maximum)))
+					own1 = kgSoftmax__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgSoftmax__identity1()
 			}
+			combined1 := kgSoftmax__combine1(base1, own1)
 			for column := range width {
 				x := xBuf[start+column]
 				maximum := combined0
@@ -361,6 +385,8 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 func kgSoftmax__identity0() float32 { return -float32(math.Inf(1)) }
 
 func kgSoftmax__combine0(a, b float32) float32 { return builtin.Max(a, b) }
+
+func kgSoftmax__identity1() float32 { return 0.0 }
 
 func kgSoftmax__combine1(a, b float32) float32 { return a + b }
 
@@ -478,43 +504,52 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 		shiftBuf := launch.SliceOf[gpu.Float16](call, 4)
 		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgLayerNorm__state]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total kgLayerNorm__state, fault launch.Fault) {
-			total = kgLayerNorm__identity0()
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				share := kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10}
-				total = kgLayerNorm__combine0(total, share)
-			}
-			return total, 0
-		}
 		fold1 := launch.Fold[kgLayerNorm__state_2]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine1)}
-		var combined0 kgLayerNorm__state
-		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				peak := combined0.maximum0
-				plain := combined0.sum1
-				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-				d := builtin.FMA32(x, level,
-					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-						math.Float32frombits(uint32(Const1Size)))
-				share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
-				total = kgLayerNorm__combine1(total, share)
-			}
-			return total, 0
-		}
-		var combined1 kgLayerNorm__state_2
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 kgLayerNorm__state
+			base0, own0 = kgLayerNorm__identity0(), kgLayerNorm__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					share := kgLayerNorm__state{maximum0: builtin.Abs32(x), sum1: x, sum2: x * 4.656613e-10}
+					own0 = kgLayerNorm__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgLayerNorm__identity0()
 			}
-			if combined1, fault = fold1.Range(0, width); fault != 0 {
-				return fault
+			combined0 := kgLayerNorm__combine0(base0, own0)
+			var base1, own1 kgLayerNorm__state_2
+			base1, own1 = kgLayerNorm__identity1(), kgLayerNorm__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					peak := combined0.maximum0
+					plain := combined0.sum1
+					shrunk := combined0.sum2
+					outer := kgLayerNorm__leveller(builtin.Max(peak,
+						float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+					level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+					d := builtin.FMA32(x, level,
+						builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+							math.Float32frombits(uint32(Const1Size)))
+					share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
+					own1 = kgLayerNorm__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgLayerNorm__identity1()
 			}
+			combined1 := kgLayerNorm__combine1(base1, own1)
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
@@ -522,7 +557,7 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				peak := combined0.maximum0
 				plain := combined0.sum1
 				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
 				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
 				ratio := outer * kgLayerNorm__leveller(level)
 				d := builtin.FMA32(x, level,
@@ -532,8 +567,8 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				sum := combined1.sum1
 				each := math.Float32frombits(uint32(Const_eachSize))
 				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
-				factor := float32(1/math.Sqrt(float64(variance+builtin.Min(builtin.Abs(epsilon), 1.1754944e-38)))) *
-					each
+				factor := float32(1/math.Sqrt(float64(variance+
+					builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each
 				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
@@ -555,43 +590,52 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 		shiftBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgLayerNorm__state]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total kgLayerNorm__state, fault launch.Fault) {
-			total = kgLayerNorm__identity0()
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				share := kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10}
-				total = kgLayerNorm__combine0(total, share)
-			}
-			return total, 0
-		}
 		fold1 := launch.Fold[kgLayerNorm__state_2]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine1)}
-		var combined0 kgLayerNorm__state
-		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				peak := combined0.maximum0
-				plain := combined0.sum1
-				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-				d := builtin.FMA32(x, level,
-					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-						math.Float32frombits(uint32(Const1Size)))
-				share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
-				total = kgLayerNorm__combine1(total, share)
-			}
-			return total, 0
-		}
-		var combined1 kgLayerNorm__state_2
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 kgLayerNorm__state
+			base0, own0 = kgLayerNorm__identity0(), kgLayerNorm__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					share := kgLayerNorm__state{maximum0: builtin.Abs32(x), sum1: x, sum2: x * 4.656613e-10}
+					own0 = kgLayerNorm__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgLayerNorm__identity0()
 			}
-			if combined1, fault = fold1.Range(0, width); fault != 0 {
-				return fault
+			combined0 := kgLayerNorm__combine0(base0, own0)
+			var base1, own1 kgLayerNorm__state_2
+			base1, own1 = kgLayerNorm__identity1(), kgLayerNorm__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					peak := combined0.maximum0
+					plain := combined0.sum1
+					shrunk := combined0.sum2
+					outer := kgLayerNorm__leveller(builtin.Max(peak,
+						float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+					level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+					d := builtin.FMA32(x, level,
+						builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+							math.Float32frombits(uint32(Const1Size)))
+					share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
+					own1 = kgLayerNorm__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgLayerNorm__identity1()
 			}
+			combined1 := kgLayerNorm__combine1(base1, own1)
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
@@ -599,7 +643,7 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				peak := combined0.maximum0
 				plain := combined0.sum1
 				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
 				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
 				ratio := outer * kgLayerNorm__leveller(level)
 				d := builtin.FMA32(x, level,
@@ -609,8 +653,8 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				sum := combined1.sum1
 				each := math.Float32frombits(uint32(Const_eachSize))
 				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
-				factor := float32(1/math.Sqrt(float64(variance+builtin.Min(builtin.Abs(epsilon), 1.1754944e-38)))) *
-					each
+				factor := float32(1/math.Sqrt(float64(variance+
+					builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each
 				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
@@ -632,43 +676,52 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 		shiftBuf := launch.SliceOf[float32](call, 4)
 		yBuf := launch.SliceOf[float32](call, 5)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgLayerNorm__state]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total kgLayerNorm__state, fault launch.Fault) {
-			total = kgLayerNorm__identity0()
-			for column := from; column < to; column++ {
-				x := xBuf[start+column]
-				share := kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10}
-				total = kgLayerNorm__combine0(total, share)
-			}
-			return total, 0
-		}
 		fold1 := launch.Fold[kgLayerNorm__state_2]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine1)}
-		var combined0 kgLayerNorm__state
-		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column]
-				peak := combined0.maximum0
-				plain := combined0.sum1
-				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-				d := builtin.FMA32(x, level,
-					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-						math.Float32frombits(uint32(Const1Size)))
-				share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
-				total = kgLayerNorm__combine1(total, share)
-			}
-			return total, 0
-		}
-		var combined1 kgLayerNorm__state_2
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 kgLayerNorm__state
+			base0, own0 = kgLayerNorm__identity0(), kgLayerNorm__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgLayerNorm__state{maximum0: builtin.Abs32(x), sum1: x, sum2: x * 4.656613e-10}
+					own0 = kgLayerNorm__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgLayerNorm__identity0()
 			}
-			if combined1, fault = fold1.Range(0, width); fault != 0 {
-				return fault
+			combined0 := kgLayerNorm__combine0(base0, own0)
+			var base1, own1 kgLayerNorm__state_2
+			base1, own1 = kgLayerNorm__identity1(), kgLayerNorm__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					peak := combined0.maximum0
+					plain := combined0.sum1
+					shrunk := combined0.sum2
+					outer := kgLayerNorm__leveller(builtin.Max(peak,
+						float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+					level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+					d := builtin.FMA32(x, level,
+						builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+							math.Float32frombits(uint32(Const1Size)))
+					share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
+					own1 = kgLayerNorm__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgLayerNorm__identity1()
 			}
+			combined1 := kgLayerNorm__combine1(base1, own1)
 			for column := range width {
 				x := xBuf[start+column]
 				scale := scaleBuf[column]
@@ -676,7 +729,7 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				peak := combined0.maximum0
 				plain := combined0.sum1
 				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
 				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
 				ratio := outer * kgLayerNorm__leveller(level)
 				d := builtin.FMA32(x, level,
@@ -686,8 +739,8 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				sum := combined1.sum1
 				each := math.Float32frombits(uint32(Const_eachSize))
 				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
-				factor := float32(1/math.Sqrt(float64(variance+builtin.Min(builtin.Abs(epsilon), 1.1754944e-38)))) *
-					each
+				factor := float32(1/math.Sqrt(float64(variance+
+					builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each
 				yBuf[start+column] = builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
 			}
 		}
@@ -709,6 +762,11 @@ func kgLayerNorm__combine0(a, b kgLayerNorm__state) kgLayerNorm__state {
 }
 
 type kgLayerNorm__state_2 struct{ sum0, sum1 float32 }
+
+func kgLayerNorm__identity1() kgLayerNorm__state_2 {
+	var state kgLayerNorm__state_2
+	return state
+}
 
 func kgLayerNorm__combine1(a, b kgLayerNorm__state_2) kgLayerNorm__state_2 {
 	a.sum0 += b.sum0
@@ -827,22 +885,27 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
 		yBuf := launch.SliceOf[gpu.Float16](call, 4)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
-					sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)}
-				total = kgRMSNorm__combine0(total, share)
-			}
-			return total, 0
-		}
-		var combined0 kgRMSNorm__state
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 kgRMSNorm__state
+			base0, own0 = kgRMSNorm__identity0(), kgRMSNorm__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27),
+						sum1: kgRMSNorm__square(x),
+						sum2: kgRMSNorm__square(builtin.Abs32(x)*8.271806e-25 + 2.1684043e-19)}
+					own0 = kgRMSNorm__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgRMSNorm__identity0()
 			}
+			combined0 := kgRMSNorm__combine0(base0, own0)
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
@@ -860,7 +923,7 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
 					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
 				normed := x * level * rest
-				y := builtin.Where(builtin.Abs(normed) < builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0),
+				y := builtin.Where(builtin.Abs32(normed) < builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0),
 					x*level*(rest*scale), normed*scale)
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
@@ -880,22 +943,27 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 4)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column].Float32()
-				share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
-					sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)}
-				total = kgRMSNorm__combine0(total, share)
-			}
-			return total, 0
-		}
-		var combined0 kgRMSNorm__state
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 kgRMSNorm__state
+			base0, own0 = kgRMSNorm__identity0(), kgRMSNorm__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column].Float32()
+					share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27),
+						sum1: kgRMSNorm__square(x),
+						sum2: kgRMSNorm__square(builtin.Abs32(x)*8.271806e-25 + 2.1684043e-19)}
+					own0 = kgRMSNorm__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgRMSNorm__identity0()
 			}
+			combined0 := kgRMSNorm__combine0(base0, own0)
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
@@ -913,7 +981,7 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
 					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
 				normed := x * level * rest
-				y := builtin.Where(builtin.Abs(normed) < builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0),
+				y := builtin.Where(builtin.Abs32(normed) < builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0),
 					x*level*(rest*scale), normed*scale)
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
@@ -933,22 +1001,27 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 		scaleBuf := launch.SliceOf[float32](call, 3)
 		yBuf := launch.SliceOf[float32](call, 4)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column]
-				share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
-					sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)}
-				total = kgRMSNorm__combine0(total, share)
-			}
-			return total, 0
-		}
-		var combined0 kgRMSNorm__state
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 kgRMSNorm__state
+			base0, own0 = kgRMSNorm__identity0(), kgRMSNorm__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27),
+						sum1: kgRMSNorm__square(x),
+						sum2: kgRMSNorm__square(builtin.Abs32(x)*8.271806e-25 + 2.1684043e-19)}
+					own0 = kgRMSNorm__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgRMSNorm__identity0()
 			}
+			combined0 := kgRMSNorm__combine0(base0, own0)
 			for column := range width {
 				x := xBuf[start+column]
 				scale := scaleBuf[column]
@@ -966,7 +1039,7 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
 					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
 				normed := x * level * rest
-				yBuf[start+column] = builtin.Where(builtin.Abs(normed) <
+				yBuf[start+column] = builtin.Where(builtin.Abs32(normed) <
 					builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0), x*level*(rest*scale), normed*scale)
 			}
 		}
@@ -975,6 +1048,11 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 }
 
 type kgRMSNorm__state struct{ sum0, sum1, sum2 float32 }
+
+func kgRMSNorm__identity0() kgRMSNorm__state {
+	var state kgRMSNorm__state
+	return state
+}
 
 func kgRMSNorm__combine0(a, b kgRMSNorm__state) kgRMSNorm__state {
 	a.sum0 += b.sum0

@@ -62,7 +62,9 @@ KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+#elif KG_PLAN == 2
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
@@ -266,7 +268,19 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, __global T *unique, __globa
 }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// The subtrees that values have filled so far. Each has its own total, and that of all up to its end.
+typedef struct { tally_type own[48], through[48]; } kg_tree0;
+
+// Adds the value that has so many before it, and returns all combined. The tree keeps the error of a sum small.
+KG_INLINE tally_type kg_grow0(kg_tree0 *tree, u64 earlier, tally_type value) {
+    int depth = kg_onesCount_u64(earlier);
+    for (; earlier % 2; earlier /= 2) depth--, value = combine0_fn(tree->own[depth], value);
+    tree->own[depth] = value;
+    if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
+    return tree->through[depth] = value;
+}
+#elif KG_PLAN == 2
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE tally_type kg_shuffle0(tally_type value, int lane) {
@@ -369,15 +383,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_run
     __global tally_type *partials = (__global tally_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     tally_type ways[WAYS];
-    for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
-    for (i64 start = first; start < end; start += WAYS) {
-        const int count = KG_MIN(end - start, WAYS);
-        for (int i = 0; i < count; i++) {
-            const i64 item = start + i;
+    for (int way = 0; way < WAYS; way++) {
+        const i64 start = first + way * 64, stop = KG_MIN(start + 64, end);
+        tally_type run = identity0_fn();
+        for (i64 item = start; item < stop; item++) {
             tally_type share0_value = identity0_fn();
             kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
-            ways[(start + i - first) / 64] = combine0_fn(ways[(start + i - first) / 64], share0_value);
+            run = combine0_fn(run, share0_value);
         }
+        ways[way] = run;
     }
     for (int count = WAYS / 2; count > 0; count /= 2) {
         for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[2 * i], ways[2 * i + 1]);
@@ -404,12 +418,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sta
     }
 }
 
-// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start.
+// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start. With few
+// items or one core, the third does it all.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_scan(i64 n_arg,
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *unique_buf_base,
         i64 unique_buf_offset, i64 unique_len, __global char *lengths_buf_base, i64 lengths_buf_offset, i64 lengths_len,
-        __global char *count_buf_base, i64 count_buf_offset, i64 items, i64 count, __global char *scratch_base,
-        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+        __global char *count_buf_base, i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset,
+        __global char *fault_base, i64 fault_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
@@ -419,30 +434,30 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
-    const i64 group = get_group_id(0), first = group * TILE, end = KG_MIN(first + TILE, items);
+    const i64 group = get_group_id(0), count = get_num_groups(0), first = group * TILE;
+    const i64 end = group == count - 1 ? items : first + TILE;
     __global tally_type *partials = (__global tally_type *)scratch;
     tally_type start = identity0_fn();
     if (group > 0) start = partials[group - 1];
-    // Short sums, each added to a larger one, keep the error small.
-    tally_type earlier = identity0_fn();
+    kg_tree0 tree;
+    tally_type base = start;
     for (i64 from = first; from < end; from += 64) {
         const i64 to = KG_MIN(from + 64, end);
-        const tally_type base = combine0_fn(start, earlier);
-        tally_type mine = identity0_fn(), combined0 = base;
+        tally_type mine = identity0_fn();
         for (i64 item = from; item < to; item++) {
-            const tally_type before0 = combined0;
+            const tally_type before0 = combine0_fn(base, mine);
             tally_type share0_value = identity0_fn();
             kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
             mine = combine0_fn(mine, share0_value);
-            combined0 = combine0_fn(base, mine);
             kg_report(fault,
                     item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len, lengths_len, item,
                     before0));
         }
-        earlier = combine0_fn(earlier, mine);
+        mine = kg_grow0(&tree, (from - first) / 64, mine);
+        base = combine0_fn(start, mine);
     }
     if (thread == 0 && group == count - 1) {
-        const tally_type combined0 = partials[group];
+        const tally_type combined0 = base;
         count_buf[0] = result_fn(combined0);
     }
 }

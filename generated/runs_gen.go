@@ -207,9 +207,10 @@ var kgUnique = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 8",
 		Passes: []launch.Pass{
-			{Entry: "unique_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "unique_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "unique_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "unique_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)", Args: []string{"$items"}},
+			{Entry: "unique_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "unique_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When:      "$progress && $shuffles",
@@ -270,6 +271,7 @@ func kgUnique_uint32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		uniqueBuf := launch.SliceOf[uint32](call, 2)
@@ -294,38 +296,19 @@ func kgUnique_uint32_twin(call *launch.Call) {
 			}
 			starts := holds
 			share := builtin.Where(starts, int64(1), 0)
-			total = kgUnique__combine0(total, share)
-			combined0 = kgUnique__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgUnique__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == 0
-			if !holds_2 {
-				k_3 := index_2 - 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgUnique__differ(keysBuf[k_3], key_2)
-			}
-			starts_2 := holds_2
 			through := combined0
-			if starts_2 {
-				k_3 := through - 1
-				if uint64(k_3) >= uint64(unique_len) {
+			if starts {
+				k_2 := through - 1
+				if uint64(k_2) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_3)] = key_2
+				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 32, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -363,6 +346,7 @@ func kgUnique_int32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		keysBuf := launch.SliceOf[int32](call, 1)
 		uniqueBuf := launch.SliceOf[int32](call, 2)
@@ -387,38 +371,19 @@ func kgUnique_int32_twin(call *launch.Call) {
 			}
 			starts := holds
 			share := builtin.Where(starts, int64(1), 0)
-			total = kgUnique__combine0(total, share)
-			combined0 = kgUnique__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgUnique__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == 0
-			if !holds_2 {
-				k_3 := index_2 - 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgUnique__differ_2(keysBuf[k_3], key_2)
-			}
-			starts_2 := holds_2
 			through := combined0
-			if starts_2 {
-				k_3 := through - 1
-				if uint64(k_3) >= uint64(unique_len) {
+			if starts {
+				k_2 := through - 1
+				if uint64(k_2) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_3)] = key_2
+				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 32, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -456,6 +421,7 @@ func kgUnique_uint64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		uniqueBuf := launch.SliceOf[uint64](call, 2)
@@ -480,38 +446,19 @@ func kgUnique_uint64_twin(call *launch.Call) {
 			}
 			starts := holds
 			share := builtin.Where(starts, int64(1), 0)
-			total = kgUnique__combine0(total, share)
-			combined0 = kgUnique__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgUnique__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == 0
-			if !holds_2 {
-				k_3 := index_2 - 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgUnique__differ_3(keysBuf[k_3], key_2)
-			}
-			starts_2 := holds_2
 			through := combined0
-			if starts_2 {
-				k_3 := through - 1
-				if uint64(k_3) >= uint64(unique_len) {
+			if starts {
+				k_2 := through - 1
+				if uint64(k_2) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_3)] = key_2
+				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 32, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -549,6 +496,7 @@ func kgUnique_int64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		keysBuf := launch.SliceOf[int64](call, 1)
 		uniqueBuf := launch.SliceOf[int64](call, 2)
@@ -573,38 +521,19 @@ func kgUnique_int64_twin(call *launch.Call) {
 			}
 			starts := holds
 			share := builtin.Where(starts, int64(1), 0)
-			total = kgUnique__combine0(total, share)
-			combined0 = kgUnique__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgUnique__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == 0
-			if !holds_2 {
-				k_3 := index_2 - 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgUnique__differ_4(keysBuf[k_3], key_2)
-			}
-			starts_2 := holds_2
 			through := combined0
-			if starts_2 {
-				k_3 := through - 1
-				if uint64(k_3) >= uint64(unique_len) {
+			if starts {
+				k_2 := through - 1
+				if uint64(k_2) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_3)] = key_2
+				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 32, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -642,6 +571,7 @@ func kgUnique_float32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		keysBuf := launch.SliceOf[float32](call, 1)
 		uniqueBuf := launch.SliceOf[float32](call, 2)
@@ -666,38 +596,19 @@ func kgUnique_float32_twin(call *launch.Call) {
 			}
 			starts := holds
 			share := builtin.Where(starts, int64(1), 0)
-			total = kgUnique__combine0(total, share)
-			combined0 = kgUnique__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgUnique__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == 0
-			if !holds_2 {
-				k_3 := index_2 - 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgUnique__differ_5(keysBuf[k_3], key_2)
-			}
-			starts_2 := holds_2
 			through := combined0
-			if starts_2 {
-				k_3 := through - 1
-				if uint64(k_3) >= uint64(unique_len) {
+			if starts {
+				k_2 := through - 1
+				if uint64(k_2) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_3)] = key_2
+				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 44, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -735,6 +646,7 @@ func kgUnique_float64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		keysBuf := launch.SliceOf[float64](call, 1)
 		uniqueBuf := launch.SliceOf[float64](call, 2)
@@ -759,38 +671,19 @@ func kgUnique_float64_twin(call *launch.Call) {
 			}
 			starts := holds
 			share := builtin.Where(starts, int64(1), 0)
-			total = kgUnique__combine0(total, share)
-			combined0 = kgUnique__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgUnique__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == 0
-			if !holds_2 {
-				k_3 := index_2 - 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgUnique__differ_6(keysBuf[k_3], key_2)
-			}
-			starts_2 := holds_2
 			through := combined0
-			if starts_2 {
-				k_3 := through - 1
-				if uint64(k_3) >= uint64(unique_len) {
+			if starts {
+				k_2 := through - 1
+				if uint64(k_2) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_3)] = key_2
+				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 44, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -843,9 +736,11 @@ var kgRunLengths = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
-			{Entry: "run_lengths_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "run_lengths_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "run_lengths_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "run_lengths_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}},
+			{Entry: "run_lengths_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "run_lengths_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When: "$progress && $shuffles && ceildiv($items, $TILE) * 36 + 128 <= $scratchLimit",
@@ -908,6 +803,7 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
@@ -936,45 +832,26 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 			ends := holds
 			end := builtin.Where(ends, int64(1), 0)
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
-			total = kgRunLengths__combine0(total, share)
-			combined0 = kgRunLengths__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgRunLengths__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
 			lengths_len := len(lengthsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgRunLengths__differ(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(lengths_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(lengths_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				lengthsBuf[int(k_6)] = before.open + 1
+				uniqueBuf[int(k_3)] = key
+				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 43, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1015,6 +892,7 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
@@ -1043,45 +921,26 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 			ends := holds
 			end := builtin.Where(ends, int64(1), 0)
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
-			total = kgRunLengths__combine0(total, share)
-			combined0 = kgRunLengths__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgRunLengths__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
 			lengths_len := len(lengthsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgRunLengths__differ_2(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(lengths_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(lengths_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				lengthsBuf[int(k_6)] = before.open + 1
+				uniqueBuf[int(k_3)] = key
+				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 43, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1122,6 +981,7 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
@@ -1150,45 +1010,26 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 			ends := holds
 			end := builtin.Where(ends, int64(1), 0)
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
-			total = kgRunLengths__combine0(total, share)
-			combined0 = kgRunLengths__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgRunLengths__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
 			lengths_len := len(lengthsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgRunLengths__differ_3(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(lengths_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(lengths_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				lengthsBuf[int(k_6)] = before.open + 1
+				uniqueBuf[int(k_3)] = key
+				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 43, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1229,6 +1070,7 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
@@ -1257,45 +1099,26 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 			ends := holds
 			end := builtin.Where(ends, int64(1), 0)
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
-			total = kgRunLengths__combine0(total, share)
-			combined0 = kgRunLengths__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgRunLengths__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
 			lengths_len := len(lengthsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgRunLengths__differ_4(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(lengths_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(lengths_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				lengthsBuf[int(k_6)] = before.open + 1
+				uniqueBuf[int(k_3)] = key
+				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 43, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1336,6 +1159,7 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
@@ -1364,45 +1188,26 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 			ends := holds
 			end := builtin.Where(ends, int64(1), 0)
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
-			total = kgRunLengths__combine0(total, share)
-			combined0 = kgRunLengths__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgRunLengths__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
 			lengths_len := len(lengthsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgRunLengths__differ_5(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(lengths_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(lengths_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				lengthsBuf[int(k_6)] = before.open + 1
+				uniqueBuf[int(k_3)] = key
+				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 55, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1443,6 +1248,7 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
@@ -1471,45 +1277,26 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 			ends := holds
 			end := builtin.Where(ends, int64(1), 0)
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
-			total = kgRunLengths__combine0(total, share)
-			combined0 = kgRunLengths__combine0(start, total)
-			keys_len_2 := len(keysBuf)
+			combined0 = kgRunLengths__combine0(combined0, share)
 			unique_len := len(uniqueBuf)
 			lengths_len := len(lengthsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgRunLengths__differ_6(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(lengths_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(lengths_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				lengthsBuf[int(k_6)] = before.open + 1
+				uniqueBuf[int(k_3)] = key
+				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 55, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1575,9 +1362,11 @@ var kgSumByKey = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 24",
 		Passes: []launch.Pass{
-			{Entry: "sum_by_key_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "sum_by_key_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "sum_by_key_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "sum_by_key_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}},
+			{Entry: "sum_by_key_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "sum_by_key_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When: "$progress && $shuffles && ceildiv($items, $TILE) * 54 + 128 <= $scratchLimit",
@@ -1673,40 +1462,22 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 			total = kgSumByKey__combine0(total, share)
 			combined0 = kgSumByKey__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKey__differ(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKey__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -1783,40 +1554,22 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 			total = kgSumByKey__combine0(total, share)
 			combined0 = kgSumByKey__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKey__differ_2(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKey__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -1893,40 +1646,22 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 			total = kgSumByKey__combine0(total, share)
 			combined0 = kgSumByKey__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKey__differ_3(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKey__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -2003,40 +1738,22 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 			total = kgSumByKey__combine0(total, share)
 			combined0 = kgSumByKey__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKey__differ_4(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKey__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -2113,40 +1830,22 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 			total = kgSumByKey__combine0(total, share)
 			combined0 = kgSumByKey__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKey__differ_5(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKey__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -2223,40 +1922,22 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 			total = kgSumByKey__combine0(total, share)
 			combined0 = kgSumByKey__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKey__differ_6(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKey__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -2346,9 +2027,12 @@ var kgSumByKeyFloat64 = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 24",
 		Passes: []launch.Pass{
-			{Entry: "sum_by_key_float64_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "sum_by_key_float64_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "sum_by_key_float64_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "sum_by_key_float64_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}},
+			{Entry: "sum_by_key_float64_starts", Block: "1", Groups: "$units > 1 && $count > 4",
+				Args: []string{"$count"}},
+			{Entry: "sum_by_key_float64_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When: "$progress && $shuffles && ceildiv($items, $TILE) * 54 + 128 <= $scratchLimit",
@@ -2446,40 +2130,22 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 			total = kgSumByKeyFloat64__combine0(total, share)
 			combined0 = kgSumByKeyFloat64__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyFloat64__differ(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKeyFloat64__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -2557,40 +2223,22 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 			total = kgSumByKeyFloat64__combine0(total, share)
 			combined0 = kgSumByKeyFloat64__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyFloat64__differ_2(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKeyFloat64__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -2668,40 +2316,22 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 			total = kgSumByKeyFloat64__combine0(total, share)
 			combined0 = kgSumByKeyFloat64__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyFloat64__differ_3(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKeyFloat64__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -2779,40 +2409,22 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 			total = kgSumByKeyFloat64__combine0(total, share)
 			combined0 = kgSumByKeyFloat64__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyFloat64__differ_4(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKeyFloat64__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -2890,40 +2502,22 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 			total = kgSumByKeyFloat64__combine0(total, share)
 			combined0 = kgSumByKeyFloat64__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyFloat64__differ_5(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKeyFloat64__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -3001,40 +2595,22 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 			total = kgSumByKeyFloat64__combine0(total, share)
 			combined0 = kgSumByKeyFloat64__combine0(start, total)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyFloat64__differ_6(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = kgSumByKeyFloat64__finish(before, values_2)
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
 		return total, 0
@@ -3125,9 +2701,12 @@ var kgSumByKeyInt64 = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
-			{Entry: "sum_by_key_int64_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "sum_by_key_int64_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "sum_by_key_int64_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "sum_by_key_int64_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}},
+			{Entry: "sum_by_key_int64_starts", Block: "1", Groups: "$units > 1 && $count > 4",
+				Args: []string{"$count"}},
+			{Entry: "sum_by_key_int64_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When: "$progress && $shuffles && ceildiv($items, $TILE) * 36 + 128 <= $scratchLimit",
@@ -3193,6 +2772,7 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
@@ -3223,46 +2803,27 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 			ends := holds
 			share := kgSumByKeyInt64__tally{ended: builtin.Where(ends, int64(1), 0),
 				open: builtin.Where(ends, 0, values)}
-			total = kgSumByKeyInt64__combine0(total, share)
-			combined0 = kgSumByKeyInt64__combine0(start, total)
+			combined0 = kgSumByKeyInt64__combine0(combined0, share)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyInt64__differ(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = before.open + values_2
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 43, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -3305,6 +2866,7 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
@@ -3335,46 +2897,27 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 			ends := holds
 			share := kgSumByKeyInt64__tally{ended: builtin.Where(ends, int64(1), 0),
 				open: builtin.Where(ends, 0, values)}
-			total = kgSumByKeyInt64__combine0(total, share)
-			combined0 = kgSumByKeyInt64__combine0(start, total)
+			combined0 = kgSumByKeyInt64__combine0(combined0, share)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyInt64__differ_2(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = before.open + values_2
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 43, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -3417,6 +2960,7 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
@@ -3447,46 +2991,27 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 			ends := holds
 			share := kgSumByKeyInt64__tally{ended: builtin.Where(ends, int64(1), 0),
 				open: builtin.Where(ends, 0, values)}
-			total = kgSumByKeyInt64__combine0(total, share)
-			combined0 = kgSumByKeyInt64__combine0(start, total)
+			combined0 = kgSumByKeyInt64__combine0(combined0, share)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyInt64__differ_3(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = before.open + values_2
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 43, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -3529,6 +3054,7 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
@@ -3559,46 +3085,27 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 			ends := holds
 			share := kgSumByKeyInt64__tally{ended: builtin.Where(ends, int64(1), 0),
 				open: builtin.Where(ends, 0, values)}
-			total = kgSumByKeyInt64__combine0(total, share)
-			combined0 = kgSumByKeyInt64__combine0(start, total)
+			combined0 = kgSumByKeyInt64__combine0(combined0, share)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyInt64__differ_4(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = before.open + values_2
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 43, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -3641,6 +3148,7 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
@@ -3671,46 +3179,27 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 			ends := holds
 			share := kgSumByKeyInt64__tally{ended: builtin.Where(ends, int64(1), 0),
 				open: builtin.Where(ends, 0, values)}
-			total = kgSumByKeyInt64__combine0(total, share)
-			combined0 = kgSumByKeyInt64__combine0(start, total)
+			combined0 = kgSumByKeyInt64__combine0(combined0, share)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyInt64__differ_5(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = before.open + values_2
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 55, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -3753,6 +3242,7 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
@@ -3783,46 +3273,27 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 			ends := holds
 			share := kgSumByKeyInt64__tally{ended: builtin.Where(ends, int64(1), 0),
 				open: builtin.Where(ends, 0, values)}
-			total = kgSumByKeyInt64__combine0(total, share)
-			combined0 = kgSumByKeyInt64__combine0(start, total)
+			combined0 = kgSumByKeyInt64__combine0(combined0, share)
 			values_2 := valuesBuf[item]
-			keys_len_2 := len(keysBuf)
 			unique_len := len(uniqueBuf)
 			sums_len := len(sumsBuf)
-			index_2 := lo + item
-			k_2 := index_2
-			if uint64(k_2) >= uint64(keys_len_2) {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			key_2 := keysBuf[k_2]
-			holds_2 := index_2 == n-1
-			if !holds_2 {
-				k_3 := index_2 + 1
-				if uint64(k_3) >= uint64(keys_len_2) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				holds_2 = kgSumByKeyInt64__differ_6(key_2, keysBuf[k_3])
-			}
-			ends_2 := holds_2
 			before := before0
-			if ends_2 {
-				k_4 := before.ended
-				if uint64(k_4) >= uint64(unique_len) {
+			if ends {
+				k_3 := before.ended
+				if uint64(k_3) >= uint64(unique_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				k_6 := before.ended
-				if uint64(k_6) >= uint64(sums_len) {
+				k_5 := before.ended
+				if uint64(k_5) >= uint64(sums_len) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				uniqueBuf[int(k_4)] = key_2
-				sumsBuf[int(k_6)] = before.open + values_2
+				uniqueBuf[int(k_3)] = key
+				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 55, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)

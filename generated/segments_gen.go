@@ -199,24 +199,27 @@ func kgCumsumRows_float32_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgCumsumRows__state]{Leaf: 64, Join: launch.Faultless(kgCumsumRows__combine0)}
-		var start int
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
+			start := (item - lo) * width
 			var base0, own0, through0 kgCumsumRows__state
-			for column := range width {
-				if column%64 == 0 {
-					if base0, fault = fold0.Before(column, kgCumsumRows__identity0(), own0); fault != 0 {
-						return
-					}
-					own0, through0 = kgCumsumRows__identity0(), base0
+			base0, own0, through0 = kgCumsumRows__identity0(), kgCumsumRows__identity0(), kgCumsumRows__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgCumsumRows__state{cumsum0: x, cumsum1: x * 9.094947e-13}
+					own0 = kgCumsumRows__combine0(own0, share)
+					through0 = kgCumsumRows__combine0(base0, own0)
+					cumsum := through0.cumsum0
+					cumsum_2 := through0.cumsum1
+					yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
 				}
-				x := xBuf[start+column]
-				share := kgCumsumRows__state{cumsum0: x, cumsum1: x * 9.094947e-13}
-				own0 = kgCumsumRows__combine0(own0, share)
-				through0 = kgCumsumRows__combine0(base0, own0)
-				cumsum := through0.cumsum0
-				cumsum_2 := through0.cumsum1
-				yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0, through0 = kgCumsumRows__identity0(), base0
 			}
 		}
 		return 0
@@ -231,24 +234,28 @@ func kgCumsumRows_float64_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgCumsumRows__state_2]{Leaf: 64, Join: launch.Faultless(kgCumsumRows__combine0_2)}
-		var start int
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
+			start := (item - lo) * width
 			var base0, own0, through0 kgCumsumRows__state_2
-			for column := range width {
-				if column%64 == 0 {
-					if base0, fault = fold0.Before(column, kgCumsumRows__identity0_2(), own0); fault != 0 {
-						return
-					}
-					own0, through0 = kgCumsumRows__identity0_2(), base0
+			base0, own0, through0 = kgCumsumRows__identity0_2(), kgCumsumRows__identity0_2(),
+				kgCumsumRows__identity0_2()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgCumsumRows__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
+					own0 = kgCumsumRows__combine0_2(own0, share)
+					through0 = kgCumsumRows__combine0_2(base0, own0)
+					cumsum := through0.cumsum0
+					cumsum_2 := through0.cumsum1
+					yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
 				}
-				x := xBuf[start+column]
-				share := kgCumsumRows__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
-				own0 = kgCumsumRows__combine0_2(own0, share)
-				through0 = kgCumsumRows__combine0_2(base0, own0)
-				cumsum := through0.cumsum0
-				cumsum_2 := through0.cumsum1
-				yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0, through0 = kgCumsumRows__identity0_2(), base0
 			}
 		}
 		return 0
@@ -262,21 +269,12 @@ func kgCumsumRows_int32_any_twin(call *launch.Call) {
 	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
-		fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgCumsumRows__combine0_3)}
-		var start int
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			var base0, own0, through0 int32
+			start := (item - lo) * width
+			through0 := kgCumsumRows__identity0_3()
 			for column := range width {
-				if column%4096 == 0 {
-					if base0, fault = fold0.Before(column, kgCumsumRows__identity0_3(), own0); fault != 0 {
-						return
-					}
-					own0, through0 = kgCumsumRows__identity0_3(), base0
-				}
 				share := xBuf[start+column]
-				own0 = kgCumsumRows__combine0_3(own0, share)
-				through0 = kgCumsumRows__combine0_3(base0, own0)
+				through0 = kgCumsumRows__combine0_3(through0, share)
 				yBuf[start+column] = through0
 			}
 		}
@@ -291,21 +289,12 @@ func kgCumsumRows_int64_any_twin(call *launch.Call) {
 	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int64](call, 2)[lo*NSize : hi*NSize]
-		fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgCumsumRows__combine0_4)}
-		var start int
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			var base0, own0, through0 int64
+			start := (item - lo) * width
+			through0 := kgCumsumRows__identity0_4()
 			for column := range width {
-				if column%4096 == 0 {
-					if base0, fault = fold0.Before(column, kgCumsumRows__identity0_4(), own0); fault != 0 {
-						return
-					}
-					own0, through0 = kgCumsumRows__identity0_4(), base0
-				}
 				share := xBuf[start+column]
-				own0 = kgCumsumRows__combine0_4(own0, share)
-				through0 = kgCumsumRows__combine0_4(base0, own0)
+				through0 = kgCumsumRows__combine0_4(through0, share)
 				yBuf[start+column] = through0
 			}
 		}
@@ -410,23 +399,26 @@ func kgSegmentedSum_float32_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 4, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)
 		totalsBuf := launch.SliceOf[float32](call, 2)
-		var row, start int
 		fold0 := launch.Fold[kgSegmentedSum__state]{Leaf: 64, Join: launch.Faultless(kgSegmentedSum__combine0)}
-		fold0.Run = func(from, to int) (total kgSegmentedSum__state, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column]
-				share := kgSegmentedSum__state{sum0: x, sum1: x * 9.094947e-13}
-				total = kgSegmentedSum__combine0(total, share)
-			}
-			return total, 0
-		}
-		var combined0 kgSegmentedSum__state
-		var width int
 		for item := lo; item < hi; item++ {
-			row, start, width = item, int(starts[item]), int(starts[item+1]-starts[item])
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			var base0, own0 kgSegmentedSum__state
+			base0, own0 = kgSegmentedSum__identity0(), kgSegmentedSum__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgSegmentedSum__state{sum0: x, sum1: x * 9.094947e-13}
+					own0 = kgSegmentedSum__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgSegmentedSum__identity0()
 			}
+			combined0 := kgSegmentedSum__combine0(base0, own0)
 			plain := combined0.sum0
 			shrunk := combined0.sum1
 			totalsBuf[row] = builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
@@ -441,23 +433,26 @@ func kgSegmentedSum_float64_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 4, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)
 		totalsBuf := launch.SliceOf[float64](call, 2)
-		var row, start int
 		fold0 := launch.Fold[kgSegmentedSum__state_2]{Leaf: 64, Join: launch.Faultless(kgSegmentedSum__combine0_2)}
-		fold0.Run = func(from, to int) (total kgSegmentedSum__state_2, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column]
-				share := kgSegmentedSum__state_2{sum0: x, sum1: x * 9.094947017729282e-13}
-				total = kgSegmentedSum__combine0_2(total, share)
-			}
-			return total, 0
-		}
-		var combined0 kgSegmentedSum__state_2
-		var width int
 		for item := lo; item < hi; item++ {
-			row, start, width = item, int(starts[item]), int(starts[item+1]-starts[item])
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			var base0, own0 kgSegmentedSum__state_2
+			base0, own0 = kgSegmentedSum__identity0_2(), kgSegmentedSum__identity0_2()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgSegmentedSum__state_2{sum0: x, sum1: x * 9.094947017729282e-13}
+					own0 = kgSegmentedSum__combine0_2(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgSegmentedSum__identity0_2()
 			}
+			combined0 := kgSegmentedSum__combine0_2(base0, own0)
 			plain := combined0.sum0
 			shrunk := combined0.sum1
 			totalsBuf[row] = builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
@@ -472,23 +467,14 @@ func kgSegmentedSum_int32_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)
 		totalsBuf := launch.SliceOf[int32](call, 2)
-		var row, start int
-		fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgSegmentedSum__combine0_3)}
-		fold0.Run = func(from, to int) (total int32, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				share := xBuf[start+column]
-				total = kgSegmentedSum__combine0_3(total, share)
-			}
-			return total, 0
-		}
-		var combined0 int32
-		var width int
 		for item := lo; item < hi; item++ {
-			row, start, width = item, int(starts[item]), int(starts[item+1]-starts[item])
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			own0 := kgSegmentedSum__identity0_3()
+			for column := range width {
+				share := xBuf[start+column]
+				own0 = kgSegmentedSum__combine0_3(own0, share)
 			}
-			totalsBuf[row] = combined0
+			totalsBuf[row] = own0
 		}
 		return 0
 	})
@@ -500,29 +486,25 @@ func kgSegmentedSum_int64_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)
 		totalsBuf := launch.SliceOf[int64](call, 2)
-		var row, start int
-		fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgSegmentedSum__combine0_4)}
-		fold0.Run = func(from, to int) (total int64, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				share := xBuf[start+column]
-				total = kgSegmentedSum__combine0_4(total, share)
-			}
-			return total, 0
-		}
-		var combined0 int64
-		var width int
 		for item := lo; item < hi; item++ {
-			row, start, width = item, int(starts[item]), int(starts[item+1]-starts[item])
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			own0 := kgSegmentedSum__identity0_4()
+			for column := range width {
+				share := xBuf[start+column]
+				own0 = kgSegmentedSum__combine0_4(own0, share)
 			}
-			totalsBuf[row] = combined0
+			totalsBuf[row] = own0
 		}
 		return 0
 	})
 }
 
 type kgSegmentedSum__state struct{ sum0, sum1 float32 }
+
+func kgSegmentedSum__identity0() kgSegmentedSum__state {
+	var state kgSegmentedSum__state
+	return state
+}
 
 func kgSegmentedSum__combine0(a, b kgSegmentedSum__state) kgSegmentedSum__state {
 	a.sum0 += b.sum0
@@ -532,13 +514,22 @@ func kgSegmentedSum__combine0(a, b kgSegmentedSum__state) kgSegmentedSum__state 
 
 type kgSegmentedSum__state_2 struct{ sum0, sum1 float64 }
 
+func kgSegmentedSum__identity0_2() kgSegmentedSum__state_2 {
+	var state kgSegmentedSum__state_2
+	return state
+}
+
 func kgSegmentedSum__combine0_2(a, b kgSegmentedSum__state_2) kgSegmentedSum__state_2 {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	return a
 }
 
+func kgSegmentedSum__identity0_3() int32 { return 0 }
+
 func kgSegmentedSum__combine0_3(a, b int32) int32 { return a + b }
+
+func kgSegmentedSum__identity0_4() int64 { return 0 }
 
 func kgSegmentedSum__combine0_4(a, b int64) int64 { return a + b }
 
@@ -604,25 +595,28 @@ func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)
 		fold0 := launch.Fold[kgSegmentedCumsum__state]{Leaf: 64, Join: launch.Faultless(kgSegmentedCumsum__combine0)}
-		var start int
-		var width int
 		for item := lo; item < hi; item++ {
-			start, width = int(starts[item]), int(starts[item+1]-starts[item])
+			start, width := int(starts[item]), int(starts[item+1]-starts[item])
 			var base0, own0, through0 kgSegmentedCumsum__state
-			for column := range width {
-				if column%64 == 0 {
-					if base0, fault = fold0.Before(column, kgSegmentedCumsum__identity0(), own0); fault != 0 {
-						return
-					}
-					own0, through0 = kgSegmentedCumsum__identity0(), base0
+			base0, own0, through0 = kgSegmentedCumsum__identity0(), kgSegmentedCumsum__identity0(),
+				kgSegmentedCumsum__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgSegmentedCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13}
+					own0 = kgSegmentedCumsum__combine0(own0, share)
+					through0 = kgSegmentedCumsum__combine0(base0, own0)
+					cumsum := through0.cumsum0
+					cumsum_2 := through0.cumsum1
+					yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
 				}
-				x := xBuf[start+column]
-				share := kgSegmentedCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13}
-				own0 = kgSegmentedCumsum__combine0(own0, share)
-				through0 = kgSegmentedCumsum__combine0(base0, own0)
-				cumsum := through0.cumsum0
-				cumsum_2 := through0.cumsum1
-				yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0, through0 = kgSegmentedCumsum__identity0(), base0
 			}
 		}
 		return 0
@@ -637,25 +631,28 @@ func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float64](call, 2)
 		fold0 := launch.Fold[kgSegmentedCumsum__state_2]{Leaf: 64,
 			Join: launch.Faultless(kgSegmentedCumsum__combine0_2)}
-		var start int
-		var width int
 		for item := lo; item < hi; item++ {
-			start, width = int(starts[item]), int(starts[item+1]-starts[item])
+			start, width := int(starts[item]), int(starts[item+1]-starts[item])
 			var base0, own0, through0 kgSegmentedCumsum__state_2
-			for column := range width {
-				if column%64 == 0 {
-					if base0, fault = fold0.Before(column, kgSegmentedCumsum__identity0_2(), own0); fault != 0 {
-						return
-					}
-					own0, through0 = kgSegmentedCumsum__identity0_2(), base0
+			base0, own0, through0 = kgSegmentedCumsum__identity0_2(), kgSegmentedCumsum__identity0_2(),
+				kgSegmentedCumsum__identity0_2()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgSegmentedCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
+					own0 = kgSegmentedCumsum__combine0_2(own0, share)
+					through0 = kgSegmentedCumsum__combine0_2(base0, own0)
+					cumsum := through0.cumsum0
+					cumsum_2 := through0.cumsum1
+					yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
 				}
-				x := xBuf[start+column]
-				share := kgSegmentedCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
-				own0 = kgSegmentedCumsum__combine0_2(own0, share)
-				through0 = kgSegmentedCumsum__combine0_2(base0, own0)
-				cumsum := through0.cumsum0
-				cumsum_2 := through0.cumsum1
-				yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0, through0 = kgSegmentedCumsum__identity0_2(), base0
 			}
 		}
 		return 0
@@ -668,22 +665,12 @@ func kgSegmentedCumsum_int32_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)
 		yBuf := launch.SliceOf[int32](call, 2)
-		fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgSegmentedCumsum__combine0_3)}
-		var start int
-		var width int
 		for item := lo; item < hi; item++ {
-			start, width = int(starts[item]), int(starts[item+1]-starts[item])
-			var base0, own0, through0 int32
+			start, width := int(starts[item]), int(starts[item+1]-starts[item])
+			through0 := kgSegmentedCumsum__identity0_3()
 			for column := range width {
-				if column%4096 == 0 {
-					if base0, fault = fold0.Before(column, kgSegmentedCumsum__identity0_3(), own0); fault != 0 {
-						return
-					}
-					own0, through0 = kgSegmentedCumsum__identity0_3(), base0
-				}
 				share := xBuf[start+column]
-				own0 = kgSegmentedCumsum__combine0_3(own0, share)
-				through0 = kgSegmentedCumsum__combine0_3(base0, own0)
+				through0 = kgSegmentedCumsum__combine0_3(through0, share)
 				yBuf[start+column] = through0
 			}
 		}
@@ -697,22 +684,12 @@ func kgSegmentedCumsum_int64_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)
 		yBuf := launch.SliceOf[int64](call, 2)
-		fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgSegmentedCumsum__combine0_4)}
-		var start int
-		var width int
 		for item := lo; item < hi; item++ {
-			start, width = int(starts[item]), int(starts[item+1]-starts[item])
-			var base0, own0, through0 int64
+			start, width := int(starts[item]), int(starts[item+1]-starts[item])
+			through0 := kgSegmentedCumsum__identity0_4()
 			for column := range width {
-				if column%4096 == 0 {
-					if base0, fault = fold0.Before(column, kgSegmentedCumsum__identity0_4(), own0); fault != 0 {
-						return
-					}
-					own0, through0 = kgSegmentedCumsum__identity0_4(), base0
-				}
 				share := xBuf[start+column]
-				own0 = kgSegmentedCumsum__combine0_4(own0, share)
-				through0 = kgSegmentedCumsum__combine0_4(base0, own0)
+				through0 = kgSegmentedCumsum__combine0_4(through0, share)
 				yBuf[start+column] = through0
 			}
 		}
@@ -818,39 +795,42 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)
 		yBuf := launch.SliceOf[float32](call, 4)
-		var row, start int
 		fold0 := launch.Fold[kgSparseMatvec__state]{Leaf: 64, Join: launch.Faultless(kgSparseMatvec__combine0)}
-		fold0.Run = func(from, to int) (total kgSparseMatvec__state, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				columns := columnsBuf[start+column]
-				values := valuesBuf[start+column]
-				x_len := len(xBuf)
-				k := columns
-				if uint64(k) >= uint64(x_len) {
-					fault = launch.BadIndex.At(1)
+		for item := lo; item < hi; item++ {
+			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			var base0, own0 kgSparseMatvec__state
+			base0, own0 = kgSparseMatvec__identity0(), kgSparseMatvec__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					columns := columnsBuf[start+column]
+					values := valuesBuf[start+column]
+					x_len := len(xBuf)
+					k := columns
+					if uint64(k) >= uint64(x_len) {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					factor := xBuf[int(k)]
+					product := values * factor
+					shrunk := float32(0.0)
+					if builtin.Abs32(product) > 7.7371252e+25 {
+						product = 0.0
+						shrunk = builtin.Where(builtin.Abs32(values) > builtin.Abs32(factor),
+							float32(values/1.9342813e+25/1.9342813e+25*factor),
+							float32(factor/1.9342813e+25/1.9342813e+25*values))
+					}
+					share := kgSparseMatvec__state{sum0: product, sum1: shrunk}
+					own0 = kgSparseMatvec__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
 					return
 				}
-				factor := xBuf[int(k)]
-				product := values * factor
-				shrunk := float32(0.0)
-				if builtin.Abs(product) > 7.7371252e+25 {
-					product = 0.0
-					shrunk = builtin.Where(builtin.Abs(values) > builtin.Abs(factor),
-						float32(values/1.9342813e+25/1.9342813e+25*factor),
-						float32(factor/1.9342813e+25/1.9342813e+25*values))
-				}
-				share := kgSparseMatvec__state{sum0: product, sum1: shrunk}
-				total = kgSparseMatvec__combine0(total, share)
+				own0 = kgSparseMatvec__identity0()
 			}
-			return total, 0
-		}
-		var combined0 kgSparseMatvec__state
-		var width int
-		for item := lo; item < hi; item++ {
-			row, start, width = item, int(starts[item]), int(starts[item+1]-starts[item])
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
-			}
+			combined0 := kgSparseMatvec__combine0(base0, own0)
 			small := combined0.sum0
 			large := combined0.sum1
 			yBuf[row] = builtin.Where(large == 0.0, small, (large*1.9342813e+25+small/1.9342813e+25)*1.9342813e+25)
@@ -867,39 +847,42 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)
 		yBuf := launch.SliceOf[float64](call, 4)
-		var row, start int
 		fold0 := launch.Fold[kgSparseMatvec__state_2]{Leaf: 64, Join: launch.Faultless(kgSparseMatvec__combine0_2)}
-		fold0.Run = func(from, to int) (total kgSparseMatvec__state_2, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				columns := columnsBuf[start+column]
-				values := valuesBuf[start+column]
-				x_len := len(xBuf)
-				k := columns
-				if uint64(k) >= uint64(x_len) {
-					fault = launch.BadIndex.At(1)
+		for item := lo; item < hi; item++ {
+			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			var base0, own0 kgSparseMatvec__state_2
+			base0, own0 = kgSparseMatvec__identity0_2(), kgSparseMatvec__identity0_2()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					columns := columnsBuf[start+column]
+					values := valuesBuf[start+column]
+					x_len := len(xBuf)
+					k := columns
+					if uint64(k) >= uint64(x_len) {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					factor := xBuf[int(k)]
+					product := values * factor
+					shrunk := float64(0.0)
+					if builtin.Abs(product) > 1.439652414253823e+163 {
+						product = 0.0
+						shrunk = builtin.Where(builtin.Abs(values) > builtin.Abs(factor),
+							float64(values/3.599131035634557e+162/3.599131035634557e+162*factor),
+							float64(factor/3.599131035634557e+162/3.599131035634557e+162*values))
+					}
+					share := kgSparseMatvec__state_2{sum0: product, sum1: shrunk}
+					own0 = kgSparseMatvec__combine0_2(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
 					return
 				}
-				factor := xBuf[int(k)]
-				product := values * factor
-				shrunk := float64(0.0)
-				if builtin.Abs(product) > 1.439652414253823e+163 {
-					product = 0.0
-					shrunk = builtin.Where(builtin.Abs(values) > builtin.Abs(factor),
-						float64(values/3.599131035634557e+162/3.599131035634557e+162*factor),
-						float64(factor/3.599131035634557e+162/3.599131035634557e+162*values))
-				}
-				share := kgSparseMatvec__state_2{sum0: product, sum1: shrunk}
-				total = kgSparseMatvec__combine0_2(total, share)
+				own0 = kgSparseMatvec__identity0_2()
 			}
-			return total, 0
-		}
-		var combined0 kgSparseMatvec__state_2
-		var width int
-		for item := lo; item < hi; item++ {
-			row, start, width = item, int(starts[item]), int(starts[item+1]-starts[item])
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
-			}
+			combined0 := kgSparseMatvec__combine0_2(base0, own0)
 			small := combined0.sum0
 			large := combined0.sum1
 			yBuf[row] = builtin.Where(large == 0.0, small,
@@ -911,6 +894,11 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 
 type kgSparseMatvec__state struct{ sum0, sum1 float32 }
 
+func kgSparseMatvec__identity0() kgSparseMatvec__state {
+	var state kgSparseMatvec__state
+	return state
+}
+
 func kgSparseMatvec__combine0(a, b kgSparseMatvec__state) kgSparseMatvec__state {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
@@ -918,6 +906,11 @@ func kgSparseMatvec__combine0(a, b kgSparseMatvec__state) kgSparseMatvec__state 
 }
 
 type kgSparseMatvec__state_2 struct{ sum0, sum1 float64 }
+
+func kgSparseMatvec__identity0_2() kgSparseMatvec__state_2 {
+	var state kgSparseMatvec__state_2
+	return state
+}
 
 func kgSparseMatvec__combine0_2(a, b kgSparseMatvec__state_2) kgSparseMatvec__state_2 {
 	a.sum0 += b.sum0

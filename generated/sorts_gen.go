@@ -483,7 +483,7 @@ func kgSort_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float32bits(x)
-			rank := builtin.Where(math.IsNaN(float64(x)), 0,
+			rank := builtin.Where(builtin.IsNaN(x), 0,
 				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 			keys[lo+item] = [1]uint32{rank}
 			yBuf[item] = xBuf[item]
@@ -505,7 +505,7 @@ func kgSort_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float64bits(x)
-			rank := builtin.Where(math.IsNaN(x), 0,
+			rank := builtin.Where(builtin.IsNaN(x), 0,
 				bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
 					9223372036854775808))
 			keys[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
@@ -869,7 +869,7 @@ func kgSortByKey_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			keys := keysBuf[item]
 			bits_ := math.Float32bits(keys)
-			rank := builtin.Where(math.IsNaN(float64(keys)), 0,
+			rank := builtin.Where(builtin.IsNaN(keys), 0,
 				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 			keysTmp[lo+item] = [1]uint32{rank}
 			keys_2 := keysBuf[item]
@@ -898,7 +898,7 @@ func kgSortByKey_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			keys := keysBuf[item]
 			bits_ := math.Float64bits(keys)
-			rank := builtin.Where(math.IsNaN(keys), 0,
+			rank := builtin.Where(builtin.IsNaN(keys), 0,
 				bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
 					9223372036854775808))
 			keysTmp[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
@@ -1239,7 +1239,7 @@ func kgArgsort_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float32bits(x)
-			rank := builtin.Where(math.IsNaN(float64(x)), 0,
+			rank := builtin.Where(builtin.IsNaN(x), 0,
 				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 			keys[lo+item] = [1]uint32{rank}
 			index := lo + item
@@ -1262,7 +1262,7 @@ func kgArgsort_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float64bits(x)
-			rank := builtin.Where(math.IsNaN(x), 0,
+			rank := builtin.Where(builtin.IsNaN(x), 0,
 				bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
 					9223372036854775808))
 			keys[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
@@ -2319,7 +2319,7 @@ func kgTopK_float32_any_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float32bits(x)
-			rank := builtin.Where(math.IsNaN(float64(x)), 0,
+			rank := builtin.Where(builtin.IsNaN(x), 0,
 				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 			rank_2 := rank ^ 4294967295
 			share := [1]uint32{rank_2}
@@ -2355,7 +2355,7 @@ func kgTopK_float64_any_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float64bits(x)
-			rank := builtin.Where(math.IsNaN(x), 0,
+			rank := builtin.Where(builtin.IsNaN(x), 0,
 				bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
 					9223372036854775808))
 			rank_2 := rank ^ 18446744073709551615
@@ -2478,12 +2478,11 @@ func kgArgsortRows_int32_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
-		var row, start int
 		ranking := launch.NewRanking[[1]uint32](call, -1)
 		var placesStaged []int64
 		var yStaged []int32
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
+			row, start := item, (item-lo)*width
 			for column := range width {
 				x := xBuf[start+column]
 				rank := (uint32(x) ^ 2147483648) & 4294967295
@@ -2524,12 +2523,11 @@ func kgArgsortRows_int64_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[int64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int64](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
-		var row, start int
 		ranking := launch.NewRanking[[2]uint32](call, -1)
 		var placesStaged []int64
 		var yStaged []int64
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
+			row, start := item, (item-lo)*width
 			for column := range width {
 				x := xBuf[start+column]
 				rank := (uint64(x) ^ 9223372036854775808) & 18446744073709551615
@@ -2570,16 +2568,15 @@ func kgArgsortRows_float32_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
-		var row, start int
 		ranking := launch.NewRanking[[1]uint32](call, -1)
 		var placesStaged []int64
 		var yStaged []float32
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
+			row, start := item, (item-lo)*width
 			for column := range width {
 				x := xBuf[start+column]
 				bits_ := math.Float32bits(x)
-				rank := builtin.Where(math.IsNaN(float64(x)), 0,
+				rank := builtin.Where(builtin.IsNaN(x), 0,
 					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 				share := [1]uint32{rank}
 				if ranking.MayTake(share[len(share)-1]) {
@@ -2618,16 +2615,15 @@ func kgArgsortRows_float64_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
-		var row, start int
 		ranking := launch.NewRanking[[2]uint32](call, -1)
 		var placesStaged []int64
 		var yStaged []float64
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
+			row, start := item, (item-lo)*width
 			for column := range width {
 				x := xBuf[start+column]
 				bits_ := math.Float64bits(x)
-				rank := builtin.Where(math.IsNaN(x), 0,
+				rank := builtin.Where(builtin.IsNaN(x), 0,
 					bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
 						9223372036854775808))
 				share := [2]uint32{uint32(rank), uint32(rank >> 32)}
@@ -2742,16 +2738,15 @@ func kgTopKRows_float16_any_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[gpu.Float16](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
-		var row, start int
 		ranking := launch.NewRanking[[1]uint32](call, KSize)
 		var placesStaged []int64
 		var greatestStaged []gpu.Float16
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
+			row, start := item, (item-lo)*width
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				bits_ := math.Float32bits(x)
-				rank := builtin.Where(math.IsNaN(float64(x)), 0,
+				rank := builtin.Where(builtin.IsNaN(x), 0,
 					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648)) >> 13
 				rank_2 := rank ^ 524287
 				share := [1]uint32{rank_2}
@@ -2789,16 +2784,15 @@ func kgTopKRows_bfloat16_any_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
-		var row, start int
 		ranking := launch.NewRanking[[1]uint32](call, KSize)
 		var placesStaged []int64
 		var greatestStaged []gpu.BFloat16
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
+			row, start := item, (item-lo)*width
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				bits_ := math.Float32bits(x)
-				rank := builtin.Where(math.IsNaN(float64(x)), 0,
+				rank := builtin.Where(builtin.IsNaN(x), 0,
 					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648)) >> 16
 				rank_2 := rank ^ 65535
 				share := [1]uint32{rank_2}
@@ -2836,16 +2830,15 @@ func kgTopKRows_float32_any_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[float32](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
-		var row, start int
 		ranking := launch.NewRanking[[1]uint32](call, KSize)
 		var placesStaged []int64
 		var greatestStaged []float32
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
+			row, start := item, (item-lo)*width
 			for column := range width {
 				x := xBuf[start+column]
 				bits_ := math.Float32bits(x)
-				rank := builtin.Where(math.IsNaN(float64(x)), 0,
+				rank := builtin.Where(builtin.IsNaN(x), 0,
 					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
 				rank_2 := rank ^ 4294967295
 				share := [1]uint32{rank_2}

@@ -244,7 +244,7 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 }
 
 func kgConvolve__shrunkProduct(a, b float32) float32 {
-	return builtin.Where(builtin.Abs(a) > builtin.Abs(b), float32(a*2.1175824e-22*2.1175824e-22*b),
+	return builtin.Where(builtin.Abs32(a) > builtin.Abs32(b), float32(a*2.1175824e-22*2.1175824e-22*b),
 		float32(b*2.1175824e-22*2.1175824e-22*a))
 }
 
@@ -668,7 +668,7 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 				change = rate * flow * grow
 				y = builtin.Where(builtin.IsFinite(change), at+change, builtin.FMA32(rate, flow, at*scale)*grow)
 			}
-			share := builtin.Abs(change)
+			share := builtin.Abs32(change)
 			yBuf[item] = y
 			total = kgHeatStep__combine0(total, share)
 		}

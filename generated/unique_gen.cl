@@ -66,7 +66,12 @@ KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// The subtrees that values have filled so far. Each has its own total, and that of all up to its end.
+typedef struct { state0_t own[48], through[48]; } kg_tree0;
+
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+#elif KG_PLAN == 2
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE state0_t kg_shuffle0(state0_t value, int lane) {
@@ -241,7 +246,16 @@ KG_INLINE u32 item_fn(__global const T *keys, __global T *unique, i64 keys_len, 
 }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// Adds the value that has so many before it, and returns all combined. The tree keeps the error of a sum small.
+KG_INLINE state0_t kg_grow0(kg_tree0 *tree, u64 earlier, state0_t value) {
+    int depth = kg_onesCount_u64(earlier);
+    for (; earlier % 2; earlier /= 2) depth--, value = combine0_fn(tree->own[depth], value);
+    tree->own[depth] = value;
+    if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
+    return tree->through[depth] = value;
+}
+#elif KG_PLAN == 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, __local state0_t *slots) {
@@ -349,11 +363,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_runs(i64
     partials[get_group_id(0)] = mine;
 }
 
-// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start.
+// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start. With few
+// items or one core, the third does it all.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64 n_arg,
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *unique_buf_base,
         i64 unique_buf_offset, i64 unique_len, __global char *count_buf_base, i64 count_buf_offset, i64 items,
-        i64 count, __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
@@ -362,27 +377,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
-    const i64 group = get_group_id(0), first = group * TILE, end = KG_MIN(first + TILE, items);
+    const i64 group = get_group_id(0), count = get_num_groups(0), first = group * TILE;
+    const i64 end = group == count - 1 ? items : first + TILE;
     __global state0_t *partials = (__global state0_t *)scratch;
     state0_t start = identity0_fn();
     if (group > 0) start = partials[group - 1];
-    // Short sums, each added to a larger one, keep the error small.
-    state0_t earlier = identity0_fn();
+    kg_tree0 tree;
+    state0_t base = start;
     for (i64 from = first; from < end; from += 64) {
         const i64 to = KG_MIN(from + 64, end);
-        const state0_t base = combine0_fn(start, earlier);
-        state0_t mine = identity0_fn(), combined0 = base;
+        state0_t mine = identity0_fn();
         for (i64 item = from; item < to; item++) {
             i64 share0_value = identity0_fn();
             kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
             mine = combine0_fn(mine, share0_value);
-            combined0 = combine0_fn(base, mine);
+            const state0_t combined0 = combine0_fn(base, mine);
             kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
         }
-        earlier = combine0_fn(earlier, mine);
+        mine = kg_grow0(&tree, (from - first) / 64, mine);
+        base = combine0_fn(start, mine);
     }
     if (thread == 0 && group == count - 1) {
-        const state0_t combined0 = partials[group];
+        const state0_t combined0 = base;
         count_buf[0] = result_fn(combined0);
     }
 }
@@ -613,11 +629,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_runs(i64
     partials[get_group_id(0)] = mine;
 }
 
-// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start.
+// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start. With few
+// items or one core, the third does it all.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64 n_arg,
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *unique_buf_base,
         i64 unique_buf_offset, i64 unique_len, __global char *count_buf_base, i64 count_buf_offset, i64 items,
-        i64 count, __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
@@ -626,27 +643,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
-    const i64 group = get_group_id(0), first = group * TILE, end = KG_MIN(first + TILE, items);
+    const i64 group = get_group_id(0), count = get_num_groups(0), first = group * TILE;
+    const i64 end = group == count - 1 ? items : first + TILE;
     __global state0_t *partials = (__global state0_t *)scratch;
     state0_t start = identity0_fn();
     if (group > 0) start = partials[group - 1];
-    // Short sums, each added to a larger one, keep the error small.
-    state0_t earlier = identity0_fn();
+    kg_tree0 tree;
+    state0_t base = start;
     for (i64 from = first; from < end; from += 64) {
         const i64 to = KG_MIN(from + 64, end);
-        const state0_t base = combine0_fn(start, earlier);
-        state0_t mine = identity0_fn(), combined0 = base;
+        state0_t mine = identity0_fn();
         for (i64 item = from; item < to; item++) {
             T share0_value = identity0_fn();
             kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
             mine = combine0_fn(mine, share0_value);
-            combined0 = combine0_fn(base, mine);
+            const state0_t combined0 = combine0_fn(base, mine);
             kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
         }
-        earlier = combine0_fn(earlier, mine);
+        mine = kg_grow0(&tree, (from - first) / 64, mine);
+        base = combine0_fn(start, mine);
     }
     if (thread == 0 && group == count - 1) {
-        const state0_t combined0 = partials[group];
+        const state0_t combined0 = base;
         count_buf[0] = result_fn(combined0);
     }
 }

@@ -8,6 +8,8 @@ type Fold[S any] struct {
 	Leaf int // the most items that one call of Run gets; a power of two
 	Join func(earlier, later S) (S, Fault)
 	Run  func(lo, hi int) (S, Fault) // combines items in sequence
+	// Exact says that Join never rounds, so that Scan needs no tree.
+	Exact bool
 
 	open []subtree[S] // see Before
 }
@@ -40,14 +42,13 @@ func (f *Fold[S]) Range(lo, hi int) (total S, fault Fault) {
 	return f.Join(left, right)
 }
 
-// Before combines all that comes before a leaf's first item, in the same tree. It is for a loop that calls it
-// for each leaf in turn, with the total of the one before.
-func (f *Fold[S]) Before(item int, identity, previous S) (before S, fault Fault) {
-	if item == 0 {
+// Before combines all that comes before a leaf, in a balanced tree. It is for a loop that calls it
+// for each leaf after the first, with the total of the one before.
+func (f *Fold[S]) Before(leaf int, previous S) (before S, fault Fault) {
+	if leaf == 1 {
 		f.open = f.open[:0]
-		return identity, 0
 	}
-	for leaves := item / f.Leaf; leaves%2 == 0 && fault == 0; leaves /= 2 {
+	for ; leaf%2 == 0 && fault == 0; leaf /= 2 {
 		last := len(f.open) - 1
 		previous, fault = f.Join(f.open[last].own, previous)
 		f.open = f.open[:last]
@@ -61,7 +62,7 @@ func (f *Fold[S]) Before(item int, identity, previous S) (before S, fault Fault)
 
 // scanRange is Range with emit in place of Run, which is also told what comes before.
 func (f *Fold[S]) scanRange(lo, hi int, before S, emit func(lo, hi int, before S) (S, Fault)) (total S, fault Fault) {
-	if hi-lo <= f.Leaf {
+	if hi-lo <= f.Leaf || f.Exact {
 		return emit(lo, hi, before)
 	}
 	mid := middle(lo, hi)
@@ -123,6 +124,7 @@ func (f *Fold[S]) Reduce(c *Call, cost int) (total S, fault Fault) {
 
 // Scan is Reduce that also calls emit for each leaf, with all items before it
 // combined. Emit returns what Run would have, and may change the leaf's inputs.
+// If the fold is Exact, emit gets ranges of any length, and its result includes before.
 func (f *Fold[S]) Scan(c *Call, cost int, identity S, emit func(lo, hi int, before S) (S, Fault)) (total S, fault Fault) {
 	s := f.chunks(c, cost)
 	if s.count < 2 || c.workers < 2 {

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"math/bits"
 	"sync"
 	"testing"
 )
@@ -78,6 +79,32 @@ func TestFoldPassesFaultsOn(t *testing.T) {
 				if reduced != want || scanned != want {
 					t.Errorf("at %d on %d workers: faults %v and %v, want %v", at, workers, reduced, scanned, want)
 				}
+			}
+		}
+	}
+}
+
+func TestExactScanCarriesOn(t *testing.T) {
+	const n = 10007
+	for _, workers := range []int{1, 3} {
+		f := extents(t, 8, -1, -1)
+		f.Exact = true
+		got, fault := f.Scan(&Call{items: n, workers: workers}, minChunkCost, extent{}, func(lo, hi int, before extent) (extent, Fault) {
+			return f.Join(before, extent{lo: lo, hi: hi})
+		})
+		if got.lo != 0 || got.hi != n || fault != 0 {
+			t.Errorf("on %d workers: %v, %v", workers, got, fault)
+		}
+	}
+}
+
+func TestBeforeIsBalanced(t *testing.T) {
+	f := extents(t, 1, -1, -1)
+	for _, leaves := range []int{1000, 5} {
+		for leaf := 1; leaf < leaves; leaf++ {
+			got, fault := f.Before(leaf, extent{lo: leaf - 1, hi: leaf})
+			if got.lo != 0 || got.hi != leaf || got.depth > 2*bits.Len(uint(leaf)) || fault != 0 {
+				t.Fatalf("before leaf %d: %v, %v", leaf, got, fault)
 			}
 		}
 	}

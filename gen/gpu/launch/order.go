@@ -30,7 +30,7 @@ func Order[K Key](c *Call, keys []K, arguments ...int) {
 	if len(keys) == 0 {
 		return
 	}
-	origins := sortedOrigins(c, keys)
+	origins := new(sorter[K]).origins(c, keys)
 	for _, i := range arguments {
 		memory := c.memory[i]
 		old, size := slices.Clone(memory), len(memory)/len(keys)
@@ -43,12 +43,22 @@ func Order[K Key](c *Call, keys []K, arguments ...int) {
 	}
 }
 
-// sortedOrigins is a radix sort of the items' numbers, in which each worker deals out one run.
-func sortedOrigins[K Key](c *Call, keys []K) []int {
-	const bins, leastRun = 256, 1 << 14
+const bins = 256
+
+// A sorter keeps its memory for the next sort.
+type sorter[K Key] struct {
+	numbers []int
+	keys    []K
+	places  [][bins]int
+}
+
+// origins is a radix sort of the items' numbers, in which each worker deals out one run.
+func (s *sorter[K]) origins(c *Call, keys []K) []int {
+	const leastRun = 1 << 14
 	n := len(keys)
 	runs := max(min(c.workers, n/leastRun), 1)
-	origins, nextOrigins, nextKeys, places := make([]int, n), make([]int, n), make([]K, n), make([][bins]int, runs)
+	s.numbers, s.keys, s.places = Resized(s.numbers, 2*n), Resized(s.keys, n), Resized(s.places, runs)
+	origins, nextOrigins, nextKeys, places := s.numbers[:n], s.numbers[n:], s.keys, s.places
 	for i := range origins {
 		origins[i] = i
 	}

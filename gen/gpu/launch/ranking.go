@@ -11,6 +11,7 @@ type Ranking[K Key] struct {
 	call    *Call
 	keys    []K
 	origins []int
+	sorter  sorter[K]
 }
 
 // NewRanking makes one that keeps so many first elements of a row, or all for -1.
@@ -32,22 +33,19 @@ func (r *Ranking[K]) Offer(key K, column int) {
 
 // Finish returns the columns in order, which are valid until it is called again, and starts a new row.
 func (r *Ranking[K]) Finish() []int {
-	const leastForRadix = 48
+	r.best.trim()
 	keys, entries := r.keys, r.best.entries
-	r.keys, r.origins, r.best = keys[:0], r.origins[:0], Best[K]{wanted: r.best.wanted, entries: entries[:0], bound: math.MaxUint32}
-	if len(keys) >= leastForRadix {
-		return sortedOrigins(r.call, keys)
+	if r.keys, r.origins = keys[:0], r.origins[:0]; len(keys) > mostInserted {
+		return r.sorter.origins(r.call, keys)
 	}
 	for column, key := range keys {
 		entries = append(entries, ranked[K]{key, column})
+		insert(entries)
 	}
-	slices.SortFunc(entries, ranked[K].compare)
 	for _, entry := range entries {
 		r.origins = append(r.origins, entry.origin)
 	}
-	if r.best.entries = entries[:0]; r.best.wanted >= 0 {
-		return r.origins[:min(len(r.origins), r.best.wanted)]
-	}
+	r.best = Best[K]{wanted: r.best.wanted, entries: entries[:0], bound: math.MaxUint32}
 	return r.origins
 }
 

@@ -1,12 +1,16 @@
 package launch
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
+
+// mostInserted is the longest list that is kept in order by insertion. A longer one is sorted now and then.
+const mostInserted = 64
 
 // A Best keeps the first of the items that it is offered, in the stable order of their keys.
 type Best[K Key] struct {
@@ -21,13 +25,23 @@ type ranked[K Key] struct {
 	origin int
 }
 
-func (a ranked[K]) compare(b ranked[K]) int {
+func (a ranked[K]) precedes(b ranked[K]) bool {
 	for word := len(a.key) - 1; word >= 0; word-- {
 		if a.key[word] != b.key[word] {
-			return cmp.Compare(a.key[word], b.key[word])
+			return a.key[word] < b.key[word]
 		}
 	}
-	return cmp.Compare(a.origin, b.origin)
+	return a.origin < b.origin
+}
+
+// insert moves the last entry to its place among the others, which are in order.
+func insert[K Key](entries []ranked[K]) {
+	at := len(entries) - 1
+	last := entries[at]
+	for ; at > 0 && last.precedes(entries[at-1]); at-- {
+		entries[at] = entries[at-1]
+	}
+	entries[at] = last
 }
 
 // MayTake is a quick test of a key's most significant word, which spares most calls of Offer.
@@ -35,15 +49,28 @@ func (b *Best[K]) MayTake(top uint32) bool { return top <= b.bound }
 
 // Offer shows it an item.
 func (b *Best[K]) Offer(key K, origin int) {
-	if entry := (ranked[K]{key, origin}); !b.trimmed || entry.compare(b.entries[b.wanted-1]) < 0 {
-		if b.entries = append(b.entries, entry); len(b.entries) == 2*b.wanted {
-			b.trim()
-		}
+	entry := ranked[K]{key, origin}
+	if b.trimmed && !entry.precedes(b.entries[b.wanted-1]) {
+		return
+	}
+	if b.entries = append(b.entries, entry); b.wanted <= mostInserted {
+		insert(b.entries)
+		b.cut()
+	} else if len(b.entries) == 2*b.wanted {
+		b.trim()
 	}
 }
 
+// trim leaves the wanted entries, in order.
 func (b *Best[K]) trim() {
-	if slices.SortFunc(b.entries, ranked[K].compare); len(b.entries) >= b.wanted {
+	if b.wanted > mostInserted {
+		slices.SortFunc(b.entries, func(a, b ranked[K]) int { return builtin.Where(a.precedes(b), -1, 1) }) // no two tie
+		b.cut()
+	}
+}
+
+func (b *Best[K]) cut() {
+	if len(b.entries) >= b.wanted {
 		last := b.entries[b.wanted-1].key
 		b.entries, b.trimmed, b.bound = b.entries[:b.wanted], true, last[len(last)-1]
 	}

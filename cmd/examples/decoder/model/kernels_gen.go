@@ -313,21 +313,25 @@ func kgRMSNorm_twin(call *launch.Call) {
 		gainBuf := launch.SliceOf[float32](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo*128 : hi*128]
 		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
-		var start int
-		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				x := xBuf[start+column]
-				share := kgRMSNorm__state{sum0: x * x, sum1: x * 8.4703295e-22 * (x * 8.4703295e-22)}
-				total = kgRMSNorm__combine0(total, share)
-			}
-			return total, 0
-		}
-		var combined0 kgRMSNorm__state
 		for item := lo; item < hi; item++ {
-			start = (item - lo) * width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			start := (item - lo) * width
+			var base0, own0 kgRMSNorm__state
+			base0, own0 = kgRMSNorm__identity0(), kgRMSNorm__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					x := xBuf[start+column]
+					share := kgRMSNorm__state{sum0: x * x, sum1: x * 8.4703295e-22 * (x * 8.4703295e-22)}
+					own0 = kgRMSNorm__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgRMSNorm__identity0()
 			}
+			combined0 := kgRMSNorm__combine0(base0, own0)
 			for column := range width {
 				x := xBuf[start+column]
 				gain := gainBuf[column]
@@ -345,6 +349,11 @@ func kgRMSNorm_twin(call *launch.Call) {
 }
 
 type kgRMSNorm__state struct{ sum0, sum1 float32 }
+
+func kgRMSNorm__identity0() kgRMSNorm__state {
+	var state kgRMSNorm__state
+	return state
+}
 
 func kgRMSNorm__combine0(a, b kgRMSNorm__state) kgRMSNorm__state {
 	a.sum0 += b.sum0
@@ -674,87 +683,95 @@ func kgAttend_twin(call *launch.Call) {
 		queryBuf := launch.SliceOf[float32](call, 1)
 		keysBuf := launch.SliceOf[float32](call, 2)
 		attentionBuf := launch.SliceOf[float32](call, 3)[lo*nSize : hi*nSize]
-		var row, start int
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgAttend__combine0)}
-		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
-			total = kgAttend__identity0()
-			for column := from; column < to; column++ {
-				coord := [2]int{row, column}
-				query_len := len(queryBuf) / 32
-				keys_len := len(keysBuf) / 128
-				coord0 := coord[0]
-				coord1 := coord[1]
-				head := coord0
-				position := coord1
-				var score float32
-				for i := 0; i < 32; i++ {
-					k := head
-					if uint64(k) >= uint64(query_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					k_2 := position
-					if uint64(k_2) >= uint64(keys_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					k_3 := head
-					if uint64(k_3) >= 4 {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
-				}
-				share := score
-				total = kgAttend__combine0(total, share)
-			}
-			return total, 0
-		}
 		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgAttend__combine1)}
-		var combined0 float32
-		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
-			for column := from; column < to; column++ {
-				coord := [2]int{row, column}
-				query_len := len(queryBuf) / 32
-				keys_len := len(keysBuf) / 128
-				coord0 := coord[0]
-				coord1 := coord[1]
-				head := coord0
-				position := coord1
-				var score float32
-				for i := 0; i < 32; i++ {
-					k := head
-					if uint64(k) >= uint64(query_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					k_2 := position
-					if uint64(k_2) >= uint64(keys_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					k_3 := head
-					if uint64(k_3) >= 4 {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
-				}
-				maximum := combined0
-				share := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
-				total = kgAttend__combine1(total, share)
-			}
-			return total, 0
-		}
-		var combined1 float32
 		for item := lo; item < hi; item++ {
-			row, start = item, (item-lo)*width
-			if combined0, fault = fold0.Range(0, width); fault != 0 {
-				return fault
+			row, start := item, (item-lo)*width
+			var base0, own0 float32
+			base0, own0 = kgAttend__identity0(), kgAttend__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					coord := [2]int{row, column}
+					query_len := len(queryBuf) / 32
+					keys_len := len(keysBuf) / 128
+					coord0 := coord[0]
+					coord1 := coord[1]
+					head := coord0
+					position := coord1
+					var score float32
+					for i := 0; i < 32; i++ {
+						k := head
+						if uint64(k) >= uint64(query_len) {
+							fault = launch.BadIndex.At(1)
+							return
+						}
+						k_2 := position
+						if uint64(k_2) >= uint64(keys_len) {
+							fault = launch.BadIndex.At(1)
+							return
+						}
+						k_3 := head
+						if uint64(k_3) >= 4 {
+							fault = launch.BadIndex.At(1)
+							return
+						}
+						score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
+					}
+					share := score
+					own0 = kgAttend__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgAttend__identity0()
 			}
-			if combined1, fault = fold1.Range(0, width); fault != 0 {
-				return fault
+			combined0 := kgAttend__combine0(base0, own0)
+			var base1, own1 float32
+			base1, own1 = kgAttend__identity1(), kgAttend__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					coord := [2]int{row, column}
+					query_len := len(queryBuf) / 32
+					keys_len := len(keysBuf) / 128
+					coord0 := coord[0]
+					coord1 := coord[1]
+					head := coord0
+					position := coord1
+					var score float32
+					for i := 0; i < 32; i++ {
+						k := head
+						if uint64(k) >= uint64(query_len) {
+							fault = launch.BadIndex.At(1)
+							return
+						}
+						k_2 := position
+						if uint64(k_2) >= uint64(keys_len) {
+							fault = launch.BadIndex.At(1)
+							return
+						}
+						k_3 := head
+						if uint64(k_3) >= 4 {
+							fault = launch.BadIndex.At(1)
+							return
+						}
+						score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
+					}
+					maximum := combined0
+					share := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
+					own1 = kgAttend__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgAttend__identity1()
 			}
+			combined1 := kgAttend__combine1(base1, own1)
 			for column := range width {
 				coord := [2]int{row, column}
 				query_len := len(queryBuf) / 32
@@ -795,6 +812,8 @@ func kgAttend_twin(call *launch.Call) {
 func kgAttend__identity0() float32 { return -float32(math.Inf(1)) }
 
 func kgAttend__combine0(a, b float32) float32 { return builtin.Max(a, b) }
+
+func kgAttend__identity1() float32 { return 0.0 }
 
 func kgAttend__combine1(a, b float32) float32 { return a + b }
 
@@ -906,7 +925,7 @@ func kgSwiGLU_twin(call *launch.Call) {
 		for item := range hi - lo {
 			gate := gateBuf[item]
 			x := xBuf[item]
-			e := float32(math.Exp(float64(-builtin.Abs(gate))))
+			e := float32(math.Exp(float64(-builtin.Abs32(gate))))
 			x *= builtin.Max(gate, -200.0) * builtin.Where(gate < 0.0, e, 1.0) / (1.0 + e)
 			xBuf[item] = x
 		}

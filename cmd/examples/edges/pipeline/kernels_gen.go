@@ -334,9 +334,10 @@ var kgRunUp = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 4",
 		Passes: []launch.Pass{
-			{Entry: "run_up_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "run_up_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "run_up_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "run_up_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)", Args: []string{"$items"}},
+			{Entry: "run_up_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "run_up_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When: "$progress && $shuffles",
@@ -378,18 +379,18 @@ func kgRunUp_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start uint32) (total uint32, fault launch.Fault) {
 		countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 		combined0 := start
 		for item := range hi - lo {
 			share := countsBuf[item]
-			total = kgRunUp__combine0(total, share)
-			combined0 = kgRunUp__combine0(start, total)
+			combined0 = kgRunUp__combine0(combined0, share)
 			counts_2 := countsBuf[item]
 			counts_2 = combined0
 			countsBuf[item] = counts_2
 		}
-		return total, 0
+		return combined0, 0
 	}
 	_, fault := fold0.Scan(call, 3, kgRunUp__identity0(), emit)
 	call.Fail(fault)

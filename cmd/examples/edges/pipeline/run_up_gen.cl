@@ -20,14 +20,21 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+typedef unsigned long u64;
+#elif KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// The subtrees that values have filled so far. Each has its own total, and that of all up to its end.
+typedef struct { u32 own[48], through[48]; } kg_tree0;
+
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+#elif KG_PLAN == 2
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { u32 at[16 / sizeof(u32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_u32;
 
@@ -84,7 +91,16 @@ KG_INLINE u32 item_fn(u32 combined) {
     return cumsum;
 }
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// Adds the value that has so many before it, and returns all combined. The tree keeps the error of a sum small.
+KG_INLINE u32 kg_grow0(kg_tree0 *tree, u64 earlier, u32 value) {
+    int depth = kg_onesCount_u64(earlier);
+    for (; earlier % 2; earlier /= 2) depth--, value = combine0_fn(tree->own[depth], value);
+    tree->own[depth] = value;
+    if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
+    return tree->through[depth] = value;
+}
+#elif KG_PLAN == 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE u32 kg_team0(u32 value, int size, bool one, __local u32 *slots) {
@@ -203,30 +219,32 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_starts(_
     }
 }
 
-// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start.
+// A core folds a run of items, a second pass scans those totals, and a third scans each run from its start. With few
+// items or one core, the third does it all.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_scan(__global char *counts_buf_base,
-        i64 counts_buf_offset, i64 items, i64 count, __global char *scratch_base, i64 scratch_offset) {
+        i64 counts_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const i64 group = get_group_id(0), first = group * TILE, end = KG_MIN(first + TILE, items);
+    const i64 group = get_group_id(0), count = get_num_groups(0), first = group * TILE;
+    const i64 end = group == count - 1 ? items : first + TILE;
     __global u32 *partials = (__global u32 *)scratch;
     u32 start = identity0_fn();
     if (group > 0) start = partials[group - 1];
-    // Short sums, each added to a larger one, keep the error small.
-    u32 earlier = identity0_fn();
+    kg_tree0 tree;
+    u32 base = start;
     for (i64 from = first; from < end; from += 64) {
         const i64 to = KG_MIN(from + 64, end);
-        const u32 base = combine0_fn(start, earlier);
-        u32 mine = identity0_fn(), combined0 = base;
+        u32 mine = identity0_fn();
         for (i64 item = from; item < to; item++) {
             u32 counts_unused = counts_buf[item];
             mine = combine0_fn(mine, share0_fn(&counts_unused));
-            combined0 = combine0_fn(base, mine);
+            const u32 combined0 = combine0_fn(base, mine);
             counts_buf[item] = item_fn(combined0);
         }
-        earlier = combine0_fn(earlier, mine);
+        mine = kg_grow0(&tree, (from - first) / 64, mine);
+        base = combine0_fn(start, mine);
     }
 }
 #elif KG_PLAN == 2

@@ -159,7 +159,7 @@ func kgDiffuse_twin(call *launch.Call) {
 				change += v/8.0 - at/8.0
 			}
 			next := at + change
-			share := builtin.Abs(change)
+			share := builtin.Abs32(change)
 			nextBuf[item] = next
 			total = kgDiffuse__combine0(total, share)
 		}
@@ -242,7 +242,7 @@ func kgAttract_twin(call *launch.Call) {
 					pull[axis] += other[3] * near * near * near * gap
 				}
 			}
-			strength := builtin.Abs(pull[0]) + builtin.Abs(pull[1]) + builtin.Abs(pull[2])
+			strength := builtin.Abs32(pull[0]) + builtin.Abs32(pull[1]) + builtin.Abs32(pull[2])
 			if !builtin.IsFinite(strength) || strength < 1e-15 {
 				var value [3]float32
 				pull = value
@@ -252,8 +252,8 @@ func kgAttract_twin(call *launch.Call) {
 						other[i_2] = bodiesBuf[i*4+i_2]
 					}
 					gaps := [3]float32{other[0] - moved[0], other[1] - moved[1], other[2] - moved[2]}
-					unit := builtin.Max(builtin.Max(builtin.Max(builtin.Abs(gaps[0]), builtin.Abs(gaps[1])),
-						builtin.Abs(gaps[2])), softening)
+					unit := builtin.Max(builtin.Max(builtin.Max(builtin.Abs32(gaps[0]), builtin.Abs32(gaps[1])),
+						builtin.Abs32(gaps[2])), softening)
 					x := gaps[0] / unit
 					y := gaps[1] / unit
 					z := gaps[2] / unit

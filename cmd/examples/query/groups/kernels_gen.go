@@ -4,7 +4,6 @@ package groups
 
 import (
 	_ "embed"
-	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -150,9 +149,10 @@ var kgFilter = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 8",
 		Passes: []launch.Pass{
-			{Entry: "filter_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "filter_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-			{Entry: "filter_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			{Entry: "filter_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)", Args: []string{"$items"}},
+			{Entry: "filter_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "filter_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
+				Args: []string{"$items"}},
 		},
 	}, {
 		When:      "$progress && $shuffles",
@@ -219,6 +219,7 @@ func kgFilter_twin(call *launch.Call) {
 		}
 		return total, 0
 	}
+	fold0.Exact = true
 	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
 		rows := launch.ValueOf[int](call, 0)
 		cellsBuf := launch.SliceOf[float64](call, 1)
@@ -253,36 +254,13 @@ func kgFilter_twin(call *launch.Call) {
 				keep = holds
 			}
 			share := builtin.Where(keep, int64(1), 0)
-			total = kgFilter__combine0(total, share)
-			combined0 = kgFilter__combine0(start, total)
+			combined0 = kgFilter__combine0(combined0, share)
 			key := keyBuf[item]
-			cells_len_2 := len(cellsBuf)
-			bounds_len_2 := len(boundsBuf)
-			accepted_len_2 := len(acceptedBuf)
 			keptKeys_len := len(keptKeysBuf)
 			keptRows_len := len(keptRowsBuf)
 			index_2 := lo + item
-			keep_2 := true
-			for test := 0; test < bounds_len_2; test++ {
-				bound := boundsBuf[test]
-				holds := keep_2
-				if holds {
-					k := test*rows + index_2
-					if uint64(k) >= uint64(cells_len_2) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					k_2 := test
-					if uint64(k_2) >= uint64(accepted_len_2) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					holds = kgFilter__outcome(cellsBuf[k], bound)&acceptedBuf[k_2] != 0
-				}
-				keep_2 = holds
-			}
 			through := combined0
-			if keep_2 {
+			if keep {
 				k_2 := through - 1
 				if uint64(k_2) >= uint64(keptKeys_len) {
 					fault = launch.BadIndex.At(2)
@@ -297,7 +275,7 @@ func kgFilter_twin(call *launch.Call) {
 				keptRowsBuf[int(k_4)] = uint32(index_2)
 			}
 		}
-		return total, 0
+		return combined0, 0
 	}
 	combined0, fault := fold0.Scan(call, 1487, kgFilter__identity0(), emit)
 	call.Fail(fault)
@@ -353,7 +331,7 @@ func kgFetch_twin(call *launch.Call) {
 			}
 			var filled int64
 			var value float64
-			if !math.IsNaN(columnBuf[int(row)]) {
+			if !builtin.IsNaN(columnBuf[int(row)]) {
 				if uint64(row) >= uint64(column_len) {
 					fault = launch.BadIndex.At(2)
 					return

@@ -33,10 +33,12 @@ var tuning = struct {
 	residentBytes, residentThreads int64
 	prefetchBytes                  int64 // how far ahead inputs are asked for; much more would not stay in the L2 cache
 	keptBytes                      int64 // the same, where the cache is told to keep them
+	loneRuns                       int64 // a CPU scans up to so many runs on one core, in one pass
 	ticketWords                    int64 // come before the first descriptor, so that the counter has a cache line to itself
 }{
 	countedBlock: 512, countedWords: 48, countedCode: 16 * kit.HeavyBody, chainedLoads: 16, passesLoads: 8, stateBytes: 8,
 	passesBlock: 256, maxTotals: 1 << 18, residentBytes: 16, residentThreads: 512, prefetchBytes: 9 << 20, keptBytes: 25 << 19, ticketWords: 16,
+	loneRuns: 4,
 }
 
 // Each word of a tile's descriptor holds a part of the state, and a flag.
@@ -46,13 +48,20 @@ func descriptorWords(program *ir.Program) int64 {
 	return (kit.StateBytes(program.Levels[0]) + partBytes - 1) / partBytes
 }
 
+func planRuns(v *plan.Variant, p *plan.Plan) {
+	p.Summary = "A core folds a run of items, a second pass scans those totals, and a third scans each run from its start. " +
+		"With few items or one core, the third does it all."
+	runs := kit.PlanRuns(v, p)
+	shared := formula.All(device.Units.Gt(1), runs.Gt(tuning.loneRuns))
+	p.Passes[0].Groups = runs.Mul(shared)
+	p.AddPass("starts", shared, runs)
+	p.AddItemPass("scan", formula.Where(shared, runs, 1))
+}
+
 func planScan(v *plan.Variant) {
 	fits := kit.FrameFits(v)
 	if p := v.AddPlan("scan runs", v.Program, device.CPU, fits); p != nil {
-		p.Summary = "A core folds a run of items, a second pass scans those totals, and a third scans each run from its start."
-		count := kit.PlanRuns(v, p)
-		p.AddPass("starts", 1, count)
-		p.AddItemPass("scan", count, count)
+		planRuns(v, p)
 	}
 	if v.Program.Levels[0].Counts && !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) {
 		if p := v.AddPlan("scan counted", v.Program, device.Progress, device.Shuffles, fits); p != nil {

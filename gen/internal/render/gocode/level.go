@@ -58,15 +58,21 @@ func (l twinLevel) Start(variable string) (statement string) {
 }
 
 // AddShare returns the statements that join an item's share to totalTmp.
-func (t *twinView) AddShare(l twinLevel) string {
-	return "var shareTmp " + l.Type + "\n" + t.Inline(l.Share) + "\n" + l.Join("totalTmp", "totalTmp", "shareTmp")
+func (t *twinView) AddShare(l twinLevel) string { return t.AddShareTo("totalTmp", l) }
+
+// AddShareTo is AddShare for any variable.
+func (t *twinView) AddShareTo(total string, l twinLevel) string {
+	return "var shareTmp " + l.Type + "\n" + t.Inline(l.Share) + "\n" + l.Join(total, total, "shareTmp")
 }
+
+// Exact reports whether the level's values can be combined in any grouping with no loss of accuracy.
+func (l twinLevel) Exact() bool { return !plan.HasFloats(l.State) }
 
 // Leaf is how many items are combined in sequence. Floats get few, so that the
 // error stays that of a pairwise sum.
 func (l twinLevel) Leaf() int {
-	if plan.HasFloats(l.State) {
-		return 64
+	if l.Exact() {
+		return 4096
 	}
-	return 4096
+	return 64
 }

@@ -200,16 +200,21 @@ func (t *twinView) Inline(stage *ir.Func) string {
 }
 
 // Then is Inline where the variables of the stage before are in scope.
-func (t *twinView) Then(stage *ir.Func) string { return t.inline(stage, twin.SetFault) }
+func (t *twinView) Then(stage *ir.Func) string { return t.inline(stage, stage, twin.SetFault) }
+
+// After is Then without the statements that the earlier stage, which has just run for this item, starts with too.
+func (t *twinView) After(earlier, stage *ir.Func) string {
+	return t.inline(stage, twin.Remainder(earlier, stage), twin.SetFault)
+}
 
 // Alone is Inline for the twin's own function, which has no results.
 func (t *twinView) Alone(stage *ir.Func) string {
 	t.printer.NewScope()
-	return t.inline(stage, "call.Fail(%s)")
+	return t.inline(stage, stage, "call.Fail(%s)")
 }
 
-func (t *twinView) inline(stage *ir.Func, report string) string {
-	return t.printer.Inline(stage, report, func(param *ir.Var) twin.Binding {
+func (t *twinView) inline(stage, part *ir.Func, report string) string {
+	return t.printer.Inline(part, report, func(param *ir.Var) twin.Binding {
 		if param.Role != ir.Argument {
 			return t.implicit(param)
 		}

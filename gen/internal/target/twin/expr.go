@@ -127,9 +127,16 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 		return text
 	case "unlikely":
 		return "(" + typed[0] + ")"
+	case "isnan":
+		return call("builtin.IsNaN")
 	case "isfinite":
 		return call("builtin.IsFinite")
-	case "where", "abs", "beatsmin", "beatsmax", "toFloat16", "toBFloat16", "toTFloat32":
+	case "abs":
+		if t == ir.Float32 {
+			return call("builtin.Abs32")
+		}
+		return call("builtin.Abs")
+	case "where", "beatsmin", "beatsmax", "toFloat16", "toBFloat16", "toTFloat32":
 		return call("builtin." + strings.NewReplacer("min", "Min", "max", "Max").Replace(exported))
 	case "float32bits", "float64bits", "float32frombits", "float64frombits":
 		return call("math." + exported)
@@ -147,8 +154,6 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 		typed[i] = as(ir.Float64, t, typed[i])
 	}
 	switch e.Name {
-	case "isnan":
-		return call("math.IsNaN")
 	case "rsqrt":
 		return t.Name + "(1 / " + call("math.Sqrt") + ")"
 	case "exp", "log", "log2", "pow", "sin", "cos", "tan":
