@@ -554,8 +554,8 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 #endif
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 #if KG_VARIANT == 3 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
 KG_INLINE void kg_fetch_double(u32 to, const void *from, bool present) {
@@ -745,7 +745,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_fragments(i64 m_arg, i6
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = KG_SUM_ROW(i, j), n = KG_SUM_COLUMN(i, j);
@@ -2215,7 +2216,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -2527,7 +2529,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);

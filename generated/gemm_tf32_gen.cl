@@ -756,7 +756,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_f32(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1134,7 +1135,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_f32(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);

@@ -161,10 +161,10 @@ KG_INLINE float kg_toTFloat32_f32(float x) {
     return kg_frombits_f32(bits);
 }
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
@@ -565,7 +565,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_fragments(i64 m_ar
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_f32(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_f32(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = KG_SUM_ROW(i, j), n = KG_SUM_COLUMN(i, j);
@@ -2272,7 +2273,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_f32(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -2582,7 +2584,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_f32(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);

@@ -199,10 +199,10 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
@@ -320,9 +320,17 @@ KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
     return sum + a * b;
 }
 
-KG_INLINE T item_fn(T bias, T combined) {
+KG_INLINE T biased_fn(T sum, T overflow, T bias) {
+    if (kg_unlikely_bool(overflow != 0.0f)) {
+        return (overflow + bias * 5.169879e-26f * 5.169879e-26f) * 1.9342813e+25f * 1.9342813e+25f;
+    }
+    return sum + bias;
+}
+
+KG_INLINE T item_fn(T bias, T combined, T overflow) {
     T dot = combined;
-    return dot + bias;
+    T dotOverflow = overflow;
+    return biased_fn(dot, dotOverflow, bias);
 }
 
 #if KG_PLAN != 0
@@ -397,6 +405,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN;
     const int left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
+    const i64 batch = first + place;
     __local stored_t *x_at = x_tile + place * PITCH_0;
     __global const stored_t *w_at = w_buf;
     __global const stored_t *bias_at = bias_buf;
@@ -429,7 +438,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -456,12 +466,42 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
         }
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j * GAP;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
-            const T combined0 = sums[i][j];
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+    if (kg_unlikely_bool(redone)) {
+        __global const stored_t *x_at = x_buf + batch * K; // outputs overwrite the staged copy
+        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            T sum = 0;
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            T overflow0 = 0;
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            }
+            const T combined0 = sum;
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+        }
+    } else {
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                const int m = top + i * DOWN, n = left + j * GAP;
+                if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
+                const T combined0 = sums[i][j];
+                const T overflow0 = 0;
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            }
         }
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -558,6 +598,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(_
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            T overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -569,9 +610,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(_
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
             }
             const T combined0 = sum;
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
         }
     }
 }
@@ -614,6 +656,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
         __global const stored_t *w_at = w_buf;
         __global const stored_t *bias_at = bias_buf;
         __global stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -625,9 +668,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -702,6 +746,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(__g
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                T overflow0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -713,9 +758,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(__g
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
                 }
                 const T combined0 = sum;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
             }
         }
     }
@@ -977,7 +1023,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1003,19 +1050,48 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const T combined0 = sums[i][u + j];
-                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        if (kg_unlikely_bool(redone)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                T overflow0 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                }
+                const T combined0 = sum;
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const T combined0 = sums[i][u + j];
+                        const T overflow0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -1067,6 +1143,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
         __global const stored_t *w_at = w_buf;
         __global const stored_t *bias_at = bias_buf;
         __global stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1078,9 +1155,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -1360,7 +1438,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1386,19 +1465,48 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const T combined0 = sums[i][u + j];
-                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        if (kg_unlikely_bool(redone)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                T overflow0 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                }
+                const T combined0 = sum;
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const T combined0 = sums[i][u + j];
+                        const T overflow0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -1447,6 +1555,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            T overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1458,9 +1567,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(totals[m - top][n - left])) overflow0 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
         }
     }
 }

@@ -213,10 +213,10 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
@@ -554,9 +554,17 @@ KG_INLINE T right_fn(T w) {
     return w;
 }
 
-KG_INLINE T item_fn(T bias, T combined) {
+KG_INLINE T biased_fn(T sum, T overflow, T bias) {
+    if (kg_unlikely_bool(overflow != 0.0f)) {
+        return (overflow + bias * 5.169879e-26f * 5.169879e-26f) * 1.9342813e+25f * 1.9342813e+25f;
+    }
+    return sum + bias;
+}
+
+KG_INLINE T item_fn(T bias, T combined, T overflow) {
     T dot = combined;
-    return dot + bias;
+    T dotOverflow = overflow;
+    return biased_fn(dot, dotOverflow, bias);
 }
 
 #if (KG_VARIANT != 2 && (KG_PLAN <= 2 || KG_PLAN >= 12)) || KG_VARIANT == 2
@@ -615,6 +623,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN;
     const int left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
+    const i64 batch = first + place;
     stored_t *x_at = x_tile + place * PITCH_0;
     const stored_t *w_at = w_buf;
     const stored_t *bias_at = bias_buf;
@@ -647,7 +656,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -674,12 +684,42 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
         }
     }
     __syncthreads(); // an output may take an operand's place
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j * GAP;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
-            const T combined0 = sums[i][j];
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+    if (kg_unlikely_bool(redone)) {
+        const stored_t *x_at = x_buf + batch * K; // outputs overwrite the staged copy
+        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            T sum = 0;
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            T overflow0 = 0;
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            }
+            const T combined0 = sum;
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+        }
+    } else {
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                const int m = top + i * DOWN, n = left + j * GAP;
+                if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
+                const T combined0 = sums[i][j];
+                const T overflow0 = 0;
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            }
         }
     }
     __syncthreads();
@@ -770,6 +810,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            T overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -781,9 +822,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
             }
             const T combined0 = sum;
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
         }
     }
 }
@@ -820,6 +862,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -831,9 +874,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -902,6 +946,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(const stored_t *
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                T overflow0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -913,9 +958,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(const stored_t *
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
                 }
                 const T combined0 = sum;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
             }
         }
     }
@@ -1105,7 +1151,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
                                 const T combined0 = own.at[j];
-                                y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                                const T overflow0 = 0;
+                                y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                             }
                             kg_store_T(y_at + m * COLS + at, y_vec, true);
                         }
@@ -1133,7 +1180,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                     const i64 n = at + j;
                                     const T combined0 = own.at[j];
-                                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                                    const T overflow0 = 0;
+                                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                                 }
                                 kg_store_T(y_at + m * COLS + at, y_vec, true);
                             }
@@ -1143,6 +1191,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                                 T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
+                                    T overflow0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                         T earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1154,9 +1203,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
                                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                        if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
                                     }
                                     const T combined0 = sum;
-                                    y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                                    y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                                 }
                             }
                         }
@@ -1206,6 +1256,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1217,9 +1268,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
     }
 }
 #elif KG_VARIANT != 2 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10))
@@ -1393,7 +1445,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const T combined0 = own.at[j];
-                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                        const T overflow0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, true);
                 }
@@ -1420,7 +1473,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i64 n = at + j;
                             const T combined0 = own.at[j];
-                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                            const T overflow0 = 0;
+                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                         }
                         kg_store_T(y_at + m * COLS + at, y_vec, true);
                     }
@@ -1430,6 +1484,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                         const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
+                            T overflow0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1441,9 +1496,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
                             }
                             const T combined0 = sum;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                         }
                     }
                 }
@@ -1490,6 +1546,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1501,9 +1558,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
     }
 }
 #elif KG_VARIANT != 2 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
@@ -1717,7 +1775,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const T combined0 = own.at[j];
-                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                        const T overflow0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, true);
                 }
@@ -1744,7 +1803,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i64 n = at + j;
                             const T combined0 = own.at[j];
-                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                            const T overflow0 = 0;
+                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                         }
                         kg_store_T(y_at + m * COLS + at, y_vec, true);
                     }
@@ -1754,6 +1814,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                         const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
+                            T overflow0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1765,9 +1826,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
                             }
                             const T combined0 = sum;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
                         }
                     }
                 }
@@ -1817,6 +1879,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1828,9 +1891,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -2086,7 +2150,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -2112,19 +2177,48 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const T combined0 = sums[i][u + j];
-                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        if (kg_unlikely_bool(redone)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                T overflow0 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                }
+                const T combined0 = sum;
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const T combined0 = sums[i][u + j];
+                        const T overflow0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -2398,7 +2492,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -2424,19 +2519,48 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const T combined0 = sums[i][u + j];
-                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+        if (kg_unlikely_bool(redone)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                T overflow0 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                }
+                const T combined0 = sum;
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const T combined0 = sums[i][u + j];
+                        const T overflow0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -2478,6 +2602,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            T overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2489,9 +2614,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(totals[m - top][n - left])) overflow0 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
         }
     }
 }

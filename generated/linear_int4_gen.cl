@@ -190,10 +190,10 @@ KG_INLINE float kg_toBFloat16_f32(float x) {
 KG_INLINE float kg_float_of_byte(int x) { return kg_frombits_f32(0x4b400000 + x) - 12582912.0f; }
 
 KG_INLINE i8 kg_widen_i4(u32 low) { return (i32)(low << 28) >> 28; }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) {
@@ -298,9 +298,17 @@ KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
     return sum + a * b;
 }
 
-KG_INLINE float item_fn(float bias, float combined) {
-    float dot = combined;
-    return dot + bias;
+KG_INLINE float biased_fn(float sum, float overflow, float bias) {
+    if (kg_unlikely_bool(overflow != 0.0f)) {
+        return (overflow + bias * 5.169879e-26f * 5.169879e-26f) * 1.9342813e+25f * 1.9342813e+25f;
+    }
+    return sum + bias;
+}
+
+KG_INLINE float item_fn(float bias, float combined, float overflow) {
+    float sum = combined;
+    float dotOverflow = overflow;
+    return biased_fn(sum, dotOverflow, bias);
 }
 
 #if KG_PLAN != 0
@@ -377,6 +385,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN;
     const int left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
+    const i64 batch = first + place;
     __local u16 *x_at = x_tile + place * PITCH_0;
     __global const u8 *w_at = w_buf;
     __global const u16 *scale_at = scale_buf;
@@ -411,7 +420,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_f32(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_f32(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -439,12 +449,43 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j * GAP;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
-            const float combined0 = sums[i][j];
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+    if (kg_unlikely_bool(redone)) {
+        __global const u16 *x_at = x_buf + batch * K; // outputs overwrite the staged copy
+        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            float sum = 0;
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            float overflow0 = 0;
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                float earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+            }
+            const float combined0 = sum;
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+        }
+    } else {
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                const int m = top + i * DOWN, n = left + j * GAP;
+                if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
+                const float combined0 = sums[i][j];
+                const float overflow0 = 0;
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            }
         }
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -536,6 +577,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            float overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -548,9 +590,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
         }
     }
 }
@@ -597,6 +640,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const u16 *scale_at = scale_buf;
         __global const u16 *bias_at = bias_buf;
         __global u16 *y_at = y_buf + batch * N;
+        float overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -609,9 +653,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -720,6 +765,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            float overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -732,9 +778,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
         }
     }
 }
@@ -1017,7 +1064,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_f32(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1044,19 +1092,49 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_bf16 y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const float combined0 = sums[i][u + j];
-                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        if (kg_unlikely_bool(redone)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+                float overflow0 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                }
+                const float combined0 = sum;
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_bf16 y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const float combined0 = sums[i][u + j];
+                        const float overflow0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                    }
+                    kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -1112,6 +1190,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const u16 *scale_at = scale_buf;
         __global const u16 *bias_at = bias_buf;
         __global u16 *y_at = y_buf + batch * N;
+        float overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1124,9 +1203,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -1424,7 +1504,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_f32(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1451,19 +1532,49 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_bf16 y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const float combined0 = sums[i][u + j];
-                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        if (kg_unlikely_bool(redone)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+                float overflow0 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                }
+                const float combined0 = sum;
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_bf16 y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const float combined0 = sums[i][u + j];
+                        const float overflow0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                    }
+                    kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -1517,6 +1628,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            float overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1529,9 +1641,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(totals[m - top][n - left])) overflow0 = earlier + recent;
             }
             const float combined0 = totals[m - top][n - left];
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
         }
     }
 }

@@ -203,10 +203,10 @@ KG_INLINE float kg_toBFloat16_f32(float x) {
 KG_INLINE float kg_float_of_byte(int x) { return kg_frombits_f32(0x4b400000 + x) - 12582912.0f; }
 
 KG_INLINE i8 kg_widen_i4(u32 low) { return (i32)(low << 28) >> 28; }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
@@ -577,9 +577,17 @@ KG_INLINE float right_fn(i8 w, float scale) {
     return kg_toBFloat16_f32(kg_float_of_byte(w) * scale);
 }
 
-KG_INLINE float item_fn(float bias, float combined) {
-    float dot = combined;
-    return dot + bias;
+KG_INLINE float biased_fn(float sum, float overflow, float bias) {
+    if (kg_unlikely_bool(overflow != 0.0f)) {
+        return (overflow + bias * 5.169879e-26f * 5.169879e-26f) * 1.9342813e+25f * 1.9342813e+25f;
+    }
+    return sum + bias;
+}
+
+KG_INLINE float item_fn(float bias, float combined, float overflow) {
+    float sum = combined;
+    float dotOverflow = overflow;
+    return biased_fn(sum, dotOverflow, bias);
 }
 
 #if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN >= 15
@@ -653,6 +661,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN;
     const int left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
+    const i64 batch = first + place;
     u16 *x_at = x_tile + place * PITCH_0;
     const u8 *w_at = w_buf;
     const u16 *scale_at = scale_buf;
@@ -687,7 +696,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_f32(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_f32(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -715,12 +725,43 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
         }
     }
     __syncthreads(); // an output may take an operand's place
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j * GAP;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
-            const float combined0 = sums[i][j];
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+    if (kg_unlikely_bool(redone)) {
+        const u16 *x_at = x_buf + batch * K; // outputs overwrite the staged copy
+        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            float sum = 0;
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            float overflow0 = 0;
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                float earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+            }
+            const float combined0 = sum;
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+        }
+    } else {
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                const int m = top + i * DOWN, n = left + j * GAP;
+                if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
+                const float combined0 = sums[i][j];
+                const float overflow0 = 0;
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            }
         }
     }
     __syncthreads();
@@ -804,6 +845,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            float overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -816,9 +858,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
         }
     }
 }
@@ -856,6 +899,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
+        float overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -868,9 +912,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -955,6 +1000,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            float overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -967,9 +1013,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
         }
     }
 }
@@ -1050,6 +1097,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            float overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1062,9 +1110,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
         }
     }
 }
@@ -1163,6 +1212,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            float overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1175,9 +1225,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
         }
     }
 }
@@ -1276,6 +1327,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
+        float overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1288,9 +1340,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -1531,7 +1584,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
                                 const float combined0 = own.at[j];
-                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                const float overflow0 = 0;
+                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
                             }
                             kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                         }
@@ -1559,7 +1613,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                     const i64 n = at + j;
                                     const float combined0 = own.at[j];
-                                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                    const float overflow0 = 0;
+                                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
+                                            overflow0));
                                 }
                                 kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                             }
@@ -1569,6 +1625,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                                 float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
+                                    float overflow0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                                         float earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1583,9 +1640,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                         }
                                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                        if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
                                     }
                                     const float combined0 = sum;
-                                    y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                    y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
+                                            overflow0));
                                 }
                             }
                         }
@@ -1730,7 +1789,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
                                 const float combined0 = own.at[j];
-                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                const float overflow0 = 0;
+                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
                             }
                             kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                         }
@@ -1758,7 +1818,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                     const i64 n = at + j;
                                     const float combined0 = own.at[j];
-                                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                    const float overflow0 = 0;
+                                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
+                                            overflow0));
                                 }
                                 kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                             }
@@ -1768,6 +1830,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                                 float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
+                                    float overflow0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                                         float earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1782,9 +1845,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                         }
                                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                        if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
                                     }
                                     const float combined0 = sum;
-                                    y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                                    y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
+                                            overflow0));
                                 }
                             }
                         }
@@ -1987,7 +2052,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const float combined0 = own.at[j];
-                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                        const float overflow0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
                     }
                     kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                 }
@@ -2014,7 +2080,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i64 n = at + j;
                             const float combined0 = own.at[j];
-                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                            const float overflow0 = 0;
+                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
                         }
                         kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                     }
@@ -2024,6 +2091,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                         float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
+                            float overflow0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                                 float earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2037,9 +2105,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
                             }
                             const float combined0 = sum;
-                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
+                                    overflow0));
                         }
                     }
                 }
@@ -2089,6 +2159,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
+        float overflow0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2101,9 +2172,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
     }
 }
 #endif
@@ -2325,7 +2397,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const float combined0 = own.at[j];
-                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                        const float overflow0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
                     }
                     kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                 }
@@ -2352,7 +2425,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i64 n = at + j;
                             const float combined0 = own.at[j];
-                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                            const float overflow0 = 0;
+                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
                         }
                         kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                     }
@@ -2362,6 +2436,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                         float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
+                            float overflow0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                                 float earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2375,9 +2450,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
                             }
                             const float combined0 = sum;
-                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
+                                    overflow0));
                         }
                     }
                 }
@@ -2655,7 +2732,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_f32(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -2682,19 +2760,49 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_bf16 y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const float combined0 = sums[i][u + j];
-                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        if (kg_unlikely_bool(redone)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+                float overflow0 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                }
+                const float combined0 = sum;
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_bf16 y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const float combined0 = sums[i][u + j];
+                        const float overflow0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                    }
+                    kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -2983,7 +3091,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_f32(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -3010,19 +3119,49 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_bf16 y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const i64 n = at + j;
-                    const float combined0 = sums[i][u + j];
-                    y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        if (kg_unlikely_bool(redone)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                float sum = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+                float overflow0 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                    float earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                }
+                const float combined0 = sum;
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_bf16 y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const i64 n = at + j;
+                        const float combined0 = sums[i][u + j];
+                        const float overflow0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                    }
+                    kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -3066,6 +3205,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            float overflow0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -3078,9 +3218,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(totals[m - top][n - left])) overflow0 = earlier + recent;
             }
             const float combined0 = totals[m - top][n - left];
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
         }
     }
 }

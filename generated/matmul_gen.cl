@@ -345,8 +345,8 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 }
 #endif
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 KG_INLINE T left_fn(T a) {
     return a;
@@ -472,7 +472,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(_
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -1012,7 +1013,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1391,7 +1393,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);

@@ -66,7 +66,7 @@ func Matmul[T gpu.Float16 | gpu.BFloat16 | float32 | float64](q gpu.Queue, M, K,
 //
 // The body, for op: matmul, is
 //
-//	y = dot(x, w) + bias
+//	y = biased(dot(x, w), dotOverflow(x, w), bias)
 func Linear[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, K, N int, x, w, bias, y *gpu.Buffer[T]) error {
 	return kgLinear.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
 		launch.Buffer(w), launch.Buffer(bias), launch.Buffer(y))
@@ -133,7 +133,8 @@ func LinearInt8[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, K, N int, x
 //
 // The body, for op: matmul, is
 //
-//	y = dot(x, transposed(toBFloat16(float32(w)*scale))) + bias
+//	sum := dot(x, transposed(toBFloat16(float32(w)*scale)))
+//	y = biased(sum, dotOverflow(x, transposed(toBFloat16(float32(w)*scale))), bias)
 func LinearInt4(q gpu.Queue, K, N, G int, x *gpu.Buffer[gpu.BFloat16], w *gpu.Buffer[uint8], scale, bias,
 	y *gpu.Buffer[gpu.BFloat16]) error {
 	return kgLinearInt4.Launch(q, "", launch.Value(K), launch.Value(N), launch.Value(G), launch.Buffer(x),
@@ -174,10 +175,18 @@ func GemmTF32(q gpu.Queue, m, k, n int, a, b, c *gpu.Buffer[float32]) error {
 //
 // The body, for op: matmul, is
 //
-//	g := dot(x, transposed(gate))
-//	e := exp(-abs(g))
-//	r := rsqrt(1 + e)
-//	y = max(g, -200) * where(g < 0, e, 1) * (r * r) * dot(x, transposed(up))
+//	g, gOver := dot(x, transposed(gate)), dotOverflow(x, transposed(gate))
+//	u, uOver := dot(x, transposed(up)), dotOverflow(x, transposed(up))
+//	root := exp(-abs(g) / 2)
+//	r := rsqrt(1 + root*root)
+//	gated, half := max(g, -400)*(r*r), where(g < 0, root, 1)
+//	y = gated * half * (half * u)
+//	if unlikely(gOver > 0) {
+//	    y = u * grow * gOver * grow
+//	} else if unlikely(uOver != 0) {
+//	    half = exp2(min(g, 0)*0.72134752 + 84)
+//	    y = gated * half * uOver * half
+//	}
 func SwiGLU[T gpu.Float16 | gpu.BFloat16](q gpu.Queue, K, N int, x, gate, up, y *gpu.Buffer[T]) error {
 	return kgSwiGLU.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
 		launch.Buffer(gate), launch.Buffer(up), launch.Buffer(y))
@@ -185,14 +194,14 @@ func SwiGLU[T gpu.Float16 | gpu.BFloat16](q gpu.Queue, K, N int, x, gate, up, y 
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgTranspose__lines  = []int{4}
-	kgMatmul__lines     = []int{17}
-	kgLinear__lines     = []int{31}
-	kgGemm__lines       = []int{45}
-	kgLinearInt8__lines = []int{58}
-	kgLinearInt4__lines = []int{78}
-	kgGemmTF32__lines   = []int{93}
-	kgSwiGLU__lines     = []int{105}
+	kgTranspose__lines  = []int{15}
+	kgMatmul__lines     = []int{28}
+	kgLinear__lines     = []int{42}
+	kgGemm__lines       = []int{56}
+	kgLinearInt8__lines = []int{69}
+	kgLinearInt4__lines = []int{89}
+	kgGemmTF32__lines   = []int{106}
+	kgSwiGLU__lines     = []int{118}
 )
 
 var (
@@ -1631,7 +1640,9 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 				combined0 := totals[j]
 				bias := biasBuf[n].Float32()
 				dot := combined0
-				y := dot + bias
+				var overflow0 float32
+				dotOverflow := overflow0
+				y := kgLinear__biased(dot, dotOverflow, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
@@ -1676,6 +1687,7 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 			for j := range width {
 				n := left + j
 				combined0 := totals[j]
+				var overflow0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1685,10 +1697,12 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
+					overflow0 = scaled.Overflow()
 				}
 				bias := biasBuf[n].Float32()
 				dot := combined0
-				y := dot + bias
+				dotOverflow := overflow0
+				y := kgLinear__biased(dot, dotOverflow, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1733,6 +1747,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 			for j := range width {
 				n := left + j
 				combined0 := totals[j]
+				var overflow0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1742,10 +1757,12 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
+					overflow0 = scaled.Overflow()
 				}
 				bias := biasBuf[n]
 				dot := combined0
-				yBuf[(batch*rows+m)*cols+n] = dot + bias
+				dotOverflow := overflow0
+				yBuf[(batch*rows+m)*cols+n] = kgLinear__biased(dot, dotOverflow, bias)
 			}
 		}
 		return 0
@@ -1753,6 +1770,13 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 }
 
 func kgLinear__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
+
+func kgLinear__biased(sum, overflow, bias float32) float32 {
+	if overflow != 0.0 {
+		return (overflow + bias*5.169879e-26*5.169879e-26) * 1.9342813e+25 * 1.9342813e+25
+	}
+	return sum + bias
+}
 
 var kgGemm = launch.Kernel{
 	Name: "gemm", Spec: "matrices.yaml", Lines: kgGemm__lines,
@@ -3804,20 +3828,21 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
 				}
 				for j := range totals {
-					n, sum := left+j, float32(0)
+					n, sumTmp := left+j, float32(0)
 					for i, factor := range factors {
 						k := start + i
 						w := (int8(builtin.Nibble(wBuf, n*((inner+1)&^1)+k)<<4) >> 4)
 						scale := scaleBuf[n*(inner/group2)+(k/group2)].Float32()
 						share := builtin.ToBFloat16(float32(w) * scale)
-						sum = kgLinearInt4__multiplyAdd(sum, factor, share)
+						sumTmp = kgLinearInt4__multiplyAdd(sumTmp, factor, share)
 					}
-					totals[j] += sum
+					totals[j] += sumTmp
 				}
 			}
 			for j := range width {
 				n := left + j
 				combined0 := totals[j]
+				var overflow0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -3829,10 +3854,12 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
+					overflow0 = scaled.Overflow()
 				}
 				bias := biasBuf[n].Float32()
-				dot := combined0
-				y := dot + bias
+				sum := combined0
+				dotOverflow := overflow0
+				y := kgLinearInt4__biased(sum, dotOverflow, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
@@ -3841,6 +3868,13 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 }
 
 func kgLinearInt4__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
+
+func kgLinearInt4__biased(sum, overflow, bias float32) float32 {
+	if overflow != 0.0 {
+		return (overflow + bias*5.169879e-26*5.169879e-26) * 1.9342813e+25 * 1.9342813e+25
+	}
+	return sum + bias
+}
 
 var kgGemmTF32 = launch.Kernel{
 	Name: "gemm_TF32", Spec: "matrices.yaml", Lines: kgGemmTF32__lines,
@@ -4910,10 +4944,22 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 				combined0 := totals[j]
 				combined1 := totals1[j]
 				g := combined0
-				e := float32(math.Exp(float64(-builtin.Abs32(g))))
-				r := float32(1 / math.Sqrt(float64(1.0+e)))
-				dot := combined1
-				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (r * r) * dot
+				var overflow0 float32
+				gOver := overflow0
+				u := combined1
+				var overflow1 float32
+				uOver := overflow1
+				root := float32(math.Exp(float64(-builtin.Abs32(g) / 2.0)))
+				r := float32(1 / math.Sqrt(float64(1.0+root*root)))
+				gated := builtin.Max(g, -400.0) * (r * r)
+				half := builtin.Where(g < 0.0, root, 1.0)
+				y := gated * half * (half * u)
+				if gOver > 0.0 {
+					y = u * 1.9342813e+25 * gOver * 1.9342813e+25
+				} else if uOver != 0.0 {
+					half = float32(math.Exp2(float64(builtin.Min(g, 0.0)*0.7213475 + 84.0)))
+					y = gated * half * uOver * half
+				}
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
@@ -4980,6 +5026,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 			for j := range width {
 				n := left + j
 				combined0 := totals[j]
+				var overflow0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -4991,8 +5038,10 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
+					overflow0 = scaled.Overflow()
 				}
 				combined1 := totals1[j]
+				var overflow1 float32
 				if !builtin.IsFinite(combined1) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -5004,12 +5053,23 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined1 = scaled.Sum()
+					overflow1 = scaled.Overflow()
 				}
 				g := combined0
-				e := float32(math.Exp(float64(-builtin.Abs32(g))))
-				r := float32(1 / math.Sqrt(float64(1.0+e)))
-				dot := combined1
-				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) * (r * r) * dot
+				gOver := overflow0
+				u := combined1
+				uOver := overflow1
+				root := float32(math.Exp(float64(-builtin.Abs32(g) / 2.0)))
+				r := float32(1 / math.Sqrt(float64(1.0+root*root)))
+				gated := builtin.Max(g, -400.0) * (r * r)
+				half := builtin.Where(g < 0.0, root, 1.0)
+				y := gated * half * (half * u)
+				if gOver > 0.0 {
+					y = u * 1.9342813e+25 * gOver * 1.9342813e+25
+				} else if uOver != 0.0 {
+					half = float32(math.Exp2(float64(builtin.Min(g, 0.0)*0.7213475 + 84.0)))
+					y = gated * half * uOver * half
+				}
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}

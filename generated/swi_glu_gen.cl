@@ -190,10 +190,10 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
@@ -231,6 +231,27 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+
+// PoCL's exp2 gives a number for a NaN that its compiler can see.
+KG_INLINE T kg_exp2_T(T x) {
+#ifdef KG_SM
+    return exp2(x);
+#else
+    const T y = exp2(x);
+    return x != x ? x : y;
+#endif
+}
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_min_T(T a, T b) {
+#if KG_SM >= 80
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const T tie = kg_frombits_T(kg_bits_T(a) | kg_bits_T(b));
+    return a < b || a != a ? a : a == b ? tie : b;
+#endif
+}
 
 #if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -349,12 +370,23 @@ KG_INLINE T multiplyAdd1_fn(T sum, T a, T b) {
     return sum + a * b;
 }
 
-KG_INLINE T item_fn(T combined, T combined_2) {
+KG_INLINE T item_fn(T y, T combined, T combined_2, T overflow, T overflow_2) {
     T g = combined;
-    T e = kg_exp_T(-kg_abs_T(g));
-    T r = rsqrt(1.0f + e);
-    T dot = combined_2;
-    return kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f) * (r * r) * dot;
+    T gOver = overflow;
+    T u = combined_2;
+    T uOver = overflow_2;
+    T root = kg_exp_T(-kg_abs_T(g) / 2.0f);
+    T r = rsqrt(1.0f + root * root);
+    T gated = kg_max_T(g, -400.0f) * (r * r);
+    T half_ = kg_where_T(g < 0.0f, root, 1.0f);
+    y = gated * half_ * (half_ * u);
+    if (kg_unlikely_bool(gOver > 0.0f)) {
+        y = u * 1.9342813e+25f * gOver * 1.9342813e+25f;
+    } else if (kg_unlikely_bool(uOver != 0.0f)) {
+        half_ = kg_exp2_T(kg_min_T(g, 0.0f) * 0.7213475f + 84.0f);
+        y = gated * half_ * uOver * half_;
+    }
+    return y;
 }
 
 #if KG_PLAN != 0
@@ -469,6 +501,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN;
     const int left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
+    const i64 batch = first + place;
     __local stored_t *x_at = x_tile + place * PITCH_0;
     __global const stored_t *gate_at = gate_buf;
     __global const stored_t *up_at = up_buf;
@@ -511,7 +544,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -541,7 +575,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink1 != 0 && place < count && !kg_isfinite_T(all1))) {
+    const bool redone1 = kg_shrink1 != 0 && place < count && !kg_isfinite_T(all1);
+    if (kg_unlikely_bool(redone1)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -568,13 +603,63 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j * GAP;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
-            const T combined0 = sums[i][j];
-            const T combined1 = sums1[i][j];
-            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+    if (kg_unlikely_bool(redone || redone1)) {
+        __global const stored_t *x_at = x_buf + batch * K; // outputs overwrite the staged copy
+        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            T sum = 0;
+            T sum1 = 0;
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum1 = sums1[i][j];
+            }
+            T overflow0 = 0;
+            T overflow1 = 0;
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            }
+            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                }
+                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            }
+            const T combined0 = sum;
+            const T combined1 = sum1;
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+        }
+    } else {
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                const int m = top + i * DOWN, n = left + j * GAP;
+                if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
+                const T combined0 = sums[i][j];
+                const T overflow0 = 0;
+                const T combined1 = sums1[i][j];
+                const T overflow1 = 0;
+                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            }
         }
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -694,6 +779,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
+            T overflow0 = 0;
+            T overflow1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -705,6 +792,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -717,10 +805,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
         }
     }
 }
@@ -773,6 +862,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const stored_t *gate_at = gate_buf;
         __global const stored_t *up_at = up_buf;
         __global stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
+        T overflow1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -784,6 +875,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -796,10 +888,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
     }
 }
 #endif
@@ -912,6 +1005,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
+            T overflow0 = 0;
+            T overflow1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -923,6 +1018,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -935,10 +1031,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
         }
     }
 }
@@ -1328,7 +1425,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1358,7 +1456,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(all1))) {
+        const bool redone1 = kg_shrink1 != 0 && !kg_isfinite_T(all1);
+        if (kg_unlikely_bool(redone1)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1384,19 +1483,68 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T combined0 = sums[i][u + j];
-                    const T combined1 = sums1[i][u + j];
-                    y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+        if (kg_unlikely_bool(redone || redone1)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                T sum1 = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum1 = sums1[i][j];
+                }
+                T overflow0 = 0;
+                T overflow1 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                }
+                if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                    if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                }
+                const T combined0 = sum;
+                const T combined1 = sum1;
+                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const T combined0 = sums[i][u + j];
+                        const T overflow0 = 0;
+                        const T combined1 = sums1[i][u + j];
+                        const T overflow1 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -1456,6 +1604,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const stored_t *gate_at = gate_buf;
         __global const stored_t *up_at = up_buf;
         __global stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
+        T overflow1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1467,6 +1617,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -1479,10 +1630,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
     }
 }
 #elif KG_PLAN == 13
@@ -1540,6 +1692,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            T overflow0 = 0;
+            T overflow1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1551,6 +1705,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(totals[m - top][n - left])) overflow0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(totals1[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1563,10 +1718,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals1[m - top][n - left] = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(totals1[m - top][n - left])) overflow1 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
             const T combined1 = totals1[m - top][n - left];
-            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
         }
     }
 }

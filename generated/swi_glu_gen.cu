@@ -197,10 +197,10 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
@@ -220,6 +220,17 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_min_T(T a, T b) {
+#if KG_SM >= 80
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const T tie = kg_frombits_T(kg_bits_T(a) | kg_bits_T(b));
+    return a < b || a != a ? a : a == b ? tie : b;
+#endif
+}
 
 #if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -560,12 +571,23 @@ KG_INLINE T right1_fn(T up) {
     return up;
 }
 
-KG_INLINE T item_fn(T combined, T combined_2) {
+KG_INLINE T item_fn(T y, T combined, T combined_2, T overflow, T overflow_2) {
     T g = combined;
-    T e = exp(-kg_abs_T(g));
-    T r = rsqrt(1.0f + e);
-    T dot = combined_2;
-    return kg_max_T(g, -200.0f) * kg_where_T(g < 0.0f, e, 1.0f) * (r * r) * dot;
+    T gOver = overflow;
+    T u = combined_2;
+    T uOver = overflow_2;
+    T root = exp(-kg_abs_T(g) / 2.0f);
+    T r = rsqrt(1.0f + root * root);
+    T gated = kg_max_T(g, -400.0f) * (r * r);
+    T half_ = kg_where_T(g < 0.0f, root, 1.0f);
+    y = gated * half_ * (half_ * u);
+    if (kg_unlikely_bool(gOver > 0.0f)) {
+        y = u * 1.9342813e+25f * gOver * 1.9342813e+25f;
+    } else if (kg_unlikely_bool(uOver != 0.0f)) {
+        half_ = exp2(kg_min_T(g, 0.0f) * 0.7213475f + 84.0f);
+        y = gated * half_ * uOver * half_;
+    }
+    return y;
 }
 
 #if KG_PLAN <= 2 || KG_PLAN >= 11
@@ -652,6 +674,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN;
     const int left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
+    const i64 batch = first + place;
     stored_t *x_at = x_tile + place * PITCH_0;
     const stored_t *gate_at = gate_buf;
     const stored_t *up_at = up_buf;
@@ -694,7 +717,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
+    const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
+    if (kg_unlikely_bool(redone)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -724,7 +748,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
     }
-    if (kg_unlikely_bool(kg_shrink1 != 0 && place < count && !kg_isfinite_T(all1))) {
+    const bool redone1 = kg_shrink1 != 0 && place < count && !kg_isfinite_T(all1);
+    if (kg_unlikely_bool(redone1)) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -751,13 +776,63 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
         }
     }
     __syncthreads(); // an output may take an operand's place
-    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j * GAP;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
-            const T combined0 = sums[i][j];
-            const T combined1 = sums1[i][j];
-            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+    if (kg_unlikely_bool(redone || redone1)) {
+        const stored_t *x_at = x_buf + batch * K; // outputs overwrite the staged copy
+        KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            T sum = 0;
+            T sum1 = 0;
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum1 = sums1[i][j];
+            }
+            T overflow0 = 0;
+            T overflow1 = 0;
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            }
+            if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                }
+                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            }
+            const T combined0 = sum;
+            const T combined1 = sum1;
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+        }
+    } else {
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) {
+                const int m = top + i * DOWN, n = left + j * GAP;
+                if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
+                const T combined0 = sums[i][j];
+                const T overflow0 = 0;
+                const T combined1 = sums1[i][j];
+                const T overflow1 = 0;
+                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            }
         }
     }
     __syncthreads();
@@ -870,6 +945,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
+            T overflow0 = 0;
+            T overflow1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -881,6 +958,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -893,10 +971,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
         }
     }
 }
@@ -942,6 +1021,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
         stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
+        T overflow1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -953,6 +1034,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -965,10 +1047,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
     }
 }
 #endif
@@ -1074,6 +1157,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
+            T overflow0 = 0;
+            T overflow1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1085,6 +1170,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1097,10 +1183,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
         }
     }
 }
@@ -1337,8 +1424,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             kg_vector_T y_vec;
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const T combined0 = own.at[j];
+                                const T overflow0 = 0;
                                 const T combined1 = own1.at[j];
-                                y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                                const T overflow1 = 0;
+                                y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
                             }
                             kg_store_T(y_at + m * COLS + at, y_vec, true);
                         }
@@ -1368,8 +1457,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 kg_vector_T y_vec;
                                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                     const T combined0 = own.at[j];
+                                    const T overflow0 = 0;
                                     const T combined1 = own1.at[j];
-                                    y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                                    const T overflow1 = 0;
+                                    y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
                                 }
                                 kg_store_T(y_at + m * COLS + at, y_vec, true);
                             }
@@ -1380,6 +1471,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
+                                    T overflow0 = 0;
+                                    T overflow1 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                         T earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1391,6 +1484,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
                                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                        if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
                                     }
                                     if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                                         T earlier = 0, recent = 0, a, b;
@@ -1403,10 +1497,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
                                         sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                                        if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
                                     }
                                     const T combined0 = sum;
                                     const T combined1 = sum1;
-                                    y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+                                    y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0,
+                                            overflow1));
                                 }
                             }
                         }
@@ -1465,6 +1561,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
         stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
+        T overflow1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1476,6 +1574,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -1488,10 +1587,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
     }
 }
 #elif KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9
@@ -1715,8 +1815,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = own.at[j];
+                        const T overflow0 = 0;
                         const T combined1 = own1.at[j];
-                        y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                        const T overflow1 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, true);
                 }
@@ -1744,8 +1846,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                         kg_vector_T y_vec;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T combined0 = own.at[j];
+                            const T overflow0 = 0;
                             const T combined1 = own1.at[j];
-                            y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                            const T overflow1 = 0;
+                            y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
                         }
                         kg_store_T(y_at + m * COLS + at, y_vec, true);
                     }
@@ -1756,6 +1860,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
+                            T overflow0 = 0;
+                            T overflow1 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1767,6 +1873,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
                             }
                             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                                 T earlier = 0, recent = 0, a, b;
@@ -1779,10 +1886,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
                             }
                             const T combined0 = sum;
                             const T combined1 = sum1;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+                            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
                         }
                     }
                 }
@@ -1838,6 +1946,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
         stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
+        T overflow1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1849,6 +1959,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -1861,10 +1972,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
     }
 }
 #elif KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10
@@ -2146,8 +2258,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = own.at[j];
+                        const T overflow0 = 0;
                         const T combined1 = own1.at[j];
-                        y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                        const T overflow1 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, true);
                 }
@@ -2175,8 +2289,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                         kg_vector_T y_vec;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T combined0 = own.at[j];
+                            const T overflow0 = 0;
                             const T combined1 = own1.at[j];
-                            y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+                            const T overflow1 = 0;
+                            y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
                         }
                         kg_store_T(y_at + m * COLS + at, y_vec, true);
                     }
@@ -2187,6 +2303,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
+                            T overflow0 = 0;
+                            T overflow1 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2198,6 +2316,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
                             }
                             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                                 T earlier = 0, recent = 0, a, b;
@@ -2210,10 +2329,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
                             }
                             const T combined0 = sum;
                             const T combined1 = sum1;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+                            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
                         }
                     }
                 }
@@ -2271,6 +2391,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
         stored_t *y_at = y_buf + batch * N;
+        T overflow0 = 0;
+        T overflow1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2282,6 +2404,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -2294,10 +2417,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
     }
 }
 #endif
@@ -2682,7 +2806,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
+        const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
+        if (kg_unlikely_bool(redone)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -2712,7 +2837,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
         }
-        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(all1))) {
+        const bool redone1 = kg_shrink1 != 0 && !kg_isfinite_T(all1);
+        if (kg_unlikely_bool(redone1)) {
             KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
                 const int i = which / WIDTH, j = which % WIDTH;
                 const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -2738,19 +2864,68 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                 }
             }
         }
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
-            KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
-                const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T y_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T combined0 = sums[i][u + j];
-                    const T combined1 = sums1[i][u + j];
-                    y_vec.at[j] = kg_to_T(item_fn(combined0, combined1));
+        if (kg_unlikely_bool(redone || redone1)) {
+            KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
+                const int i = which / WIDTH, j = which % WIDTH;
+                const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
+                if (m >= rows || n >= COLS) continue;
+                T sum = 0;
+                T sum1 = 0;
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum1 = sums1[i][j];
+                }
+                T overflow0 = 0;
+                T overflow1 = 0;
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                }
+                if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b); // the other could underflow
+                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    }
+                    sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                    if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                }
+                const T combined0 = sum;
+                const T combined1 = sum1;
+                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            }
+        } else {
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
+                KG_UNROLL for (int u = 0; u < WIDTH; u += VECTOR) {
+                    const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
+                    if (m >= rows || at >= COLS) continue;
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const T combined0 = sums[i][u + j];
+                        const T overflow0 = 0;
+                        const T combined1 = sums1[i][u + j];
+                        const T overflow1 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                    }
+                    kg_store_T(y_at + m * COLS + at, y_vec, aligned);
+                }
             }
         }
     }
@@ -2803,6 +2978,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            T overflow0 = 0;
+            T overflow1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2814,6 +2991,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(totals[m - top][n - left])) overflow0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(totals1[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
@@ -2826,10 +3004,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals1[m - top][n - left] = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(totals1[m - top][n - left])) overflow1 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
             const T combined1 = totals1[m - top][n - left];
-            y_at[m * COLS + n] = kg_to_T(item_fn(combined0, combined1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
         }
     }
 }

@@ -1,5 +1,16 @@
 version: 1
 
+funcs: |
+  const grow, shrink = 0x1p84, 0x1p-84 // dotOverflow is scaled by shrink twice
+
+  // biased returns sum + bias, which may fit although the sum does not.
+  func biased(sum, overflow, bias float32) float32 {
+      if unlikely(overflow != 0) {
+          return (overflow + bias*shrink*shrink) * grow * grow
+      }
+      return sum + bias
+  }
+
 kernels:
   - name: transpose
     doc: transposes each of count matrices of rows by cols.
@@ -40,7 +51,7 @@ kernels:
       w: in [K][N]T
       bias: in [N]T
       y: out [][1][N]T
-    body: y = dot(x, w) + bias
+    body: y = biased(dot(x, w), dotOverflow(x, w), bias)
 
   - name: gemm
     doc: multiplies each matrix of a by the one at its place in b. Unlike Matmul, it needs no compile for each extent.
@@ -88,7 +99,9 @@ kernels:
       scale: in [N][K/G]bfloat16
       bias: in [N]bfloat16
       y: out [][1][N]bfloat16
-    body: y = dot(x, transposed(toBFloat16(float32(w)*scale))) + bias
+    body: |
+      sum := dot(x, transposed(toBFloat16(float32(w)*scale)))
+      y = biased(sum, dotOverflow(x, transposed(toBFloat16(float32(w)*scale))), bias)
 
   - name: gemm_TF32
     doc: is Gemm with each element rounded to 11 significant bits first, which lets it use tensor cores.
@@ -115,7 +128,15 @@ kernels:
       up: in [N][K]T
       y: out [][1][N]T
     body: |
-      g := dot(x, transposed(gate))
-      e := exp(-abs(g)) // exp(-g) would overflow
-      r := rsqrt(1 + e) // an exact division branches, and 16 bits do not need one
-      y = max(g, -200) * where(g < 0, e, 1) * (r * r) * dot(x, transposed(up))
+      g, gOver := dot(x, transposed(gate)), dotOverflow(x, transposed(gate))
+      u, uOver := dot(x, transposed(up)), dotOverflow(x, transposed(up))
+      root := exp(-abs(g) / 2) // exp(-g) would overflow, and exp(g) underflow where u makes up for that
+      r := rsqrt(1 + root*root) // an exact division branches, and 16 bits do not need one
+      gated, half := max(g, -400)*(r*r), where(g < 0, root, 1)
+      y = gated * half * (half * u)
+      if unlikely(gOver > 0) {
+          y = u * grow * gOver * grow
+      } else if unlikely(uOver != 0) {
+          half = exp2(min(g, 0)*0.72134752 + 84) // grow * exp(g/2)
+          y = gated * half * uOver * half
+      }

@@ -81,6 +81,14 @@ func (d *ScaledDot[T]) Add(a, b T) {
 // Sum returns the sum at its true scale.
 func (d *ScaledDot[T]) Sum() T { return (d.total + d.recent) / d.Down / d.Down }
 
+// Overflow returns the sum as it is scaled, or 0 if it is finite at its true scale.
+func (d *ScaledDot[T]) Overflow() T {
+	if IsFinite(d.Sum()) {
+		return 0
+	}
+	return d.total + d.recent
+}
+
 // Sort orders values with NaN first, and -0 before 0.
 func Sort[T number](values []T) {
 	slices.Sort(values)

@@ -64,6 +64,7 @@ var Builtins = map[string]struct {
 	"scan":            {Signature: "[V any](v, identity V, f func(V, V) V) V", Family: flow.Scans},
 	"exscan":          {Signature: "[V any](v, identity V, f func(V, V) V) V", Family: flow.Scans},
 	"dot":             {Signature: "[N number](a, b N) N", Family: flow.Products},
+	"dotOverflow":     {Signature: "[F float](a, b F) F", Family: flow.Products},
 	"order":           {Signature: "(first any, others ...any)", Family: flow.Order},
 	"descending":      {Signature: "[K any](key K) K"},
 	"transposed":      {Signature: "[N number](operand N) N"},

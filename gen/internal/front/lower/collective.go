@@ -63,9 +63,9 @@ func (l *lowerer) hasManyValues(e ast.Expr) bool {
 // collective notes a call, and emits the declaration that stands for its result until the body is split.
 func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	l.refuseMisplacedCall(name, e)
-	args, transposed := slices.Clone(e.Args), [2]bool{}
+	args, transposed, isProduct := slices.Clone(e.Args), [2]bool{}, ir.Builtins[name].Family == flow.Products
 	for i, arg := range args {
-		if call, ok := ast.Unparen(arg).(*ast.CallExpr); ok && name == "dot" && l.Builtin(call) == "transposed" {
+		if call, ok := ast.Unparen(arg).(*ast.CallExpr); ok && isProduct && l.Builtin(call) == "transposed" {
 			args[i], transposed[i] = call.Args[0], true
 		}
 	}
@@ -82,9 +82,9 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	}
 	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true, transposed: transposed}
 	switch name {
-	case "sum", "cumsum", "dot":
+	case "sum", "cumsum", "dot", "dotOverflow":
 		c.identity, c.join = ir.Zero(t), func(a, b ir.Expr) ir.Expr { return &ir.Binary{Op: token.ADD, X: a, Y: b} }
-		if name == "dot" {
+		if isProduct {
 			c.operands = append(c.operands, l.scalar(args[1]))
 		}
 	case "minimum", "maximum":

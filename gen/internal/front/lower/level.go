@@ -90,10 +90,16 @@ type combinedKey struct {
 // combined is a call's result, as a part of the parameter that holds its level's state.
 func (s *splitter) combined(c *collective) ir.Expr {
 	role, name := ir.Combined, "combined"
-	if c.name == "exscan" && !s.totals {
+	switch {
+	case c.name == "exscan" && !s.totals:
 		role, name = ir.Before, "before"
-	} else if c.isScan() && !s.totals && s.Flow.SeesTotals {
+	case c.isScan() && !s.totals && s.Flow.SeesTotals:
 		role, name = ir.Through, "through"
+	case c.name == "dotOverflow":
+		role, name = ir.Overflow, "overflow"
+		if s.ordering != nil {
+			s.refuse(c.node, "order keeps only the sums of the elements that it moves, so a body that calls it cannot call dotOverflow")
+		}
 	}
 	key := combinedKey{role, c.level}
 	if s.params[key] == nil {

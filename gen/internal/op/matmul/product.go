@@ -44,6 +44,8 @@ type dot struct {
 	Shrink string
 	// Redoes says that the code has a place for that, as this variant or another that shares it needs one.
 	Redoes bool
+	// Overflows says that the rest of the body uses its dotOverflow.
+	Overflows bool
 }
 
 // Sides are the operands of both sides.
@@ -84,6 +86,7 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 			d.Shrink = map[*ir.Type]string{ir.Float32: "5.169879e-26f", ir.Float64: "2.778448436856347e-163"}[state] // 2⁻⁸⁴, 2⁻⁵⁴⁰
 		}
 		d.Redoes = d.Shrink != "" || len(v.Kernel.Types) > 1 && state.Kind == ir.Float
+		d.Overflows = plan.Param(program.Item, ir.Overflow, level) != nil
 		pr.Dots = append(pr.Dots, d)
 	}
 	outside := arraysOf(v, program, program.Item)

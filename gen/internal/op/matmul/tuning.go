@@ -89,7 +89,7 @@ var tensorTuning = struct {
 	sumBytes  int64 // the most that a thread keeps
 	lightBody int64 // up to this cost, the rest of the body is compiled for each of a thread's sums
 	band      int64
-}{maxRun: 8192, sumBytes: 512, lightBody: 32, band: 8}
+}{maxRun: 8192, sumBytes: 512, lightBody: 40, band: 8}
 
 var warpTuning = struct {
 	short, middle, tall warpShape // by the rows of the product

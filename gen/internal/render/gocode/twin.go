@@ -263,6 +263,8 @@ func (t *twinView) implicit(param *ir.Var) twin.Binding {
 		return twin.Binding{Value: "call.Page()"}
 	case ir.Combined:
 		return twin.Binding{Value: fmt.Sprintf("combined%dTmp", param.Slot), Alias: true}
+	case ir.Overflow:
+		return twin.Binding{Value: fmt.Sprintf("overflow%dTmp", param.Slot), Alias: true}
 	case ir.Hoisted:
 		return twin.Binding{Value: fmt.Sprintf("fixed%dTmp", param.Slot), Alias: true}
 	case ir.Through:
