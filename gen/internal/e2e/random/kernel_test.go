@@ -165,7 +165,7 @@ func (k *kernel) newProgram(seed uint64) program {
 		functions.parts = append(functions.parts, w.function())
 	}
 	// Only a stage that runs once for each item can use the result of an atomic call, and a selection has none.
-	atomics, once := seed%3 == 0 && slices.Contains(k.shape.kept[:], 0), "last"
+	atomics, once := seed%3 == 0 && k.op.name != ranked && slices.Contains(k.shape.kept[:], 0), "last"
 	if k.op.name == "reduce" || k.op.name == "columns" {
 		once = "first"
 	}

@@ -143,6 +143,7 @@ func (r *reader) arg(e entry) Arg {
 	}
 	if problem := arg.problem(); problem != "" {
 		r.errs.Addf(arg.Pos, "%s", problem)
+		arg.Offsets = arg.Mode == offsets // so that the arrays which name it are not reported too
 	} else if arg.Mode == offsets {
 		arg.Mode, arg.Offsets = Lookup, true
 	} else if elem.IsPacked(arg.Elem) {

@@ -57,7 +57,11 @@ func (r *reader) checkNames(k *Kernel) {
 	}
 	for _, extent := range extents {
 		for _, name := range extent.Names() {
-			if !slices.Contains(integers, name) {
+			switch arg := k.Arg(name); {
+			case slices.Contains(integers, name):
+			case arg != nil && arg.Slice && k.Source == nil:
+				r.errs.Addf(extent.Pos, "%s is not %s; if it tells where each row starts, write it as offsets []int32 or offsets []int64", name, what)
+			default:
 				r.errs.Addf(extent.Pos, "%s is not %s%s", name, what, diag.NearMiss(name, integers))
 			}
 		}

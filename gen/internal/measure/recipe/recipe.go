@@ -36,7 +36,7 @@ func Signature(k *plan.Kernel) sample.Signature {
 		}
 		s.Params = append(s.Params, sample.Param{
 			Name: param.Name, Type: arg.Elem, Form: param.Form, Read: param.Form != launch.Scalar && arg.Reads(), Written: arg.Writes(),
-			Overwritten: k.Source == nil && param.Access == launch.Write, Scatter: arg.Mode == spec.Scatter,
+			Overwritten: k.Source == nil && param.Access == launch.Write, Offsets: arg.Offsets, Scatter: arg.Mode == spec.Scatter,
 			Unsettled: arg.Writes() && !arg.Contended() && inexact,
 			Racy:      racy[slot] && compared == "", AnyOrder: compared == spec.Sorted,
 			Restored: arg.Mode == spec.Atomic || arg.Mode == spec.Accum && k.Variants[0].Merge(slot).IsIdempotent(),

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/measure/values"
@@ -86,21 +87,39 @@ func inputMagnitude(job trial.Job, counts func(length int64) bool) (largest floa
 // Against returns a job whose overwritten buffers start with every bit the opposite of
 // what is wanted, so that no element which the kernel leaves alone can pass.
 func (s Signature) Against(job trial.Job, want [][]byte) trial.Job {
-	return against(job, want, func(i int) bool { return s.Params[i].Overwritten })
+	return s.against(job, want, func(i int) bool {
+		p := s.Params[i]
+		return p.Overwritten || p.Form == launch.Flat && !p.Read
+	})
 }
 
-func against(job trial.Job, want [][]byte, isOverwritten func(operand int) bool) trial.Job {
+func (s Signature) against(job trial.Job, want [][]byte, isOverwritten func(operand int) bool) trial.Job {
 	job.Operands = slices.Clone(job.Operands)
 	for i := range job.Operands {
 		if want[i] != nil && isOverwritten(i) {
 			opposite := make([]byte, len(want[i]))
-			for at, b := range want[i] {
-				opposite[at] = ^b
+			copy(opposite, job.Operands[i].Data)
+			for at, end := s.writtenBytes(job, i, int64(len(opposite))); at < end; at++ {
+				opposite[at] = ^want[i][at]
 			}
 			job.Operands[i].Data = opposite
 		}
 	}
 	return job
+}
+
+// writtenBytes is the range of an output that the kernel writes: all of it, or its ragged rows.
+func (s Signature) writtenBytes(job trial.Job, output int, length int64) (from, to int64) {
+	if s.Params[output].Form != launch.Flat {
+		return 0, length
+	}
+	i := slices.IndexFunc(s.Params, func(p Param) bool { return p.Offsets })
+	starts, size := values.Array{Type: s.Params[i].stored(job.Type), Data: job.Operands[i].Data}, s.Params[output].stored(job.Type).Bytes
+	if starts.Len() == 0 {
+		return 0, 0 // the launch says what is wrong, as it does of offsets that leave the buffer
+	}
+	within := func(row int64) int64 { return min(max(starts.Int(row), 0), length/size) * size }
+	return within(0), within(starts.Len() - 1)
 }
 
 // CheckExample fails unless a run gives what a worked example wants.
@@ -117,7 +136,7 @@ func (s Signature) CheckExample(example Case, run trial.Executor) error {
 		}
 	}
 	// A hand-written kernel need not write all of an out, but then the example must say what it held.
-	got, err := run(against(job, want, func(i int) bool {
+	got, err := run(s.against(job, want, func(i int) bool {
 		p := s.Params[i]
 		return p.Overwritten || !p.Read && !p.Scatter && example.Inputs[i].Values == ""
 	}))

@@ -26,6 +26,7 @@ type Param struct {
 	Form          launch.Form
 	Read, Written bool
 	Overwritten   bool // every element, so it can start as rubbish
+	Offsets       bool // of ragged rows, outside which no element is written
 	Scatter       bool // so writes may collide
 	Unsettled     bool // its order is by a key that may differ between devices, so near ties may swap
 	Racy          bool // it depends on the order of atomic calls, so two runs need not agree

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
@@ -89,4 +90,18 @@ func TestAnOutputThatIsLeftAloneFails(t *testing.T) {
 		worked.Inputs[1].Values = c[1]
 		gputest.Must(t, unary.CheckExample(worked, idle))
 	}
+}
+
+func TestARaggedOutputMustBeWrittenOnlyInItsRows(t *testing.T) {
+	s := Signature{Params: []Param{{Name: "starts", Type: "int32", Read: true, Offsets: true}, {Name: "y", Type: "T", Form: launch.Flat, Written: true}}}
+	worked := example("uint8", "1,2,3", "0,0,7,0")
+	job, err := s.Job(worked, nil)
+	gputest.Must(t, err)
+	if got := s.Against(job, [][]byte{nil, {0, 0, 7, 0}}).Operands[1].Data; string(got) != "\x00\xff\xf8\x00" {
+		t.Errorf("the output starts as %v", got)
+	}
+	gputest.Must(t, s.CheckExample(worked, func(job trial.Job) ([][]byte, error) {
+		copy(job.Operands[1].Data[1:], []byte{0, 7})
+		return [][]byte{nil, job.Operands[1].Data}, nil
+	}))
 }
