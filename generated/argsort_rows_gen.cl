@@ -253,7 +253,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     __local kg_record records[ROOM + 1];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const int owner = (u32)at / (u32)WIDTH;
         const order_t key = key_fn(x_own[u]);
         kg_record record;
@@ -262,10 +262,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
         }
         records[at] = record;
     }
-    kg_sort_records(records, count);
+    const int found = count;
+    kg_sort_records(records, found);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
+        if (at >= found) continue;
         const int origin = records[at].at[0] & 0xffff;
         const int owner = (u32)origin / (u32)WIDTH;
         const int begin = owner * (int)WIDTH;
@@ -279,7 +280,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int at = u * BLOCK + thread;
+        if (at >= found) continue;
         y_first[u * BLOCK] = y_own[u];
         places_first[u * BLOCK] = places_own[u];
     }
@@ -466,7 +468,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     __local kg_record records[ROOM + 1];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const int owner = (u32)at / (u32)WIDTH;
         const order_t key = key_fn(x_own[u]);
         kg_record record;
@@ -475,10 +477,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
         }
         records[at] = record;
     }
-    kg_sort_records(records, count);
+    const int found = count;
+    kg_sort_records(records, found);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
+        if (at >= found) continue;
         const int origin = records[at].at[0] & 0xffff;
         const int owner = (u32)origin / (u32)WIDTH;
         const int begin = owner * (int)WIDTH;
@@ -492,7 +495,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int at = u * BLOCK + thread;
+        if (at >= found) continue;
         y_first[u * BLOCK] = y_own[u];
         places_first[u * BLOCK] = places_own[u];
     }

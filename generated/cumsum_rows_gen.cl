@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define N 20
 #define WIDTH 20
 #define BLOCK 128
@@ -22,21 +22,27 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MARK_WORDS ((UNROLL + 3) / 4)
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_UNROLL _Pragma("unroll")
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef long i64;
-typedef unsigned char u8;
-typedef unsigned int u32;
 
-#if ((KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1) || KG_VARIANT == 1 || KG_VARIANT == 3
+#if KG_VARIANT == 0 || KG_VARIANT == 2 || ((KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN != 0)
+typedef unsigned int u32;
+#endif
+
+#if ((KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN != 1) || KG_VARIANT == 1 || KG_VARIANT == 3
 typedef unsigned long u64;
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN != 0
+#define KG_MARK_WORDS ((UNROLL + 3) / 4)
+#define KG_UNROLL _Pragma("unroll")
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+typedef unsigned char u8;
+#endif
+
+#if KG_PLAN == 1
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
-#elif KG_PLAN == 1
+#elif KG_PLAN == 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
@@ -57,6 +63,14 @@ typedef i64 T;
 typedef T state0_t;
 #endif
 
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
+
+#if KG_PLAN == 0
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+#elif KG_PLAN != 0
 #if BLOCK == 1
 #define KG_EACH
 #else
@@ -83,11 +97,9 @@ KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
 }
+#endif
 
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT == 1
+#if KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
@@ -110,17 +122,17 @@ KG_INLINE state_type identity0_fn(void) {
     return state;
 }
 
+KG_INLINE state_type combine0_fn(state_type a, state_type b) {
+    a.cumsum0 += b.cumsum0;
+    a.cumsum1 += b.cumsum1;
+    return a;
+}
+
 KG_INLINE state_type share0_fn(T x) {
     state_type share = {0};
     share.cumsum0 = x;
     share.cumsum1 = x * (T)9.094947e-13f;
     return share;
-}
-
-KG_INLINE state_type combine0_fn(state_type a, state_type b) {
-    a.cumsum0 += b.cumsum0;
-    a.cumsum1 += b.cumsum1;
-    return a;
 }
 
 KG_INLINE T item_fn(state_type through) {
@@ -133,12 +145,12 @@ KG_INLINE T identity0_fn(void) {
     return 0;
 }
 
-KG_INLINE T share0_fn(T x) {
-    return x;
-}
-
 KG_INLINE T combine0_fn(T a, T b) {
     return kg_add_T(a, b);
+}
+
+KG_INLINE T share0_fn(T x) {
+    return x;
 }
 
 KG_INLINE T item_fn(T through) {
@@ -147,6 +159,19 @@ KG_INLINE T item_fn(T through) {
 }
 #endif
 
+#if KG_PLAN == 0
+// The subtrees that values have filled so far. Each has its own total, and that of all up to its end.
+typedef struct { state0_t own[48], through[48]; } kg_tree0;
+
+// Adds the value that has so many before it, and returns all combined. The tree keeps the error of a sum small.
+KG_INLINE state0_t kg_grow0(kg_tree0 *tree, u64 earlier, state0_t value) {
+    int depth = kg_onesCount_u64(earlier);
+    for (; earlier % 2; earlier /= 2) depth--, value = combine0_fn(tree->own[depth], value);
+    tree->own[depth] = value;
+    if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
+    return tree->through[depth] = value;
+}
+#elif KG_PLAN != 0
 // All values so far combined. Short sums, each added to a larger one, keep the error small.
 typedef struct { state0_t all, earlier, recent; u32 count; } kg_chain0;
 
@@ -251,8 +276,9 @@ KG_INLINE void kg_scan_values0(__local state0_t *values, int count, bool every, 
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 #endif
 }
+#endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, __local state0_t *slots) {
@@ -291,12 +317,39 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, __local state0_t
 #endif
 
 #if KG_PLAN == 0
+// A core walks along whole rows, once for each combined value that the next depends on.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_walk(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    const i64 group = get_group_id(0);
+    const i64 top = group * span, bottom = KG_MIN(top + span, items);
+    kg_tree0 tree0;
+    state0_t base0, own0;
+    for (i64 row = top; row < bottom; row++) {
+        const i64 start = row * WIDTH, width = WIDTH;
+        base0 = identity0_fn();
+        for (i64 from = 0;; from += 64) {
+            const i64 to = KG_MIN(from + 64, width);
+            own0 = identity0_fn();
+            for (i64 column = from; column < to; column++) {
+                const i64 item = start + column;
+                own0 = combine0_fn(own0, share0_fn(x_buf[item]));
+                const state0_t through0 = combine0_fn(base0, own0);
+                y_buf[item] = item_fn(through0);
+            }
+            if (to == width) break;
+            base0 = kg_grow0(&tree0, from / 64, own0);
+        }
+    }
+}
+#elif KG_PLAN == 1
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void cumsum_rows_tiles(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
         i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);
@@ -335,12 +388,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         y_first[u * BLOCK] = y_one;
     }
 }
-#elif KG_PLAN == 1
+#elif KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_level0(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -399,8 +450,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_lev
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_items(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define N 20
 #define WIDTH 20
 #define BLOCK 128
@@ -29,13 +29,13 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if ((KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1) || KG_VARIANT == 1 || KG_VARIANT == 3
+#if ((KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 2) || KG_VARIANT == 1 || KG_VARIANT == 3
 typedef unsigned long long u64;
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN == 1
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
-#elif KG_PLAN == 1
+#elif KG_PLAN == 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
@@ -238,7 +238,7 @@ KG_INLINE void kg_scan_values0(state0_t *values, int count, bool every, bool mar
 #endif
 }
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, state0_t *slots) {
@@ -260,7 +260,7 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, state0_t *slots)
 }
 #endif
 
-#if KG_VARIANT != 1 && KG_PLAN == 0
+#if KG_VARIANT != 1 && KG_PLAN == 1
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_rows_tiles(const T *x_buf, T *y_buf, i64 items) {
     const int thread = threadIdx.x;
@@ -299,7 +299,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_rows_tiles(
         y_first[u * BLOCK] = y_one;
     }
 }
-#elif KG_VARIANT != 1 && KG_PLAN == 1
+#elif KG_VARIANT != 1 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         cumsum_rows_level0(const T *x_buf, T *y_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -410,7 +410,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 0
+#elif KG_VARIANT == 1 && KG_PLAN == 1
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_rows_tiles(const T *x_buf, T *y_buf, i64 items) {
     const int thread = threadIdx.x;
@@ -449,7 +449,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_rows_tiles(const T *x
         y_first[u * BLOCK] = y_one;
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 1
+#elif KG_VARIANT == 1 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK)
         cumsum_rows_level0(const T *x_buf, T *y_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch) {
     const int thread = threadIdx.x;

@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define BLOCK 128
 #define UNROLL 19
 #define TILE 2432
@@ -23,19 +23,22 @@
 #define STEP 2097
 #endif
 
-typedef long i64;
-typedef int i32;
-typedef unsigned char u8;
-typedef unsigned int u32;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef unsigned long u64;
-#define KG_MARK_WORDS ((UNROLL + 3) / 4)
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef int i32;
+typedef long i64;
+typedef unsigned int u32;
+typedef unsigned long u64;
+
+#if KG_PLAN == 1
+typedef unsigned char u8;
+#define KG_UNROLL _Pragma("unroll")
+#define KG_MARK_WORDS ((UNROLL + 3) / 4)
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
 
 #if KG_VARIANT == 0
 typedef float T;
@@ -52,6 +55,18 @@ typedef i64 T;
 typedef T state0_t;
 #endif
 
+KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+
+#if KG_PLAN == 0
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+#endif
+
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
+
+#if KG_PLAN == 1
 typedef struct {
     i64 row, start, end, span; // start is -1 if the row does not lie in the buffers
     int part, parts;           // part is -1 if the row is not cut
@@ -74,8 +89,6 @@ KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
-
 // Has a bit for each element of this thread's run, on a GPU.
 KG_INLINE u32 kg_own_marks(__local const u32 *marks) {
     u32 bits = 0;
@@ -91,11 +104,9 @@ KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
 }
+#endif
 
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT == 1
+#if KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
@@ -118,17 +129,17 @@ KG_INLINE state_type identity0_fn(void) {
     return state;
 }
 
+KG_INLINE state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    return a;
+}
+
 KG_INLINE state_type share0_fn(T x) {
     state_type share = {0};
     share.sum0 = x;
     share.sum1 = x * (T)9.094947e-13f;
     return share;
-}
-
-KG_INLINE state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 += b.sum0;
-    a.sum1 += b.sum1;
-    return a;
 }
 
 KG_INLINE T result_fn(state_type combined) {
@@ -141,12 +152,12 @@ KG_INLINE T identity0_fn(void) {
     return 0;
 }
 
-KG_INLINE T share0_fn(T x) {
-    return x;
-}
-
 KG_INLINE T combine0_fn(T a, T b) {
     return kg_add_T(a, b);
+}
+
+KG_INLINE T share0_fn(T x) {
+    return x;
 }
 
 KG_INLINE T result_fn(T combined) {
@@ -155,6 +166,19 @@ KG_INLINE T result_fn(T combined) {
 }
 #endif
 
+#if KG_PLAN == 0
+// The subtrees that values have filled so far. Each has its own total, and that of all up to its end.
+typedef struct { state0_t own[48], through[48]; } kg_tree0;
+
+// Adds the value that has so many before it, and returns all combined. The tree keeps the error of a sum small.
+KG_INLINE state0_t kg_grow0(kg_tree0 *tree, u64 earlier, state0_t value) {
+    int depth = kg_onesCount_u64(earlier);
+    for (; earlier % 2; earlier /= 2) depth--, value = combine0_fn(tree->own[depth], value);
+    tree->own[depth] = value;
+    if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
+    return tree->through[depth] = value;
+}
+#elif KG_PLAN == 1
 // All values so far combined. Short sums, each added to a larger one, keep the error small.
 typedef struct { state0_t all, earlier, recent; u32 count; } kg_chain0;
 
@@ -295,14 +319,61 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, __local state0_t
     return slots[thread - thread % size];
 #endif
 }
+#endif
 
+#if KG_PLAN == 0
+// A core walks along whole rows, once for each combined value that the next depends on.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void segmented_sum_walk(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
+        __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
+        i64 elements, i64 span, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
+    const i64 group = get_group_id(0);
+    i64 cuts[2] = {0, group + 1 == get_num_groups(0) ? items : 0};
+    for (int i = group == 0; i < 2; i++) {
+        for (i64 most = items; cuts[i] < most;) {
+            const i64 middle = (cuts[i] + most) >> 1;
+            if (starts_buf[middle] < (group + i) * span - middle) cuts[i] = middle + 1;
+            else most = middle;
+        }
+    }
+    const i64 top = cuts[0], bottom = cuts[1];
+    bool bad = starts_buf[top] < 0 || starts_buf[bottom] > elements;
+    for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
+    if (bad) {
+        kg_report(fault, 4);
+        return;
+    }
+    kg_tree0 tree0;
+    state0_t base0, own0;
+    for (i64 row = top; row < bottom; row++) {
+        const i64 start = starts_buf[row], width = starts_buf[row + 1] - start;
+        base0 = identity0_fn();
+        for (i64 from = 0;; from += 64) {
+            const i64 to = KG_MIN(from + 64, width);
+            own0 = identity0_fn();
+            for (i64 column = from; column < to; column++) {
+                const i64 item = start + column;
+                own0 = combine0_fn(own0, share0_fn(x_buf[item]));
+            }
+            if (to == width) break;
+            base0 = kg_grow0(&tree0, from / 64, own0);
+        }
+        const state0_t combined0 = combine0_fn(base0, own0);
+        totals_buf[row] = result_fn(combined0);
+    }
+}
+#elif KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void segmented_sum_cuts(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
         __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -351,8 +422,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
@@ -425,8 +494,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -490,8 +557,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -522,3 +587,4 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
+#endif

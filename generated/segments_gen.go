@@ -134,6 +134,12 @@ var kgCumsumRows = launch.Kernel{
 		{Type: "int64", Sizes: []int{0}, Twin: kgCumsumRows_int64_any_twin},
 	},
 	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1"},
+		Values:    []string{"span = ceildiv({10922; 10922; 21845; 21845}, max(N, 1))"},
+		Passes: []launch.Pass{{Entry: "cumsum_rows_walk", Block: "1", Groups: "ceildiv($items, $span)",
+			Args: []string{"$items", "$span"}}},
+	}, {
 		Variants: []int{1},
 		When:     "N <= $BLOCK * $UNROLL",
 		Constants: []string{"N = N", "WIDTH = N",
@@ -351,6 +357,12 @@ var kgSegmentedSum = launch.Kernel{
 		{Type: "int64", Faults: true, Twin: kgSegmentedSum_int64_twin},
 	},
 	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1"},
+		Values:    []string{"span = max(ceildiv($items + $elements, $units * 16), {16384; 16384; 21845; 21845})"},
+		Passes: []launch.Pass{{Entry: "segmented_sum_walk", Block: "1",
+			Groups: "($items + $elements) / $span + 1", Args: []string{"$items", "$elements", "$span"}}},
+	}, {
 		Variants: []int{1},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(128, $maxBlock), floorpow2(($maxShared - 512) / 328)))",
 			"UNROLL = where($cpu, 1287, 17)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
@@ -548,6 +560,12 @@ var kgSegmentedCumsum = launch.Kernel{
 		{Type: "int64", Faults: true, Twin: kgSegmentedCumsum_int64_twin},
 	},
 	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1"},
+		Values:    []string{"span = max(ceildiv($items + $elements, $units * 16), {10922; 10922; 21845; 21845})"},
+		Passes: []launch.Pass{{Entry: "segmented_cumsum_walk", Block: "1",
+			Groups: "($items + $elements) / $span + 1", Args: []string{"$items", "$elements", "$span"}}},
+	}, {
 		Variants: []int{1},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 294)))",
 			"UNROLL = where($cpu, 975, 15)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
@@ -746,6 +764,12 @@ var kgSparseMatvec = launch.Kernel{
 		{Type: "float64", Faults: true, Twin: kgSparseMatvec_float64_twin},
 	},
 	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1"},
+		Values:    []string{"span = max(ceildiv($items + $elements, $units * 16), 5461)"},
+		Passes: []launch.Pass{{Entry: "sparse_matvec_walk", Block: "1",
+			Groups: "($items + $elements) / $span + 1", Args: []string{"$items", "$elements", "$span"}}},
+	}, {
 		Variants: []int{1},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 192)))",
 			"UNROLL = where($cpu, 1109, 9)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",

@@ -2401,60 +2401,30 @@ var kgArgsortRows = launch.Kernel{
 		{Type: "float64", Sizes: []int{0}, Twin: kgArgsortRows_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
-		Variants: []int{1, 3},
-		When:     "N <= $BLOCK * $UNROLL",
+		When: "N <= $BLOCK * $UNROLL",
 		Constants: []string{"N = N", "WIDTH = N",
 			"BLOCK = where($cpu, 1, " +
-				"min(min(max(ceilpow2(ceildiv(N, 11)), 64), $maxBlock), floorpow2(($maxShared - 512) / 148)))",
-			"ROWS = $BLOCK * where($cpu, 871, 11) / N", "UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1",
-			"TILE = $BLOCK * $UNROLL", "WORDS = 3", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+				"min(min(max(ceilpow2(ceildiv(N, {17; 11; 17; 11})), 64), $maxBlock), " +
+				"floorpow2(($maxShared - 512) / {158; 148; 158; 148})))",
+			"ROWS = $BLOCK * where($cpu, {1289; 871; 1289; 871}, {17; 11; 17; 11}) / N",
+			"UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = {2; 3; 2; 3}", "EACH = $UNROLL",
+			"ROOM = $BLOCK * $EACH"},
 		Passes: []launch.Pass{{Entry: "argsort_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
 			Args: []string{"$items"}}},
 	}, {
-		Variants: []int{1, 3},
-		When:     "N <= 4294967295",
+		When: "N <= 4294967295",
 		Constants: []string{"N = N", "WIDTH = N",
-			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 148)))",
-			"UNROLL = where($cpu, 871, 11)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "EACH = $UNROLL",
+			"BLOCK = where($cpu, 1, " +
+				"min(min(256, $maxBlock), floorpow2(($maxShared - 512) / {158; 148; 158; 148})))",
+			"UNROLL = where($cpu, {1289; 871; 1289; 871}, {17; 11; 17; 11})", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = {2; 3; 2; 3}", "EACH = $UNROLL",
 			"ROOM = $BLOCK * $EACH", "ALIGN = 1"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
 			"pitch = ceildiv($items * N, 16) * 16"},
-		Scratch: "$pitch * 40",
-		Passes: []launch.Pass{
-			{Entry: "argsort_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
-				Args: []string{"$items", "$span", "$parts", "$pitch"}},
-			{Entry: "argsort_rows_merge", Block: "$BLOCK",
-				Groups: "$items * $parts * (N > (($BLOCK * $UNROLL) << $round))",
-				Args:   []string{"$items", "$span", "$parts", "$pitch", "$round"}, Repeats: true},
-			{Entry: "argsort_rows_gather", Block: "$BLOCK", Groups: "$items * $parts",
-				Args: []string{"$items", "$span", "$parts", "$pitch"}},
-		},
-	}, {
-		Variants: []int{0, 2},
-		When:     "N <= $BLOCK * $UNROLL",
-		Constants: []string{"N = N", "WIDTH = N",
-			"BLOCK = where($cpu, 1, " +
-				"min(min(max(ceilpow2(ceildiv(N, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 158)))",
-			"ROWS = $BLOCK * where($cpu, 1289, 17) / N", "UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1",
-			"TILE = $BLOCK * $UNROLL", "RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2",
-			"EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
-		Passes: []launch.Pass{{Entry: "argsort_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
-			Args: []string{"$items"}}},
-	}, {
-		Variants: []int{0, 2},
-		When:     "N <= 4294967295",
-		Constants: []string{"N = N", "WIDTH = N",
-			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 158)))",
-			"UNROLL = where($cpu, 1289, 17)", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH",
-			"ALIGN = 1"},
-		Values: []string{"span = " +
-			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
-			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
-			"pitch = ceildiv($items * N, 16) * 16"},
-		Scratch: "$pitch * 28",
+		Scratch: "$pitch * {28; 40; 28; 40}",
 		Passes: []launch.Pass{
 			{Entry: "argsort_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pitch"}},
@@ -2672,13 +2642,19 @@ var kgTopKRows = launch.Kernel{
 		{Type: "float32", Sizes: []int{0, 0}, Twin: kgTopKRows_float32_any_any_twin},
 	},
 	Plans: []launch.Plan{{
+		When:      "$cpu && K > 0 && K <= 64 && K < N && N <= 4294967295",
+		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K", "BLOCK = 1", "WORDS = 2", "ROOM = 64"},
+		Values:    []string{"span = ceildiv({7281; 7281; 8192}, max(N, 1))"},
+		Passes: []launch.Pass{{Entry: "top_k_rows_walk", Block: "1", Groups: "ceildiv($items, $span)",
+			Args: []string{"$items", "$span"}}},
+	}, {
 		When: "N > 256 && N >= K * 8 && N <= 4294967295 && K > 0 && K * 2 <= $ROOM && " +
-			"$ROOM * 8 + $BLOCK * $UNROLL + $BLOCK * 5 + 512 <= $maxShared",
+			"$ROOM * 8 + $BLOCK * $UNROLL * 5 + $BLOCK * 5 + 512 <= $maxShared",
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
 			"BLOCK = where($cpu, 1, " +
 				"min(min(max(ceilpow2(ceildiv(K * 2, 19)), min(128, max(ceilpow2(ceildiv(N, 15)), 32))), $maxBlock), " +
-				"floorpow2(($maxShared - 512) / 158)))",
-			"UNROLL = where($cpu, {1535; 1535; 1289}, " +
+				"floorpow2(($maxShared - 512) / 226)))",
+			"UNROLL = where($cpu, {1289; 1289; 1111}, " +
 				"min(15, ceildiv(N, min(128, max(ceilpow2(ceildiv(N, 15)), 32))) / 2 * 2 + 1))",
 			"TILE = $BLOCK * $UNROLL", "WORDS = 2",
 			"EACH = where($cpu, ceildiv(max(K * 4, 256), $BLOCK) / 2 * 2 + 1, " +
@@ -2699,8 +2675,8 @@ var kgTopKRows = launch.Kernel{
 		When: "N <= $BLOCK * $UNROLL",
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
 			"BLOCK = where($cpu, 1, " +
-				"min(min(max(ceilpow2(ceildiv(N, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 158)))",
-			"ROWS = $BLOCK * where($cpu, {1535; 1535; 1289}, 17) / N",
+				"min(min(max(ceilpow2(ceildiv(N, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 226)))",
+			"ROWS = $BLOCK * where($cpu, {1289; 1289; 1111}, 17) / N",
 			"UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL",
 			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
 		Passes: []launch.Pass{{Entry: "top_k_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
@@ -2708,8 +2684,8 @@ var kgTopKRows = launch.Kernel{
 	}, {
 		When: "N <= 4294967295",
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
-			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 158)))",
-			"UNROLL = where($cpu, {1535; 1535; 1289}, 17)", "TILE = $BLOCK * $UNROLL",
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 226)))",
+			"UNROLL = where($cpu, {1289; 1289; 1111}, 17)", "TILE = $BLOCK * $UNROLL",
 			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH",
 			"ALIGN = 1"},
 		Values: []string{"span = " +

@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define BLOCK 256
 #define UNROLL 15
 #define TILE 3840
@@ -23,49 +23,32 @@
 #define STEP 3329
 #endif
 
-typedef long i64;
-typedef int i32;
-typedef unsigned char u8;
-typedef unsigned int u32;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef unsigned long u64;
-#define KG_MARK_WORDS ((UNROLL + 3) / 4)
-#define KG_INLINE static inline __attribute__((always_inline))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef int i32;
+typedef long i64;
+typedef unsigned int u32;
+typedef unsigned long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 1
+typedef unsigned char u8;
+#define KG_UNROLL _Pragma("unroll")
+#define KG_MARK_WORDS ((UNROLL + 3) / 4)
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #endif
-
-typedef struct {
-    i64 row, start, end, span; // start is -1 if the row does not lie in the buffers
-    int part, parts;           // part is -1 if the row is not cut
-    int rows, count;           // of the tile that follows; -1 if the offsets are bad
-} kg_cut;
-
-#if BLOCK == 1
-#define KG_EACH
-#else
-#define KG_EACH KG_UNROLL
-#endif
-
-// Returns what was there.
-KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
-    return atomic_add((volatile __global u32 *)to, (u32)value);
-}
-
-#define kg_pinned(p) (p)
-
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
 
@@ -80,22 +63,6 @@ KG_INLINE u32 kg_as_is(u32 bits) {
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-
-// Has a bit for each element of this thread's run, on a GPU.
-KG_INLINE u32 kg_own_marks(__local const u32 *marks) {
-    u32 bits = 0;
-    KG_UNROLL for (int i = 0; i < KG_MIN(KG_MARK_WORDS, 8); i++) {
-        bits |= marks[get_local_id(0) * KG_MARK_WORDS + i] * 0x10204080u >> 28 << 4 * i;
-    }
-    return bits;
-}
-
-KG_INLINE i64 kg_leadingZeros_u32(u32 x) { return clz((u32)x); }
-KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
-
-KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
-    return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
-}
 
 #if KG_VARIANT == 0
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
@@ -119,7 +86,51 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 0
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+#elif KG_PLAN == 1
+typedef struct {
+    i64 row, start, end, span; // start is -1 if the row does not lie in the buffers
+    int part, parts;           // part is -1 if the row is not cut
+    int rows, count;           // of the tile that follows; -1 if the offsets are bad
+} kg_cut;
+
+#if BLOCK == 1
+#define KG_EACH
+#else
+#define KG_EACH KG_UNROLL
+#endif
+
+// Returns what was there.
+KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
+    return atomic_add((volatile __global u32 *)to, (u32)value);
+}
+
+#define kg_pinned(p) (p)
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+// Has a bit for each element of this thread's run, on a GPU.
+KG_INLINE u32 kg_own_marks(__local const u32 *marks) {
+    u32 bits = 0;
+    KG_UNROLL for (int i = 0; i < KG_MIN(KG_MARK_WORDS, 8); i++) {
+        bits |= marks[get_local_id(0) * KG_MARK_WORDS + i] * 0x10204080u >> 28 << 4 * i;
+    }
+    return bits;
+}
+
+KG_INLINE i64 kg_leadingZeros_u32(u32 x) { return clz((u32)x); }
+KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
+
+KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
+    return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
+}
+#endif
+
+#if KG_VARIANT == 1
 KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
 
 // A product that is never fused with an addition.
@@ -197,6 +208,19 @@ KG_INLINE T result_fn(state_type combined) {
 }
 #endif
 
+#if KG_PLAN == 0
+// The subtrees that values have filled so far. Each has its own total, and that of all up to its end.
+typedef struct { state_type own[48], through[48]; } kg_tree0;
+
+// Adds the value that has so many before it, and returns all combined. The tree keeps the error of a sum small.
+KG_INLINE state_type kg_grow0(kg_tree0 *tree, u64 earlier, state_type value) {
+    int depth = kg_onesCount_u64(earlier);
+    for (; earlier % 2; earlier /= 2) depth--, value = combine0_fn(tree->own[depth], value);
+    tree->own[depth] = value;
+    if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
+    return tree->through[depth] = value;
+}
+#elif KG_PLAN == 1
 // All values so far combined. Short sums, each added to a larger one, keep the error small.
 typedef struct { state_type all, earlier, recent; u32 count; } kg_chain0;
 
@@ -338,15 +362,67 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local stat
     return slots[thread - thread % size];
 #endif
 }
+#endif
 
+#if KG_PLAN == 0
+// A core walks along whole rows, once for each combined value that the next depends on.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void sparse_matvec_walk(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
+        __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
+        __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 span, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
+    __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
+    const i64 group = get_group_id(0);
+    i64 cuts[2] = {0, group + 1 == get_num_groups(0) ? items : 0};
+    for (int i = group == 0; i < 2; i++) {
+        for (i64 most = items; cuts[i] < most;) {
+            const i64 middle = (cuts[i] + most) >> 1;
+            if (starts_buf[middle] < (group + i) * span - middle) cuts[i] = middle + 1;
+            else most = middle;
+        }
+    }
+    const i64 top = cuts[0], bottom = cuts[1];
+    bool bad = starts_buf[top] < 0 || starts_buf[bottom] > elements;
+    for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
+    if (bad) {
+        kg_report(fault, 4);
+        return;
+    }
+    kg_tree0 tree0;
+    state_type base0, own0;
+    for (i64 row = top; row < bottom; row++) {
+        const i64 start = starts_buf[row], width = starts_buf[row + 1] - start;
+        base0 = identity0_fn();
+        for (i64 from = 0;; from += 64) {
+            const i64 to = KG_MIN(from + 64, width);
+            own0 = identity0_fn();
+            for (i64 column = from; column < to; column++) {
+                const i64 item = start + column;
+                state_type share0_value = identity0_fn();
+                kg_report(fault, share0_fn(columns_buf[item], values_buf[item], x_buf, x_len, &share0_value));
+                own0 = combine0_fn(own0, share0_value);
+            }
+            if (to == width) break;
+            base0 = kg_grow0(&tree0, from / 64, own0);
+        }
+        const state_type combined0 = combine0_fn(base0, own0);
+        y_buf[row] = result_fn(combined0);
+    }
+}
+#elif KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void sparse_matvec_cuts(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
         __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -396,8 +472,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
     __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
@@ -478,8 +552,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
     __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -554,8 +626,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -586,3 +656,4 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
+#endif

@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define BLOCK 256
 #define UNROLL 15
 #define TILE 3840

@@ -269,6 +269,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     bool full = false;
     KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+#if BLOCK == 1
+        if (reads && turn > 0 && first % 64 == 0 && first + 64 <= end) { // a test that the compiler can vectorise
+            u32 least = ~0u;
+            for (i64 item = first; item < first + 64; item++) {
+                const order_t key = key_fn(x_buf[item]);
+                least = KG_MIN(least, key.at[WORDS - 3]);
+            }
+            if ((least & now.known[WORDS - 1]) > now.found[WORDS - 1]) {
+                first += 63;
+                continue;
+            }
+        }
+#endif
         u32 held[IN_FLIGHT][WORDS];
         if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
@@ -671,6 +684,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     bool full = false;
     KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+#if BLOCK == 1
+        if (reads && turn > 0 && first % 64 == 0 && first + 64 <= end) { // a test that the compiler can vectorise
+            u32 least = ~0u;
+            for (i64 item = first; item < first + 64; item++) {
+                const order_t key = key_fn(x_buf[item]);
+                least = KG_MIN(least, key.at[WORDS - 3]);
+            }
+            if ((least & now.known[WORDS - 1]) > now.found[WORDS - 1]) {
+                first += 63;
+                continue;
+            }
+        }
+#endif
         u32 held[IN_FLIGHT][WORDS];
         if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
@@ -1018,6 +1044,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     bool full = false;
     KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+#if BLOCK == 1
+        if (reads && turn > 0 && first % 64 == 0 && first + 64 <= end) { // a test that the compiler can vectorise
+            u32 least = ~0u;
+            for (i64 item = first; item < first + 64; item++) {
+                const order_t key = key_fn(x_buf[item]);
+                least = KG_MIN(least, key.at[WORDS - 3]);
+            }
+            if ((least & now.known[WORDS - 1]) > now.found[WORDS - 1]) {
+                first += 63;
+                continue;
+            }
+        }
+#endif
         u32 held[IN_FLIGHT][WORDS];
         if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
@@ -1446,6 +1485,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     bool full = false;
     KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+#if BLOCK == 1
+        if (reads && turn > 0 && first % 64 == 0 && first + 64 <= end) { // a test that the compiler can vectorise
+            u32 least = ~0u;
+            for (i64 item = first; item < first + 64; item++) {
+                const order_t key = key_fn(x_buf[item]);
+                least = KG_MIN(least, key.at[WORDS - 3]);
+            }
+            if ((least & now.known[WORDS - 1]) > now.found[WORDS - 1]) {
+                first += 63;
+                continue;
+            }
+        }
+#endif
         u32 held[IN_FLIGHT][WORDS];
         if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {

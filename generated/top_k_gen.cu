@@ -355,6 +355,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     __syncthreads();
     bool full = false;
     KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+#if BLOCK == 1
+        if (reads && turn > 0 && first % 64 == 0 && first + 64 <= end) { // a test that the compiler can vectorise
+            u32 least = ~0u;
+            for (i64 item = first; item < first + 64; item++) {
+                const order_t key = key_fn(x_buf[item]);
+                least = KG_MIN(least, key.at[WORDS - 3]);
+            }
+            if ((least & now.known[WORDS - 1]) > now.found[WORDS - 1]) {
+                first += 63;
+                continue;
+            }
+        }
+#endif
         u32 held[IN_FLIGHT][WORDS];
         if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
@@ -740,6 +753,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     __syncthreads();
     bool full = false;
     KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+#if BLOCK == 1
+        if (reads && turn > 0 && first % 64 == 0 && first + 64 <= end) { // a test that the compiler can vectorise
+            u32 least = ~0u;
+            for (i64 item = first; item < first + 64; item++) {
+                const order_t key = key_fn(x_buf[item]);
+                least = KG_MIN(least, key.at[WORDS - 3]);
+            }
+            if ((least & now.known[WORDS - 1]) > now.found[WORDS - 1]) {
+                first += 63;
+                continue;
+            }
+        }
+#endif
         u32 held[IN_FLIGHT][WORDS];
         if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
@@ -1012,6 +1038,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     __syncthreads();
     bool full = false;
     KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+#if BLOCK == 1
+        if (reads && turn > 0 && first % 64 == 0 && first + 64 <= end) { // a test that the compiler can vectorise
+            u32 least = ~0u;
+            for (i64 item = first; item < first + 64; item++) {
+                const order_t key = key_fn(x_buf[item]);
+                least = KG_MIN(least, key.at[WORDS - 3]);
+            }
+            if ((least & now.known[WORDS - 1]) > now.found[WORDS - 1]) {
+                first += 63;
+                continue;
+            }
+        }
+#endif
         u32 held[IN_FLIGHT][WORDS];
         if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
@@ -1429,6 +1468,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
     __syncthreads();
     bool full = false;
     KG_NO_UNROLL for (i64 first = begin + thread; first < end && !full; first += IN_FLIGHT * BLOCK) {
+#if BLOCK == 1
+        if (reads && turn > 0 && first % 64 == 0 && first + 64 <= end) { // a test that the compiler can vectorise
+            u32 least = ~0u;
+            for (i64 item = first; item < first + 64; item++) {
+                const order_t key = key_fn(x_buf[item]);
+                least = KG_MIN(least, key.at[WORDS - 3]);
+            }
+            if ((least & now.known[WORDS - 1]) > now.found[WORDS - 1]) {
+                first += 63;
+                continue;
+            }
+        }
+#endif
         u32 held[IN_FLIGHT][WORDS];
         if (!reads) {
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {

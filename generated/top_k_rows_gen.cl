@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, N = 20, K = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define N 20
 #define K 20
 #define WIDTH 20
@@ -27,21 +27,24 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef float T;
 typedef long i64;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#endif
+
 #if KG_VARIANT != 2
 typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if KG_PLAN != 1
+#if KG_PLAN == 1 || KG_PLAN == 3
 typedef unsigned char u8;
 #endif
 
@@ -57,6 +60,50 @@ KG_INLINE kg_record kg_last_record(void) {
     return last;
 }
 
+KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
+KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
+KG_INLINE bool kg_isnan_T(T x) { return x != x; }
+
+KG_INLINE bool kg_precedes(kg_record a, kg_record b) {
+    bool less = ((u64)a.at[1] << 32 | a.at[0]) < ((u64)b.at[1] << 32 | b.at[0]);
+    KG_UNROLL for (int i = 2; i < WORDS; i++) less = (a.at[i] < b.at[i]) | (a.at[i] == b.at[i] & less);
+    return less;
+}
+
+#if KG_VARIANT == 0
+KG_INLINE float kg_widen_f16(u16 stored) {
+#ifdef KG_SM
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
+    return x;
+#else
+    return vload_half(0, (const half *)&stored);
+#endif
+}
+
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+#ifdef KG_SM
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    vstore_half_rte(x, 0, (half *)&stored);
+#endif
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+#endif
+
+#if KG_PLAN == 0
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
+
+KG_INLINE i64 kg_trailingZeros_u64(u64 x) {
+    return kg_onesCount_u64((u64)(~(u64)x & ((u64)x - 1)));
+}
+#elif KG_PLAN != 0
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
@@ -67,16 +114,6 @@ KG_INLINE kg_record kg_last_record(void) {
 #else
 #define KG_EACH KG_UNROLL
 #endif
-
-KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
-KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
-KG_INLINE bool kg_isnan_T(T x) { return x != x; }
-
-KG_INLINE bool kg_precedes(kg_record a, kg_record b) {
-    bool less = ((u64)a.at[1] << 32 | a.at[0]) < ((u64)b.at[1] << 32 | b.at[0]);
-    KG_UNROLL for (int i = 2; i < WORDS; i++) less = (a.at[i] < b.at[i]) | (a.at[i] == b.at[i] & less);
-    return less;
-}
 
 // Merges two runs that lie one after the other, and gives count records after those that are skipped.
 KG_INLINE void kg_merge_runs(__local const kg_record *a, int aCount, int bCount, int skipped, kg_record *out,
@@ -156,8 +193,9 @@ KG_INLINE void kg_sort_records(__local kg_record *records, int count) {
     }
 #endif
 }
+#endif
 
-#if KG_PLAN == 0
+#if KG_PLAN == 1
 #define kg_prefetch(from, bytes, keep)
 
 // Returns whether a record has found no room. If so, the block keeps the first ones and sets the bound.
@@ -176,39 +214,28 @@ KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
 }
+#endif
 
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 // Returns what was there.
 KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
     return atomic_add((volatile __local u32 *)to, (u32)value);
 }
 #endif
 
-#if KG_VARIANT == 0
-KG_INLINE float kg_widen_f16(u16 stored) {
-#ifdef KG_SM
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
-#else
-    return vload_half(0, (const half *)&stored);
-#endif
+#if KG_PLAN == 2
+KG_INLINE void kg_keep_min(__local u32 *to, u32 value) {
+    if (BLOCK == 1) *to = KG_MIN(*to, value);
+    else atomic_min((volatile __local u32 *)to, (u32)value);
 }
 
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-#ifdef KG_SM
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-#else
-    vstore_half_rte(x, 0, (half *)&stored);
-#endif
-    return stored;
+KG_INLINE void kg_keep_max(__local u32 *to, u32 value) {
+    if (BLOCK == 1) *to = KG_MAX(*to, value);
+    else atomic_max((volatile __local u32 *)to, (u32)value);
 }
+#endif
 
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-#elif KG_VARIANT == 1
+#if KG_VARIANT == 1
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
@@ -272,6 +299,63 @@ KG_INLINE u32_x1_type key_fn(T x) {
 #endif
 
 #if KG_PLAN == 0
+// A core walks along whole rows, once for each combined value that the next depends on.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_walk(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
+    __global stored_t *greatest_buf = (__global stored_t *)(greatest_buf_base + greatest_buf_offset);
+    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
+    const i64 group = get_group_id(0);
+    const i64 top = group * span, bottom = KG_MIN(top + span, items);
+    for (i64 row = top; row < bottom; row++) {
+        const i64 start = row * WIDTH, width = WIDTH;
+        kg_record records[ROOM], bound = kg_last_record();
+        int found = 0;
+        for (i64 from = 0;; from += 64) {
+            const i64 to = KG_MIN(from + 64, width);
+            u64 passed = 0;
+            for (i64 column = from; column < to; column++) {
+                const i64 item = start + column;
+                const order_t key = key_fn(kg_from_T(x_buf[item]));
+                kg_record record;
+                record.at[0] = column;
+                KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                passed |= (u64)(record.at[WORDS - 1] <= bound.at[WORDS - 1]) << (column - from);
+            }
+            for (; passed; passed &= passed - 1) {
+                const i64 column = from + kg_trailingZeros_u64(passed), item = start + column;
+                const order_t key = key_fn(kg_from_T(x_buf[item]));
+                kg_record record;
+                record.at[0] = column;
+                KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                if (kg_precedes(record, bound)) {
+                    int at = found < KEPT ? found++ : KEPT - 1;
+                    for (; at > 0 && kg_precedes(record, records[at - 1]); at--) records[at] = records[at - 1];
+                    records[at] = record;
+                    if (found == KEPT) bound = records[KEPT - 1];
+                }
+            }
+            if (to == width) break;
+        }
+        for (int place = 0; place < found; place++) {
+            const i64 column = records[place].at[0], coord1 = column, item = start + column;
+            stored_t x_own = x_buf[item];
+            stored_t greatest_own;
+            i64 places_own;
+            T greatest_new = 0;
+            i64 places_new = 0;
+            item_fn(kg_from_T(x_own), &greatest_new, &places_new, coord1);
+            greatest_own = kg_to_T(greatest_new);
+            places_own = places_new;
+            if (place < K) greatest_buf[row * K + place] = greatest_own;
+            if (place < K) places_buf[row * K + place] = places_own;
+        }
+    }
+}
+#elif KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_sift(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
@@ -427,7 +511,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_choo
         }
     }
 }
-#elif KG_PLAN == 1
+#elif KG_PLAN == 2
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tiles(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
@@ -449,26 +533,69 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tile
         x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __local kg_record records[ROOM + 1];
+    __local u32 tops[TILE], collected;
+    kg_record held[UNROLL];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const int owner = (u32)at / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        const i64 column = at - begin;
         const order_t key = key_fn(kg_from_T(x_own[u]));
         kg_record record;
         KG_UNROLL for (int i = 0; i < WORDS; i++) {
             record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
         }
-        records[at] = record;
+        held[u] = record;
+        if (column < KEPT) tops[at] = key.at[WORDS - 2];
     }
-    kg_sort_records(records, count);
+    if (thread == 0) collected = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int owner = (u32)at / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        const i64 column = at - begin;
+        if (column >= KEPT && KEPT > 0)
+                kg_keep_min(tops + begin + (u32)column % (u32)KEPT,
+                (held[u].at[WORDS - 1] << 16 | held[u].at[WORDS - 2] >> 16));
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int owner = (u32)at / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        const i64 column = at - begin;
+        if (column > 0 && column < KEPT) kg_keep_max(tops + begin, tops[at]);
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int owner = (u32)at / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        if (KEPT > 0 && (held[u].at[WORDS - 1] << 16 | held[u].at[WORDS - 2] >> 16) <= tops[begin])
+                records[BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1)] = held[u];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    const int found = collected;
+    kg_sort_records(records, found);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (at >= found) continue;
         const int origin = records[at].at[0] & 0xffff;
         const int owner = (u32)origin / (u32)WIDTH;
         const int begin = owner * (int)WIDTH;
         const i64 column = origin - begin, coord1 = column;
-        if (at - begin >= KEPT) continue;
+        int place = 0;
+        for (int most = KG_MIN(at, KEPT); place < most;) {
+            const int middle = (place + most + 1) >> 1;
+            if (records[at - middle].at[WORDS - 1] >> 16 == owner) place = middle;
+            else most = middle - 1;
+        }
+        if (place == KEPT) continue;
         x_own[u] = (x_buf + first)[origin];
         T greatest_new = 0;
         i64 places_new = 0;
@@ -479,16 +606,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tile
     KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
-        const int owner = (u32)at / (u32)WIDTH;
-        const int begin = owner * (int)WIDTH;
+        if (at >= found) continue;
+        const int origin = records[at].at[0] & 0xffff;
+        const int owner = (u32)origin / (u32)WIDTH;
         const i64 row = top + owner;
-        const int place = at - begin;
+        int place = 0;
+        for (int most = KG_MIN(at, KEPT); place < most;) {
+            const int middle = (place + most + 1) >> 1;
+            if (records[at - middle].at[WORDS - 1] >> 16 == owner) place = middle;
+            else most = middle - 1;
+        }
+        if (place == KEPT) continue;
         if (place < K) greatest_buf[row * K + place] = greatest_own[u];
         if (place < K) places_buf[row * K + place] = places_own[u];
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_stage(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,

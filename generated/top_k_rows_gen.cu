@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, N = 20, K = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define N 20
 #define K 20
 #define WIDTH 20
@@ -41,11 +41,11 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if KG_PLAN != 1
+#if KG_PLAN != 2
 typedef unsigned char u8;
 #endif
 
-#if (KG_VARIANT != 1 && KG_PLAN == 0) || KG_VARIANT == 1
+#if (KG_VARIANT != 1 && KG_PLAN == 1) || KG_VARIANT == 1
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
@@ -162,7 +162,7 @@ KG_INLINE void kg_sort_records(kg_record *records, int count) {
 #endif
 }
 
-#if KG_PLAN == 0
+#if KG_PLAN == 1
 // Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
 KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
 #if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
@@ -191,11 +191,6 @@ KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
 }
-
-// Returns what was there.
-KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
-    return atomicAdd((u32 *)to, (u32)value);
-}
 #endif
 
 #if KG_VARIANT == 0
@@ -212,7 +207,28 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 }
 
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN != 3
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
+}
+#endif
+
+#if KG_PLAN == 2
+KG_INLINE void kg_keep_min(u32 *to, u32 value) {
+    if (BLOCK == 1) *to = KG_MIN(*to, value);
+    else atomicMin((u32 *)to, (u32)value);
+}
+
+KG_INLINE void kg_keep_max(u32 *to, u32 value) {
+    if (BLOCK == 1) *to = KG_MAX(*to, value);
+    else atomicMax((u32 *)to, (u32)value);
+}
+#endif
+
+#if KG_VARIANT == 1
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
@@ -275,7 +291,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         top_k_rows_sift(const stored_t *x_buf, stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts,
@@ -421,7 +437,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#elif KG_PLAN == 1
+#elif KG_PLAN == 2
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         top_k_rows_tiles(const stored_t *x_buf, stored_t *greatest_buf, i64 *places_buf, i64 items) {
@@ -437,26 +453,69 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
     }
     __shared__ kg_record records[ROOM + 1];
+    __shared__ u32 tops[TILE], collected;
+    kg_record held[UNROLL];
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const int owner = (u32)at / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        const i64 column = at - begin;
         const order_t key = key_fn(kg_from_T(x_own[u]));
         kg_record record;
         KG_UNROLL for (int i = 0; i < WORDS; i++) {
             record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
         }
-        records[at] = record;
+        held[u] = record;
+        if (column < KEPT) tops[at] = key.at[WORDS - 2];
     }
-    kg_sort_records(records, count);
+    if (thread == 0) collected = 0;
+    __syncthreads();
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (u * BLOCK >= left) continue;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int owner = (u32)at / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        const i64 column = at - begin;
+        if (column >= KEPT && KEPT > 0)
+                kg_keep_min(tops + begin + (u32)column % (u32)KEPT,
+                (held[u].at[WORDS - 1] << 16 | held[u].at[WORDS - 2] >> 16));
+    }
+    __syncthreads();
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int owner = (u32)at / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        const i64 column = at - begin;
+        if (column > 0 && column < KEPT) kg_keep_max(tops + begin, tops[at]);
+    }
+    __syncthreads();
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int owner = (u32)at / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        if (KEPT > 0 && (held[u].at[WORDS - 1] << 16 | held[u].at[WORDS - 2] >> 16) <= tops[begin])
+                records[BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1)] = held[u];
+    }
+    __syncthreads();
+    const int found = collected;
+    kg_sort_records(records, found);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (at >= found) continue;
         const int origin = records[at].at[0] & 0xffff;
         const int owner = (u32)origin / (u32)WIDTH;
         const int begin = owner * (int)WIDTH;
         const i64 column = origin - begin, coord1 = column;
-        if (at - begin >= KEPT) continue;
+        int place = 0;
+        for (int most = KG_MIN(at, KEPT); place < most;) {
+            const int middle = (place + most + 1) >> 1;
+            if (records[at - middle].at[WORDS - 1] >> 16 == owner) place = middle;
+            else most = middle - 1;
+        }
+        if (place == KEPT) continue;
         x_own[u] = (x_buf + first)[origin];
         T greatest_new = 0;
         i64 places_new = 0;
@@ -467,16 +526,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     __syncthreads();
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
-        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
-        const int owner = (u32)at / (u32)WIDTH;
-        const int begin = owner * (int)WIDTH;
+        if (at >= found) continue;
+        const int origin = records[at].at[0] & 0xffff;
+        const int owner = (u32)origin / (u32)WIDTH;
         const i64 row = top + owner;
-        const int place = at - begin;
+        int place = 0;
+        for (int most = KG_MIN(at, KEPT); place < most;) {
+            const int middle = (place + most + 1) >> 1;
+            if (records[at - middle].at[WORDS - 1] >> 16 == owner) place = middle;
+            else most = middle - 1;
+        }
+        if (place == KEPT) continue;
         if (place < K) greatest_buf[row * K + place] = greatest_own[u];
         if (place < K) places_buf[row * K + place] = places_own[u];
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_stage(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, u8 *scratch) {

@@ -58,6 +58,9 @@ func planScanned(r planner, needs stages) {
 	if s.Offsets != nil && s.Owners {
 		s.elementBytes += ownerBytes
 	}
+	if s.Selects {
+		s.elementBytes += kit.RegisterBytes // the top word of a key
+	}
 	const room = device.LeastShared - spareBytes
 	if states > scanTuning.stateBytes {
 		r.Errorf(r.Kernel.Body.PosAt(0), "the collective calls hold %d bytes together, and with scans, order or ragged rows the limit is %d", states, scanTuning.stateBytes)
@@ -65,6 +68,7 @@ func planScanned(r planner, needs stages) {
 	}
 	s.unroll = oddAtMost(min(s.unroll, (room/device.Warp-s.threadBytes)/s.elementBytes))
 	s.cpuUnroll = oddAtMost(min(scanTuning.cpuUnroll, (room-s.threadBytes)/(s.elementBytes+arrays)))
+	s.planWalk()
 	if s.Selects && s.ItemSweep.Scans == nil {
 		s.planStreamed()
 	}
