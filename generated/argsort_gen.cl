@@ -52,6 +52,13 @@ typedef float T;
 typedef double T;
 #endif
 
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
 #if PLACE == 4
 typedef u32 kg_place;
 #else
@@ -190,9 +197,9 @@ KG_INLINE u32_x2_type key_fn(T x) {
 #endif
 
 #if KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_count(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -217,9 +224,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_starts(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -245,9 +252,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_tally(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -290,9 +297,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 }
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_sweep(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -404,9 +411,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(_
     }
 }
 #elif KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_count(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -433,9 +440,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_count(_
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_starts(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -463,9 +470,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_starts(
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_tally(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -510,9 +517,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_tally(_
 }
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_sweep(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);

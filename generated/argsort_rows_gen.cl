@@ -50,6 +50,13 @@ typedef float T;
 typedef double T;
 #endif
 
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
 #define kg_pinned(p) (p)
 
 #if BLOCK == 1
@@ -229,9 +236,8 @@ KG_INLINE u32_x2_type key_fn(T x) {
 
 #if KG_VARIANT != 1 && KG_PLAN == 0
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_tiles(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 items) {
+__kernel KG_RESIDENT_BLOCK void argsort_rows_tiles(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -288,10 +294,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
 }
 #elif KG_VARIANT != 1 && KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_stage(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
-        i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
+        i64 span, i64 parts, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -350,10 +355,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
 #endif
 
 #if KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_merge(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base,
-        i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_rows_merge(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
+        i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -408,10 +412,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_me
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_gather(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
-        i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_rows_gather(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
+        i64 span, i64 parts, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
@@ -444,9 +447,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ga
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 0
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_tiles(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 items) {
+__kernel KG_RESIDENT_BLOCK void argsort_rows_tiles(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -505,10 +507,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ti
 
 #if KG_VARIANT == 1 && KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_stage(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
-        i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
+        i64 span, i64 parts, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);

@@ -70,7 +70,16 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 
 #if KG_PLAN == 0
 KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
-#elif KG_PLAN != 0
+#elif KG_VARIANT != 1 && KG_PLAN != 0
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+#endif
+
+#if KG_PLAN != 0
 #if BLOCK == 1
 #define KG_EACH
 #else
@@ -345,7 +354,167 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_wal
         }
     }
 }
-#elif KG_PLAN == 1
+#elif KG_VARIANT != 1 && KG_PLAN == 1
+// A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
+__kernel KG_RESIDENT_BLOCK void cumsum_rows_tiles(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, i64 items) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    const int thread = get_local_id(0);
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    __local u32 marks[BLOCK * KG_MARK_WORDS] __attribute__((aligned(16)));
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    KG_EACH for (int i = 0; i < KG_MARK_WORDS; i++) marks[thread * KG_MARK_WORDS + i] = 0;
+    const i64 top = (i64)get_group_id(0) * ROWS, first = top * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
+    __global const T *x_first = kg_pinned(x_buf + first + thread);
+    T x_own[UNROLL];
+    __global T *y_first = kg_pinned(y_buf + first + thread);
+    int left = count - thread;
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int at = thread * WIDTH; at < count; at += BLOCK * WIDTH) {
+        ((__local u8 *)marks)[KG_MARK(at)] = 1;
+    }
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        state0_t share = identity0_fn();
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+            share = share0_fn(x_own[u]);
+        }
+        values0[at] = share;
+    }
+    kg_scan_values0(values0, count, true, true, marks, breaks);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const state0_t through0 = values0[at];
+        T y_one;
+        y_one = item_fn(through0);
+        y_first[u * BLOCK] = y_one;
+    }
+}
+#elif KG_VARIANT != 1 && KG_PLAN == 2
+__kernel KG_RESIDENT_BLOCK void cumsum_rows_level0(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
+        __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global state0_t *partials0 = (__global state0_t *)spare;
+    spare += slotPitch * sizeof(state0_t);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state0_t slots0[BLOCK];
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 chain = kg_start_chain0(identity0_fn());
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+#if BLOCK > 1
+            state0_t mine = identity0_fn();
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                mine = combine0_fn(mine, share0_fn(x_own[u]));
+            }
+            kg_extend_chain0(&chain, mine);
+#else
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state0_t share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    share = share0_fn(x_own[u]);
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, true, false, unmarked, breaks);
+            kg_extend_chain0(&chain, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#endif
+        }
+        const state0_t total = kg_team0(chain.all, BLOCK, true, slots0);
+        if (thread == 0) partials0[slot] = total;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+// A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
+__kernel KG_RESIDENT_BLOCK void cumsum_rows_items(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
+        __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global state0_t *partials0 = (__global state0_t *)spare;
+    spare += slotPitch * sizeof(state0_t);
+    const int team = BLOCK, teams = BLOCK / team, lane = thread % team;
+    const i64 jobs = items * parts;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state0_t slots0[BLOCK];
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 carry0 = kg_start_chain0(identity0_fn());
+        for (int each = ((int)part + team - 1) / team, i = 0; i < each && lane * each + i < part; i++) {
+            kg_extend_chain0(&carry0, partials0[slot - part + lane * each + i]);
+        }
+        carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            __global T *y_first = kg_pinned(y_buf + first + thread);
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state0_t share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    share = share0_fn(x_own[u]);
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, true, false, unmarked, breaks);
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const state0_t through0 = combine0_fn(carry0.all, values0[at]);
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
+            }
+            kg_extend_chain0(&carry0, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        }
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 1
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void cumsum_rows_tiles(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -388,7 +557,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         y_first[u * BLOCK] = y_one;
     }
 }
-#elif KG_PLAN == 2
+#elif KG_VARIANT == 1 && KG_PLAN == 2
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_level0(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
         __global char *scratch_base, i64 scratch_offset) {

@@ -64,7 +64,16 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 
 #if KG_PLAN == 0
 KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
-#elif KG_PLAN == 1
+#elif KG_VARIANT != 1 && KG_PLAN == 1
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+#endif
+
+#if KG_PLAN == 1
 typedef struct {
     i64 row, start, end, span; // start is -1 if the row does not lie in the buffers
     int part, parts;           // part is -1 if the row is not cut
@@ -366,7 +375,254 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 1
+#elif KG_VARIANT != 1 && KG_PLAN == 1
+__kernel KG_RESIDENT_BLOCK void segmented_cumsum_cuts(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state0_t);
+    const i64 slot = (i64)get_group_id(0) * BLOCK + thread;
+    if (slot >= slots) return;
+    if (slot == 0) *broken = *listed = 0;
+    i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
+        KG_UNROLL for (int i = 0; i < 2; i++) {
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
+        }
+    }
+    kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
+    if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
+    const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
+        const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
+        cut.span = (even + TILE - 1) / TILE * TILE;
+        cut.parts = (width + cut.span - 1) / cut.span;
+    }
+    if (cut.part < 0 || least[1] != cut.row) {
+        const i64 end = starts_buf[least[1]];
+        const u64 rows = least[1] - cut.row - (cut.part >= 0);
+        const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
+        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
+    }
+    cuts[slot] = cut;
+}
+
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
+__kernel KG_RESIDENT_BLOCK void segmented_cumsum_tiles(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
+    const int thread = get_local_id(0);
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    __local u32 marks[BLOCK * KG_MARK_WORDS] __attribute__((aligned(16)));
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    KG_EACH for (int i = 0; i < KG_MARK_WORDS; i++) marks[thread * KG_MARK_WORDS + i] = 0;
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state0_t);
+    __local int bad;
+    const kg_cut cut = cuts[get_group_id(0)];
+    const i64 top = cut.row + (cut.part >= 0), start = cut.part < 0 ? cut.start : cut.end;
+    const int skipped = (u32)start % ALIGN;
+    const i64 first = start - skipped;
+    int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
+    if (thread == 0) bad = rows < 0;
+    if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
+    __global const T *x_first = kg_pinned(x_buf + first + thread);
+    T x_own[UNROLL];
+    __global T *y_first = kg_pinned(y_buf + first + thread);
+    int left = count - thread;
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
+        i32 from[8], to[8]; // asked for together
+        KG_UNROLL for (int i = 0; i < 8; i++) {
+            const int owner = batch + i * BLOCK;
+            if (owner < rows) from[i] = (starts_buf + top)[owner], to[i] = (starts_buf + top)[owner + 1];
+        }
+        KG_UNROLL for (int i = 0; i < 8; i++) {
+            if (batch + i * BLOCK >= rows) break;
+            if (from[i] < (i32)start || to[i] < from[i] || to[i] > (i32)(first + count)) {
+                bad = 1;
+            } else if (from[i] < to[i]) {
+                const u32 begin = from[i] - first;
+                ((__local u8 *)marks)[KG_MARK(begin)] = 1;
+            }
+        }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (bad) rows = count = left = 0;
+    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        state0_t share = identity0_fn();
+        if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+            share = share0_fn(x_own[u]);
+        }
+        values0[at] = share;
+    }
+    kg_scan_values0(values0, count, true, true, marks, breaks);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const state0_t through0 = values0[at];
+        T y_one;
+        y_one = item_fn(through0);
+        y_first[u * BLOCK] = y_one;
+    }
+}
+
+__kernel KG_RESIDENT_BLOCK void segmented_cumsum_level0(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state0_t *partials0 = (__global state0_t *)spare;
+    spare += slotPitch * sizeof(state0_t);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state0_t slots0[BLOCK];
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 chain = kg_start_chain0(identity0_fn());
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+#if BLOCK > 1
+            state0_t mine = identity0_fn();
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                mine = combine0_fn(mine, share0_fn(x_own[u]));
+            }
+            kg_extend_chain0(&chain, mine);
+#else
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state0_t share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    share = share0_fn(x_own[u]);
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, true, false, unmarked, breaks);
+            kg_extend_chain0(&chain, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#endif
+        }
+        const state0_t total = kg_team0(chain.all, BLOCK, true, slots0);
+        if (thread == 0) partials0[slot] = total;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+__kernel KG_RESIDENT_BLOCK void segmented_cumsum_items(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state0_t *partials0 = (__global state0_t *)spare;
+    spare += slotPitch * sizeof(state0_t);
+    const int team = BLOCK, teams = BLOCK / team, lane = thread % team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state0_t slots0[BLOCK];
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 carry0 = kg_start_chain0(identity0_fn());
+        for (int each = ((int)part + team - 1) / team, i = 0; i < each && lane * each + i < part; i++) {
+            kg_extend_chain0(&carry0, partials0[slot - part + lane * each + i]);
+        }
+        carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            __global T *y_first = kg_pinned(y_buf + first + thread);
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state0_t share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    share = share0_fn(x_own[u]);
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, true, false, unmarked, breaks);
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const state0_t through0 = combine0_fn(carry0.all, values0[at]);
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
+            }
+            kg_extend_chain0(&carry0, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        }
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void segmented_cumsum_cuts(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
         __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items,

@@ -14,13 +14,13 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 128
-#define UNROLL 19
-#define TILE 2432
+#define UNROLL 27
+#define TILE 3456
 #define RESIDENT 6
 #define ALIGN 32
 #define PARTS 1024
-#define SLACK 304
-#define STEP 2097
+#define SLACK 432
+#define STEP 2993
 #endif
 
 typedef int i32;

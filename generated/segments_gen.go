@@ -384,8 +384,8 @@ var kgSegmentedSum = launch.Kernel{
 	}, {
 		Variants: []int{0, 2, 3},
 		Constants: []string{"BLOCK = " +
-			"where($cpu, 1, min(min(128, $maxBlock), floorpow2(($maxShared - 512) / {193; 108; 175})))",
-			"UNROLL = where($cpu, {2047; 2047; 1895}, {19; 19; 17})", "TILE = $BLOCK * $UNROLL",
+			"where($cpu, 1, min(min(128, $maxBlock), floorpow2(($maxShared - 512) / {265; 148; 175})))",
+			"UNROLL = where($cpu, {2047; 2047; 1895}, {27; 27; 17})", "TILE = $BLOCK * $UNROLL",
 			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
 			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
 			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
@@ -790,9 +790,9 @@ var kgSparseMatvec = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0},
-		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 157)))",
-			"UNROLL = where($cpu, 1895, 15)", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
+		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 121)))",
+			"UNROLL = where($cpu, 1895, 11)", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(1024 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
 			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
 			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
 		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},

@@ -54,6 +54,13 @@ typedef float T;
 typedef double T;
 #endif
 
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
@@ -194,8 +201,8 @@ KG_INLINE u32_x2_type key_fn(T keys) {
 #endif
 
 #if KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_count(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_count(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
@@ -222,8 +229,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_starts(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_starts(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -251,8 +258,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sta
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tally(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_tally(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
@@ -300,8 +307,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
 
 #if KG_VARIANT == 0 && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
@@ -420,8 +427,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
     }
 }
 #elif KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_count(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_count(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -450,8 +457,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_cou
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_starts(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_starts(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -481,8 +488,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sta
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tally(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_tally(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -532,8 +539,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_tal
 
 #if KG_VARIANT == 0 && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -594,8 +601,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
 }
 #elif KG_VARIANT != 0 && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
@@ -715,8 +722,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_swe
 }
 #elif KG_VARIANT != 0 && KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_by_key_sweep(__global char *keys_buf_base,
-        i64 keys_buf_offset, __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
+__kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.

@@ -52,6 +52,13 @@ typedef float T;
 typedef double T;
 #endif
 
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
@@ -184,9 +191,9 @@ KG_INLINE u32_x2_type key_fn(T x) {
 #endif
 
 #if KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
-        __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void sort_count(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -210,9 +217,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void sort_starts(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -237,9 +244,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_starts(__g
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void sort_tally(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -277,9 +284,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
 }
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void sort_sweep(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -380,9 +387,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__gl
     }
 }
 #elif KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
-        __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void sort_count(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -408,9 +415,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_count(__gl
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void sort_starts(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -437,9 +444,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_starts(__g
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void sort_tally(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -479,9 +486,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_tally(__gl
 }
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_sweep(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void sort_sweep(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);

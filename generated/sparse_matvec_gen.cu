@@ -14,13 +14,13 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 256
-#define UNROLL 15
-#define TILE 3840
-#define RESIDENT 3
+#define UNROLL 11
+#define TILE 2816
+#define RESIDENT 4
 #define ALIGN 32
 #define PARTS 1024
-#define SLACK 480
-#define STEP 3329
+#define SLACK 352
+#define STEP 2433
 #endif
 
 typedef int i32;

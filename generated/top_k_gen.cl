@@ -56,6 +56,13 @@ typedef float T;
 typedef double T;
 #endif
 
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
 typedef struct {
     u32 found[8], known[8]; // the bits so far, and their mask
     u32 wanted;             // of the records that have those very bits
@@ -213,8 +220,8 @@ KG_INLINE u32_x2_type key_fn(T x) {
 #endif
 
 #if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -242,7 +249,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
@@ -330,8 +337,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -351,8 +358,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(_
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -386,8 +393,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -416,8 +423,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__g
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -446,8 +453,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -495,8 +502,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
 }
 
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -623,8 +630,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     }
 }
 #elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -655,7 +662,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
 }
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
@@ -745,8 +752,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -768,8 +775,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(_
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -805,8 +812,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -837,8 +844,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__g
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -869,8 +876,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -919,8 +926,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
     for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -986,8 +993,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     }
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -1016,7 +1023,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
@@ -1105,8 +1112,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1127,8 +1134,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(_
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1163,8 +1170,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1194,8 +1201,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__g
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1225,8 +1232,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1282,8 +1289,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
 
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -1422,8 +1429,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     }
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -1455,7 +1462,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_begin(__g
 }
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
@@ -1546,8 +1553,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sift(__gl
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -1570,8 +1577,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_restart(_
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -1608,8 +1615,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_choose(__
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -1641,8 +1648,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_count(__g
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -1674,8 +1681,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_starts(__
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -1732,8 +1739,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_tally(__g
 #endif
 
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -1808,8 +1815,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
 }
 #elif KG_VARIANT == 3 && KG_PLAN == 1
 // No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -1948,8 +1955,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__g
     }
 }
 #elif KG_VARIANT == 3 && KG_PLAN == 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_sweep(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.

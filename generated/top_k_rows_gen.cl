@@ -104,6 +104,13 @@ KG_INLINE i64 kg_trailingZeros_u64(u64 x) {
     return kg_onesCount_u64((u64)(~(u64)x & ((u64)x - 1)));
 }
 #elif KG_PLAN != 0
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
@@ -224,12 +231,12 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
 #endif
 
 #if KG_PLAN == 2
-KG_INLINE void kg_keep_min(__local u32 *to, u32 value) {
+KG_INLINE void kg_keep_min_u32(__local u32 *to, u32 value) {
     if (BLOCK == 1) *to = KG_MIN(*to, value);
     else atomic_min((volatile __local u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_keep_max(__local u32 *to, u32 value) {
+KG_INLINE void kg_keep_max_u32(__local u32 *to, u32 value) {
     if (BLOCK == 1) *to = KG_MAX(*to, value);
     else atomic_max((volatile __local u32 *)to, (u32)value);
 }
@@ -357,8 +364,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_walk
 }
 #elif KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_sift(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -441,8 +448,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_sift
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_choose(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_rows_choose(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, __global char *scratch_base, i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -513,8 +520,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_choo
 }
 #elif KG_PLAN == 2
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tiles(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_rows_tiles(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
@@ -558,7 +565,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tile
         const int begin = owner * (int)WIDTH;
         const i64 column = at - begin;
         if (column >= KEPT && KEPT > 0)
-                kg_keep_min(tops + begin + (u32)column % (u32)KEPT,
+                kg_keep_min_u32(tops + begin + (u32)column % (u32)KEPT,
                 (held[u].at[WORDS - 1] << 16 | held[u].at[WORDS - 2] >> 16));
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -568,7 +575,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tile
         const int owner = (u32)at / (u32)WIDTH;
         const int begin = owner * (int)WIDTH;
         const i64 column = at - begin;
-        if (column > 0 && column < KEPT) kg_keep_max(tops + begin, tops[at]);
+        if (column > 0 && column < KEPT) kg_keep_max_u32(tops + begin, tops[at]);
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
@@ -623,8 +630,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_tile
 }
 #elif KG_PLAN == 3
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_stage(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_rows_stage(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -683,8 +690,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_stag
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_merge(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_rows_merge(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
@@ -741,8 +748,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_merg
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_gather(__global char *x_buf_base,
-        i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+__kernel KG_RESIDENT_BLOCK void top_k_rows_gather(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
         i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.

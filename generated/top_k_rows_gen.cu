@@ -217,12 +217,12 @@ KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
 #endif
 
 #if KG_PLAN == 2
-KG_INLINE void kg_keep_min(u32 *to, u32 value) {
+KG_INLINE void kg_keep_min_u32(u32 *to, u32 value) {
     if (BLOCK == 1) *to = KG_MIN(*to, value);
     else atomicMin((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_keep_max(u32 *to, u32 value) {
+KG_INLINE void kg_keep_max_u32(u32 *to, u32 value) {
     if (BLOCK == 1) *to = KG_MAX(*to, value);
     else atomicMax((u32 *)to, (u32)value);
 }
@@ -478,7 +478,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const int begin = owner * (int)WIDTH;
         const i64 column = at - begin;
         if (column >= KEPT && KEPT > 0)
-                kg_keep_min(tops + begin + (u32)column % (u32)KEPT,
+                kg_keep_min_u32(tops + begin + (u32)column % (u32)KEPT,
                 (held[u].at[WORDS - 1] << 16 | held[u].at[WORDS - 2] >> 16));
     }
     __syncthreads();
@@ -488,7 +488,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const int owner = (u32)at / (u32)WIDTH;
         const int begin = owner * (int)WIDTH;
         const i64 column = at - begin;
-        if (column > 0 && column < KEPT) kg_keep_max(tops + begin, tops[at]);
+        if (column > 0 && column < KEPT) kg_keep_max_u32(tops + begin, tops[at]);
     }
     __syncthreads();
     KG_EACH for (int u = 0; u < UNROLL; u++) {

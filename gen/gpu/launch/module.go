@@ -90,10 +90,11 @@ func (m *module) load() error {
 func (p *plan) source(k *Kernel, traits *driver.Traits, constants []int64) (driver.Program, error) {
 	body, err := k.code(p.variant, traits.API)
 	text := fmt.Appendf(nil, "%s#define KG_VARIANT %d\n#define KG_PLAN %d\n", traits.Preamble, p.variant, p.index)
+	defined := map[string]int64{}
 	for i, value := range constants {
-		text = fmt.Appendf(text, "#define %s %s\n", p.locals[i].name, formula.Number(value))
+		text, defined[p.locals[i].name] = fmt.Appendf(text, "#define %s %s\n", p.locals[i].name, formula.Number(value)), value
 	}
-	return driver.Program{Text: string(text) + body, Specific: p.needsWGMMA()}, err
+	return driver.Program{Text: string(text) + body, Specific: p.needsWGMMA(), Resident: defined["RESIDENT"] * defined["BLOCK"]}, err
 }
 
 func (k *Kernel) code(variant int, api driver.API) (string, error) {

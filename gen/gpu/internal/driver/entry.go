@@ -5,6 +5,8 @@ type Program struct {
 	Text string
 	// Specific says that it uses what only this very architecture has. The text settles that.
 	Specific bool
+	// Resident threads, if not 0, are to fit the registers of a multiprocessor. The text settles that too.
+	Resident int64
 	// The rest is for hand-written code, whose entry takes plain pointers.
 	Options []string
 	Entry   string   // on CUDA, a C++ expression

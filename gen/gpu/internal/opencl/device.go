@@ -18,7 +18,7 @@ type device struct {
 
 func (h *hardware) open() (driver.Device, error) {
 	defer handlers.Restore()
-	d := &device{hardware: h, asGPU: os.Getenv("KERNGEN_OPENCL_AS_GPU") == "1"}
+	d := &device{hardware: h, asGPU: h.kind == driver.CPU && os.Getenv("KERNGEN_OPENCL_AS_GPU") == "1"}
 	d.transfers.Create = func() (uintptr, error) { return create(clCreateCommandQueue, d.context, d.id, 0) }
 	d.transfers.Destroy = func(queue uintptr) error { return call(clReleaseCommandQueue, queue) }
 	properties := [...]uintptr{contextPlatform, h.platform, 0}
@@ -37,7 +37,9 @@ func (h *hardware) open() (driver.Device, error) {
 
 func (d *device) Traits() driver.Traits {
 	traits := d.traits
-	traits.CPU = d.kind == driver.CPU && !d.asGPU
+	if traits.CPU = d.kind == driver.CPU && !d.asGPU; d.asGPU {
+		traits.Toolchain += unoptimised
+	}
 	return traits
 }
 

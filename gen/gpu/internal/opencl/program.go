@@ -69,8 +69,17 @@ func (d *device) Load(source driver.Program, binary []byte) (driver.Module, erro
 	return p, nil
 }
 
+// unoptimised is for a CPU that only tests the plans of GPUs, which would take it three times as long to optimise.
+const unoptimised = " -cl-opt-disable"
+
 func (d *device) optionsFor(source driver.Program) string {
-	if !source.HandWritten() {
+	switch {
+	case d.nvidia && source.Resident > 0: // its OpenCL has no launch bounds
+		const registers, unit, most = 1 << 16, 8, 255
+		return fmt.Sprint(d.options, " -cl-nv-maxrregcount=", min(registers/source.Resident/unit*unit, most))
+	case !source.HandWritten() && d.asGPU:
+		return d.options + unoptimised
+	case !source.HandWritten():
 		return d.options
 	}
 	options, own := d.options, strings.Join(source.Options, " ")

@@ -13,6 +13,8 @@ import (
 
 func isOffsets(arg spec.Arg) bool { return arg.Offsets }
 
+func isTable(arg spec.Arg) bool { return arg.Mode == spec.Lookup && !arg.Offsets }
+
 // isOutput is true of the arguments that order moves.
 func isOutput(arg spec.Arg) bool { return kit.HasOwnArray(arg) && arg.Writes() }
 

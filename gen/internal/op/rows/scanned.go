@@ -43,8 +43,12 @@ func planScanned(r planner, needs stages) {
 		s.record = keyBytes + kit.RegisterBytes
 		s.unroll = min(scanTuning.sortUnroll, r.held|1, s.mostRecords())
 	}
-	threads := scanTuning.block
-	if s.Offsets != nil && s.record == 0 && len(kit.SlotsOf(s.Kernel, kit.HasOwnArray)) == 1 { // so little moves that barriers count
+	threads, resident := scanTuning.block, scanTuning.residentThreads
+	switch {
+	case s.Offsets == nil || s.record > 0:
+	case slices.ContainsFunc(s.Kernel.Args, isTable): // a thread waits for one lookup after another
+		resident, s.unroll = scanTuning.leanThreads, min(scanTuning.gatherUnroll, s.unroll)
+	case kit.CountOf(s.Kernel, kit.HasOwnArray) == 1: // so little moves that barriers count
 		threads, s.unroll = scanTuning.scanBlock, min(scanTuning.loneUnroll, r.held|1)
 	}
 	var states, arrays int64
@@ -77,7 +81,7 @@ func planScanned(r planner, needs stages) {
 	}
 	if p := s.start(s.partsTemplate()); p != nil {
 		block, unroll := s.defineTile(p, threads, s.unroll)
-		s.boundRegisters(p, block, scanTuning.residentThreads)
+		s.boundRegisters(p, block, resident)
 		s.defineRecords(p, block, unroll)
 		s.addParts(p, block, block.Mul(unroll))
 	}

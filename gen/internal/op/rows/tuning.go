@@ -39,7 +39,8 @@ var tuning = struct {
 var scanTuning = struct {
 	block, scanBlock, sortBlock, streamBlock int64 // the usual, and the least for tiles of one width, and a selection's
 	unroll, sortUnroll, cpuUnroll            int64 // the most elements of a tile for each thread
-	loneUnroll, alignedUnroll                int64 // the same for one ragged array, and the least that leaves room to align a tile
+	loneUnroll, gatherUnroll                 int64 // the same for ragged rows with one array, and with lookups
+	alignedUnroll                            int64 // the least that leaves room to align a tile
 	recordBytes                              int64 // the registers in which a thread sorts
 	stateBytes                               int64 // with more, a warp's tile would not fit every device
 	// Where an element takes up to residentBytes of shared memory, the compiler leaves registers for so many
@@ -60,7 +61,7 @@ var scanTuning = struct {
 	varyingKept                 int64 // stands for a length that is an argument
 }{
 	block: 256, scanBlock: 128, sortBlock: 64, streamBlock: 128, unroll: 15, sortUnroll: 17, cpuUnroll: 2047,
-	loneUnroll: 19, alignedUnroll: 5, recordBytes: 152, stateBytes: 300,
+	loneUnroll: 27, gatherUnroll: 11, alignedUnroll: 5, recordBytes: 152, stateBytes: 300,
 	residentBytes: 13, residentThreads: 768, residentBlocks: 24, leanRecords: 5, leanThreads: 1024,
 	slackShare: 8, parts: 1024, cpuParts: 256, accurateSpan: 1 << 20, blocksPerUnit: 8, listedPerUnit: 16,
 	streamsAbove: 256, streamedShare: 8, roomShare: 4, leastRoom: 256, spanShare: 64, varyingKept: 256,
