@@ -9,7 +9,6 @@ import (
 	"math/bits"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -101,7 +100,7 @@ func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *la
 			if preamble = selector + preamble; i == 0 && defaultPlan.FindStringSubmatch(k.CUDA)[1] == fmt.Sprint(index) {
 				preamble = ""
 			}
-			specific := slices.ContainsFunc(v.Plans[index].Passes, func(p launch.Pass) bool { return p.Maps != nil })
+			specific := strings.HasPrefix(v.Plans[index].When, "$tensorCores >= 2")
 			if _, err := c.Compile(driver.Program{Text: preamble + k.CUDA, Options: options, Specific: specific}, target); err != nil {
 				t.Errorf("%s%v", preamble, err)
 			}

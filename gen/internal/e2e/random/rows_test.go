@@ -27,13 +27,12 @@ type rowShape struct {
 // addRows picks the extents, as sizes or as arguments, and perhaps an order.
 func (k *kernel) addRows(r *rand.Rand) {
 	varying := k.op.name != selection && r.IntN(3) == 0
-	extent := func(name string, value int) string {
+	extent := func(name string, value int) {
 		if varying {
 			k.extents = append(k.extents, extent{name, value})
 		} else {
 			k.op.keys += fmt.Sprintf("\n  %s: %d", name, value)
 		}
-		return name
 	}
 	if k.op.name == ragged {
 		k.offsets = pick(r, "int32", "int64")
