@@ -4,11 +4,13 @@ package nvrtc_test
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"maps"
 	"math/bits"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -24,6 +26,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
+var everyPlan = flag.Bool("every", false, "compile every plan for every variant, and optimise it")
+
 func hopperCompiler(t *testing.T) (*nvrtc.Compiler, nvrtc.Target) {
 	t.Helper()
 	c, err := nvrtc.Find(0)
@@ -33,17 +37,16 @@ func hopperCompiler(t *testing.T) (*nvrtc.Compiler, nvrtc.Target) {
 	return c, target
 }
 
-// Without a GPU nothing runs the CUDA sources, so each is at least compiled: as
-// it stands, and for every other variant and plan that CUDA may choose.
+// Without a GPU nothing runs the CUDA sources, so each is at least compiled: as it stands, and
+// for every plan that CUDA may choose. Variants that have the same passes share their plans out.
 func TestGeneratedSourcesCompile(t *testing.T) {
 	c, target := hopperCompiler(t)
 	target.PTX = false
 	unoptimised := []string{"--Ofast-compile=max"}
-	if _, err := c.Compile(driver.Program{Text: "\n", Options: unoptimised}, target); err != nil { // before NVRTC 12.9
+	if _, err := c.Compile(driver.Program{Text: "\n", Options: unoptimised}, target); err != nil || *everyPlan { // err before NVRTC 12.9
 		unoptimised = nil
 	}
-	// The optimiser takes most of the time, so it gets only the first variants of the library.
-	for folder, optimised := range map[string]int{"../../../../specs": 1, "../../../internal/e2e/testdata/suite": 0} {
+	for _, folder := range []string{"../../../../specs", "../../../internal/e2e/testdata/suite"} {
 		paths, err := filepath.Glob(folder + "/*.yaml")
 		if err != nil || len(paths) == 0 {
 			t.Fatalf("no specs in %s: %v", folder, err)
@@ -56,7 +59,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 					t.Parallel()
 					k, err := measure.WithSources(planned)
 					gputest.Must(t, err)
-					compileEachPlan(t, c, target, k, optimised, unoptimised)
+					compileEachPlan(t, c, target, k, unoptimised)
 				})
 			}
 		}
@@ -82,7 +85,20 @@ func TestUnlikelyItemsAreNotUnrolled(t *testing.T) {
 
 var defaultPlan = regexp.MustCompile(`#\s*define KG_PLAN (\d+)`)
 
-func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *launch.Kernel, optimised int, unoptimised []string) {
+func entriesOf(v launch.Variant) (entries string) {
+	for _, plan := range v.Plans {
+		for _, pass := range plan.Passes {
+			entries += pass.Entry + " "
+		}
+	}
+	return entries
+}
+
+func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *launch.Kernel, options []string) {
+	groups := map[string][]int{}
+	for i, v := range k.Variants {
+		groups[entriesOf(v)] = append(groups[entriesOf(v)], i)
+	}
 	for i, v := range k.Variants {
 		selector := fmt.Sprintf("#define KG_VARIANT %d\n", i)
 		if v.Type != "float32" && strings.Contains(k.CUDA, "kg_add_global_f64") {
@@ -92,11 +108,12 @@ func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *la
 		if len(preambles) == 0 {
 			t.Errorf("variant %d has no plan for CUDA", i)
 		}
-		options := unoptimised
-		if i < optimised {
-			options = nil
-		}
-		for index, preamble := range preambles {
+		indexes, alike := slices.Sorted(maps.Keys(preambles)), groups[entriesOf(v)]
+		for turn, index := range indexes {
+			preamble, share := preambles[index], min(len(alike), len(indexes))
+			if turn%share != slices.Index(alike, i)%share && !*everyPlan {
+				continue
+			}
 			if preamble = selector + preamble; i == 0 && defaultPlan.FindStringSubmatch(k.CUDA)[1] == fmt.Sprint(index) {
 				preamble = ""
 			}

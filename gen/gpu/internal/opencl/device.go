@@ -38,7 +38,7 @@ func (h *hardware) open() (driver.Device, error) {
 func (d *device) Traits() driver.Traits {
 	traits := d.traits
 	if traits.CPU = d.kind == driver.CPU && !d.asGPU; d.asGPU {
-		traits.Toolchain += unoptimised
+		traits.Toolchain += "as GPU"
 	}
 	return traits
 }

@@ -41,6 +41,9 @@ func (d *device) Compile(source driver.Program) (driver.Module, error) {
 }
 
 func (d *device) compile(source driver.Program) (*program, error) {
+	if d.asGPU && !source.HandWritten() { // unrolling would double the time that tests spend compiling
+		source.Text = strings.Replace(source.Text, `_Pragma("unroll")`, `_Pragma("unroll 1")`, 1)
+	}
 	text := dynlib.CString(source.Text)
 	handle, err := create(clCreateProgramWithSource, d.context, 1, uintptr(unsafe.Pointer(&text)), 0)
 	if err != nil {
@@ -69,16 +72,11 @@ func (d *device) Load(source driver.Program, binary []byte) (driver.Module, erro
 	return p, nil
 }
 
-// unoptimised is for a CPU that only tests the plans of GPUs, which would take it three times as long to optimise.
-const unoptimised = " -cl-opt-disable"
-
 func (d *device) optionsFor(source driver.Program) string {
 	switch {
 	case d.nvidia && source.Resident > 0: // its OpenCL has no launch bounds
 		const registers, unit, most = 1 << 16, 8, 255
 		return fmt.Sprint(d.options, " -cl-nv-maxrregcount=", min(registers/source.Resident/unit*unit, most))
-	case !source.HandWritten() && d.asGPU:
-		return d.options + unoptimised
 	case !source.HandWritten():
 		return d.options
 	}
