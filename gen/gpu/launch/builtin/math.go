@@ -4,24 +4,21 @@ import "math"
 
 // These stand in for the functions of package math that can be far off.
 
-// FMA32 returns x*y + z with one rounding.
+// FMA32 returns x*y + z with one rounding. It is just short enough to be inlined.
 func FMA32(x, y, z float32) float32 {
-	product, addend := float64(x)*float64(y), float64(z) // both exact
-	sum := product + addend
-	// Rounding to float64 first could make a tie of what is none. Only a sum that ends in zeros is one.
-	if math.Float64bits(sum)<<36 == 0 {
-		return breakTie(product, addend)
+	product := float64(x) * float64(y) // exact
+	sum := product + float64(z)
+	// It has the sign of what the sum gained as it was rounded.
+	gain := sum - product - float64(z) + (sum - float64(z) - product)
+	// Rounding to float64 may make a tie of what is none, if the sum ends in zeros and has gained. One test serves for
+	// both, since each alone would often be mispredicted.
+	if math.Float64bits(sum)<<36 < math.Float64bits(gain)<<1>>28 {
+		if gain*sum > 0 {
+			return float32(sum * (1 - 0x1p-40))
+		}
+		sum *= 1 + 0x1p-40
 	}
 	return float32(sum)
-}
-
-// breakTie gives an inexact sum an odd last bit, which keeps it on its side of a tie.
-func breakTie(a, b float64) float32 {
-	sum := exactSum(a, b)
-	if sum.lo < 0 || sum.lo > 0 {
-		return float32(math.Nextafter(sum.hi, math.Copysign(math.Inf(1), sum.lo)))
-	}
-	return float32(sum.hi)
 }
 
 // Exp is math.Exp, which on amd64 overflows early.
