@@ -35,6 +35,7 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if KG_PLAN == 1
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef unsigned char u8;
 #endif
 
@@ -50,11 +51,13 @@ typedef float T;
 typedef double T;
 #endif
 
+#if KG_VARIANT == 0 || KG_VARIANT == 2
 // The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
 #ifdef KG_SM
 #define KG_RESIDENT_BLOCK
 #else
 #define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
 #endif
 
 #define kg_pinned(p) (p)
@@ -234,7 +237,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if KG_VARIANT != 1 && KG_PLAN == 0
+#if (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 0
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 __kernel KG_RESIDENT_BLOCK void argsort_rows_tiles(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items) {
@@ -292,7 +295,7 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_tiles(__global char *x_buf_base, i6
         places_first[u * BLOCK] = places_own[u];
     }
 }
-#elif KG_VARIANT != 1 && KG_PLAN == 1
+#elif (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 __kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
@@ -352,9 +355,7 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i6
         }
     }
 }
-#endif
 
-#if KG_PLAN == 1
 __kernel KG_RESIDENT_BLOCK void argsort_rows_merge(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
         i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base, i64 scratch_offset) {
@@ -382,6 +383,9 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_merge(__global char *x_buf_base, i6
             const i64 aCount = KG_MIN(width - left, longest), bCount = KG_MAX(KG_MIN(width - left - run, longest), 0);
             const i64 total = KG_MIN(aCount + bCount, width), done = KG_MIN(from - left, total);
             const int count = KG_MIN(total - done, TILE);
+#if KG_WARPS
+            if (count == 0) continue;
+#endif
             __global const kg_record *a = runs + merges % 2 * pitch + start + left, *b = a + KG_MIN(run, width - left);
             for (int edge = thread; edge < 2; edge += BLOCK) {
                 const i64 skipped = done + edge * count;
@@ -447,8 +451,9 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_gather(__global char *x_buf_base, i
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 0
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
-__kernel KG_RESIDENT_BLOCK void argsort_rows_tiles(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items) {
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_tiles(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -503,13 +508,12 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_tiles(__global char *x_buf_base, i6
         places_first[u * BLOCK] = places_own[u];
     }
 }
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN == 1
+#elif KG_VARIANT == 1 && KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
-__kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i64 x_buf_offset,
-        __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
-        i64 span, i64 parts, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_stage(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
+        i64 scratch_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -553,6 +557,226 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i6
                 i64 places_one;
                 T y_new = 0;
                 T places_new = 0;
+                item_fn(x_one, &y_new, &places_new, coord1);
+                y_one = y_new;
+                places_one = places_new;
+                y_staged[item] = y_one;
+                places_staged[item] = places_one;
+            }
+            kg_sort_records(records, count);
+            for (int at = thread; at < KG_MIN(count, width); at += BLOCK) runs[first + at] = records[at];
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        }
+    }
+}
+#endif
+
+#if (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_merge(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    spare += 2 * pitch * sizeof(kg_record);
+    spare += pitch * sizeof(T);
+    spare += pitch * sizeof(i64);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    __local kg_record records[ROOM + 1];
+    __local i64 edges[2];
+    const i64 run = (i64)TILE << merges;
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        KG_NO_UNROLL for (i64 from = begin; from < (run < width ? end : 0); from += TILE) {
+            const i64 pair = from / TILE >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, width);
+            const i64 aCount = KG_MIN(width - left, longest), bCount = KG_MAX(KG_MIN(width - left - run, longest), 0);
+            const i64 total = KG_MIN(aCount + bCount, width), done = KG_MIN(from - left, total);
+            const int count = KG_MIN(total - done, TILE);
+#if KG_WARPS
+            if (count == 0) continue;
+#endif
+            __global const kg_record *a = runs + merges % 2 * pitch + start + left, *b = a + KG_MIN(run, width - left);
+            for (int edge = thread; edge < 2; edge += BLOCK) {
+                const i64 skipped = done + edge * count;
+                i64 taken = KG_MAX(skipped - bCount, 0);
+                for (i64 most = KG_MIN(skipped, aCount); taken < most;) {
+                    const i64 middle = (taken + most) >> 1;
+                    if (kg_precedes(a[middle], b[skipped - 1 - middle])) taken = middle + 1;
+                    else most = middle;
+                }
+                edges[edge] = taken;
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            const int firsts = edges[1] - edges[0];
+            a += edges[0], b += done - edges[0];
+            #pragma unroll 4
+            for (int at = thread; at < count; at += BLOCK) records[at] = at < firsts ? a[at] : b[at - firsts];
+            const int padded = kg_pad_records(records, count), skipped = thread * EACH;
+            kg_record own[EACH];
+            if (skipped < padded) kg_merge_runs(records, firsts, padded - firsts, skipped, own, count);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_EACH for (int u = 0; u < EACH; u++) {
+                if (skipped + u < count) records[skipped + u] = own[u];
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            for (int at = thread; at < count; at += BLOCK)
+                    runs[(merges + 1) % 2 * pitch + start + from + at] = records[at];
+        }
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_gather(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    spare += 2 * pitch * sizeof(kg_record);
+    __global T *y_staged = (__global T *)spare;
+    spare += pitch * sizeof(T);
+    __global i64 *places_staged = (__global i64 *)spare;
+    spare += pitch * sizeof(i64);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        int passes = 0;
+        while ((i64)TILE << passes < width) passes++;
+        #pragma unroll 4
+        for (i64 place = begin + thread; place < KG_MIN(end, width); place += BLOCK) {
+            const i64 origin = start + runs[passes % 2 * pitch + start + place].at[0];
+            y_buf[start + place] = y_staged[origin];
+            places_buf[start + place] = places_staged[origin];
+        }
+    }
+}
+#elif KG_VARIANT == 3 && KG_PLAN == 0
+// A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_tiles(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
+    const int thread = get_local_id(0);
+    const i64 top = (i64)get_group_id(0) * ROWS, first = top * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
+    __global const T *x_first = kg_pinned(x_buf + first + thread);
+    T x_own[UNROLL];
+    __global T *y_first = kg_pinned(y_buf + first + thread);
+    T y_own[UNROLL];
+    __global i64 *places_first = kg_pinned(places_buf + first + thread);
+    i64 places_own[UNROLL];
+    int left = count - thread;
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+    }
+    __local kg_record records[ROOM + 1];
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int owner = (u32)at / (u32)WIDTH;
+        const order_t key = key_fn(x_own[u]);
+        kg_record record;
+        KG_UNROLL for (int i = 0; i < WORDS; i++) {
+            record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
+        }
+        records[at] = record;
+    }
+    const int found = count;
+    kg_sort_records(records, found);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (at >= found) continue;
+        const int origin = records[at].at[0] & 0xffff;
+        const int owner = (u32)origin / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        const i64 column = origin - begin, coord1 = column;
+        x_own[u] = (x_buf + first)[origin];
+        T y_new = 0;
+        i64 places_new = 0;
+        item_fn(x_own[u], &y_new, &places_new, coord1);
+        y_own[u] = y_new;
+        places_own[u] = places_new;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (at >= found) continue;
+        y_first[u * BLOCK] = y_own[u];
+        places_first[u * BLOCK] = places_own[u];
+    }
+}
+#endif
+
+#if KG_VARIANT == 3 && KG_PLAN == 1
+// A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_stage(__global char *x_buf_base,
+        i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    spare += 2 * pitch * sizeof(kg_record);
+    __global T *y_staged = (__global T *)spare;
+    spare += pitch * sizeof(T);
+    __global i64 *places_staged = (__global i64 *)spare;
+    spare += pitch * sizeof(i64);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    __local kg_record records[ROOM + 1];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 column = from + at, coord1 = column, item = first + at;
+                const order_t key = key_fn(x_own[u]);
+                kg_record record;
+                record.at[0] = column;
+                KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                records[at] = record;
+                T x_one = x_own[u];
+                T y_one;
+                i64 places_one;
+                T y_new = 0;
+                i64 places_new = 0;
                 item_fn(x_one, &y_new, &places_new, coord1);
                 y_one = y_new;
                 places_one = places_new;

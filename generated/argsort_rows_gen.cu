@@ -227,7 +227,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if KG_VARIANT != 1 && KG_PLAN == 0
+#if (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 0
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_rows_tiles(const T *x_buf, T *y_buf, i64 *places_buf, i64 items) {
@@ -280,7 +280,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         places_first[u * BLOCK] = places_own[u];
     }
 }
-#elif KG_VARIANT != 1 && KG_PLAN == 1
+#elif (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_rows_stage(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
@@ -336,9 +336,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#endif
 
-#if KG_PLAN == 1
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) argsort_rows_merge(const T *x_buf, T *y_buf,
         i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -423,7 +421,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 0
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+extern "C" __global__ void __launch_bounds__(BLOCK)
         argsort_rows_tiles(const T *x_buf, T *y_buf, i64 *places_buf, i64 items) {
     const int thread = threadIdx.x;
     const i64 top = (i64)blockIdx.x * ROWS, first = top * WIDTH;
@@ -474,11 +472,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         places_first[u * BLOCK] = places_own[u];
     }
 }
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN == 1
+#elif KG_VARIANT == 1 && KG_PLAN == 1
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+extern "C" __global__ void __launch_bounds__(BLOCK)
         argsort_rows_stage(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -520,6 +516,202 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                 i64 places_one;
                 T y_new = 0;
                 T places_new = 0;
+                item_fn(x_one, &y_new, &places_new, coord1);
+                y_one = y_new;
+                places_one = places_new;
+                y_staged[item] = y_one;
+                places_staged[item] = places_one;
+            }
+            kg_sort_records(records, count);
+            for (int at = thread; at < KG_MIN(count, width); at += BLOCK) runs[first + at] = records[at];
+            __syncthreads();
+        }
+    }
+}
+#endif
+
+#if (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
+extern "C" __global__ void __launch_bounds__(BLOCK) argsort_rows_merge(const T *x_buf, T *y_buf, i64 *places_buf,
+        i64 items, i64 span, i64 parts, i64 pitch, i64 merges, u8 *scratch) {
+    const int thread = threadIdx.x;
+    u8 *spare = scratch;
+    kg_record *runs = (kg_record *)spare;
+    spare += 2 * pitch * sizeof(kg_record);
+    spare += pitch * sizeof(T);
+    spare += pitch * sizeof(i64);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    __shared__ kg_record records[ROOM + 1];
+    __shared__ i64 edges[2];
+    const i64 run = (i64)TILE << merges;
+    KG_NO_UNROLL for (i64 turn = (i64)blockIdx.x * teams; turn < jobs; turn += (i64)gridDim.x * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        KG_NO_UNROLL for (i64 from = begin; from < (run < width ? end : 0); from += TILE) {
+            const i64 pair = from / TILE >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, width);
+            const i64 aCount = KG_MIN(width - left, longest), bCount = KG_MAX(KG_MIN(width - left - run, longest), 0);
+            const i64 total = KG_MIN(aCount + bCount, width), done = KG_MIN(from - left, total);
+            const int count = KG_MIN(total - done, TILE);
+            if (count == 0) continue;
+            const kg_record *a = runs + merges % 2 * pitch + start + left, *b = a + KG_MIN(run, width - left);
+            for (int edge = thread; edge < 2; edge += BLOCK) {
+                const i64 skipped = done + edge * count;
+                i64 taken = KG_MAX(skipped - bCount, 0);
+                for (i64 most = KG_MIN(skipped, aCount); taken < most;) {
+                    const i64 middle = (taken + most) >> 1;
+                    if (kg_precedes(a[middle], b[skipped - 1 - middle])) taken = middle + 1;
+                    else most = middle;
+                }
+                edges[edge] = taken;
+            }
+            __syncthreads();
+            const int firsts = edges[1] - edges[0];
+            a += edges[0], b += done - edges[0];
+            #pragma unroll 4
+            for (int at = thread; at < count; at += BLOCK) records[at] = at < firsts ? a[at] : b[at - firsts];
+            const int padded = kg_pad_records(records, count), skipped = thread * EACH;
+            kg_record own[EACH];
+            if (skipped < padded) kg_merge_runs(records, firsts, padded - firsts, skipped, own, count);
+            __syncthreads();
+            KG_EACH for (int u = 0; u < EACH; u++) {
+                if (skipped + u < count) records[skipped + u] = own[u];
+            }
+            __syncthreads();
+            for (int at = thread; at < count; at += BLOCK)
+                    runs[(merges + 1) % 2 * pitch + start + from + at] = records[at];
+        }
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK)
+        argsort_rows_gather(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    u8 *spare = scratch;
+    kg_record *runs = (kg_record *)spare;
+    spare += 2 * pitch * sizeof(kg_record);
+    T *y_staged = (T *)spare;
+    spare += pitch * sizeof(T);
+    i64 *places_staged = (i64 *)spare;
+    spare += pitch * sizeof(i64);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    KG_NO_UNROLL for (i64 turn = (i64)blockIdx.x * teams; turn < jobs; turn += (i64)gridDim.x * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        int passes = 0;
+        while ((i64)TILE << passes < width) passes++;
+        #pragma unroll 4
+        for (i64 place = begin + thread; place < KG_MIN(end, width); place += BLOCK) {
+            const i64 origin = start + runs[passes % 2 * pitch + start + place].at[0];
+            y_buf[start + place] = y_staged[origin];
+            places_buf[start + place] = places_staged[origin];
+        }
+    }
+}
+#elif KG_VARIANT == 3 && KG_PLAN == 0
+// A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK)
+        argsort_rows_tiles(const T *x_buf, T *y_buf, i64 *places_buf, i64 items) {
+    const int thread = threadIdx.x;
+    const i64 top = (i64)blockIdx.x * ROWS, first = top * WIDTH;
+    const int rows = KG_MIN(items - top, ROWS), count = rows * WIDTH, skipped = 0;
+    const T *x_first = kg_pinned(x_buf + first + thread);
+    T x_own[UNROLL];
+    T *y_first = kg_pinned(y_buf + first + thread);
+    T y_own[UNROLL];
+    i64 *places_first = kg_pinned(places_buf + first + thread);
+    i64 places_own[UNROLL];
+    int left = count - thread;
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+    }
+    __shared__ kg_record records[ROOM + 1];
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+        const int owner = (u32)at / (u32)WIDTH;
+        const order_t key = key_fn(x_own[u]);
+        kg_record record;
+        KG_UNROLL for (int i = 0; i < WORDS; i++) {
+            record.at[i] = (i < WORDS - 1 ? key.at[i] : owner) << 16 | (i > 0 ? key.at[i - 1] >> 16 : at);
+        }
+        records[at] = record;
+    }
+    const int found = count;
+    kg_sort_records(records, found);
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (at >= found) continue;
+        const int origin = records[at].at[0] & 0xffff;
+        const int owner = (u32)origin / (u32)WIDTH;
+        const int begin = owner * (int)WIDTH;
+        const i64 column = origin - begin, coord1 = column;
+        x_own[u] = (x_buf + first)[origin];
+        T y_new = 0;
+        i64 places_new = 0;
+        item_fn(x_own[u], &y_new, &places_new, coord1);
+        y_own[u] = y_new;
+        places_own[u] = places_new;
+    }
+    __syncthreads();
+    KG_EACH for (int u = 0; u < UNROLL; u++) {
+        const int at = u * BLOCK + thread;
+        if (at >= found) continue;
+        y_first[u * BLOCK] = y_own[u];
+        places_first[u * BLOCK] = places_own[u];
+    }
+}
+#endif
+
+#if KG_VARIANT == 3 && KG_PLAN == 1
+// A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
+extern "C" __global__ void __launch_bounds__(BLOCK)
+        argsort_rows_stage(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    u8 *spare = scratch;
+    kg_record *runs = (kg_record *)spare;
+    spare += 2 * pitch * sizeof(kg_record);
+    T *y_staged = (T *)spare;
+    spare += pitch * sizeof(T);
+    i64 *places_staged = (i64 *)spare;
+    spare += pitch * sizeof(i64);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    __shared__ kg_record records[ROOM + 1];
+    KG_NO_UNROLL for (i64 turn = (i64)blockIdx.x * teams; turn < jobs; turn += (i64)gridDim.x * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 column = from + at, coord1 = column, item = first + at;
+                const order_t key = key_fn(x_own[u]);
+                kg_record record;
+                record.at[0] = column;
+                KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                records[at] = record;
+                T x_one = x_own[u];
+                T y_one;
+                i64 places_one;
+                T y_new = 0;
+                i64 places_new = 0;
                 item_fn(x_one, &y_new, &places_new, coord1);
                 y_one = y_new;
                 places_one = places_new;

@@ -332,7 +332,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_t
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
-    if (rows == 0) return;
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);
@@ -564,7 +564,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_tiles(const
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
-    if (rows == 0) return;
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     T *y_first = kg_pinned(y_buf + first + thread);

@@ -34,9 +34,9 @@ typedef unsigned long u64;
 typedef unsigned char u8;
 #define KG_UNROLL _Pragma("unroll")
 #define KG_MARK_WORDS ((UNROLL + 3) / 4)
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
@@ -452,6 +452,9 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_tiles(__global const char *restric
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
+#if KG_WARPS
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
+#endif
     __global const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     int left = count - thread;
@@ -669,6 +672,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
+#if KG_WARPS
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
+#endif
     __global const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     int left = count - thread;

@@ -332,7 +332,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_tile
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
-    if (rows == 0) return;
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     int left = count - thread;
@@ -533,7 +533,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_tiles(const i3
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
-    if (rows == 0) return;
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
     const T *x_first = kg_pinned(x_buf + first + thread);
     T x_own[UNROLL];
     int left = count - thread;

@@ -17,7 +17,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 256
-#define RESIDENT 4
+#define RESIDENT 2
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 17

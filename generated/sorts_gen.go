@@ -214,7 +214,7 @@ var kgSort = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 8", "UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 8)), 1)",
 			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
@@ -261,7 +261,7 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{2, 3, 5},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 8", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -332,7 +332,7 @@ var kgSort = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 8", "UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 4)), 1)",
 			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
@@ -363,7 +363,7 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{0, 1, 4},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 4", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -570,7 +570,7 @@ var kgSortByKey = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 8", "UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 12)), 1)",
 			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
@@ -617,7 +617,7 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{2, 3, 5},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 8", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -688,7 +688,7 @@ var kgSortByKey = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 8", "UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 8)), 1)",
 			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
@@ -719,7 +719,7 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{0, 1, 4},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 4", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -966,7 +966,7 @@ var kgArgsort = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 8", "UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 16)), 1)",
 			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
@@ -1013,7 +1013,7 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{2, 3, 5},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 8", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1084,7 +1084,7 @@ var kgArgsort = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 8", "UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 12)), 1)",
 			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items",
@@ -1115,7 +1115,7 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{0, 1, 4},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 4", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1476,7 +1476,7 @@ var kgTopK = launch.Kernel{
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)",
 		Constants: []string{"K = K", "BLOCK = min(min(512, $maxBlock), 256)",
-			"RESIDENT = max(1024 / max($BLOCK, 256), 1)", "DIGITS = 16", "PLACE = 8",
+			"RESIDENT = max(512 / max($BLOCK, 256), 1)", "DIGITS = 16", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL",
 			"WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K",
@@ -1638,7 +1638,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "$items <= 1099511627776 && K <= 1073741824",
-		Constants: []string{"K = K", "BLOCK = 1", "RESIDENT = 4", "DIGITS = 16", "PLACE = 8", "WORDS = 4",
+		Constants: []string{"K = K", "BLOCK = 1", "RESIDENT = 2", "DIGITS = 16", "PLACE = 8", "WORDS = 4",
 			"IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
@@ -1935,7 +1935,7 @@ var kgTopK = launch.Kernel{
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)",
 		Constants: []string{"K = K", "BLOCK = min(min(512, $maxBlock), 256)",
-			"RESIDENT = max(1024 / max($BLOCK, 256), 1)", "DIGITS = 12", "PLACE = 8",
+			"RESIDENT = max(512 / max($BLOCK, 256), 1)", "DIGITS = 12", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL",
 			"WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K",
@@ -2057,7 +2057,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "$items <= 1099511627776 && K <= 1073741824",
-		Constants: []string{"K = K", "BLOCK = 1", "RESIDENT = 4", "DIGITS = 12", "PLACE = 8", "WORDS = 3",
+		Constants: []string{"K = K", "BLOCK = 1", "RESIDENT = 2", "DIGITS = 12", "PLACE = 8", "WORDS = 3",
 			"IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
@@ -2401,30 +2401,60 @@ var kgArgsortRows = launch.Kernel{
 		{Type: "float64", Sizes: []int{0}, Twin: kgArgsortRows_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
-		When: "N <= $BLOCK * $UNROLL",
+		Variants: []int{1, 3},
+		When:     "N <= $BLOCK * $UNROLL",
 		Constants: []string{"N = N", "WIDTH = N",
 			"BLOCK = where($cpu, 1, " +
-				"min(min(max(ceilpow2(ceildiv(N, {17; 11; 17; 11})), 64), $maxBlock), " +
-				"floorpow2(($maxShared - 512) / {158; 148; 158; 148})))",
-			"ROWS = $BLOCK * where($cpu, {1289; 871; 1289; 871}, {17; 11; 17; 11}) / N",
-			"UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = {2; 3; 2; 3}", "EACH = $UNROLL",
-			"ROOM = $BLOCK * $EACH"},
+				"min(min(max(ceilpow2(ceildiv(N, 11)), 64), $maxBlock), floorpow2(($maxShared - 512) / 148)))",
+			"ROWS = $BLOCK * where($cpu, 871, 11) / N", "UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 3", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
 		Passes: []launch.Pass{{Entry: "argsort_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
 			Args: []string{"$items"}}},
 	}, {
-		When: "N <= 4294967295",
+		Variants: []int{1, 3},
+		When:     "N <= 4294967295",
 		Constants: []string{"N = N", "WIDTH = N",
-			"BLOCK = where($cpu, 1, " +
-				"min(min(256, $maxBlock), floorpow2(($maxShared - 512) / {158; 148; 158; 148})))",
-			"UNROLL = where($cpu, {1289; 871; 1289; 871}, {17; 11; 17; 11})", "TILE = $BLOCK * $UNROLL",
-			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = {2; 3; 2; 3}", "EACH = $UNROLL",
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 148)))",
+			"UNROLL = where($cpu, 871, 11)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "EACH = $UNROLL",
 			"ROOM = $BLOCK * $EACH", "ALIGN = 1"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
 			"pitch = ceildiv($items * N, 16) * 16"},
-		Scratch: "$pitch * {28; 40; 28; 40}",
+		Scratch: "$pitch * 40",
+		Passes: []launch.Pass{
+			{Entry: "argsort_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$pitch"}},
+			{Entry: "argsort_rows_merge", Block: "$BLOCK",
+				Groups: "$items * $parts * (N > (($BLOCK * $UNROLL) << $round))",
+				Args:   []string{"$items", "$span", "$parts", "$pitch", "$round"}, Repeats: true},
+			{Entry: "argsort_rows_gather", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$pitch"}},
+		},
+	}, {
+		Variants: []int{0, 2},
+		When:     "N <= $BLOCK * $UNROLL",
+		Constants: []string{"N = N", "WIDTH = N",
+			"BLOCK = where($cpu, 1, " +
+				"min(min(max(ceilpow2(ceildiv(N, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 158)))",
+			"ROWS = $BLOCK * where($cpu, 1289, 17) / N", "UNROLL = ceildiv($ROWS * N, $BLOCK) / 2 * 2 + 1",
+			"TILE = $BLOCK * $UNROLL", "RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2",
+			"EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+		Passes: []launch.Pass{{Entry: "argsort_rows_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
+			Args: []string{"$items"}}},
+	}, {
+		Variants: []int{0, 2},
+		When:     "N <= 4294967295",
+		Constants: []string{"N = N", "WIDTH = N",
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 158)))",
+			"UNROLL = where($cpu, 1289, 17)", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "WORDS = 2", "EACH = $UNROLL", "ROOM = $BLOCK * $EACH",
+			"ALIGN = 1"},
+		Values: []string{"span = " +
+			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
+			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
+			"pitch = ceildiv($items * N, 16) * 16"},
+		Scratch: "$pitch * 28",
 		Passes: []launch.Pass{
 			{Entry: "argsort_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pitch"}},
@@ -2649,11 +2679,11 @@ var kgTopKRows = launch.Kernel{
 			Args: []string{"$items", "$span"}}},
 	}, {
 		When: "N > 256 && N >= K * 8 && N <= 4294967295 && K > 0 && K * 2 <= $ROOM && " +
-			"$ROOM * 8 + $BLOCK * $UNROLL * 5 + $BLOCK * 5 + 512 <= $maxShared",
+			"$ROOM * 8 + $BLOCK * $UNROLL + $BLOCK * 5 + 512 <= $maxShared",
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
 			"BLOCK = where($cpu, 1, " +
 				"min(min(max(ceilpow2(ceildiv(K * 2, 19)), min(128, max(ceilpow2(ceildiv(N, 15)), 32))), $maxBlock), " +
-				"floorpow2(($maxShared - 512) / 226)))",
+				"floorpow2(($maxShared - 512) / 158)))",
 			"UNROLL = where($cpu, {1289; 1289; 1111}, " +
 				"min(15, ceildiv(N, min(128, max(ceilpow2(ceildiv(N, 15)), 32))) / 2 * 2 + 1))",
 			"TILE = $BLOCK * $UNROLL", "WORDS = 2",

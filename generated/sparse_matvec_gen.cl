@@ -39,9 +39,9 @@ typedef float T;
 typedef unsigned char u8;
 #define KG_UNROLL _Pragma("unroll")
 #define KG_MARK_WORDS ((UNROLL + 3) / 4)
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
@@ -504,6 +504,9 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_tiles(__global const char *restric
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
+#if KG_WARPS
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
+#endif
     __global const i32 *columns_first = kg_pinned(columns_buf + first + thread);
     i32 columns_own[UNROLL];
     __global const T *values_first = kg_pinned(values_buf + first + thread);
@@ -742,6 +745,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
+#if KG_WARPS
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
+#endif
     __global const i32 *columns_first = kg_pinned(columns_buf + first + thread);
     i32 columns_own[UNROLL];
     __global const T *values_first = kg_pinned(values_buf + first + thread);

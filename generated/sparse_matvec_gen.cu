@@ -352,7 +352,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tile
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
-    if (rows == 0) return;
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
     const i32 *columns_first = kg_pinned(columns_buf + first + thread);
     i32 columns_own[UNROLL];
     const T *values_first = kg_pinned(values_buf + first + thread);
@@ -565,7 +565,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i3
     int rows = cut.rows, count = rows > 0 ? skipped + cut.count : 0;
     if (thread == 0) bad = rows < 0;
     if (thread == 0 && cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = blockIdx.x;
-    if (rows == 0) return;
+    if (rows == 0) return; // PoCL can miscompile a branch around barriers
     const i32 *columns_first = kg_pinned(columns_buf + first + thread);
     i32 columns_own[UNROLL];
     const T *values_first = kg_pinned(values_buf + first + thread);

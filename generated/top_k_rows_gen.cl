@@ -52,6 +52,10 @@ typedef unsigned char u8;
 typedef float stored_t;
 #endif
 
+#if KG_PLAN == 3
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#endif
+
 typedef struct __attribute__((aligned(WORDS % 2 ? 4 : 8))) { u32 at[WORDS]; } kg_record;
 
 KG_INLINE kg_record kg_last_record(void) {
@@ -718,6 +722,9 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_merge(__global char *x_buf_base, i64 
             const i64 aCount = KG_MIN(width - left, longest), bCount = KG_MAX(KG_MIN(width - left - run, longest), 0);
             const i64 total = KG_MIN(aCount + bCount, KEPT), done = KG_MIN(from - left, total);
             const int count = KG_MIN(total - done, TILE);
+#if KG_WARPS
+            if (count == 0) continue;
+#endif
             __global const kg_record *a = runs + merges % 2 * pitch + start + left, *b = a + KG_MIN(run, width - left);
             for (int edge = thread; edge < 2; edge += BLOCK) {
                 const i64 skipped = done + edge * count;

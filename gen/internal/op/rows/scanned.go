@@ -15,6 +15,7 @@ import (
 const (
 	markBytes  = 1   // for each element of a tile, to say whether a row starts there
 	ownerBytes = 2   // the same, to say which is its row
+	topBytes   = 4   // the same, for the top word of its key in a selection
 	loneBytes  = 5   // for each thread: the padding of its marks, and whether it has any
 	spareBytes = 512 // of shared memory, for small variables and padding
 	cutBytes   = 52  // a kg_cut, and its entry in the list of parts
@@ -28,6 +29,7 @@ type scanner struct {
 	stages
 	record                    int64            // its bytes, or 0 without order
 	elementBytes, threadBytes int64            // of shared memory
+	tops                      int64            // the part of elementBytes that takes no registers
 	align                     *formula.Formula // what stands for ALIGN
 	unroll, cpuUnroll         int64            // the most elements of a tile for each thread
 }
@@ -63,7 +65,7 @@ func planScanned(r planner, needs stages) {
 		s.elementBytes += ownerBytes
 	}
 	if s.Selects {
-		s.elementBytes += kit.RegisterBytes // the top word of a key
+		s.elementBytes, s.tops = s.elementBytes+topBytes, topBytes
 	}
 	const room = device.LeastShared - spareBytes
 	if states > scanTuning.stateBytes {
@@ -124,7 +126,7 @@ func (s scanner) defineBlock(p *plan.Plan, threads formula.Operand) *formula.For
 
 // boundRegisters keeps the compiler from giving a light body so many registers that few threads fit a multiprocessor.
 func (s scanner) boundRegisters(p *plan.Plan, block *formula.Formula, threads formula.Operand) {
-	if s.elementBytes <= scanTuning.residentBytes && s.Program.Cost() <= kit.HeavyBody {
+	if s.elementBytes-s.tops <= scanTuning.residentBytes && s.Program.Cost() <= kit.HeavyBody {
 		p.Const("RESIDENT", formula.Of(threads).Div(block).AtLeast(1).AtMost(scanTuning.residentBlocks))
 	}
 }
@@ -178,6 +180,7 @@ func (s scanner) planStreamed() {
 	s.Streams = true
 	var when []*formula.Formula
 	if s.Offsets == nil {
+		s.elementBytes, s.tops = s.elementBytes-s.tops, 0 // there are no tiles of whole rows
 		when = append(when, s.width.Gt(scanTuning.streamsAbove), s.width.Ge(s.Selected.Mul(scanTuning.streamedShare)))
 	}
 	p := s.start(s.partsTemplate(), when...)

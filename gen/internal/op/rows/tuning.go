@@ -62,7 +62,7 @@ var scanTuning = struct {
 }{
 	block: 256, scanBlock: 128, sortBlock: 64, streamBlock: 128, unroll: 15, sortUnroll: 17, cpuUnroll: 2047,
 	loneUnroll: 27, gatherUnroll: 11, alignedUnroll: 5, recordBytes: 152, stateBytes: 300,
-	residentBytes: 13, residentThreads: 768, residentBlocks: 24, leanRecords: 5, leanThreads: 1024,
+	residentBytes: 11, residentThreads: 768, residentBlocks: 24, leanRecords: 5, leanThreads: 1024,
 	slackShare: 8, parts: 1024, cpuParts: 256, accurateSpan: 1 << 20, blocksPerUnit: 8, listedPerUnit: 16,
 	streamsAbove: 256, streamedShare: 8, roomShare: 4, leastRoom: 256, spanShare: 64, varyingKept: 256,
 }
