@@ -8,14 +8,14 @@ import (
 
 // A Batch is a list of separate buffers, its pages, that one call of a kernel
 // works through. It keeps them from being garbage collected.
-type Batch[T Element] core.TypedBatch[T]
+type Batch[T any] core.TypedBatch[T]
 
 func (b *Batch[T]) batch() *core.Batch { return (*core.TypedBatch[T])(b).Batch() }
 
 // NewBatch returns a batch of buffers on q's device. They may differ in length,
 // be empty or be views. Making a batch takes time for each page, so keep it for
 // as long as the pages stay the same.
-func NewBatch[T Element](q Queue, pages ...*Buffer[T]) (*Batch[T], error) {
+func NewBatch[T any](q Queue, pages ...*Buffer[T]) (*Batch[T], error) {
 	defer runtime.KeepAlive(q)
 	views := make([]*core.View, len(pages))
 	for i, page := range pages {

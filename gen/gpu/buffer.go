@@ -2,13 +2,14 @@ package gpu
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
 )
 
-// Element is the types that a buffer can hold.
+// Element is the real numbers and booleans that specs have built in.
 type Element interface {
 	bool | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 |
 		Float16 | BFloat16 | float32 | float64
@@ -17,42 +18,49 @@ type Element interface {
 // A Buffer is an array on a device, or a view of part of one. The memory is
 // released by Free, by closing the device, or when the buffer and all its views
 // have been garbage collected.
-type Buffer[T Element] core.TypedView[T]
+//
+// T may be any type that holds only numbers and booleans, at any depth of arrays
+// and structs. Making a buffer of any other is [ErrArgument].
+type Buffer[T any] core.TypedView[T]
 
-func newBuffer[T Element](v core.View) *Buffer[T] { return (*Buffer[T])(core.Typed[T](v)) }
+func newBuffer[T any](v core.View) *Buffer[T] { return (*Buffer[T])(core.Typed[T](v)) }
+
+// makeBuffer is the one way to new memory, and so sees to it that no buffer holds a pointer.
+func makeBuffer[T any](call string, reserve func(width int) (core.View, error)) (*Buffer[T], error) {
+	if err := checkElement(reflect.TypeFor[T]()); err != nil {
+		return nil, during(call, err)
+	}
+	view, err := reserve(widthOf[T]())
+	if err != nil {
+		return nil, during(call, err)
+	}
+	return newBuffer[T](view), nil
+}
 
 func (b *Buffer[T]) view() *core.View { return (*core.TypedView[T])(b).View() }
 
 // Alloc returns a buffer of n zeros on q's device.
-func Alloc[T Element](q Queue, n int) (*Buffer[T], error) {
+func Alloc[T any](q Queue, n int) (*Buffer[T], error) {
 	defer runtime.KeepAlive(q)
-	view, err := core.QueueOf(q).Alloc(n, widthOf[T]())
-	if err != nil {
-		return nil, during("Alloc", err)
-	}
-	return newBuffer[T](view), nil
+	return makeBuffer[T]("Alloc", func(width int) (core.View, error) { return core.QueueOf(q).Alloc(n, width) })
 }
 
 // Upload returns a buffer on q's device with a copy of data, which the caller
 // may then change.
-func Upload[T Element](q Queue, data []T) (*Buffer[T], error) {
+func Upload[T any](q Queue, data []T) (*Buffer[T], error) {
 	defer runtime.KeepAlive(q)
-	view, err := core.QueueOf(q).Upload(bytesOf(data), widthOf[T]())
-	if err != nil {
-		return nil, during("Upload", err)
-	}
-	return newBuffer[T](view), nil
+	return makeBuffer[T]("Upload", func(width int) (core.View, error) { return core.QueueOf(q).Upload(bytesOf(data), width) })
 }
 
 // Fill enqueues setting every element of b to v.
-func Fill[T Element](q Queue, b *Buffer[T], v T) error {
+func Fill[T any](q Queue, b *Buffer[T], v T) error {
 	defer runtime.KeepAlive(q)
 	return during("Fill", core.QueueOf(q).Fill(b.view(), bytesOf([]T{v})))
 }
 
 // Copy enqueues copying src to dst. They must have one length, and be the very
 // same range or not overlap.
-func Copy[T Element](q Queue, dst, src *Buffer[T]) error {
+func Copy[T any](q Queue, dst, src *Buffer[T]) error {
 	defer runtime.KeepAlive(q)
 	return during("Copy", core.QueueOf(q).Copy(dst.view(), src.view()))
 }
@@ -94,11 +102,11 @@ func (b *Buffer[T]) Write(src []T) error { return during("Write", b.view().Write
 // Freeing it again does nothing; freeing a view is [ErrArgument].
 func (b *Buffer[T]) Free() error { return during("Free", b.view().Free()) }
 
-func widthOf[T Element]() int {
+func widthOf[T any]() int {
 	var element T
 	return int(unsafe.Sizeof(element))
 }
 
-func bytesOf[T Element](data []T) []byte {
+func bytesOf[T any](data []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*widthOf[T]())
 }

@@ -47,16 +47,13 @@ func (b *Buffer[T]) CUDAPointer() (uintptr, error) {
 // WrapCUDA returns a buffer over n elements that other code has allocated on q's
 // device. The memory stays that code's: Free waits for the buffer's work and
 // releases nothing. Memory that is part of another buffer, or not all mapped, is [ErrArgument].
+// The pointer must be a multiple of the largest power of two, up to 16, that divides the size of T.
 //
 // Each use of the buffer follows what CUDA's default streams, legacy or per-thread,
 // have been given by then, and what they are given later follows it.
-func WrapCUDA[T Element](q Queue, pointer uintptr, n int) (*Buffer[T], error) {
+func WrapCUDA[T any](q Queue, pointer uintptr, n int) (*Buffer[T], error) {
 	defer runtime.KeepAlive(q)
-	view, err := core.QueueOf(q).Wrap(pointer, n, widthOf[T]())
-	if err != nil {
-		return nil, during("WrapCUDA", err)
-	}
-	return newBuffer[T](view), nil
+	return makeBuffer[T]("WrapCUDA", func(width int) (core.View, error) { return core.QueueOf(q).Wrap(pointer, n, width) })
 }
 
 // SetStackLimit sets the bytes of stack that each CUDA thread has for recursion

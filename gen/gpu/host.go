@@ -11,7 +11,7 @@ import (
 // can copy to and from while the program goes on. On CUDA it is pinned, which
 // makes copies several times as fast as those of [Buffer.Read] and [Buffer.Write].
 // It is released as a [Buffer] is.
-type HostBuffer[T Element] struct{ buffer Buffer[T] }
+type HostBuffer[T any] struct{ buffer Buffer[T] }
 
 func (h *HostBuffer[T]) inner() *Buffer[T] {
 	if h == nil {
@@ -21,23 +21,23 @@ func (h *HostBuffer[T]) inner() *Buffer[T] {
 }
 
 // AllocHost returns a host buffer of n zeros for q's device. Pinning is slow, so reuse it.
-func AllocHost[T Element](q Queue, n int) (*HostBuffer[T], error) {
+func AllocHost[T any](q Queue, n int) (*HostBuffer[T], error) {
 	defer runtime.KeepAlive(q)
-	view, err := core.QueueOf(q).AllocHost(n, widthOf[T]())
+	b, err := makeBuffer[T]("AllocHost", func(width int) (core.View, error) { return core.QueueOf(q).AllocHost(n, width) })
 	if err != nil {
-		return nil, during("AllocHost", err)
+		return nil, err
 	}
-	return &HostBuffer[T]{*newBuffer[T](view)}, nil
+	return &HostBuffer[T]{*b}, nil
 }
 
 // CopyToDevice enqueues copying src to dst, which must have one length.
-func CopyToDevice[T Element](q Queue, dst *Buffer[T], src *HostBuffer[T]) error {
+func CopyToDevice[T any](q Queue, dst *Buffer[T], src *HostBuffer[T]) error {
 	defer runtime.KeepAlive(q)
 	return during("CopyToDevice", core.QueueOf(q).Copy(dst.view(), src.view()))
 }
 
 // CopyToHost enqueues copying src to dst, which must have one length.
-func CopyToHost[T Element](q Queue, dst *HostBuffer[T], src *Buffer[T]) error {
+func CopyToHost[T any](q Queue, dst *HostBuffer[T], src *Buffer[T]) error {
 	defer runtime.KeepAlive(q)
 	return during("CopyToHost", core.QueueOf(q).Copy(dst.view(), src.view()))
 }

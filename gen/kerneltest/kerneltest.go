@@ -103,7 +103,7 @@ func (s *Suite) marking() *launch.Kernel {
 	for _, name := range sample.MarkerArgs {
 		params = append(params, launch.Param{Name: name})
 	}
-	return &launch.Kernel{Name: k.Name, Spec: k.Spec, Lines: k.Lines, Sizes: k.Sizes, Params: params, Shape: k.Shape, Devices: k.Devices, Variants: variants}
+	return &launch.Kernel{Name: k.Name, Spec: k.Spec, Lines: k.Lines, Places: k.Places, Sizes: k.Sizes, Params: params, Shape: k.Shape, Devices: k.Devices, Variants: variants}
 }
 
 func (s *Suite) onDevices(t *testing.T, check func(*gpu.Device) error) {

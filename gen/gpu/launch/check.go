@@ -24,10 +24,10 @@ func (l *launcher) load(elementType string, args []Arg) error {
 	for i := range args {
 		switch a, p := &args[i], &l.params[i]; {
 		case p.Form == Paged:
-			if err := l.device.CheckBatch(p.Name, a.batch); err != nil {
+			if err := l.device.CheckBatch(p.Name, a.batch()); err != nil {
 				return err
 			}
-			l.operands[p.operand].SetBatch(a.batch)
+			l.operands[p.operand].SetBatch(a.batch())
 		case p.Form != Scalar:
 			if err := l.device.CheckView(p.Name, a.view); err != nil {
 				return err

@@ -29,11 +29,11 @@ func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage
 		more.carries = advanced(more.scratch, scratchBytes)
 	}
 	if l.paged && !byPage {
-		tiles, _ := args[l.lead].batch.Tiles(l.lengths[l.lead], l.geometry.tile) // resolve has made it
+		tiles, _ := args[l.lead].batch().Tiles(l.lengths[l.lead], l.geometry.tile) // resolve has made it
 		more.tiles = l.borrow(tiles)
 		for i := range args {
 			if l.params[i].Form == Paged {
-				l.borrow(args[i].batch.Addresses)
+				l.borrow(args[i].batch().Addresses)
 			}
 		}
 	}
@@ -51,7 +51,7 @@ func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage
 	if err == nil && !byPage {
 		return nil, q.End(l.operands, l.launchGrids(q, args, &more))
 	}
-	for page := 0; err == nil && page < args[l.lead].batch.Len(); page++ {
+	for page := 0; err == nil && page < args[l.lead].batch().Len(); page++ {
 		if _, err = l.resolvePage(args, page); err == nil {
 			err = l.launchGrids(q, args, &more)
 		}
@@ -75,15 +75,15 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 	for i := len(l.Sizes); i < len(args); i++ {
 		switch a, form := &args[i], l.params[i].Form; {
 		case form == Scalar:
-			list = append(list, driver.Arg{Bits: a.bits, Size: a.class.size()})
+			list = append(list, a.value())
 		case form == Table:
 			list = append(list, a.view.Pointer(), integer(int64(a.view.Len())/max(l.lengths[i], 1)))
 		case form != Paged:
 			list = append(list, a.view.Pointer())
 		case g.tile > 0:
-			list = append(list, a.batch.Addresses.Pointer())
+			list = append(list, a.batch().Addresses.Pointer())
 		default:
-			list = append(list, a.batch.Pages[l.values[atPage]].Pointer())
+			list = append(list, a.batch().Pages[l.values[atPage]].Pointer())
 		}
 		if slices.Contains(carried, i) {
 			length := carriesFor(args[i].view.Len())

@@ -160,7 +160,7 @@ func (l *launcher) resolveTiles(args []Arg) (core.Chore, error) {
 	if g.tile = l.eval(g.plan.pageTile); g.tile < 1 || g.tile > math.MaxInt32 {
 		return nil, cmp.Or(l.err, unsupported("cannot cut pages into tiles of %d items", g.tile))
 	}
-	table, chore := args[l.lead].batch.Tiles(l.lengths[l.lead], g.tile)
+	table, chore := args[l.lead].batch().Tiles(l.lengths[l.lead], g.tile)
 	if chore == nil {
 		l.values[atTiles] = int64(table.Len())
 	}
@@ -213,7 +213,7 @@ func (l *launcher) noPlan() error {
 // enqueuePages launches a kernel with batches: at once if a plan can, and else
 // page by page, once it is sure that every page can be launched.
 func (l *launcher) enqueuePages(q *core.Queue, args []Arg) (core.Chore, error) {
-	lead := args[l.lead].batch
+	lead := args[l.lead].batch()
 	if l.values[atAddressTables] != 0 {
 		l.setItems(int64(lead.Total) / max(l.lengths[l.lead], 1))
 		if chore, err := l.settle(true, args); !errors.Is(err, errNoTiles) {

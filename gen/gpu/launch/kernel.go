@@ -31,7 +31,11 @@
 //	$NAME          a plan's earlier constant or value
 package launch
 
-import "sync"
+import (
+	"cmp"
+	"fmt"
+	"sync"
+)
 
 // RunKerngenGenerateIfUndefined2 is named by generated code. Its number goes up with
 // each change that breaks such code, which then fails to compile on this name.
@@ -46,17 +50,18 @@ type thisFileIsOutOfDateRunKerngenGenerate struct{}
 // A Kernel describes one generated function. It must not be copied or changed
 // after its first launch.
 type Kernel struct {
-	Name     string   // as in the spec
-	Spec     string   // the spec file's base name
-	Lines    []int    // in it, of each numbered site; site 0 is where the kernel starts
-	Sizes    []Size   // the open sizes, which lead the arguments
-	Params   []Param  // the other arguments
-	Shape    []string // without one, the Offsets or else the first PerItem or Paged buffer gives the item count
-	Rules    []Rule   // that the sizes and integer arguments must keep
-	Devices  []string // the models that it is tuned for; see [Model]
-	Orders   bool     // whether it sorts, for which only a scratch limit that the program has set counts
-	CUDA     string   // the source of all variants
-	OpenCL   string   // the same
+	Name     string         // as in the spec
+	Spec     string         // the spec file's base name
+	Lines    []int          // in it, of each numbered site; site 0 is where the kernel starts
+	Places   map[int]string // the file, line and column of each site that is in a Go file
+	Sizes    []Size         // the open sizes, which lead the arguments
+	Params   []Param        // the other arguments
+	Shape    []string       // without one, the Offsets or else the first PerItem or Paged buffer gives the item count
+	Rules    []Rule         // that the sizes and integer arguments must keep
+	Devices  []string       // the models that it is tuned for; see [Model]
+	Orders   bool           // whether it sorts, for which only a scratch limit that the program has set counts
+	CUDA     string         // the source of all variants
+	OpenCL   string         // the same
 	Variants []Variant
 	Plans    []Plan // that variants share; they follow a variant's own
 
@@ -160,7 +165,7 @@ type Plan struct {
 //
 // The entry's parameters are, in order:
 //   - each of the kernel's Params; a 16-bit float scalar is a float, a bool is
-//     a byte, and a Table is followed by its count of entries (int64);
+//     a byte, a struct or an array has Go's layout, and a Table is followed by its count of entries (int64);
 //     one that is Carried then has its zeroed uint32 table, whose length is a
 //     power of two, and that length less one (int64);
 //   - the tile table, if the plan has a PageTile;
@@ -200,8 +205,16 @@ const (
 // BadOffsets is a whole fault, which has no site.
 const BadOffsets Fault = 4
 
+// Overflow is the cause for a quotient of package bits that does not fit. It lies above any site.
+const Overflow Fault = 1 << 31
+
 // At returns the fault with this cause at a site.
 func (cause Fault) At(site int) Fault { return Fault(site)<<2 | cause }
+
+// place is where a site is, for a message.
+func (k *Kernel) place(site int) string {
+	return cmp.Or(k.Places[site], fmt.Sprintf("%s:%d", k.Spec, k.line(site)))
+}
 
 // line is that of a site or, if the kernel has no such site, its own.
 func (k *Kernel) line(site int) int {

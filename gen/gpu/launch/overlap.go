@@ -7,7 +7,7 @@ func (l *launcher) checkOverlap(args []Arg) error {
 		if written.Form == Scalar || written.Access == Read {
 			continue
 		}
-		if written.Form == Paged && args[w].batch.SelfOverlap {
+		if written.Form == Paged && args[w].batch().SelfOverlap {
 			return badArgument("pages of %s overlap each other", written.Name)
 		}
 		for o := range args {
@@ -36,13 +36,13 @@ func (l *launcher) checkOverlap(args []Arg) error {
 // same ranges.
 func relate(a, b *Arg) (overlap, same bool) {
 	switch {
-	case a.batch == nil && b.batch == nil:
+	case a.batch() == nil && b.batch() == nil:
 		return a.view.Overlaps(b.view), a.view.Same(b.view)
-	case a.batch == nil:
-		return b.batch.Overlaps(a.view), false
-	case b.batch == nil:
-		return a.batch.Overlaps(b.view), false
+	case a.batch() == nil:
+		return b.batch().Overlaps(a.view), false
+	case b.batch() == nil:
+		return a.batch().Overlaps(b.view), false
 	}
-	relation := a.batch.Relation(b.batch)
+	relation := a.batch().Relation(b.batch())
 	return relation.Overlap, !relation.Cross
 }

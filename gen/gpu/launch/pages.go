@@ -11,13 +11,13 @@ func (l *launcher) checkPages(args []Arg, source int) error {
 			l.lead = i
 		}
 	}
-	lead := args[l.lead].batch
+	lead := args[l.lead].batch()
 	unit := int64(lead.Unit) / max(l.lengths[l.lead], 1) // in items
 	for i := range l.params {
 		if l.params[i].Form != Paged {
 			continue
 		}
-		batch := args[i].batch
+		batch := args[i].batch()
 		if batch.Len() != lead.Len() {
 			return badArgument("%s has %d pages, want %d (as %s)", l.params[i].Name, batch.Len(), lead.Len(), l.params[l.lead].Name)
 		}
@@ -36,7 +36,7 @@ func (l *launcher) checkPages(args []Arg, source int) error {
 }
 
 func (l *launcher) findWrongPage(args []Arg, i, source int) error {
-	batch, length := args[i].batch, l.lengths[i]
+	batch, length := args[i].batch(), l.lengths[i]
 	for page := range batch.Len() {
 		name := fmt.Sprintf("page %d of %s", page, l.params[i].Name)
 		elements, items, from := int64(batch.Pages[page].Len()), l.values[atItems], source
@@ -54,7 +54,7 @@ func (l *launcher) findWrongPage(args []Arg, i, source int) error {
 }
 
 func (l *launcher) itemsOfPage(args []Arg, page int) int64 {
-	return int64(args[l.lead].batch.Pages[page].Len()) / max(l.lengths[l.lead], 1)
+	return int64(args[l.lead].batch().Pages[page].Len()) / max(l.lengths[l.lead], 1)
 }
 
 // turnTo sets the values that differ from page to page.

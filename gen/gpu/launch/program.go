@@ -267,5 +267,8 @@ func (k *Kernel) report(code uint32) error {
 		return driver.Errorf(gpu.ErrFault, "%s (%s:%d): offsets are negative, fall, or pass the end of a buffer", k.Name, k.Spec, k.line(0))
 	}
 	what := faultTexts[code&(1<<causeBits-1)]
-	return driver.Errorf(gpu.ErrFault, "%s (%s:%d): %s", k.Name, k.Spec, k.line(int(code>>causeBits)), what)
+	if Fault(code)&Overflow != 0 {
+		what = "integer overflow"
+	}
+	return driver.Errorf(gpu.ErrFault, "%s (%s): %s", k.Name, k.place(int(Fault(code)&^Overflow>>causeBits)), what)
 }

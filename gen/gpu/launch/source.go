@@ -26,6 +26,7 @@ type SourceKernel struct {
 	Entry                      string   // in the OpenCL source
 	Block, Threads             []string // x first; Threads is rounded up to whole blocks
 	Slots                      []Slot
+	Records                    map[string]Record // the Types that are not built-in scalars
 	CUDAOptions, OpenCLOptions []string
 	// Kernels that share variables have the same CUDA sources, and so one module. Module
 	// names its entries after the first, and its constants; Member counts from 0.
@@ -51,6 +52,12 @@ type Slot struct {
 	Aliases  []string // the arguments that it may overlap
 }
 
+// A Record is an element type with a name of its own. The source holds its layout against the entry's.
+type Record struct {
+	Bytes  int64
+	Scalar string // what it is, if it only names a scalar
+}
+
 // A Space says where a kernel finds an argument.
 type Space uint8
 
@@ -74,6 +81,8 @@ type slot struct {
 	param *param // nil in SharedSpace
 	arg   int
 	count expression
+
+	records map[string]Record
 }
 
 func (k *SourceKernel) prepare() (*sourceProgram, error) {
@@ -90,7 +99,7 @@ func newSourceProgram(k *SourceKernel) (*sourceProgram, error) {
 	s := &sourceProgram{SourceKernel: k, program: p, block: b.bindAll(k.Block), threads: b.bindAll(k.Threads)}
 	next := len(p.Sizes)
 	for _, declared := range k.Slots {
-		bound := slot{Slot: declared, arg: next, count: b.bind(cmp.Or(declared.Count, "0"))}
+		bound := slot{Slot: declared, arg: next, count: b.bind(cmp.Or(declared.Count, "0")), records: k.Records}
 		if declared.Space != SharedSpace {
 			if next < len(p.params) {
 				bound.param = &p.params[next]
@@ -121,16 +130,25 @@ func (k *SourceKernel) launch(q *core.Queue, elementType string, args []Arg) err
 
 // element is the slot's type in a variant.
 func (s *slot) element(variantType string) string {
-	switch s.Type {
-	case "T":
-		return variantType
-	case "int":
-		return "int64"
+	name := s.Type
+	if name == "T" {
+		name = variantType
 	}
-	return s.Type
+	if name = cmp.Or(s.records[name].Scalar, name); name == "int" || name == "uint" {
+		return name + "64"
+	}
+	return name
 }
 
-func widthOf(element string) int64 {
+func (s *slot) holdsRecords(variantType string) bool {
+	return s.records[s.element(variantType)].Bytes > 0
+}
+
+func (s *slot) width(variantType string) int64 {
+	element := s.element(variantType)
+	if record, ok := s.records[element]; ok {
+		return record.Bytes
+	}
 	switch element {
 	case "bool", "int8", "uint8":
 		return 1

@@ -8,7 +8,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
-func (a *Arg) absent() bool { return a.view == nil && a.batch == nil }
+func (a *Arg) absent() bool { return a.view == nil && a.batch() == nil }
 
 // check holds the arguments against the spec, and works out the grid.
 func (l *sourceLauncher) check(elementType string, args []Arg) error {
@@ -60,18 +60,18 @@ func (l *sourceLauncher) checkBuffer(s *slot, a *Arg) error {
 		return err
 	}
 	pages := l.count(s.count, s.Name)
-	if err := cmp.Or(l.err, l.device.CheckBatch(s.Name, a.batch)); err != nil {
+	if err := cmp.Or(l.err, l.device.CheckBatch(s.Name, a.batch())); err != nil {
 		return err
 	}
-	if int64(a.batch.Len()) < pages {
-		return badArgument("%s has %d pages, want at least %d (%s)", s.Name, a.batch.Len(), pages, s.count.text)
+	if int64(a.batch().Len()) < pages {
+		return badArgument("%s has %d pages, want at least %d (%s)", s.Name, a.batch().Len(), pages, s.count.text)
 	}
-	distinct := a.batch.Len()
-	if a.batch.Uniform || least == 0 {
+	distinct := a.batch().Len()
+	if a.batch().Uniform || least == 0 {
 		distinct = min(distinct, 1)
 	}
 	for page := range distinct {
-		if length := a.batch.Pages[page].Len(); int64(length) < least {
+		if length := a.batch().Pages[page].Len(); int64(length) < least {
 			return tooShort(fmt.Sprintf("page %d of %s", page, s.Name), length)
 		}
 	}
@@ -84,7 +84,7 @@ func (l *sourceLauncher) checkAliases(args []Arg) error {
 			continue
 		}
 		w := &args[written.arg]
-		if w.batch != nil && w.batch.SelfOverlap && !slices.Contains(written.Aliases, written.Name) {
+		if w.batch() != nil && w.batch().SelfOverlap && !slices.Contains(written.Aliases, written.Name) {
 			return badArgument("pages of %s overlap each other", written.Name)
 		}
 		for _, other := range l.buffers {
@@ -147,8 +147,8 @@ func checkAlignment(s *slot, a *Arg, align int64) error {
 	if a.view != nil && misplaced(a.view.Pointer()) {
 		name = s.Name
 	}
-	for page := 0; name == "" && a.batch != nil && page < a.batch.Len(); page++ {
-		if misplaced(a.batch.Pages[page].Pointer()) {
+	for page := 0; name == "" && a.batch() != nil && page < a.batch().Len(); page++ {
+		if misplaced(a.batch().Pages[page].Pointer()) {
 			name = fmt.Sprintf("page %d of %s", page, s.Name)
 		}
 	}

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -92,9 +91,9 @@ func (l *sourceLauncher) layOut(m *sourceModule, args []Arg) error {
 	for _, s := range l.buffers {
 		// Nothing says that an output is overwritten, so it keeps its faults.
 		operand := core.Operand{Reads: true, Writes: s.param.Access != Read}
-		if a := &args[s.arg]; a.batch != nil {
-			operand.SetBatch(a.batch)
-			l.borrow(a.batch.Addresses)
+		if a := &args[s.arg]; a.batch() != nil {
+			operand.SetBatch(a.batch())
+			l.borrow(a.batch().Addresses)
 		} else {
 			operand.SetView(a.view)
 		}
@@ -105,9 +104,9 @@ func (l *sourceLauncher) layOut(m *sourceModule, args []Arg) error {
 
 func (l *sourceLauncher) addShared(s *slot) {
 	const tooMany = 1 << 48 // for any device, and too few to overflow
-	width := widthOf(s.element(l.elementType))
-	bytes := min(l.count(s.count, s.Name), tooMany) * width
-	l.grid.Shared = (l.grid.Shared+width-1)/width*width + bytes
+	width := s.width(l.elementType)
+	bytes, align := min(l.count(s.count, s.Name), tooMany/width)*width, int64(core.Alignment(int(width)))
+	l.grid.Shared = (l.grid.Shared+align-1)/align*align + bytes
 	if l.device.Traits.API == driver.OpenCL {
 		l.list = append(l.list, driver.EntryArg{Local: true, Bytes: bytes})
 	}
@@ -115,7 +114,7 @@ func (l *sourceLauncher) addShared(s *slot) {
 
 // addSymbol makes launches on other queues wait before they overwrite the variable.
 func (l *sourceLauncher) addSymbol(s *slot, a *Arg, symbol *core.View) error {
-	if room := int64(symbol.Len()) / widthOf(s.element(l.elementType)); a.view != nil && int64(a.view.Len()) > room {
+	if room := int64(symbol.Len()) / s.width(l.elementType); a.view != nil && int64(a.view.Len()) > room {
 		return badArgument("%s has %d elements, and its variable holds %d", s.Name, a.view.Len(), room)
 	}
 	l.borrow(symbol)
@@ -127,29 +126,30 @@ func (l *sourceLauncher) addParam(s *slot, a *Arg, align int64) error {
 	var arg driver.EntryArg
 	switch {
 	case s.param.Form == Scalar:
-		arg.Arg = scalarFor(s.element(l.elementType), a)
-	case a.batch != nil:
-		arg = a.batch.Addresses.EntryArg(false)
+		value := s.scalar(l.elementType, *a)
+		arg.Arg = value.value()
+	case a.batch() != nil:
+		arg = a.batch().Addresses.EntryArg(false)
 	case a.view != nil:
 		arg = a.view.EntryArg(s.param.Access != Read)
 	}
 	l.list = append(l.list, arg)
-	if align > widthOf(s.element(l.elementType)) {
+	if align > int64(core.Alignment(int(s.width(l.elementType)))) {
 		return checkAlignment(s, a, align)
 	}
 	return nil
 }
 
-// scalarFor narrows 16-bit floats again, which Value widens for generated kernels.
-func scalarFor(element string, a *Arg) driver.Arg {
-	bits, wide := a.bits, math.Float32frombits(uint32(a.bits))
-	switch element {
+// scalar narrows 16-bit floats again, which Value widens for generated kernels.
+func (s *slot) scalar(variantType string, a Arg) Arg {
+	switch wide := math.Float32frombits(uint32(a.bits)); s.element(variantType) {
 	case "float16":
-		bits = bitsOf(gpu.ToFloat16(wide))
+		a.bits = bitsOf(gpu.ToFloat16(wide))
 	case "bfloat16":
-		bits = bitsOf(gpu.ToBFloat16(wide))
+		a.bits = bitsOf(gpu.ToBFloat16(wide))
 	}
-	return driver.Arg{Bits: bits, Size: int(widthOf(element))}
+	a.class = class(s.width(variantType))
+	return a
 }
 
 func bitsOf[T gpu.Float16 | gpu.BFloat16](v T) uint64 { return uint64(*(*uint16)(unsafe.Pointer(&v))) }
@@ -159,8 +159,8 @@ func (l *sourceLauncher) run(q *core.Queue, m *sourceModule, args []Arg) (err er
 		switch s := &l.source.slots[i]; {
 		case symbol == nil:
 		case s.param.Form == Scalar:
-			value := scalarFor(s.element(l.elementType), &args[s.arg])
-			err = q.Store(symbol, binary.LittleEndian.AppendUint64(nil, value.Bits)[:value.Size])
+			value := s.scalar(l.elementType, args[s.arg])
+			err = q.Store(symbol, value.valueBytes())
 		default:
 			err = q.CopyTo(symbol, args[s.arg].view)
 		}

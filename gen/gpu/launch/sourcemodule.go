@@ -173,7 +173,7 @@ func (s *sourceProgram) checkSignature(params []driver.Param, variantType string
 	for i, p := range params {
 		slot := &s.slots[i]
 		element := slot.element(variantType)
-		if want := slot.mismatch(p, element); want != "" {
+		if want := slot.mismatch(p, variantType); want != "" {
 			declared := strings.TrimSpace(p.Space + " " + p.Declared + " " + p.Name)
 			return s.refuse(slot.Site, "%s is %s %s, which parameter %d of %s (%s) is not", slot.Name, want, element, i+1, s.Entry, declared)
 		}
@@ -187,16 +187,17 @@ var standsFor = map[string][]string{
 }
 
 // mismatch describes the slot if the parameter does not suit it, and is else empty.
-func (s *slot) mismatch(p driver.Param, element string) string {
-	same := p.Element == element || slices.Contains(standsFor[element], p.Element)
-	points := same || p.Element == "void" || p.Element == "struct" && p.Bytes%widthOf(element) == 0
+func (s *slot) mismatch(p driver.Param, variantType string) string {
+	element := s.element(variantType)
+	same := p.Element == element || slices.Contains(standsFor[element], p.Element) || s.holdsRecords(variantType)
+	points := same || p.Element == "void" || p.Element == "struct" && p.Bytes%s.width(variantType) == 0
 	var fits bool
 	var want string
 	switch {
 	case s.Space == SharedSpace:
 		fits, want = points && p.Space == "local", "a local pointer to"
 	case s.param.Form == Scalar:
-		fits, want = same && p.Space == "" && p.Bytes == widthOf(element), "a value of type"
+		fits, want = same && p.Space == "" && p.Bytes == s.width(variantType), "a value of type"
 	case s.param.Access == Read:
 		fits, want = points && (p.Space == "global" || p.Space == "constant"), "a pointer to"
 	default:

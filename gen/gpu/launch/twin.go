@@ -59,7 +59,7 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
 	}()
 	pages := 1
 	if l.paged {
-		pages = args[l.lead].batch.Len()
+		pages = args[l.lead].batch().Len()
 	}
 	for ; c.page < pages && c.err == nil; c.page++ {
 		if l.paged {

@@ -1,7 +1,5 @@
 package launch
 
-import "github.com/kerngen/kerngen/gen/gpu"
-
 // A Boundary says what a window sees past the edge of its grid.
 type Boundary uint8
 
@@ -30,7 +28,7 @@ func (b Boundary) inside(at, n int) int {
 }
 
 // A Window moves over the items of a grid in order.
-type Window[T gpu.Element] struct {
+type Window[T any] struct {
 	// Pitch and Plane are how far apart the rows and the planes of the latest neighbourhood lie.
 	Pitch, Plane int
 
@@ -46,7 +44,7 @@ type Window[T gpu.Element] struct {
 // NewWindow returns a window over the buffer at index i of Launch's arguments,
 // which starts at item first. Each item has pixel elements, and the window has an
 // extent for each axis of the shape.
-func NewWindow[T gpu.Element](c *Call, i, first int, boundary Boundary, pixel int, extents ...int) *Window[T] {
+func NewWindow[T any](c *Call, i, first int, boundary Boundary, pixel int, extents ...int) *Window[T] {
 	w := &Window[T]{grid: SliceOf[T](c, i), boundary: boundary, pixel: pixel, next: first, shape: [maxAxes]int{1, 1, 1}, extents: [maxAxes]int{1, 1, 1}}
 	copy(w.shape[maxAxes-len(extents):], c.extents[:])
 	copy(w.extents[maxAxes-len(extents):], extents)

@@ -22,6 +22,11 @@ func Start(file string) Pos { return Pos{File: file, Line: 1, Col: 1} }
 
 func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Col) }
 
+// Compare orders places as files have them.
+func (p Pos) Compare(other Pos) int {
+	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line), cmp.Compare(p.Col, other.Col))
+}
+
 // An Error is one mistake.
 type Error struct {
 	Pos     Pos
@@ -65,9 +70,7 @@ func (l List) Err() error {
 	if len(l) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(l, func(a, b Error) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Col, b.Pos.Col))
-	})
+	slices.SortStableFunc(l, func(a, b Error) int { return a.Pos.Compare(b.Pos) })
 	if l = slices.Compact(l); l.IsFull() {
 		return append(l[:maxErrors:maxErrors], Error{Pos: l[maxErrors].Pos, Message: "too many mistakes; the rest are not shown"})
 	}

@@ -123,6 +123,12 @@ func Names() (names []string) {
 	return names
 }
 
+// Complex lists the complex types. They have no rows, since package ir takes each for a record of two floats.
+var Complex = []string{"complex64", "complex128"}
+
+// Predeclared lists Names and Complex.
+func Predeclared() []string { return append(Names(), Complex...) }
+
 // IsPacked reports whether a name is that of a Packed type.
 func IsPacked(name string) bool {
 	return slices.ContainsFunc(Types, func(t Type) bool { return t.Packed && t.Name == name })

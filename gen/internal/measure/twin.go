@@ -77,7 +77,11 @@ func feed(command *exec.Cmd, job trial.Job) error {
 }
 
 func (r Runner) writeTwinModule(root string, k *plan.Kernel) error {
-	files, err := project.RenderFiles("main", []*plan.Kernel{k}, "kernel.go", "", noHeader)
+	code, err := gocode.Descriptors("main", []*plan.Kernel{k})
+	if err != nil {
+		return err
+	}
+	files, err := project.WithSources(outdir.File{Name: "kernel.go", Data: code}, []*plan.Kernel{k}, noHeader)
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func (m marker) rewrite() []ir.Stmt {
 
 // matches is whether a write's element holds its value already.
 func (m marker) matches(s *ir.Assign) ir.Expr {
-	held, value, t := s.To.(*ir.Element), s.Value, s.To.Type()
+	held, value, t := s.To, s.Value, s.To.Type()
 	equal := binary(held, token.EQL, value)
 	if t.Kind != ir.Float {
 		return equal
@@ -98,7 +98,7 @@ func (m marker) matches(s *ir.Assign) ir.Expr {
 	allowed := binary(binary(abs(value), token.MUL, m.arg(relativeArg, t)), token.ADD, m.arg(absoluteArg, t))
 	near := binary(abs(binary(held, token.SUB, value)), token.LSS, allowed)
 	matches := binary(binary(equal, token.LOR, near), token.LOR, binary(isNaN(held), token.LAND, isNaN(value)))
-	if held.Memory.Of == ir.Float16 { // whose store overflows
+	if ir.Root(held).Of == ir.Float16 { // whose store overflows
 		largest := &ir.Const{Of: t, Value: constant.MakeFloat64(65504)}
 		beyond := binary(binary(abs(held), token.GTR, largest), token.LAND, binary(abs(value), token.GTR, largest))
 		matches = binary(matches, token.LOR, binary(beyond, token.LAND, binary(binary(held, token.MUL, value), token.GTR, ir.Zero(t))))

@@ -8,7 +8,7 @@ import (
 
 // Describe returns what the launcher needs to know, but for sources and twins.
 func (k *Kernel) Describe() *launch.Kernel {
-	described := &launch.Kernel{Name: k.Name.Text, Spec: k.SpecName, Lines: k.Lines(), Devices: k.Devices(), Orders: k.orders()}
+	described := &launch.Kernel{Name: k.Name.Text, Spec: k.SpecName, Lines: k.Lines(), Places: k.PlaceNames(), Devices: k.Devices(), Orders: k.orders()}
 	for _, size := range k.OpenSizes() {
 		described.Sizes = append(described.Sizes, describeSize(size))
 	}

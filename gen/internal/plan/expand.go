@@ -20,7 +20,7 @@ const maxFileVariants = 4 * maxVariants
 func FitsLimit(kernels []*spec.Kernel, errs *diag.List) bool {
 	total := 0
 	for _, k := range kernels {
-		count := len(expand(k, &Op{}, new(diag.List)))
+		count := len(expand(k, &Op{}, nil, new(diag.List)))
 		if total += cmp.Or(count, maxVariants); total > maxFileVariants { // Build refuses a kernel that has too many
 			errs.Addf(k.Name.Pos, "the spec has more than %d variants in all; split it, or give sizes as ranges", maxFileVariants)
 			return false
@@ -33,7 +33,7 @@ func FitsLimit(kernels []*spec.Kernel, errs *diag.List) bool {
 const open = 0
 
 // expand lists the variants, those with all sizes given first.
-func expand(k *spec.Kernel, op *Op, errs *diag.List) []check.Binding {
+func expand(k *spec.Kernel, op *Op, records check.Records, errs *diag.List) []check.Binding {
 	// A range stays open if it has no prebuilt values, and once more for all other values.
 	sets := combinations(k.Sizes, func(s spec.Size) []int64 {
 		if len(s.Values) == 0 {
@@ -60,7 +60,7 @@ func expand(k *spec.Kernel, op *Op, errs *diag.List) []check.Binding {
 	var bindings []check.Binding
 	for _, t := range types {
 		for _, sizes := range sets {
-			bindings = append(bindings, check.Binding{Kernel: k, Type: t, Sizes: sizes, ByElement: op.ByElement, Selects: op.Flow.Allows(flow.Order)})
+			bindings = append(bindings, check.Binding{Kernel: k, Type: t, Sizes: sizes, Records: records, ByElement: op.ByElement, Selects: op.Flow.Allows(flow.Order)})
 		}
 	}
 	return bindings

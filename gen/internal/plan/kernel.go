@@ -22,22 +22,27 @@ type Kernel struct {
 	SpecName string // the spec's base name, fit to stand in a comment
 	Variants []*Variant
 	Rules    []Rule
-	Sites    []int // the lines that its code may report, in order
+	Records  check.Records
+	Sites    []int      // the lines that its code may report, in order
+	Places   []diag.Pos // the same in Go files
 	// HandWritten is the descriptor, with the sources, of a kernel of op: source.
 	HandWritten *launch.SourceKernel
 }
 
 // Build checks and plans a kernel. It returns nil if there are errors.
 func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Kernel, diag.List) {
-	var errs diag.List
-	op.Check(k, &errs)
-	checkKnobs(k, op, &errs)
-	checkTunings(k, op, &errs)
-	bindings := expand(k, op, &errs)
+	records, errs := library.Records(k)
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	kernel := &Kernel{Kernel: k, Op: op, SpecName: specName}
+	op.Check(k, &errs)
+	checkKnobs(k, op, &errs)
+	checkTunings(k, op, &errs)
+	bindings := expand(k, op, records, &errs)
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	kernel := &Kernel{Kernel: k, Op: op, SpecName: specName, Records: records}
 	failures := map[diag.Pos]int{}
 	for _, binding := range bindings {
 		v := &Variant{Binding: binding, Parent: kernel}
@@ -65,10 +70,10 @@ func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Ke
 }
 
 // Expand lists the variants of a kernel that has no body to plan.
-func Expand(k *spec.Kernel, specName string, errs *diag.List) *Kernel {
-	kernel := &Kernel{Kernel: k, Op: &Op{Name: k.Op.Text}, SpecName: specName}
+func Expand(k *spec.Kernel, records check.Records, specName string, errs *diag.List) *Kernel {
+	kernel := &Kernel{Kernel: k, Op: &Op{Name: k.Op.Text}, SpecName: specName, Records: records}
 	checkTunings(k, kernel.Op, errs)
-	for _, binding := range expand(k, kernel.Op, errs) {
+	for _, binding := range expand(k, kernel.Op, records, errs) {
 		kernel.Variants = append(kernel.Variants, &Variant{Binding: binding, Parent: kernel})
 	}
 	return kernel

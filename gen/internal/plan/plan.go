@@ -42,7 +42,7 @@ type Staged struct {
 	Slot   int
 	Region int              // the slot whose memory it uses; an output takes over that of an input
 	Pitch  *formula.Formula // bytes from one item to the next
-	Room   string           // in C, the elements that its own memory needs for an item
+	Room   string           // in C, the words that its own memory needs for an item
 }
 
 // A Named is a formula with a name.

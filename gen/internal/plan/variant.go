@@ -55,7 +55,7 @@ func (v *Variant) build(library *check.Library) {
 		return
 	}
 	v.Program = v.Twin
-	if v.Kernel.NoChecks || spills(v.Twin, v.Kernel) {
+	if v.Kernel.NoChecks || v.spills() {
 		v.Program = v.lower(0, v.Kernel.NoChecks)
 	}
 	if v.Narrow = v.Program; v.Parent.Op.Flow.WideSums && v.Program != nil && HasFloats(v.Program.Levels[0].State) {
@@ -108,8 +108,10 @@ func (v *Variant) Largest() map[string]int64 {
 }
 
 // spills reports whether lowering without scratch memory could give another program.
-func spills(program *ir.Program, k *spec.Kernel) bool {
-	return len(Scratches(program)) > 0 || slices.ContainsFunc(k.Args, func(a spec.Arg) bool { return a.PerItem() && a.Dims != nil })
+func (v *Variant) spills() bool {
+	return len(Scratches(v.Twin)) > 0 || slices.ContainsFunc(v.Kernel.Args, func(a spec.Arg) bool {
+		return a.PerItem() && a.Dims != nil || v.Stored(a).Bytes > twinSpillsAbove
+	})
 }
 
 func (v *Variant) lower(spillAbove int64, noChecks bool) *ir.Program {
@@ -153,6 +155,9 @@ func (v *Variant) Length(arg spec.Arg) *formula.Formula { return Product(arg.Dim
 func (v *Variant) Bytes(arg spec.Arg) *formula.Formula {
 	return v.Length(arg).Mul(v.Stored(arg).Bytes)
 }
+
+// HasWideRecords reports whether no single access can move an element of an argument.
+func (v *Variant) HasWideRecords(arg spec.Arg) bool { return v.Stored(arg).IsWide() }
 
 // Items is the item count, which a fixed shape settles.
 func (v *Variant) Items() Value {
@@ -231,7 +236,7 @@ func (v *Variant) label() string {
 func (v *Variant) Suffix() string {
 	suffix := ""
 	if v.Type != "" {
-		suffix = "_" + v.Type
+		suffix = "_" + strings.ReplaceAll(v.Type, ".", "_")
 	}
 	for _, size := range v.Kernel.OpenSizes() {
 		if value, ok := v.Sizes[size.Name.Text]; ok {

@@ -19,6 +19,9 @@ type claim struct {
 
 func (s *Spec) claims() []claim {
 	claims := []claim{{fileName(wrapperName(s.path)), diag.Start(s.path)}}
+	for _, declared := range gocode.Declarations(s.Kernels) {
+		claims = append(claims, claim{goName(declared.Name), declared.Pos})
+	}
 	for _, k := range s.Kernels {
 		claims = append(claims, claim{goName(k.GoName()), k.Name.Pos}, claim{goName(gocode.Variable(k.Kernel)), k.Name.Pos})
 		if s.tests {

@@ -58,7 +58,7 @@ func (p *Project) embedded(k *plan.Kernel) (*launch.Kernel, func(launch.Target, 
 	build := described.Build
 	if h := k.HandWritten; h != nil {
 		own := &launch.SourceKernel{Entry: h.Entry, Block: h.Block, Threads: h.Threads, Slots: h.Slots, CUDAOptions: h.CUDAOptions, OpenCLOptions: h.OpenCLOptions}
-		own.Module, own.Member = h.Module, h.Member
+		own.Module, own.Member, own.Records = h.Module, h.Member, h.Records
 		own.Kernel = launch.Kernel{Name: h.Kernel.Name, Spec: h.Kernel.Spec, Lines: h.Kernel.Lines, Sizes: h.Kernel.Sizes, Params: h.Kernel.Params, Devices: h.Kernel.Devices, Variants: described.Variants}
 		described, build = &own.Kernel, own.Build
 	}

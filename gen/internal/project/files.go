@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,7 +27,13 @@ func (p *Project) renderAll(newPTX map[*Spec][]string) error {
 		return err
 	}
 	all := slices.Concat(files...)
-	if err := avoidShadows(all, p.declared); err != nil {
+	declared := maps.Clone(p.declared)
+	for _, s := range p.specs {
+		for _, each := range gocode.Declarations(s.Kernels) {
+			declared[each.Name] = each.Pos
+		}
+	}
+	if err := avoidShadows(all, declared); err != nil {
 		return err
 	}
 	p.Files, p.stalePTX = all, nil
@@ -55,7 +62,11 @@ func (p *Project) renderSpec(s *Spec, newPTX map[*Spec][]string) (files []outdir
 	if (ptx != nil || renewed) && len(s.Kernels) > 0 {
 		embedded = ptxName(s.path)
 	}
-	if files, err = RenderFiles(p.pkg, s.Kernels, wrapperName(s.path), embedded, header); err != nil {
+	code, err := gocode.Wrapper(p.pkg, s.Kernels, header(wrapperName(s.path)), embedded)
+	if err != nil {
+		return nil, false, err
+	}
+	if files, err = WithSources(outdir.File{Name: wrapperName(s.path), Data: code}, s.Kernels, header); err != nil {
 		return nil, false, err
 	}
 	if embedded != "" {
@@ -72,13 +83,9 @@ func (p *Project) renderSpec(s *Spec, newPTX map[*Spec][]string) (files []outdir
 	return append(files, tests...), stale, err
 }
 
-// RenderFiles returns the wrapper and the device sources. The wrapper embeds the named PTX file, if any.
-func RenderFiles(pkg string, kernels []*plan.Kernel, wrapper, ptx string, header render.Header) ([]outdir.File, error) {
-	code, err := gocode.Wrapper(pkg, kernels, header(wrapper), ptx)
-	if err != nil {
-		return nil, err
-	}
-	files := []outdir.File{{Name: wrapper, Data: code}}
+// WithSources returns a Go file, and after it the device sources that it embeds.
+func WithSources(wrapper outdir.File, kernels []*plan.Kernel, header render.Header) ([]outdir.File, error) {
+	files := []outdir.File{wrapper}
 	for _, k := range kernels {
 		for i, v := range k.Variants {
 			for _, d := range target.Dialects {

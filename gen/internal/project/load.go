@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -24,6 +25,7 @@ type Spec struct {
 
 	path    string
 	library *check.Library
+	goFiles []spec.Word
 	header  string
 	sources source.Files
 	tests   bool
@@ -52,9 +54,9 @@ func load(path string, tuned bool) *Spec {
 		return s
 	}
 	file, errs := spec.Read(path, data)
-	library, libraryErrs := check.NewLibrary(file.Funcs, op.Flows())
+	library, libraryErrs := check.NewLibrary(file, op.Flows())
 	s.errs = slices.Concat(errs, libraryErrs)
-	s.library, s.header, s.tests = library, file.Header, file.Tests
+	s.library, s.header, s.tests, s.goFiles = library, file.Header, file.Tests, file.Go
 	if library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {
 		return s
 	}
@@ -77,12 +79,26 @@ func load(path string, tuned bool) *Spec {
 func (s *Spec) Plan(k *spec.Kernel) (_ *plan.Kernel, errs diag.List) {
 	defer plan.ReportLongFormula(k, &errs)
 	if k.Source != nil {
-		return s.sources.Build(k, commentName(s.path))
+		records, errs := s.library.Records(k)
+		if len(errs) > 0 {
+			return nil, errs
+		}
+		return s.sources.Build(k, records, commentName(s.path))
 	}
 	if operation := op.Find(k, &errs); operation != nil {
 		return plan.Build(k, operation, s.library, commentName(s.path))
 	}
 	return nil, errs
+}
+
+// checkGoFolder holds the spec's Go files to the package that it generates into.
+func (s *Spec) checkGoFolder(dir string) {
+	folder := s.library.GoFolder()
+	own, _ := os.Stat(folder) // a missing folder is the same as no other
+	if wanted, _ := os.Stat(dir); folder != "" && !os.SameFile(own, wanted) {
+		s.errs.Addf(s.goFiles[0].Pos, "%s is in %s, and the files under go must be in the package that the spec generates into, %s; name a file there that imports it",
+			s.goFiles[0].Text, folder, dir)
+	}
 }
 
 // failure is all that keeps the spec from being used by itself.

@@ -44,6 +44,7 @@ func Generate(patterns []string, dir, wantedPackage string) (*Project, error) {
 		if s.err != nil {
 			return nil, s.err
 		}
+		s.checkGoFolder(dir)
 		errs = append(errs, s.errs...)
 	}
 	p := &Project{dir: dir, pkg: pkg, folder: folder, declared: folder.Declared(pkg), paths: paths, specs: specs}

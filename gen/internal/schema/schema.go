@@ -19,7 +19,8 @@ func JSON() []byte {
 	root := object(node{
 		"version": about("The version of the spec format.", node{"const": 1}),
 		"header":  about("Text, such as a licence, for a comment at the top of each generated file.", text),
-		"funcs":   about("Go functions, types and constants for the bodies. They see the T, sizes and consts of the kernel that uses them.", text),
+		"go":      about("Go files of the package that the spec generates into, whose declarations and imports the bodies see.", oneOrMore(text)),
+		"funcs":   about("Go functions, methods, types, constants and tables for the bodies. They see the T, sizes and consts of the kernel that uses them.", text),
 		"tests":   about("With on, generate also writes Go tests and benchmarks.", onOrOff),
 		"kernels": about("The kernels. Each becomes a Go function.", node{"type": "array", "minItems": 1, "items": node{
 			"if":   hasOp(spec.SourceOp),
@@ -44,7 +45,7 @@ var (
 	countOrZero = anyOf(node{"const": 0}, count)
 	number      = anyOf(node{"type": "number"}, node{"type": "string", "pattern": `^[-+]?\.?[0-9]`})
 	onOrOff     = anyOf(node{"enum": []string{"on", "off"}}, node{"type": "boolean", "doNotSuggest": true})
-	elementType = node{"enum": elem.Names()}
+	elementType = node{"anyOf": []node{{"enum": elem.Predeclared()}, about("A type that Go code declares.", node{"type": "string", "pattern": `^[^\s.\[\]]+(\.[^\s.\[\]]+)?$`})}}
 	extent      = node{"type": []string{"string", "integer"}}
 	extents     = anyOf(extent, node{"type": "array", "items": extent, "minItems": 1, "maxItems": 3})
 )

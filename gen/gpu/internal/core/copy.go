@@ -21,12 +21,30 @@ func (q *Queue) Fill(v *View, pattern []byte) error {
 		if _, err := q.Begin(operands, nil); err != nil {
 			return nil, err
 		}
-		word := pattern
-		if len(word) == 8 && slices.Equal(word[:4], word[4:]) {
-			word = word[:4] // CUDA has no 64-bit memset
-		}
-		return nil, q.End(operands, q.Driver.Fill(v.address(), v.hi-v.lo, word))
+		return nil, q.End(operands, q.repeat(v.address(), v.hi-v.lo, pattern))
 	})
+}
+
+// repeat is the driver's Fill for a pattern of any length. It writes a long one once, a word at a time, and copies that.
+func (q *Queue) repeat(to driver.Address, bytes int64, pattern []byte) (err error) {
+	size, word := int64(len(pattern)), int64(min(Alignment(len(pattern)), 4)) // CUDA has no 64-bit memset
+	if slices.Equal(pattern[word:], pattern[:size-word]) {
+		return q.Driver.Fill(to, bytes, pattern[:word])
+	} else if size == 8 {
+		return q.Driver.Fill(to, bytes, pattern)
+	}
+	at := func(offset int64) driver.Address {
+		return driver.Address{Memory: to.Memory, Offset: to.Offset + offset}
+	}
+	for start, end := int64(0), word; err == nil && start < size; end += word {
+		if end == size || !slices.Equal(pattern[start:][:word], pattern[end:][:word]) {
+			err, start = q.Driver.Fill(at(start), end-start, pattern[start:][:word]), end
+		}
+	}
+	for done := size; err == nil && done < bytes; done *= 2 {
+		err = q.Driver.Copy(at(done), to, min(done, bytes-done))
+	}
+	return err
 }
 
 // Copy copies one view to another, with its taints.

@@ -31,7 +31,7 @@ func (q *Queue) CopyTo(dst, src *View) error {
 
 // Store is CopyTo for one value.
 func (q *Queue) Store(dst *View, value []byte) error {
-	return q.Driver.Fill(dst.address(), int64(len(value)), value)
+	return q.repeat(dst.address(), int64(len(value)), value)
 }
 
 // Symbol returns a view of a module's variable, which orders the work on it like
@@ -100,8 +100,8 @@ func (q *Queue) Wrap(pointer uintptr, count, width int) (View, error) {
 	switch {
 	case count < 0 || count > math.MaxInt/width:
 		return View{}, driver.Errorf(driver.ErrArgument, "the length %d is out of range", count)
-	case pointer%uintptr(width) != 0:
-		return View{}, driver.Errorf(driver.ErrArgument, "%#x is not aligned to %d bytes", pointer, width)
+	case pointer%uintptr(Alignment(width)) != 0:
+		return View{}, driver.Errorf(driver.ErrArgument, "%#x is not aligned to %d bytes", pointer, Alignment(width))
 	case count > 0:
 		if err := cuda.CheckRange(pointer, size); err != nil {
 			return View{}, err

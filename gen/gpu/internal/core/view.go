@@ -52,6 +52,14 @@ func (v *View) Pointer() driver.Arg { return driver.Arg{Bits: uint64(v.memory.Ha
 // Bytes returns the view's memory on the Go device. It is for use during Submit.
 func (v *View) Bytes() []byte { return v.memory.Host[v.lo:v.hi] }
 
+// Recast returns a view of the same memory, whose elements have another width.
+func (v *View) Recast(width int) View {
+	return View{span: v.span, lease: v.lease, length: v.length * v.width / width, width: width, whole: v.whole}
+}
+
+// Alignment is that of every element of a width, on which generated code relies.
+func Alignment(width int) int { return min(width&-width, 16) }
+
 // CheckView returns an error, which calls the view name, unless it can be used
 // on this device. It is for use during Submit.
 func (d *Device) CheckView(name string, v *View) error {

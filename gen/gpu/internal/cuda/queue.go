@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"time"
@@ -22,7 +23,7 @@ type queue struct {
 
 	// These are reused, so that a launch allocates nothing.
 	values   []uint64
-	pointers []*uint64 // to each of values
+	pointers []*uint64 // to each of values, or to a wider one
 	call     [11]uintptr
 }
 
@@ -56,16 +57,18 @@ func (q *queue) freeCodes() error {
 func (q *queue) reserve(args int) {
 	if args > len(q.values) {
 		q.values, q.pointers = make([]uint64, args), make([]*uint64, args)
-		for i := range q.values {
-			q.pointers[i] = &q.values[i]
-		}
 	}
+}
+
+func (q *queue) set(i int, arg *driver.Arg) {
+	q.values[i] = arg.Bits + uint64(arg.Offset) // little-endian, so any width starts here
+	q.pointers[i] = cmp.Or(arg.Wide, &q.values[i])
 }
 
 func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
 	q.reserve(len(args) + len(f.Maps))
-	for i, arg := range args {
-		q.values[i] = arg.Bits + uint64(arg.Offset) // little-endian, so any width starts here
+	for i := range args {
+		q.set(i, &args[i])
 	}
 	grid := &driver.Grid{Groups: [3]int64{groups, 1, 1}, Block: [3]int64{block, 1, 1}, Shared: f.Shared}
 	if len(f.Maps) > 0 {
@@ -76,8 +79,8 @@ func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg
 
 func (q *queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.EntryArg) error {
 	q.reserve(len(args))
-	for i, arg := range args {
-		q.values[i] = arg.Bits + uint64(arg.Offset)
+	for i := range args {
+		q.set(i, &args[i].Arg)
 	}
 	return q.launch(f, grid)
 }

@@ -55,11 +55,6 @@ func (d *device) encode(to *encodedMap, m driver.TensorMap) error {
 
 // launchWithMaps passes them by value, so each launch has its own copies.
 func (q *queue) launchWithMaps(f driver.Function, grid *driver.Grid, args int) error {
-	defer func() {
-		for i := range f.Maps {
-			q.pointers[args+i] = &q.values[args+i]
-		}
-	}()
 	for i, m := range f.Maps {
 		encoded := new(encodedMap)
 		q.pointers[args+i] = &encoded[0]

@@ -166,11 +166,12 @@ type Address struct {
 }
 
 // An Arg is a kernel parameter: the low Size bytes of Bits or, if Size is 0, a
-// pointer Offset bytes into the memory whose handle is Bits.
+// pointer Offset bytes into the memory whose handle is Bits. A value of more than 8 bytes is at Wide instead.
 type Arg struct {
 	Bits   uint64
 	Offset int64
 	Size   int
+	Wide   *uint64
 }
 
 // A Pinner is a Device whose copies need host memory to be pinned first. In a

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -113,7 +114,7 @@ func (q *queue) enqueueEntry(f driver.Function, grid *driver.Grid, args []driver
 		case arg.Local:
 			size, value = max(arg.Bytes, 1), nil
 		case arg.Size != 0:
-			size, q.value = int64(arg.Size), arg.Bits
+			size, q.value, value = int64(arg.Size), arg.Bits, cmp.Or(arg.Wide, value)
 		case isRange(arg):
 			q.value = uint64(windows[findWindow(windows, arg)].object)
 		}

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -87,9 +88,9 @@ func (q *queue) Release() (err error) {
 
 func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
 	var index uintptr
-	set := func(value uint64, size int) error {
+	set := func(value uint64, size int, wide *uint64) error {
 		q.value = value
-		if err := call(clSetKernelArg, f.Handle, index, uintptr(size), uintptr(unsafe.Pointer(&q.value))); err != nil {
+		if err := call(clSetKernelArg, f.Handle, index, uintptr(size), uintptr(unsafe.Pointer(cmp.Or(wide, &q.value)))); err != nil {
 			return fmt.Errorf("parameter %d: %w", index, err)
 		}
 		index++
@@ -98,9 +99,9 @@ func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg
 	for _, arg := range args {
 		var err error
 		if arg.Size != 0 {
-			err = set(arg.Bits, arg.Size)
-		} else if err = set(arg.Bits, 8); err == nil {
-			err = set(uint64(arg.Offset), 8)
+			err = set(arg.Bits, arg.Size, arg.Wide)
+		} else if err = set(arg.Bits, 8, nil); err == nil {
+			err = set(uint64(arg.Offset), 8, nil)
 		}
 		if err != nil {
 			return err

@@ -45,6 +45,37 @@ func Log2(x float64) float64 {
 	return math.Log2(x)
 }
 
+// Log10 is math.Log10, which has the faults of both.
+func Log10(x float64) float64 {
+	if !(0 < x && x <= math.MaxFloat64) {
+		return math.Log10(x)
+	}
+	const log10E = 0x1.bcb7b1526e50ep-2
+	return preciseLog(x).times(pair{log10E, math.Log10E - log10E}).hi
+}
+
+// Asin is math.Asin, which loses digits near 1 and -1.
+func Asin(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }
+
+// Acos is math.Acos, which loses nearly all of them near 1.
+func Acos(x float64) float64 { return math.Atan2(math.Sqrt((1-x)*(1+x)), x) }
+
+// Sinh is math.Sinh, which overflows early.
+func Sinh(x float64) float64 {
+	if math.Abs(x) > 709 {
+		return math.Copysign(Cosh(x), x)
+	}
+	return math.Sinh(x)
+}
+
+// Cosh is math.Cosh, likewise.
+func Cosh(x float64) float64 {
+	if size := math.Abs(x); size > 709 {
+		return math.Exp(size-2) * (math.E * math.E / 2)
+	}
+	return math.Cosh(x)
+}
+
 // Pow is math.Pow, whose error grows with the exponent.
 func Pow(x, y float64) float64 {
 	size := math.Abs(x)

@@ -19,13 +19,16 @@ func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 	if f.isCUDA() && member == 0 {
 		lines = append(lines, embedded("target/cuda/signature.cuh")...)
 	}
+	if f.isCUDA() && slices.ContainsFunc(f.Kernel.Source.Slots, func(slot spec.Slot) bool { return f.Stored(slot.Arg).IsRecord() }) {
+		lines = append(lines, embedded("target/cuda/layout.cuh")...)
+	}
 	if member == 0 { // all members have the same macros
 		lines = append(lines, f.redefinitionChecks(u)...)
 	}
 	if f.isCUDA() {
 		lines = slices.Concat(lines, f.usings(u), f.signatureChecks(member), f.unsetChecks(u, member))
 	}
-	return lines
+	return append(lines, f.layoutChecks(u, member)...)
 }
 
 // checkNames finds arguments of one type in the wrong order, which no compiler can.
@@ -65,28 +68,36 @@ func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 			suffix, len(slots), entry.Text))
 	var alignments []string
 	for i, slot := range slots {
-		param := fmt.Sprintf("kg_param<%d, kg_entry%s>", i, suffix)
-		test, want := "kg_is_value", "a value of type"
+		param, t := parameterType(i, member), f.Stored(slot.Arg)
+		test, want, depth := "kg_is_value", "a value of type", 0
 		switch {
 		case slot.Batch:
-			test, want = "kg_is_batch", "a pointer to pointers to"
+			test, want, depth = "kg_is_batch", "a pointer to pointers to", 2
 		case slot.Mode != spec.Scalar:
-			test, want = "kg_is_buffer", "a pointer to"
+			test, want, depth = "kg_is_buffer", "a pointer to", 1
 		}
 		if slot.Writes() {
 			want += " writable"
 		}
+		code, name := elementCode(t), t.Name
+		if t.IsRecord() { // layoutChecks has the rest
+			test, code, name = "kg_passes", fmt.Sprint(depth), f.ElementName(slot.Arg)
+		}
 		lines = append(lines, lineAt(f.site(slot.Pos), `static_assert(%s<%s>(%s, %t), "kerngen: %s is %s %s, which parameter %d of %s is not%s");`,
-			test, param, elementCode(f.Stored(slot.Arg)), slot.Writes(), slot.Name.Text, want, f.Stored(slot.Arg).Name, i+1, entry.Text, widthHint(slot)))
+			test, param, code, slot.Writes(), slot.Name.Text, want, name, i+1, entry.Text, widthHint(slot)))
 		alignments = append(alignments, "kg_target<"+param+">::kg_align")
 	}
 	for _, slot := range f.Kernel.Source.Slots {
-		if slot.Constant {
+		if slot.Constant && !f.Stored(slot.Arg).IsRecord() {
 			lines = append(lines, lineAt(f.site(slot.Pos), `static_assert(kg_holds<decltype(%s)>(%s), "kerngen: the variable %[1]s does not hold %[3]s");`,
 				slot.Name.Text, elementCode(f.Stored(slot.Arg)), f.Stored(slot.Arg).Name))
 		}
 	}
 	return append(lines, ownLines(`extern "C" { __device__ unsigned kg_alignments%s[] = {%s}; }`, suffix, strings.Join(append(alignments, "0"), ", "))...)
+}
+
+func parameterType(i, member int) string {
+	return fmt.Sprintf("kg_param<%d, kg_entry%s>", i, launch.MemberSuffix(member))
 }
 
 // unsetChecks lists the memory that the spec does not set up. Whether the entry

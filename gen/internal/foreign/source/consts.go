@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
@@ -38,8 +37,8 @@ func evaluateConsts(v *plan.Variant, errs *diag.List) (consts []constant) {
 		}
 		text += fmt.Sprintf("const %s = %s\n", c.Name.Text, strings.ReplaceAll(types.ExprString(expression), "\n", " "))
 	}
-	if v.Type != "" {
-		text += "type T = " + ir.Scalar(v.Type).Computed().Name + "\n"
+	if t := v.Records.Type(v.Type); t != nil && t.IsScalar() {
+		text += "type T = " + t.Computed().Name + "\n"
 	}
 	for name, value := range integers(v) {
 		text += fmt.Sprintf("const %s = %d\n", name, value)

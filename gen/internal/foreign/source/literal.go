@@ -16,10 +16,13 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
+// cType takes it that the source gives a struct or an array of Go's the same name.
 func (f *file) cType(name string) (string, error) {
-	t := ir.Scalar(name)
-	if t == nil || t.Packed || t.NotStored && t != ir.Int {
-		return "", fmt.Errorf("unknown type %q%s", name, diag.Choices(name, elem.Names()))
+	t := f.Records.Type(name)
+	if t == nil || t.Packed || name == "uint" {
+		return "", fmt.Errorf("unknown type %q%s", name, diag.Choices(name, append(elem.Predeclared(), f.Records.Names()...)))
+	} else if t.IsRecord() && !t.IsComplex() {
+		return name[strings.Index(name, ".")+1:], nil
 	}
 	return f.pick(t.CUDA, t.OpenCL), nil
 }
@@ -88,8 +91,10 @@ func (f *file) typedLiteral(name string, value any) (string, error) {
 	if _, err := f.cType(name); err != nil {
 		return "", err
 	}
-	t, v := ir.Scalar(name).Computed(), reflect.ValueOf(value)
-	if t == ir.Int {
+	t, v := f.Records.Type(name).Computed(), reflect.ValueOf(value)
+	if t.IsRecord() {
+		return "", fmt.Errorf("%s has no literals", name)
+	} else if t == ir.Int {
 		t = ir.Int64
 	}
 	var number exact.Value

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
 // A redefinition is the source's own #define of one of the spec's macros. Only the
@@ -93,8 +92,10 @@ func (f *file) sameValue(u *ctext.Unit, r redefinition) string {
 	case r.TakesArguments, len(r.Body) == 0, strings.Contains(r.want+ctext.Spell(r.Body), `"`), isType && !r.Body[0].IsName(),
 		ctext.Expands(r.Body, u.Macros(), f.launchNames(u)...):
 		return "0" // a comparison would not compile, and its error would hide the cause
+	case isType && f.isCUDA() && f.Records.Type(f.Type).IsRecord():
+		return fmt.Sprintf("sizeof((%s *)0 - (%s *)0)", r.copy, r.want) // which compiles only if they are one type
 	case isType && f.isCUDA():
-		return fmt.Sprintf("kg_is_value<%s>(%s, false)", r.copy, elementCode(ir.Scalar(f.Type)))
+		return fmt.Sprintf("kg_is_value<%s>(%s, false)", r.copy, elementCode(f.Records.Type(f.Type)))
 	case isType:
 		return fmt.Sprintf("__builtin_types_compatible_p(%s, %s)", r.copy, r.want)
 	}

@@ -39,7 +39,7 @@ func load(t *testing.T, text, name, source string) (kernels []*plan.Kernel, errs
 	read, errs := spec.Read(filepath.Join(dir, "k.yaml"), []byte(text))
 	gputest.Must(t, errs.Err())
 	for _, k := range read.Kernels {
-		built, errs := files.Build(k, "k.yaml")
+		built, errs := files.Build(k, nil, "k.yaml")
 		gputest.Must(t, errs.Err())
 		kernels = append(kernels, built)
 	}

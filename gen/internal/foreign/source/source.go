@@ -8,6 +8,8 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cuda"
@@ -15,9 +17,9 @@ import (
 )
 
 // Build reads a kernel's files. It returns nil if there are errors.
-func (files *Files) Build(k *spec.Kernel, specName string) (*plan.Kernel, diag.List) {
+func (files *Files) Build(k *spec.Kernel, records check.Records, specName string) (*plan.Kernel, diag.List) {
 	var errs diag.List
-	kernel := plan.Expand(k, specName, &errs)
+	kernel := plan.Expand(k, records, specName, &errs)
 	lines := []int{k.Name.Pos.Line, cmp.Or(k.Source.CUDA.Entry.Pos.Line, k.Name.Pos.Line)}
 	for _, slot := range k.Source.Slots {
 		lines = append(lines, slot.Pos.Line)
@@ -55,6 +57,11 @@ func describe(k *plan.Kernel) *launch.SourceKernel {
 		Kernel:      launch.Kernel{Name: common.Name, Spec: common.Spec, Lines: common.Lines, Sizes: common.Sizes, Devices: common.Devices, Variants: common.Variants},
 		CUDAOptions: slices.Concat(map[string][]string{"fast": {"--use_fast_math"}, "exact": {"--fmad=false"}}[k.Math], s.CUDA.Options),
 	}
+	for _, v := range k.Variants {
+		for _, slot := range s.Slots {
+			d.Records = withRecord(d.Records, v, slot)
+		}
+	}
 	if s.OpenCL.File.Text != "" {
 		d.Entry = s.OpenCL.BareName()
 		d.OpenCLOptions = slices.Concat(map[string][]string{"fast": {"-cl-fast-relaxed-math"}}[k.Math], s.OpenCL.Options)
@@ -78,6 +85,20 @@ func describe(k *plan.Kernel) *launch.SourceKernel {
 		}
 	}
 	return d
+}
+
+// withRecord adds a slot's type, unless the launcher knows it.
+func withRecord(records map[string]launch.Record, v *plan.Variant, slot spec.Slot) map[string]launch.Record {
+	name, t := v.ElementName(slot.Arg), v.Stored(slot.Arg)
+	if ir.Scalar(name) != nil {
+		return records
+	} else if records == nil {
+		records = map[string]launch.Record{}
+	}
+	if records[name] = (launch.Record{Bytes: t.Bytes}); t.IsScalar() {
+		records[name] = launch.Record{Scalar: t.Name}
+	}
+	return records
 }
 
 func param(slot spec.Slot, length string) launch.Param {

@@ -48,7 +48,7 @@ func (f *file) data() Data {
 }
 
 func (f *file) declare(slot spec.Slot) string {
-	element, _ := f.cType(f.Stored(slot.Arg).Name)
+	element, _ := f.cType(f.ElementName(slot.Arg))
 	name := slot.Name.Text
 	switch {
 	case slot.Mode == spec.Scalar:

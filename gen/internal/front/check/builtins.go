@@ -1,61 +1,50 @@
 package check
 
 import (
+	"embed"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/kerngen/kerngen/gen/internal/front/gofiles"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-// constraints are those of the signatures in ir.Builtins.
-const constraints = `package builtin
+// written holds the built-in functions and packages that are written in the body language, so that all devices run one text.
+//
+//go:embed builtin
+var written embed.FS
 
-type (
-	float   interface{ ~float32 | ~float64 }
-	integer interface {
-		~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
-	}
-	number interface{ float | integer }
-	word   interface{ ~int32 | ~int64 | ~uint32 | ~uint64 }
-)
-`
+// givenPackages need no import in a body. A Go file can also import cmp, for its constraint.
+var givenPackages = []string{"math", "math/bits", "math/cmplx"}
 
-// builtinBase numbers the places in the built-ins apart from those in any spec.
-const builtinBase = 1 << 30
-
-type builtinPackage struct {
+type builtinCode struct {
+	gofiles.Code
 	*types.Package
-	file    *ast.File
-	info    *types.Info
-	names   []string                       // of the functions that a body may call
-	written map[types.Object]*ast.FuncDecl // those that have a body of their own
+	packages  map[string]*types.Package // by their paths
+	names     []string                  // of the functions that a body may call
+	primitive *ast.File                 // declares ir.Builtins
+	files     *token.FileSet
 }
 
-var builtins = sync.OnceValue(func() *builtinPackage {
-	files := token.NewFileSet()
-	files.AddFile("", builtinBase, 0)
-	declarations := constraints
+var builtins = sync.OnceValue(func() *builtinCode {
+	b := &builtinCode{Code: gofiles.NewCode(), packages: map[string]*types.Package{}, files: token.NewFileSet()}
+	b.files.AddFile("", gofiles.End, 0)
+	declarations := "package builtin\n"
 	for _, name := range slices.Sorted(maps.Keys(ir.Builtins)) {
 		declarations += "func " + name + ir.Builtins[name].Signature + " { panic(0) }\n" // a generic function must have a body
 	}
-	b := &builtinPackage{info: newInfo(), written: map[types.Object]*ast.FuncDecl{}}
-	var err error
-	if b.file, err = parser.ParseFile(files, "", declarations+randomSource, parser.SkipObjectResolution); err != nil {
-		panic(err)
-	}
-	if b.Package, err = (&types.Config{}).Check("builtin", files, []*ast.File{b.file}, b.info); err != nil {
-		panic(err)
-	}
-	for _, decl := range b.file.Decls {
-		if decl, ok := decl.(*ast.FuncDecl); ok && int(decl.Pos()-b.file.FileStart) >= len(declarations) {
-			b.written[b.info.Defs[decl.Name]] = decl
-		}
+	b.primitive = b.parse("", declarations)
+	b.Package = b.check("builtin", "builtin", b.primitive)
+	for _, importPath := range append([]string{"cmp"}, givenPackages...) {
+		b.packages[importPath] = b.check(importPath, "builtin/"+path.Base(importPath))
 	}
 	b.names = slices.DeleteFunc(b.Scope().Names(), func(name string) bool {
 		_, isFunc := b.Scope().Lookup(name).(*types.Func)
@@ -63,3 +52,32 @@ var builtins = sync.OnceValue(func() *builtinPackage {
 	})
 	return b
 })
+
+func must[V any](v V, err error) V {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func (b *builtinCode) parse(name, text string) *ast.File {
+	return must(parser.ParseFile(b.files, name, text, parser.SkipObjectResolution))
+}
+
+// check reads the package in a folder, which sees all of package builtin.
+func (b *builtinCode) check(importPath, folder string, given ...*ast.File) *types.Package {
+	var files []*ast.File
+	for _, name := range must(fs.Glob(written, folder+"/*.go.txt")) {
+		files = append(files, b.parse(name, string(must(written.ReadFile(name)))))
+	}
+	pkg := types.NewPackage(importPath, path.Base(importPath))
+	if b.Package != nil {
+		for _, name := range b.Scope().Names() {
+			pkg.Scope().Insert(b.Scope().Lookup(name))
+		}
+	}
+	config := &types.Config{Sizes: types.SizesFor("gc", "amd64")}
+	must(pkg, types.NewChecker(config, b.files, pkg, b.Info).Files(append(given, files...)))
+	b.Declare(files...)
+	return pkg
+}

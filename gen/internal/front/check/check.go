@@ -11,9 +11,10 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/gofiles"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
@@ -23,10 +24,13 @@ func (lib *Library) Check(b Binding) (*Unit, diag.List) {
 	if len(errs) > 0 {
 		return nil, errs
 	}
+	for _, name := range b.Kernel.OwnTypes() {
+		names = append(names, name.Text)
+	}
 	used := lib.reachable(names)
 	open := slices.DeleteFunc(slices.Clone(b.Kernel.Sizes), func(s spec.Size) bool { return b.Sizes[s.Name.Text] != 0 })
 	attempt := func(sizes map[string]int64) (*Unit, diag.List) {
-		u := &Unit{Binding: b, Ops: lib.ops, open: open, source: lib.assemble(b, sizes, used)}
+		u := &Unit{Binding: b, Ops: lib.ops, lib: lib, open: open, source: lib.assemble(b, sizes, used)}
 		if errs := u.check(sizes); len(errs) > 0 {
 			return nil, errs
 		}
@@ -54,8 +58,8 @@ func checkSyntax(k *spec.Kernel) (names []string, errs diag.List) {
 			errs.Addf(src.place(offset(file.Decls[0].End())-1), "unexpected text after this point")
 			return
 		}
-		src.refuseOutsideSubset(file, &errs)
-		names = append(names, mentions(file.Decls[0])...)
+		refuseOutsideSubset(file, func(node ast.Node, message string) { errs.Addf(src.pos(node), "%s", message) })
+		names = append(names, gofiles.Mentions(file.Decls[0])...)
 	}
 	for _, c := range k.Consts {
 		parse(c.Value, "const _ = ", "")
@@ -69,7 +73,7 @@ func (lib *Library) assemble(b Binding, sizes map[string]int64, used []*declarat
 	k := b.Kernel
 	src := newSource(k.Name.Pos)
 	if b.Type != "" {
-		src.printf(k.Name.Pos, "type T = %s\n", ir.Scalar(b.Type).Computed().Name)
+		src.printf(k.Name.Pos, "type T = %s\n", seenAs(b.Type))
 	}
 	for _, size := range k.Sizes {
 		src.printf(size.Name.Pos, "const %s = %d\n", size.Name.Text, sizes[size.Name.Text])
@@ -91,7 +95,7 @@ func (lib *Library) assemble(b Binding, sizes map[string]int64, used []*declarat
 			length, _ := dim.Fold(sizes).Constant()
 			src.printf(arg.Pos, "[%d]", length)
 		}
-		src.printf(arg.Pos, "%s, ", b.Stored(arg).Computed().Name)
+		src.printf(arg.Pos, "%s, ", seenAs(b.ElementName(arg)))
 	}
 	src.printf(k.Body.PosAt(0), ") {\n")
 	src.quote(k.Body, 0, len(k.Body.Value))
@@ -116,8 +120,12 @@ func (u *Unit) check(sizes map[string]int64) diag.List {
 	}
 	u.Body = u.file.Decls[len(u.file.Decls)-1].(*ast.FuncDecl)
 	found := u.typeCheck()
-	for u.typeConstantCalls() {
+	for u.keyLiterals() || u.typeConstantCalls() {
 		found = u.typeCheck()
+	}
+	u.Declare(u.file)
+	if errs = u.reachOutside(); len(errs) > 0 {
+		return errs // the spec's own may follow from these
 	}
 	return u.report(found)
 }
@@ -145,25 +153,9 @@ func (u *Unit) report(found []types.Error) (errs diag.List) {
 	return errs
 }
 
-func newInfo() *types.Info {
-	return &types.Info{
-		Types:      map[ast.Expr]types.TypeAndValue{},
-		Defs:       map[*ast.Ident]types.Object{},
-		Uses:       map[*ast.Ident]types.Object{},
-		Instances:  map[*ast.Ident]types.Instance{},
-		Selections: map[*ast.SelectorExpr]*types.Selection{},
-	}
-}
-
 func (u *Unit) typeCheck() []types.Error {
-	u.pkg = types.NewPackage("kernel", "kernel")
-	declared := u.topLevelNames()
-	for _, name := range builtins().names {
-		if !slices.Contains(declared, name) {
-			u.pkg.Scope().Insert(builtins().Scope().Lookup(name))
-		}
-	}
-	u.Info = newInfo()
+	u.Code = gofiles.NewCode()
+	u.newPackage()
 	var found []types.Error
 	config := &types.Config{GoVersion: "go1.25", Sizes: types.SizesFor("gc", "amd64"), Error: func(err error) {
 		var e types.Error
@@ -192,8 +184,13 @@ func (u *Unit) reachedDecls() []ast.Decl {
 		own++
 	}
 	reached := append(slices.Clone(u.file.Decls[:own]), u.Body)
-	owner := map[types.Object]ast.Decl{}
+	owner, passesMethods := map[types.Object]ast.Decl{}, sync.OnceValue(u.passesMethods)
 	for _, decl := range u.file.Decls[own : len(u.file.Decls)-1] {
+		if method, ok := decl.(*ast.FuncDecl); ok && method.Recv != nil {
+			if owner[u.Info.Defs[method.Name]] = decl; passesMethods() {
+				reached = append(reached, decl)
+			}
+		}
 		for _, name := range declaredNames(decl) {
 			owner[u.Info.Defs[name]] = decl
 			if first := u.pkg.Scope().Lookup(name.Name); first != nil && first != u.Info.Defs[name] {
@@ -205,7 +202,7 @@ func (u *Unit) reachedDecls() []ast.Decl {
 	for i := 0; i < len(reached); i++ {
 		for n := range ast.Preorder(reached[i]) {
 			if ident, ok := n.(*ast.Ident); ok && u.Info.Uses[ident] != nil {
-				if decl := owner[u.Info.Uses[ident]]; decl != nil && !seen[decl] {
+				if decl := owner[originOf(u.Info.Uses[ident])]; decl != nil && !seen[decl] {
 					reached, seen[decl] = append(reached, decl), true
 				}
 			}
@@ -213,6 +210,26 @@ func (u *Unit) reachedDecls() []ast.Decl {
 	}
 	slices.SortFunc(reached, func(a, b ast.Decl) int { return int(a.Pos() - b.Pos()) })
 	return slices.Compact(reached)
+}
+
+// passesMethods reports whether generic code is instantiated that can call the methods of a type argument.
+func (u *Unit) passesMethods() bool {
+	for name := range u.Info.Instances {
+		if generic, ok := u.Info.Uses[name].Type().(interface{ TypeParams() *types.TypeParamList }); ok {
+			for param := range generic.TypeParams().TypeParams() {
+				if HasMethods(param) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// HasMethods reports whether the constraint of a type parameter asks for any.
+func HasMethods(param *types.TypeParam) bool {
+	constraint, ok := param.Underlying().(*types.Interface)
+	return ok && constraint.NumMethods() > 0
 }
 
 func (u *Unit) reachedNodes() iter.Seq[ast.Node] {

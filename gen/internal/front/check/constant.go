@@ -13,6 +13,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/exact"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/gofiles"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
@@ -56,7 +57,9 @@ func (u *Unit) noteConsts(decl *ast.GenDecl) {
 }
 
 // IsOpen reports whether a constant's value depends on an open size.
-func (u *Unit) IsOpen(e ast.Expr) bool { return len(u.open) > 0 && u.stepOf(e, noIota) != nil }
+func (u *Unit) IsOpen(e ast.Expr) bool {
+	return len(u.open) > 0 && IsInSpec(e) && u.stepOf(e, noIota) != nil
+}
 
 // Open returns an open constant, as a scalar of type t, in the form of a formula.
 // If isBits is set, that gives the low 64 bits of an integer, the bits of a float, or 0 or 1.
@@ -185,7 +188,7 @@ func (u *Unit) binaryStep(e *ast.BinaryExpr, x, y *step) *step {
 func (u *Unit) callStep(e *ast.CallExpr, nth int) *step {
 	name := u.Builtin(e)
 	if array, ok := u.Info.TypeOf(e.Args[0]).Underlying().(*types.Array); ok && measuresArray(name) {
-		if nth != noIota && slices.Contains(mentions(e), "iota") {
+		if nth != noIota && slices.Contains(gofiles.Mentions(e), "iota") {
 			u.refusals.Addf(u.Pos(e), "in a kernel with an open size, the operand of %s cannot use iota", name)
 		}
 		if length := u.lengthStep(array); length.open {
@@ -206,6 +209,10 @@ func (u *Unit) callStep(e *ast.CallExpr, nth int) *step {
 		return s
 	case name == "" && typ != "":
 		return u.convert(s, typ, from)
+	case name == "" && u.Info.TypeOf(e).Underlying() == types.Typ[types.Complex64]:
+		return u.convert(s, "float32", from)
+	case name == "" && u.Info.TypeOf(e).Underlying() == types.Typ[types.Complex128]:
+		return u.convert(s, "float64", from)
 	}
 	u.refusals.Addf(u.Pos(e), "%s depends on an open size, and is no integer, float or bool", from.text)
 	return nil

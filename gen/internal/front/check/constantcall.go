@@ -57,8 +57,12 @@ func (u *Unit) typeConstantCalls() bool {
 // it is, and that the code does not hide.
 func (u *Unit) identityBuiltin() string {
 	names := []string{"min", "max", "real"}
+	declared := u.pkg.Scope().Parent().Names()
 	for ident := range u.Info.Defs {
-		if i := slices.Index(names, ident.Name); i >= 0 && len(names) > 1 {
+		declared = append(declared, ident.Name)
+	}
+	for _, name := range declared {
+		if i := slices.Index(names, name); i >= 0 && len(names) > 1 {
 			names = slices.Delete(names, i, i+1)
 		}
 	}
@@ -102,6 +106,8 @@ func (u *Unit) isUntypedNumber(e ast.Expr, c *constantCall) bool {
 	case *ast.Ident:
 		named, ok := u.Info.Uses[e].(*types.Const)
 		return ok && IsUntyped(named.Type()) && note(named.Val())
+	case *ast.SelectorExpr:
+		return u.isUntypedNumber(e.Sel, c)
 	case *ast.UnaryExpr:
 		return u.isUntypedNumber(e.X, c)
 	case *ast.BinaryExpr:
@@ -148,6 +154,10 @@ func (u *Unit) contextType(c *constantCall) string {
 		return fallback
 	}
 	if named, ok := types.Unalias(t).(*types.Named); ok {
+		if object := named.Obj(); !IsInSpec(object) { // a body may have no name for it
+			u.unnamed = append(u.unnamed, named)
+			return unnamedType(len(u.unnamed) - 1)
+		}
 		return named.Obj().Name()
 	}
 	return basic.Name()

@@ -1,9 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,8 +17,9 @@ import (
 
 var (
 	undefined      = regexp.MustCompile(`^undefined: (\S+)$`)
+	undefinedName  = regexp.MustCompile(`^undefined: [^\s;]+`)
 	continued      = regexp.MustCompile(`\n\s*`)
-	typeSet        = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number).*`)
+	typeSet        = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number|numeric).*`)
 	arrayForScalar = regexp.MustCompile(`^cannot use .* of type \[\d+\]\S+\) as \w+ value in assignment`)
 	notAWord       = regexp.MustCompile(`does not satisfy builtin\.word.*`)
 	notAnAddress   = regexp.MustCompile(`^in call to (atomic\w+), type .* does not match \*I`)
@@ -33,7 +36,10 @@ func (u *Unit) reword(message string) string {
 		for _, arg := range u.Kernel.Args {
 			names = append(names, arg.Name.Text)
 		}
-		return message + u.undefinedHint(match[1], names)
+		if u.lib.goFiles != nil {
+			names = append(names, slices.Sorted(maps.Keys(u.lib.goFiles.Visible))...)
+		}
+		return message + cmp.Or(u.elsewhereHint(match[1]), u.undefinedHint(match[1], names))
 	}
 	if name, ok := strings.CutSuffix(message, " (built-in) must be called"); ok {
 		return name + " is built in, and cannot be passed; wrap it in a function under funcs"
@@ -44,9 +50,25 @@ func (u *Unit) reword(message string) string {
 	if u.ByElement && arrayForScalar.MatchString(message) {
 		message += "; in op: " + u.Kernel.Op.Text + " the body sees one element of each in, out and inout array"
 	}
-	message = declaredAt.ReplaceAllString(continued.ReplaceAllString(message, "; "), "")
-	message = notAWord.ReplaceAllString(message, "is no integer of 32 or 64 bits, which atomic calls need; an accum argument takes floats too")
+	message = notAWord.ReplaceAllString(oneLine(message), "is no integer of 32 or 64 bits, which atomic calls need; an accum argument takes floats too")
 	return typeSet.ReplaceAllString(message, "is no $2 type, which this function needs")
+}
+
+func oneLine(message string) string {
+	return declaredAt.ReplaceAllString(continued.ReplaceAllString(message, "; "), "")
+}
+
+// elsewhereHint is for a name that the package of the Go files has, but does not show to bodies.
+func (u *Unit) elsewhereHint(name string) string {
+	files := u.lib.goFiles
+	if files == nil {
+		return ""
+	} else if object := files.Own.Scope().Lookup(name); object != nil {
+		return fmt.Sprintf("; it is declared in %s, so name that file under go", files.Place(object.Pos()).File)
+	} else if _, imported := files.Imports[name]; imported {
+		return "; either the files under go mean different packages by that name, or it " + unavailable
+	}
+	return ""
 }
 
 // undefinedHint says what an undefined name may have been meant to be.
@@ -75,8 +97,6 @@ func (u *Unit) undefinedHint(name string, declared []string) string {
 		return "; write atomicSwap"
 	case "atomic":
 		return "; atomicAdd, atomicLoad and the like are built in, with no package name"
-	case "math", "bits":
-		return "; sqrt, exp, onesCount and the like are built in, with no package name"
 	case "float", "double":
 		return "; write float32 or float64"
 	case "init":
@@ -93,7 +113,7 @@ func (u *Unit) undefinedHint(name string, declared []string) string {
 
 // cNames holds the Go way to say words of C, CUDA and OpenCL.
 var cNames = map[string]string{
-	"fabs": "abs", "fmin": "min", "fmax": "max", "mad": "fma", "popc": "onesCount", "popcll": "onesCount", "popcount": "onesCount",
+	"fabs": "abs", "fmod": "mod", "rint": "roundToEven", "tgamma": "gamma", "fmin": "min", "fmax": "max", "mad": "fma", "popc": "onesCount", "popcll": "onesCount", "popcount": "onesCount",
 	"clz": "leadingZeros", "clzll": "leadingZeros", "ctz": "trailingZeros", "select": "where",
 	"float_as_uint": "float32bits", "as_uint": "float32bits", "uint_as_float": "float32frombits", "as_float": "float32frombits",
 	"INFINITY": "inf[T]()", "HUGE_VAL": "inf[T]()", "uchar": "uint8", "short": "int16", "long": "int64", "size_t": "int",

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/exact"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/gofiles"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
@@ -111,6 +112,32 @@ func (u *Unit) findLengths(probe map[string]int64) {
 	for _, length := range order {
 		u.followLengths(length)
 	}
+	for _, length := range u.outsideLengths() {
+		u.addLength(length, u.integer(length), origin{u.Kernel.Name.Pos, "the length of an array outside the spec"})
+	}
+}
+
+// outsideLengths are those of the arrays in Go files and built-in functions, which no open size has a part in.
+func (u *Unit) outsideLengths() []int64 {
+	lengths := map[int64]bool{}
+	add := func(info *types.Info, decl ast.Node) {
+		for node := range ast.Preorder(decl) {
+			if written, ok := node.(*ast.ArrayType); ok {
+				if array, ok := info.TypeOf(written).(*types.Array); ok {
+					lengths[array.Len()] = true
+				}
+			}
+		}
+	}
+	for _, l := range u.links {
+		add(u.Info, l.decl)
+	}
+	if files := u.lib.goFiles; files != nil { // a method of a type argument is reached only later
+		for _, decl := range files.Kept() {
+			add(files.Info, decl)
+		}
+	}
+	return slices.Sorted(maps.Keys(lengths))
 }
 
 // followLengths takes the array types in the code that have one length at the probe.
@@ -120,7 +147,7 @@ func (u *Unit) followLengths(length int64) {
 	// The len of one of them can be worked out only when the length is known.
 	for _, measured := range []bool{false, true} {
 		for _, array := range arrays {
-			if slices.ContainsFunc(mentions(array.Len), measuresArray) != measured {
+			if slices.ContainsFunc(gofiles.Mentions(array.Len), measuresArray) != measured {
 				continue
 			}
 			s, from := u.integer(length), origin{u.Pos(array), "the length of an array's literal"}

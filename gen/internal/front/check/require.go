@@ -58,7 +58,7 @@ func (u *Unit) requireIndex(index *step, of types.Type, from origin) {
 		return
 	}
 	operands := []*step{index}
-	if array, ok := of.Underlying().(*types.Array); ok {
+	if array, ok := Pointee(of).Underlying().(*types.Array); ok {
 		operands = append(operands, u.lengthStep(array))
 	}
 	if index.open || operands[len(operands)-1].open {

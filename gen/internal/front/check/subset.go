@@ -1,27 +1,25 @@
 package check
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
-	"go/types"
-	"slices"
-	"strings"
-
-	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
 // maxDepth bounds nesting, which later stages and the device compilers recurse over.
 const maxDepth = 250
 
 // refuseOutsideSubset names each construct that a kernel cannot have.
-func (s *source) refuseOutsideSubset(root ast.Node, errs *diag.List) {
+func refuseOutsideSubset(root ast.Node, refuse func(ast.Node, string)) {
 	ast.PreorderStack(root, nil, func(node ast.Node, ancestors []ast.Node) bool {
 		switch _, isConstraint := node.(*ast.InterfaceType); {
-		case unsupported(node) != "" && !isAtomicAddress(node, ancestors):
-			errs.Addf(s.pos(node), "%s", unsupported(node))
-		case isConstraint:
+		case isConstraint || isTag(node, ancestors):
+		case unsupported(node) != "" && !isSliceParameter(node, ancestors):
+			refuse(node, unsupported(node))
+		case keptPointer(node, ancestors) != "":
+			refuse(node, keptPointer(node, ancestors))
 		case len(ancestors) == maxDepth:
-			errs.Addf(s.pos(node), "the code is nested more than %d deep; split the expression or statement", maxDepth)
+			refuse(node, fmt.Sprintf("the code is nested more than %d deep; split the expression or statement", maxDepth))
 		default:
 			return true
 		}
@@ -29,23 +27,56 @@ func (s *source) refuseOutsideSubset(root ast.Node, errs *diag.List) {
 	})
 }
 
-// isAtomicAddress reports whether a node is the &t[k] of a call such as atomicAdd(&t[k], v).
-func isAtomicAddress(node ast.Node, ancestors []ast.Node) bool {
-	if address, ok := node.(*ast.UnaryExpr); !ok || address.Op != token.AND {
-		return false
+// fieldAround returns the field, parameter or result whose type or tag a node is, with its list and what has that list.
+func fieldAround(ancestors []ast.Node) (field *ast.Field, list, owner ast.Node) {
+	if n := len(ancestors); n >= 3 {
+		field, _ = ancestors[n-1].(*ast.Field)
+		return field, ancestors[n-2], ancestors[n-3]
 	}
-	for _, outer := range slices.Backward(ancestors) {
-		if _, isParen := outer.(*ast.ParenExpr); !isParen {
-			call, ok := outer.(*ast.CallExpr)
-			// Any such name passes, so that one of OpenCL's or CUDA's gets a hint.
-			return ok && len(call.Args) > 0 && ast.Unparen(call.Args[0]) == node && strings.HasPrefix(types.ExprString(ast.Unparen(call.Fun)), "atom")
-		}
+	return nil, nil, nil
+}
+
+func isTag(node ast.Node, ancestors []ast.Node) bool {
+	field, _, _ := fieldAround(ancestors)
+	return field != nil && node == field.Tag
+}
+
+func isSliceParameter(node ast.Node, ancestors []ast.Node) bool {
+	field, list, owner := fieldAround(ancestors)
+	function, _ := owner.(*ast.FuncType)
+	_, isSlice := node.(*ast.ArrayType)
+	return isSlice && field != nil && function != nil && list == function.Params
+}
+
+// PointerRule is why a pointer is refused.
+const PointerRule = "a pointer can only be a receiver or a parameter"
+
+// keptPointer refuses a pointer as the type of a field or a result.
+func keptPointer(node ast.Node, ancestors []ast.Node) string {
+	field, list, owner := fieldAround(ancestors)
+	if _, isPointer := node.(*ast.StarExpr); !isPointer || field == nil {
+		return ""
 	}
-	return false
+	if function, ok := owner.(*ast.FuncType); ok && list == function.Results {
+		return PointerRule + ", and cannot be returned"
+	} else if _, ok := owner.(*ast.StructType); ok {
+		return PointerRule + ", and cannot be stored in a field"
+	}
+	return ""
 }
 
 func unsupported(node ast.Node) string {
 	switch node := node.(type) {
+	case *ast.FuncDecl:
+		if node.Body == nil {
+			return "the function has no body"
+		}
+	case *ast.CallExpr:
+		if name, ok := node.Fun.(*ast.Ident); ok && name.Name == "panic" && len(node.Args) == 1 {
+			if text, ok := node.Args[0].(*ast.BasicLit); ok && text.Kind == token.STRING {
+				return "panic is not supported"
+			}
+		}
 	case *ast.GoStmt:
 		return "go statements are not supported"
 	case *ast.DeferStmt:
@@ -61,15 +92,13 @@ func unsupported(node ast.Node) string {
 		if star, ok := node.Y.(*ast.StarExpr); ok && node.Op == token.MUL && star.Star == node.OpPos+1 {
 			return "Go has no ** operator; write pow(x, y), or x*x for a square"
 		}
-	case *ast.StarExpr:
-		return "pointers are not supported; pass and return values"
 	case *ast.MapType:
 		return "maps are not supported"
 	case *ast.SliceExpr:
 		return "slicing is not supported"
 	case *ast.ArrayType:
 		if node.Len == nil {
-			return "slices are not supported; use an array"
+			return "a slice can only be a parameter, which takes a lookup; use an array"
 		}
 	case *ast.Field:
 		switch node.Type.(type) {
@@ -83,15 +112,13 @@ func unsupported(node ast.Node) string {
 			return node.Tok.String() + " is not supported"
 		}
 	case *ast.UnaryExpr:
-		return map[token.Token]string{
-			token.AND:   "pointers are not supported; pass and return values",
-			token.ARROW: "channels are not supported",
-		}[node.Op]
+		if node.Op == token.ARROW {
+			return "channels are not supported"
+		}
 	case *ast.BasicLit:
-		return map[token.Token]string{
-			token.STRING: "strings are not supported",
-			token.IMAG:   "complex numbers are not supported",
-		}[node.Kind]
+		if node.Kind == token.STRING {
+			return "strings are not supported"
+		}
 	}
 	return ""
 }

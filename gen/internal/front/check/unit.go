@@ -4,12 +4,11 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
+	"github.com/kerngen/kerngen/gen/internal/front/gofiles"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
@@ -19,6 +18,8 @@ type Binding struct {
 	Kernel *spec.Kernel
 	Type   string           // what T is
 	Sizes  map[string]int64 // a size that is missing stays open over its range
+	// Records are the kernel's element types that Go code declares.
+	Records Records
 	// ByElement says that the body sees each in, out and inout array as one scalar.
 	ByElement bool
 	// Selects says that it sees each result so.
@@ -26,11 +27,22 @@ type Binding struct {
 }
 
 // Stored is the type of an argument's elements.
-func (b Binding) Stored(arg spec.Arg) *ir.Type {
+func (b Binding) Stored(arg spec.Arg) *ir.Type { return b.Records.Type(b.ElementName(arg)) }
+
+// ElementName is that type as the spec writes it.
+func (b Binding) ElementName(arg spec.Arg) string {
 	if arg.Elem == "T" {
-		return ir.Scalar(b.Type)
+		return b.Type
 	}
-	return ir.Scalar(arg.Elem)
+	return arg.Elem
+}
+
+// seenAs names the type in which a body sees the elements of a type.
+func seenAs(name string) string {
+	if t := ir.Predeclared(name); t != nil {
+		return t.Computed().Name
+	}
+	return name
 }
 
 // SeenDims are the extents of the array that the body sees for an argument.
@@ -63,9 +75,13 @@ func (b Binding) Extent(f *formula.Formula) ir.Extent {
 // A Unit is a body that has passed the check.
 type Unit struct {
 	Binding
-	Ops  flow.Ops // for messages
-	Info *types.Info
-	Body *ast.FuncDecl // its parameters are the kernel's arguments
+	gofiles.Code               // of the spec, and of all else that it reaches
+	Ops          flow.Ops      // for messages
+	Body         *ast.FuncDecl // its parameters are the kernel's arguments
+
+	lib     *Library
+	links   []link
+	unnamed []types.Type
 
 	source *source
 	files  *token.FileSet
@@ -75,33 +91,13 @@ type Unit struct {
 	constants
 }
 
-// Pos is a node's place in the spec.
-func (u *Unit) Pos(node ast.Node) diag.Pos { return u.source.pos(node) }
-
-// Funcs returns the functions that are written in the body language, and adds the built-in ones to Info.
-func (u *Unit) Funcs() map[types.Object]*ast.FuncDecl {
-	b := builtins()
-	maps.Copy(u.Info.Types, b.info.Types)
-	maps.Copy(u.Info.Defs, b.info.Defs)
-	maps.Copy(u.Info.Uses, b.info.Uses)
-	maps.Copy(u.Info.Instances, b.info.Instances)
-	funcs := maps.Clone(b.written)
-	for _, decl := range u.file.Decls {
-		if decl, ok := decl.(*ast.FuncDecl); ok && u.Info.Defs[decl.Name] != nil {
-			funcs[u.Info.Defs[decl.Name]] = decl
-		}
-	}
-	return funcs
-}
-
-// IsInSpec is false within a built-in function.
-func (u *Unit) IsInSpec(node ast.Node) bool { return node.Pos() < builtinBase }
-
 // Callee returns the name of the function in a call, with what it refers to.
 func (u *Unit) Callee(fun ast.Expr) (*ast.Ident, types.Object) {
 	switch fun := ast.Unparen(fun).(type) {
 	case *ast.Ident:
 		return fun, u.Info.Uses[fun]
+	case *ast.SelectorExpr:
+		return u.Callee(fun.Sel)
 	case *ast.IndexExpr:
 		return u.Callee(fun.X)
 	case *ast.IndexListExpr:
@@ -116,7 +112,7 @@ func (u *Unit) Builtin(call *ast.CallExpr) string {
 	case *types.Builtin:
 		return callee.Name()
 	case *types.Func:
-		if callee.Pkg() == builtins().Package && builtins().written[callee] == nil {
+		if file := builtins().primitive; file.Pos() <= callee.Pos() && callee.Pos() < file.End() {
 			return callee.Name()
 		}
 	}

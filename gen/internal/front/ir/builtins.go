@@ -3,9 +3,9 @@ package ir
 import "github.com/kerngen/kerngen/gen/internal/front/flow"
 
 // Builtins is what a body may call beside Go's own min, max and len, and the functions that
-// package check writes in the body language.
+// package check writes in the body language. Only those can call the ones whose names start with _.
 var Builtins = map[string]struct {
-	Signature string     // in Go, with the constraints float, integer, number and word
+	Signature string     // in Go, with the constraints float, integer, number, numeric and word
 	Family    flow.Calls // of a collective call
 	Slow      bool       // whether it takes a library routine, not a few instructions
 }{
@@ -23,6 +23,35 @@ var Builtins = map[string]struct {
 	"tanh":            {Signature: "[F float](x F) F", Slow: true},
 	"atan2":           {Signature: "[F float](y, x F) F", Slow: true},
 	"erf":             {Signature: "[F float](x F) F", Slow: true},
+	"acos":            {Signature: "[F float](x F) F", Slow: true},
+	"acosh":           {Signature: "[F float](x F) F", Slow: true},
+	"asin":            {Signature: "[F float](x F) F", Slow: true},
+	"asinh":           {Signature: "[F float](x F) F", Slow: true},
+	"atan":            {Signature: "[F float](x F) F", Slow: true},
+	"atanh":           {Signature: "[F float](x F) F", Slow: true},
+	"cbrt":            {Signature: "[F float](x F) F", Slow: true},
+	"cosh":            {Signature: "[F float](x F) F", Slow: true},
+	"erfc":            {Signature: "[F float](x F) F", Slow: true},
+	"expm1":           {Signature: "[F float](x F) F", Slow: true},
+	"hypot":           {Signature: "[F float](x, y F) F", Slow: true},
+	"log10":           {Signature: "[F float](x F) F", Slow: true},
+	"log1p":           {Signature: "[F float](x F) F", Slow: true},
+	"mod":             {Signature: "[F float](x, y F) F", Slow: true},
+	"remainder":       {Signature: "[F float](x, y F) F", Slow: true},
+	"sinh":            {Signature: "[F float](x F) F", Slow: true},
+	"_lgamma":         {Signature: "[F float](x F) F", Slow: true},
+	"copysign":        {Signature: "[F float](x, sign F) F"},
+	"roundToEven":     {Signature: "[F float](x F) F"},
+	"_ilogb":          {Signature: "[F float](x F) int"},
+	"_ldexp":          {Signature: "[F float](x F, exponent int32) F"},
+	"_nextafter":      {Signature: "[F float](x, y F) F"},
+	"_mulHigh":        {Signature: "(x, y uint64) uint64"},
+	"_addSum":         {Signature: "(x, y, carry uint64) uint64"},
+	"_addCarry":       {Signature: "(x, y, carry uint64) uint64"},
+	"_subRest":        {Signature: "(x, y, borrow uint64) uint64"},
+	"_subBorrow":      {Signature: "(x, y, borrow uint64) uint64"},
+	"_zeroDivisor":    {Signature: "(faults bool)"},
+	"_overflow":       {Signature: "(faults bool)"},
 	"floor":           {Signature: "[F float](x F) F"},
 	"ceil":            {Signature: "[F float](x F) F"},
 	"round":           {Signature: "[F float](x F) F"},
@@ -53,21 +82,21 @@ var Builtins = map[string]struct {
 	"index":           {Signature: "() int"},
 	"coord":           {Signature: "(axis int) int"},
 	"page":            {Signature: "() int"},
-	"sum":             {Signature: "[N number](v N) N", Family: flow.Reductions},
+	"sum":             {Signature: "[N numeric](v N) N", Family: flow.Reductions},
 	"minimum":         {Signature: "[N number](v N) N", Family: flow.Reductions},
 	"maximum":         {Signature: "[N number](v N) N", Family: flow.Reductions},
 	"argmin":          {Signature: "[N number](v N) int", Family: flow.Reductions},
 	"argmax":          {Signature: "[N number](v N) int", Family: flow.Reductions},
 	"fold":            {Signature: "[V any](v, identity V, f func(V, V) V) V", Family: flow.Reductions},
 	"reduce":          {Signature: "[V any](v, identity V, f func(V, V) V) V", Family: flow.Reductions},
-	"cumsum":          {Signature: "[N number](v N) N", Family: flow.Scans},
+	"cumsum":          {Signature: "[N numeric](v N) N", Family: flow.Scans},
 	"scan":            {Signature: "[V any](v, identity V, f func(V, V) V) V", Family: flow.Scans},
 	"exscan":          {Signature: "[V any](v, identity V, f func(V, V) V) V", Family: flow.Scans},
-	"dot":             {Signature: "[N number](a, b N) N", Family: flow.Products},
+	"dot":             {Signature: "[N numeric](a, b N) N", Family: flow.Products},
 	"dotOverflow":     {Signature: "[F float](a, b F) F", Family: flow.Products},
 	"order":           {Signature: "(first any, others ...any)", Family: flow.Order},
 	"descending":      {Signature: "[K any](key K) K"},
-	"transposed":      {Signature: "[N number](operand N) N"},
+	"transposed":      {Signature: "[N numeric](operand N) N"},
 
 	"atomicCompareAndSwap": {Signature: "[I word](addr *I, old, new I) bool"},
 }

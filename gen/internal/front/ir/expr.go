@@ -54,6 +54,13 @@ type Const struct {
 	Value constant.Value
 }
 
+// A Table is an array or struct that is known already. One with a Name is a package-level variable, and the others are parts of one.
+type Table struct {
+	Name  string
+	Of    *Type
+	Parts []Expr // each a Const or a Table, for every element or field
+}
+
 // A Size is the int value of an open extent.
 type Size struct{ Extent Extent }
 
@@ -91,7 +98,7 @@ type Select struct {
 	Field int
 }
 
-// An Element is a scalar in memory, seen in its computed type. It is in range.
+// An Element is a scalar or a record in memory, seen in its computed type. It is in range.
 type Element struct {
 	Memory *Var
 	At     Expr
@@ -112,6 +119,7 @@ type Call struct {
 
 func (e *Var) Type() *Type     { return e.Of }
 func (e *Const) Type() *Type   { return e.Of }
+func (e *Table) Type() *Type   { return e.Of }
 func (e *Size) Type() *Type    { return Int }
 func (e *Unary) Type() *Type   { return e.X.Type() }
 func (e *Convert) Type() *Type { return e.To }
@@ -163,6 +171,18 @@ func Root(e Expr) *Var {
 		return e.Memory
 	}
 	return nil
+}
+
+// IsInTable reports whether e is a table, or a part of one.
+func IsInTable(e Expr) bool {
+	switch e := e.(type) {
+	case *Index:
+		return IsInTable(e.X)
+	case *Select:
+		return IsInTable(e.X)
+	}
+	_, ok := e.(*Table)
+	return ok
 }
 
 // Text is the constant as a literal that reads back exactly, in Go and in C. A

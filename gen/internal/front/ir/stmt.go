@@ -179,7 +179,8 @@ type Check struct {
 	Bad     Expr
 	Operand Expr // the index, divisor or count that Bad tests
 	Cause   launch.Fault
-	Site    int // its line in the spec, until package plan has numbered the sites
+	Site    int      // its line in the spec, until package plan has numbered the sites
+	Place   diag.Pos // instead of that line, if it is in a Go file
 }
 
 // An Invoke calls a function, declares its results, and passes a fault on.

@@ -25,7 +25,7 @@ const (
 
 // A Type is a scalar, an array or a struct. Equal types of one Program are one pointer.
 type Type struct {
-	elem.Type // of an array or struct only the Kind, and a struct's Name if it has one
+	elem.Type // of an array or struct only the Kind, a struct's Name if it has one, and a record's Bytes
 
 	Len    Extent
 	Elem   *Type
@@ -36,8 +36,10 @@ type Type struct {
 
 // A Field is a member of a struct.
 type Field struct {
-	Name string
-	Type *Type
+	Name   string
+	Type   *Type
+	Offset int64 // in a record
+	Blank  bool  // whether Go calls it _
 }
 
 var scalars = func() map[string]*Type {
@@ -106,7 +108,7 @@ func (t *Type) measured() *measures {
 	case t.IsScalar():
 		return &measures{formula.Number(t.Bytes), t.Bytes, 1}
 	case t.measures != nil:
-	case t.Kind == Array:
+	case t.Kind == Array: // a record has its measures from the start
 		each := t.Elem.measured()
 		t.measures = &measures{formula.Apply("*", t.Len.Formula, each.size), each.align, each.scalars}
 	default:
@@ -124,7 +126,7 @@ func (t *Type) measured() *measures {
 	return t.measures
 }
 
-// Size is the bytes that a value takes, or a little more where it has padding.
+// Size is the bytes that a value takes, or a little more where it has padding and is no record.
 func (t *Type) Size() *formula.Formula { return t.measured().size }
 
 // Scalars is how many runs of memory hold a value: one for each scalar

@@ -66,28 +66,31 @@ func Exprs(s Stmt) []Expr {
 // WalkExpr calls visit for e and for each expression inside it.
 func WalkExpr(e Expr, visit func(Expr)) {
 	visit(e)
-	var operands []Expr
-	switch e := e.(type) {
-	case *Unary:
-		operands = []Expr{e.X}
-	case *Binary:
-		operands = []Expr{e.X, e.Y}
-	case *Convert:
-		operands = []Expr{e.X}
-	case *Index:
-		operands = []Expr{e.X, e.At}
-	case *Select:
-		operands = []Expr{e.X}
-	case *Element:
-		operands = []Expr{e.Memory, e.At}
-	case *Builtin:
-		operands = e.Args
-	case *Call:
-		operands = e.Args
-	}
-	for _, operand := range operands {
+	for _, operand := range operands(e) {
 		WalkExpr(operand, visit)
 	}
+}
+
+func operands(e Expr) []Expr {
+	switch e := e.(type) {
+	case *Unary:
+		return []Expr{e.X}
+	case *Binary:
+		return []Expr{e.X, e.Y}
+	case *Convert:
+		return []Expr{e.X}
+	case *Index:
+		return []Expr{e.X, e.At}
+	case *Select:
+		return []Expr{e.X}
+	case *Element:
+		return []Expr{e.Memory, e.At}
+	case *Builtin:
+		return e.Args
+	case *Call:
+		return e.Args
+	}
+	return nil
 }
 
 // AnyExpr reports whether e, or an expression inside it, passes a test.

@@ -45,9 +45,10 @@ func (l *lowerer) bind(object types.Object, t *ir.Type, init *value) {
 }
 
 func (l *lowerer) assignStmt(s *ast.AssignStmt) {
+	l.sequence(slices.Concat(s.Lhs, s.Rhs)...)
 	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
 		op := s.Tok - token.ADD_ASSIGN + token.ADD // go/token lists += and + in the same order
-		l.update(s.Lhs[0], op, s.Rhs[0], func() ir.Expr { return l.rightOperand(op, s.Rhs[0]).expr })
+		l.update(s.Lhs[0], op, s.Rhs[0], func() ir.Expr { return l.load(l.rightOperand(op, s.Rhs[0])) })
 		return
 	}
 	if updates := l.extremeUpdates(s); len(updates) > 0 {
@@ -76,6 +77,9 @@ func (l *lowerer) assign(targets []ast.Expr, right func() []value) {
 func (l *lowerer) target(e ast.Expr, steady bool) value {
 	if name, ok := ast.Unparen(e).(*ast.Ident); ok && (name.Name == "_" || l.Info.Defs[name] != nil) {
 		return value{}
+	}
+	if isPointer(l.Info.TypeOf(e)) {
+		l.refuse(e, keptPointer)
 	}
 	l.refuseReadOnly(rootName(e))
 	return l.place(e, steady)
@@ -108,13 +112,15 @@ func mayOverlap(places []value, v value) bool {
 func (l *lowerer) place(e ast.Expr, steady bool) value {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.IndexExpr:
-		array, i := l.place(e.X, steady), l.value(e.Index)
+		array, i := l.place(addressed(e.X), steady), l.value(e.Index)
 		if steady {
 			i = l.snapshot("k", i)
 		}
 		return l.index(array, i.expr, e.Index)
 	case *ast.SelectorExpr:
-		return l.selectField(l.place(e.X, steady), e)
+		return l.selectField(l.place(addressed(e.X), steady), e)
+	case *ast.StarExpr:
+		return l.pointee(e.X)
 	case *ast.Ident:
 		return l.lookUp(e)
 	}
@@ -133,6 +139,6 @@ func (l *lowerer) update(x ast.Expr, op token.Token, right ast.Node, y func() ir
 	}
 	l.refuseEffectRead(name)
 	l.refuseReadOnly(name)
-	place := l.place(x, false).expr
-	l.emit(&ir.Assign{To: place, Value: l.binary(op, place, y(), right)})
+	place := l.place(x, false)
+	l.store(place, valueOf(l.arithmetic(op, place, valueOf(y()), right)))
 }

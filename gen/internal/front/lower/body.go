@@ -11,7 +11,7 @@ import (
 // body lowers the kernel's body. An item's arrays reach it as memory, and are
 // copied to and from variables here, so that no template has to.
 func (l *lowerer) body() *ir.Program {
-	l.frame = &frame{host: &host{}, values: map[types.Object]value{}}
+	l.frame = l.newFrame(&host{}, l.Body)
 	var writeBack, writeResults []ir.Stmt
 	for slot, arg := range l.Kernel.Args {
 		if copying := l.argument(slot, arg, l.Body.Type.Params.List[slot].Names[0]); arg.Result() {
@@ -30,14 +30,14 @@ func (l *lowerer) body() *ir.Program {
 	return l.split(append(l.zeroSkipped(l.out), l.out...), writeBack, writeResults)
 }
 
-// zeroSkipped zeroes each scalar output that no reachable statement mentions,
+// zeroSkipped zeroes each output that is passed by value and that no reachable statement mentions,
 // since a stage stores only those that it has.
 func (l *lowerer) zeroSkipped(stmts []ir.Stmt) (zeroing []ir.Stmt) {
 	mentioned := ir.Mentions(stmts)
 	for slot, arg := range l.Kernel.Args {
 		v, ok := l.values[l.Info.Defs[l.Body.Type.Params.List[slot].Names[0]]].expr.(*ir.Var)
 		if ok && v.Role == ir.Argument && !arg.Reads() && !mentioned[v] {
-			zeroing = append(zeroing, &ir.Assign{To: v, Value: ir.Zero(v.Of)})
+			zeroing = append(zeroing, l.capture(func() { l.store(valueOf(v), l.zero(v.Of)) })...)
 		}
 	}
 	return zeroing
@@ -49,7 +49,7 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 	l.args[object] = arg
 	param := &ir.Var{Name: name.Name, Of: stored.Computed(), Role: ir.Argument, Slot: slot, Written: arg.Writes()}
 	table, isTable := object.Type().(*types.Slice)
-	if !isTable && len(l.SeenDims(arg)) == 0 {
+	if !isTable && len(l.SeenDims(arg)) == 0 && (arg.Mode == spec.Scalar || !l.spills(stored)) {
 		l.values[object], l.steady[param] = valueOf(param), !l.assigned[object]
 		if l.assigned[object] && !arg.Writes() {
 			own := valueOf(param)
@@ -75,7 +75,7 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 			{Name: name.Name + "_pitch", Of: ir.Int, Role: ir.RowPitch, Slot: slot},
 		}[3-l.Axes:]
 	}
-	if !arg.PerItem() && !arg.Result() || arg.Mode == spec.In && l.spills(place.typ) && !l.assigned[object] {
+	if !arg.PerItem() && !arg.Result() || arg.Mode == spec.In && (l.spills(place.typ) || stored.IsWide()) && !l.assigned[object] {
 		l.values[object] = place
 		return nil
 	}
@@ -92,13 +92,4 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 		return nil
 	}
 	return l.capture(func() { l.store(place, l.values[object]) })
-}
-
-func (l *lowerer) refuseReadOnly(name *ast.Ident) {
-	switch arg := l.args[l.Info.Uses[name]]; {
-	case arg.Mode == spec.Lookup || arg.Mode == spec.Window || arg.Shared() && len(l.SeenDims(arg)) > 0:
-		l.refuse(name, "%s is read-only, as other items see it too; change a copy", name.Name)
-	case arg.Mode == spec.Accum || arg.Mode == spec.Atomic:
-		l.refuseEffectRead(name)
-	}
 }

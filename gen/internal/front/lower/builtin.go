@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/internal/front/check"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -21,6 +22,13 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 		return valueOf(l.extremum(name, l.valueList(e.Args)))
 	case "where":
 		return l.where(l.valueList(e.Args))
+	case "complex":
+		parts := l.valueList(e.Args)
+		return l.complexOf(parts[0].expr, parts[1].expr, e)
+	case "real":
+		return l.addressable(l.value(e.Args[0])).field(0)
+	case "imag":
+		return l.addressable(l.value(e.Args[0])).field(1)
 	case "sorted":
 		return l.sorted(e.Args[0])
 	case "transposed":
@@ -37,7 +45,7 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 		}
 		return l.implicitValue(ir.Page, 0, "page")
 	}
-	if _, callee := l.Callee(e.Fun); callee.Pkg() == nil {
+	if _, callee := l.Callee(e.Fun); !check.IsBuiltIn(callee) {
 		l.refuse(e, "%s is not supported", name)
 	}
 	if isAtomic(name) {
@@ -60,16 +68,16 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 }
 
 func (l *lowerer) lengthOf(e ast.Expr) ir.Expr {
-	if _, isBuffer := l.Info.TypeOf(e).(*types.Slice); isBuffer {
+	if isSlice(l.Info.TypeOf(e)) {
 		if name, ok := ast.Unparen(e).(*ast.Ident); ok {
 			return l.lookUp(name).length()
 		}
 	}
 	// Go works the operand out only if there is a call in it.
-	t := l.typeOf(e)
+	t := l.convertType(check.Pointee(l.Info.TypeOf(e)), e)
 	for n := range ast.Preorder(e) {
 		if call, ok := n.(*ast.CallExpr); ok && l.Info.Types[call].Value == nil && !l.Info.Types[call.Fun].IsType() {
-			l.value(e)
+			l.operand(e)
 			break
 		}
 	}
@@ -146,7 +154,7 @@ func (l *lowerer) implicitValue(role ir.Role, slot int, name string) value {
 // drawn holds a uniform number of a 16-bit T to that type's last value below 1, so that no store rounds it up to 1.
 func (l *lowerer) drawn(fun ast.Expr, results []value) []value {
 	name, callee := l.Callee(fun)
-	if callee.Name() != "uniform" || l.IsInSpec(l.funcs[callee]) || !l.isNarrowT(l.Info.Instances[name].TypeArgs.At(0)) {
+	if callee.Name() != "uniform" || !check.IsBuiltIn(callee) || !l.isNarrowT(conversion{l.Info.Instances[name].TypeArgs.At(0), l.instanceOf}) {
 		return results
 	}
 	v, last := results[0], 1-math.Ldexp(1, -ir.Scalar(l.Type).Digits)
@@ -154,15 +162,15 @@ func (l *lowerer) drawn(fun ast.Expr, results []value) []value {
 }
 
 // isNarrowT reports whether T is a 16-bit float and t stands for it, by any chain of aliases and type parameters.
-func (l *lowerer) isNarrowT(t types.Type) bool {
-	switch t := t.(type) {
+func (l *lowerer) isNarrowT(c conversion) bool {
+	switch t := c.of.(type) {
 	case *types.TypeParam:
-		return l.instanceOf.narrow[t]
+		return c.within.narrow[t]
 	case *types.Alias:
-		if object := t.Obj(); object.Name() == "T" && object.Parent() == object.Pkg().Scope() {
-			return l.Type != "" && ir.Scalar(l.Type).IsNarrow()
+		if object := t.Obj(); object.Name() == "T" && check.IsInSpec(object) && object.Parent() == object.Pkg().Scope() {
+			return l.Type != "" && l.Records.Type(l.Type).IsNarrow()
 		}
-		return l.isNarrowT(t.Rhs())
+		return l.isNarrowT(conversion{t.Rhs(), c.within})
 	}
 	return false
 }

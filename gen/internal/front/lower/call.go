@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,18 +24,52 @@ type instance struct {
 	statements int // with those of all that it calls
 	decl       *ast.FuncDecl
 	typeArgs   map[*types.TypeParam]*ir.Type
-	narrow     map[*types.TypeParam]bool // see isNarrowT
-	fn         *ir.Func                  // nil if each call must be inlined
+	meanings   map[*types.TypeParam]conversion // the same, as Go has them
+	narrow     map[*types.TypeParam]bool       // see isNarrowT
+	fn         *ir.Func                        // nil if each call must be inlined
 }
 
 func (l *lowerer) call(e *ast.CallExpr) []value {
+	if known := l.early[e]; known != nil {
+		return known
+	}
+	l.sequence(l.withReceiver(e)...)
 	if l.Info.Types[e.Fun].IsType() {
 		return []value{l.conversion(l.typeOf(e.Fun), e.Args[0])}
 	}
 	if name := l.Builtin(e); name != "" {
 		return []value{l.builtin(name, e)}
 	}
-	return l.drawn(e.Fun, l.invoke(l.instance(e.Fun), l.valueList(e.Args)))
+	called := l.calleeOf(e.Fun)
+	inst := l.instance(called, e.Fun)
+	return l.drawn(e.Fun, l.invoke(inst, l.arguments(called, e), e.Fun))
+}
+
+// arguments lowers the operands of a call, with the receiver first.
+func (l *lowerer) arguments(called callee, e *ast.CallExpr) (args []value) {
+	for _, place := range l.changedArguments(e) {
+		l.refuseReadOnly(rootName(place))
+	}
+	operands, params := l.withReceiver(e), parameters(called.function.Signature())
+	for i, operand := range operands {
+		isReceiver := params[i] == called.function.Signature().Recv()
+		switch t := params[i].Type(); {
+		case l.hasManyValues(operand):
+			args = append(args, l.valueList(operands[i:])...)
+		case isSlice(t):
+			args = append(args, l.buffer(operand))
+		case isPointer(t) && isReceiver && !isPointer(l.Info.TypeOf(operand)):
+			args = append(args, l.addressOf(operand))
+		case isPointer(t):
+			args = append(args, l.pointee(operand))
+		default:
+			args = append(args, l.operand(operand))
+		}
+	}
+	for _, field := range called.embedded {
+		args[0] = l.addressable(args[0]).field(field)
+	}
+	return args
 }
 
 func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {
@@ -42,7 +77,9 @@ func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {
 		return valueOf(l.constantAs(to, operand))
 	}
 	v := l.value(operand)
-	if !to.IsScalar() {
+	if to.IsComplex() {
+		return l.asComplex(to, v, operand)
+	} else if !to.IsScalar() {
 		return v
 	}
 	// In Go a conversion rounds, so float32(a*b) + c is never fused.
@@ -52,25 +89,22 @@ func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {
 	return valueOf(l.convert(to, v.expr))
 }
 
-// instance lowers the function that fun names, the first time that it is met.
-func (l *lowerer) instance(fun ast.Expr) *instance {
-	name, callee := l.Callee(fun)
-	decl := l.funcs[callee]
-	if decl == nil {
-		l.refuse(fun, "only a function declared under funcs can stand here")
-	}
+// instance lowers a function, the first time that it is met.
+func (l *lowerer) instance(called callee, at ast.Node) *instance {
+	decl := l.Func(called.function)
 	for f := l.frame; f != nil; f = f.caller {
 		if f.decl == decl {
-			l.refuse(fun, "recursion is not supported: %s calls itself", name.Name)
+			l.refuse(at, "recursion is not supported: %s calls itself", decl.Name.Name)
 		}
 	}
-	inst := &instance{decl: decl, typeArgs: map[*types.TypeParam]*ir.Type{}, narrow: map[*types.TypeParam]bool{}}
+	inst := &instance{decl: decl, meanings: called.meanings, typeArgs: map[*types.TypeParam]*ir.Type{}, narrow: map[*types.TypeParam]bool{}}
 	key := instanceKey{decl: decl}
-	params := callee.(*types.Func).Signature().TypeParams()
-	for i := range params.Len() {
-		param, arg := params.At(i), l.Info.Instances[name].TypeArgs.At(i)
-		inst.typeArgs[param], inst.narrow[param] = l.convertType(arg, fun), l.isNarrowT(arg)
-		key.typeArgs += fmt.Sprintf("%p %t ", inst.typeArgs[param], inst.narrow[param])
+	for _, param := range slices.SortedFunc(maps.Keys(called.meanings), func(a, b *types.TypeParam) int { return a.Index() - b.Index() }) {
+		meaning := called.meanings[param]
+		inst.typeArgs[param], inst.narrow[param] = l.convertIn(meaning, at), l.isNarrowT(meaning)
+		if key.typeArgs += fmt.Sprintf("%p %t ", inst.typeArgs[param], inst.narrow[param]); check.HasMethods(param) {
+			key.typeArgs += meaning.methodSet()
+		}
 	}
 	if known := l.instances[key]; known != nil {
 		if known.fn != nil {
@@ -83,14 +117,34 @@ func (l *lowerer) instance(fun ast.Expr) *instance {
 		l.refuse(l.Body.Body, "the body reaches more than %d functions, counting each set of type arguments", maxInstances)
 	}
 	before := l.statements
-	inst.fn = l.function(inst)
-	inst.statements, l.instances[key] = l.statements-before, inst
+	if maps.Copy(l.assigned, l.changedBy(decl)); !worksInPlace(called.function.Signature()) {
+		inst.fn = l.function(inst, at)
+	}
+	// The faults of a built-in function belong to each place that calls it.
+	if inst.statements = l.statements - before; inst.fn == nil || !inst.fn.Faults || !check.IsBuiltIn(decl) {
+		l.instances[key] = inst
+	}
 	return inst
 }
 
-func (l *lowerer) enter(inst *instance, h *host) (signature *types.Signature, leave func()) {
+// worksInPlace reports whether a function takes pointers or slices, or has no result.
+func worksInPlace(signature *types.Signature) bool {
+	refers := func(param *types.Var) bool { return isPointer(param.Type()) || isSlice(param.Type()) }
+	return signature.Results().Len() == 0 || slices.ContainsFunc(parameters(signature), refers)
+}
+
+func (l *lowerer) newFrame(h *host, code *ast.FuncDecl) *frame {
+	f := &frame{host: h, values: map[types.Object]value{}}
+	if l.writes(code) {
+		f.early = map[ast.Expr][]value{}
+	}
+	return f
+}
+
+func (l *lowerer) enter(inst *instance, h *host, call ast.Node) (signature *types.Signature, leave func()) {
 	caller := l.frame
-	l.frame = &frame{caller: caller, decl: inst.decl, host: h, values: map[types.Object]value{}}
+	l.frame = l.newFrame(h, inst.decl)
+	l.caller, l.decl, l.calledAt = caller, inst.decl, call
 	if len(inst.typeArgs) > 0 {
 		l.instanceOf = inst
 	}
@@ -98,13 +152,13 @@ func (l *lowerer) enter(inst *instance, h *host) (signature *types.Signature, le
 }
 
 // function returns nil if the function cannot stand alone.
-func (l *lowerer) function(inst *instance) *ir.Func {
+func (l *lowerer) function(inst *instance, call ast.Node) *ir.Func {
 	h, fn := &host{isFunc: true}, &ir.Func{Name: cmp.Or(strings.TrimLeft(inst.decl.Name.Name, "_"), "f")}
-	signature, leave := l.enter(inst, h)
+	signature, leave := l.enter(inst, h, call)
 	defer leave()
-	variables := func(list *types.Tuple) []*ir.Var {
+	variables := func(list []*types.Var) []*ir.Var {
 		var vars []*ir.Var
-		for object := range list.Variables() {
+		for _, object := range list {
 			v := &ir.Var{Name: object.Name(), Of: l.convertType(object.Type(), inst.decl.Name)}
 			h.needsBody = h.needsBody || l.spills(v.Of)
 			l.values[object], l.steady[v] = valueOf(v), !l.assigned[object]
@@ -112,7 +166,7 @@ func (l *lowerer) function(inst *instance) *ir.Func {
 		}
 		return vars
 	}
-	fn.Params, fn.Results = variables(signature.Params()), variables(signature.Results())
+	fn.Params, fn.Results = variables(parameters(signature)), variables(slices.Collect(signature.Results().Variables()))
 	if h.needsBody {
 		return nil
 	}
@@ -136,9 +190,9 @@ func (l *lowerer) declareResults(signature *types.Signature, at ast.Node) {
 	}
 }
 
-func (l *lowerer) invoke(inst *instance, args []value) []value {
+func (l *lowerer) invoke(inst *instance, args []value, at ast.Node) []value {
 	if inst.fn == nil {
-		return l.inline(inst, args)
+		return l.inline(inst, args, at)
 	}
 	if inst.fn.IsExpression() {
 		return []value{valueOf(&ir.Call{Func: inst.fn, Args: l.loadAll(args)})}
@@ -154,17 +208,23 @@ func (l *lowerer) invoke(inst *instance, args []value) []value {
 	return results
 }
 
-// inline lowers a function's body in place of a call. That is how functions
-// come to use scratch memory and index(), which only the body has.
-func (l *lowerer) inline(inst *instance, args []value) []value {
-	l.host.needsBody = true
-	signature, leave := l.enter(inst, l.host)
+// inline lowers a function's body in place of a call. That is how functions come to use
+// their callers' variables, and scratch memory and index(), which only the body has.
+func (l *lowerer) inline(inst *instance, args []value, call ast.Node) []value {
+	signature, leave := l.enter(inst, l.host, call)
 	defer leave()
+	params := parameters(signature)
+	l.host.needsBody = l.host.needsBody || !worksInPlace(signature)
+	// A write through a pointer must not show in a parameter that is a copy.
+	writes := slices.ContainsFunc(params, func(param *types.Var) bool { return isPointer(param.Type()) && l.assigned[param] })
 	for i, arg := range args {
 		v, _ := arg.expr.(*ir.Var)
-		if param := signature.Params().At(i); arg.typ.IsScalar() && !l.steady[v] || l.assigned[param] {
+		switch param := params[i]; {
+		case isPointer(param.Type()) || isSlice(param.Type()):
+			l.values[param] = arg
+		case (arg.typ.IsScalar() || writes) && !l.steady[v] || l.assigned[param]:
 			l.bind(param, arg.typ, &arg)
-		} else {
+		default:
 			arg = l.addressable(arg)
 			arg.fresh = false
 			l.values[param] = arg

@@ -69,7 +69,28 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 			args[i], transposed[i] = call.Args[0], true
 		}
 	}
-	operand := l.value(args[0])
+	switch operand := l.value(args[0]); {
+	case isProduct && operand.typ.IsComplex():
+		return l.complexDot(e, operand, l.value(args[1]), transposed)
+	case isProduct:
+		return l.product(name, e, operand.expr, l.scalar(args[1]), transposed)
+	case operand.typ.IsComplex() && (name == "sum" || name == "cumsum"):
+		return l.complexSum(name, e, operand)
+	default:
+		return l.combineOver(name, e, operand)
+	}
+}
+
+func plusSign(a, b ir.Expr) ir.Expr { return &ir.Binary{Op: token.ADD, X: a, Y: b} }
+
+func (l *lowerer) product(name string, e *ast.CallExpr, left, right ir.Expr, transposed [2]bool) value {
+	c := &collective{name: name, node: e, operands: []ir.Expr{left, right}, commutative: true, transposed: transposed}
+	c.identity, c.join = ir.Zero(left.Type()), plusSign
+	return value{typ: left.Type(), expr: l.note(c), fresh: true}
+}
+
+// combineOver is collective for all but products.
+func (l *lowerer) combineOver(name string, e *ast.CallExpr, operand value) value {
 	t := operand.typ
 	if bytes, fixed := t.Size().Constant(); !fixed {
 		l.refuse(e.Args[0], "the size of the value of %s depends on a size that has a range, and must be fixed; give that size as a list", name)
@@ -77,16 +98,13 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 		l.refuse(e.Args[0], "the value of %s takes %d bytes, and the limit is %d", name, bytes, maxStateBytes)
 	}
 	wide := t.Kind == ir.Float && (l.WideSums || l.Flow.SeesTotals && name == "cumsum")
-	if wide && !l.steady[ir.Root(operand.expr)] {
+	if v, _ := operand.expr.(*ir.Var); wide && !l.steady[v] {
 		operand = valueOf(l.variable("term", operand.expr)) // for both sums
 	}
-	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true, transposed: transposed}
+	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true}
 	switch name {
-	case "sum", "cumsum", "dot", "dotOverflow":
-		c.identity, c.join = ir.Zero(t), func(a, b ir.Expr) ir.Expr { return &ir.Binary{Op: token.ADD, X: a, Y: b} }
-		if isProduct {
-			c.operands = append(c.operands, l.scalar(args[1]))
-		}
+	case "sum", "cumsum":
+		c.identity, c.join = ir.Zero(t), plusSign
 	case "minimum", "maximum":
 		which := strings.TrimSuffix(name, "imum")
 		c.identity, c.join = worst(t, which), func(a, b ir.Expr) ir.Expr {
@@ -95,7 +113,12 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	case "argmin", "argmax":
 		l.ranked(c, strings.TrimPrefix(name, "arg"))
 	default:
-		c.identity, c.combine, c.commutative = l.load(l.value(e.Args[1])), l.instance(e.Args[2]).fn, name == "reduce"
+		c.identity, c.commutative = l.load(l.value(e.Args[1])), name == "reduce"
+		if called := l.calleeOf(e.Args[2]); len(called.embedded) > 0 || len(parameters(called.function.Signature())) != 2 {
+			l.refuse(e.Args[2], "the function of %s must be a plain one, or a method of the value's own type such as Vec.Add", name)
+		} else {
+			c.combine = l.instance(called, e.Args[2]).fn
+		}
 		if c.combine == nil {
 			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use index(), coord(), a large array or a size that has a range", name)
 		}

@@ -19,6 +19,11 @@ func (l *lowerer) value(e ast.Expr) value {
 	if l.Info.Types[e].Value != nil {
 		return valueOf(l.constantAs(l.typeOf(e), e))
 	}
+	if known := l.early[e]; known != nil {
+		return known[0]
+	} else if !l.keepsItsPlace(e) {
+		l.sequence(e)
+	}
 	switch e := e.(type) {
 	case *ast.ParenExpr:
 		return l.value(e.X)
@@ -28,15 +33,20 @@ func (l *lowerer) value(e ast.Expr) value {
 		return l.lookUp(e)
 	case *ast.UnaryExpr:
 		if e.Op == token.AND {
-			l.refuse(e, "pointers are not supported; pass and return values")
+			l.refuse(e, keptPointer)
+		} else if l.typeOf(e).IsComplex() {
+			return l.complexUnary(e.Op, l.value(e.X), e)
 		}
 		return valueOf(l.unary(e.Op, l.scalar(e.X)))
+	case *ast.StarExpr:
+		return l.pointee(e.X)
 	case *ast.BinaryExpr:
 		return valueOf(l.binaryExpr(e))
 	case *ast.IndexExpr:
 		return l.index(l.indexable(e.X), l.scalar(e.Index), e.Index)
 	case *ast.SelectorExpr:
-		return l.selectField(l.value(e.X), e)
+		l.typeOf(e) // refuses a method or a function
+		return l.selectField(l.operand(e.X), e)
 	case *ast.CompositeLit:
 		return l.composite(e)
 	case *ast.CallExpr:
@@ -47,20 +57,12 @@ func (l *lowerer) value(e ast.Expr) value {
 }
 
 func (l *lowerer) constantAs(t *ir.Type, e ast.Expr) ir.Expr {
-	if l.IsOpen(e) {
+	if t.IsComplex() {
+		return l.complexConstant(t, e).expr
+	} else if l.IsOpen(e) {
 		return l.openConstant(e, t)
 	}
-	v := l.Info.Types[e].Value
-	switch {
-	case t == ir.Float32:
-		f, _ := constant.Float32Val(constant.ToFloat(v))
-		v = constant.MakeFloat64(float64(f))
-	case t == ir.Float64:
-		f, _ := constant.Float64Val(constant.ToFloat(v))
-		v = constant.MakeFloat64(f)
-	case t.IsInteger():
-		v = constant.ToInt(v)
-	}
+	v := rounded(t, l.Info.Types[e].Value)
 	c := &ir.Const{Of: t, Value: v}
 	if s, ok := l.unwrappedSpan(c); v.Kind() == constant.Unknown || t.IsInteger() && (!ok || !s.fits(t)) {
 		l.refuse(e, "the constant does not fit %s", t.Name)
@@ -68,7 +70,24 @@ func (l *lowerer) constantAs(t *ir.Type, e ast.Expr) ir.Expr {
 	return c
 }
 
+func rounded(t *ir.Type, v constant.Value) constant.Value {
+	switch {
+	case t == ir.Float32:
+		f, _ := constant.Float32Val(constant.ToFloat(v))
+		return constant.MakeFloat64(float64(f))
+	case t == ir.Float64:
+		f, _ := constant.Float64Val(constant.ToFloat(v))
+		return constant.MakeFloat64(f)
+	case t.IsInteger():
+		return constant.ToInt(v)
+	}
+	return v
+}
+
 func (l *lowerer) lookUp(name *ast.Ident) value {
+	if object := l.Info.Uses[name]; l.Table(object) != nil {
+		return valueOf(l.table(object, name))
+	}
 	v, ok := l.values[l.Info.ObjectOf(name)]
 	if !ok && len(l.errs) > 0 {
 		panic(refusal{}) // its declaration was refused
@@ -84,7 +103,7 @@ func (l *lowerer) indexable(e ast.Expr) value {
 		l.refuseEffectRead(name)
 		return l.lookUp(name)
 	}
-	return l.addressable(l.value(e))
+	return l.addressable(l.operand(e))
 }
 
 func (l *lowerer) index(array value, i ir.Expr, at ast.Node) value {
@@ -121,9 +140,22 @@ func (l *lowerer) checked(name string, operand ir.Expr, cause launch.Fault, at a
 	}
 	operand = l.reusable(name, l.notConstant(operand))
 	if !l.NoChecks {
-		l.emit(&ir.Check{Bad: bad(operand), Operand: operand, Cause: cause, Site: l.Pos(at).Line})
+		l.check(&ir.Check{Bad: bad(operand), Operand: operand, Cause: cause}, at)
 	}
 	return operand
+}
+
+// check emits one with its place. That of a built-in function is where the user's code calls it.
+func (l *lowerer) check(s *ir.Check, at ast.Node) {
+	for f := l.frame; check.IsBuiltIn(at); f = f.caller {
+		at = f.calledAt
+	}
+	if check.IsInSpec(at) {
+		s.Site = l.Pos(at).Line
+	} else {
+		s.Place = l.Place(at)
+	}
+	l.emit(s)
 }
 
 // against compares an operand with zero.
@@ -175,10 +207,18 @@ func (l *lowerer) binaryExpr(e *ast.BinaryExpr) ir.Expr {
 	if e.Op == token.EQL {
 		return l.equal(x, y)
 	}
-	if !x.typ.IsScalar() {
+	if e.Op == token.NEQ && !x.typ.IsScalar() {
 		return &ir.Unary{Op: token.NOT, X: l.equal(x, y)}
 	}
-	return l.binary(e.Op, x.expr, y.expr, e.Y)
+	return l.arithmetic(e.Op, x, y, e.Y)
+}
+
+// arithmetic is binary for complex numbers too.
+func (l *lowerer) arithmetic(op token.Token, x, y value, right ast.Node) ir.Expr {
+	if x.typ.IsComplex() {
+		return l.complexBinary(op, x, y, right).expr
+	}
+	return l.binary(op, x.expr, y.expr, right)
 }
 
 // rightOperand is value, but for an untyped count of a shift, which may be 2.0 or too large for an int.
@@ -270,19 +310,28 @@ func (l *lowerer) cannotWrap(e *ir.Binary) bool {
 func (l *lowerer) composite(e *ast.CompositeLit) value {
 	t := l.typeOf(e)
 	v := l.temporary("value", t, nil)
+	l.forElements(e, t, func(at int64, element ast.Expr) {
+		if t.Kind == ir.Array {
+			l.store(l.index(v, ir.Integer(ir.Int, at), element), l.value(element))
+		} else {
+			l.store(v.field(int(at)), l.value(element))
+		}
+	})
+	return v
+}
+
+// forElements visits those of a literal, each with its index or the number of its field.
+func (l *lowerer) forElements(e *ast.CompositeLit, t *ir.Type, visit func(at int64, element ast.Expr)) {
 	next := int64(0)
 	for _, element := range e.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
 			next, element = l.keyOf(pair.Key, t), pair.Value
 		}
-		if t.Kind == ir.Array {
-			l.store(l.index(v, ir.Integer(ir.Int, next), element), l.value(element))
-		} else {
-			l.store(v.field(int(next)), l.value(element))
+		if t.Kind == ir.Array || !t.Fields[next].Blank {
+			visit(next, element)
 		}
 		next++
 	}
-	return v
 }
 
 func (l *lowerer) keyOf(key ast.Expr, t *ir.Type) int64 {

@@ -60,7 +60,7 @@ func (s *splitter) combine(level int, t *ir.Type) *ir.Func {
 		if c.join != nil {
 			return c.join(earlier, s.part(b, c))
 		}
-		return s.invoke(&instance{fn: c.combine}, []value{valueOf(earlier), valueOf(s.part(b, c))})[0].expr
+		return s.invoke(&instance{fn: c.combine}, []value{valueOf(earlier), valueOf(s.part(b, c))}, c.node)[0].expr
 	}
 	var result ir.Expr = a
 	body := s.capture(func() {

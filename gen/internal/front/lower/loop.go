@@ -3,7 +3,6 @@ package lower
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"math/big"
 	"slices"
 
@@ -53,7 +52,8 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 	changed := l.assignedIn(s.Body)
 	var array value
 	var count ir.Expr
-	if _, isBuffer := l.Info.TypeOf(s.X).(*types.Slice); !isBuffer && l.typeOf(s.X).IsScalar() {
+	over := l.Info.TypeOf(s.X)
+	if !isSlice(over) && !isPointer(over) && l.typeOf(s.X).IsScalar() {
 		count = l.snapshot("count", l.value(s.X)).expr
 	} else if s.Value == nil {
 		count = l.lengthOf(s.X)
@@ -61,12 +61,9 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 		array = l.indexable(s.X)
 		count = array.length()
 		// The loop sees the array as it was at the start.
-		ast.Inspect(s.X, func(n ast.Node) bool {
-			if name, ok := n.(*ast.Ident); ok && array.entries == nil && (changed[l.Info.Uses[name]] || s.Tok == token.ASSIGN) {
-				array = l.snapshot("original", array)
-			}
-			return true
-		})
+		if !isSlice(over) && !isPointer(over) && l.mayChange(s.X, changed, s.Tok == token.ASSIGN) {
+			array = l.snapshot("original", array)
+		}
 	}
 	loop := l.countTo(count, "i")
 	i := loop.Init.Var

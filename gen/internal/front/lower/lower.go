@@ -9,9 +9,9 @@
 package lower
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
-	"maps"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/check"
@@ -43,8 +43,11 @@ type lowerer struct {
 	Options
 	*frame
 	errs         diag.List
-	types        map[string]*ir.Type // see intern
-	funcs        map[types.Object]*ast.FuncDecl
+	types        ir.Types
+	made         map[string]*ir.Type // see intern
+	tables       map[types.Object]*ir.Table
+	tableBytes   int64
+	changes      map[*ast.FuncDecl]map[types.Object]bool // see changedBy
 	converted    map[conversion]*ir.Type
 	instances    map[instanceKey]*instance
 	assigned     map[types.Object]bool // the variables that change after their declaration
@@ -70,6 +73,8 @@ type lowerer struct {
 type frame struct {
 	caller     *frame
 	decl       *ast.FuncDecl
+	calledAt   ast.Node             // in the caller
+	early      map[ast.Expr][]value // see sequence; nil if no call writes through a pointer
 	host       *host
 	instanceOf *instance // if the function is generic
 	values     map[types.Object]value
@@ -93,8 +98,10 @@ type refusal struct{}
 func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 	l := &lowerer{
 		Unit: unit, Options: options,
-		funcs:     unit.Funcs(),
-		types:     map[string]*ir.Type{},
+		types:     ir.Types{},
+		made:      map[string]*ir.Type{},
+		tables:    map[types.Object]*ir.Table{},
+		changes:   map[*ast.FuncDecl]map[types.Object]bool{},
 		converted: map[conversion]*ir.Type{},
 		sums:      map[*ir.Var]*collective{},
 		consts:    map[string]ir.Expr{},
@@ -106,8 +113,8 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		args:      map[types.Object]spec.Arg{},
 	}
 	l.assigned, l.callsOrder = l.assignedIn(l.Body), l.findOrder()
-	for _, decl := range l.funcs {
-		maps.Copy(l.assigned, l.assignedIn(decl))
+	for _, name := range unit.Records.Names() {
+		l.types.Adopt(unit.Records.Type(name))
 	}
 	var program *ir.Program
 	l.attempt(func() { program = l.body() })
@@ -118,7 +125,7 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 }
 
 func (l *lowerer) refuse(node ast.Node, format string, args ...any) {
-	l.errs.Addf(l.Pos(node), format, args...)
+	l.Refuse(&l.errs, node, fmt.Sprintf(format, args...))
 	panic(refusal{})
 }
 
@@ -156,40 +163,4 @@ func (l *lowerer) capture(step func()) []ir.Stmt {
 	captured := l.out
 	l.out, l.depth = outer, l.depth-1
 	return captured
-}
-
-// assignedIn finds the variables that change after their declaration.
-func (l *lowerer) assignedIn(root ast.Node) map[types.Object]bool {
-	assigned := map[types.Object]bool{}
-	note := func(targets ...ast.Expr) {
-		for _, target := range targets {
-			if used := l.Info.Uses[rootName(target)]; used != nil {
-				assigned[used] = true
-			}
-		}
-	}
-	for n := range ast.Preorder(root) {
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			note(n.Lhs...)
-		case *ast.IncDecStmt:
-			note(n.X)
-		case *ast.RangeStmt:
-			note(n.Key, n.Value)
-		}
-	}
-	return assigned
-}
-
-// rootName is the variable in a[i].f, or nil.
-func rootName(e ast.Expr) *ast.Ident {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		return e
-	case *ast.IndexExpr:
-		return rootName(e.X)
-	case *ast.SelectorExpr:
-		return rootName(e.X)
-	}
-	return nil
 }

@@ -25,7 +25,7 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 	if len(l.calls) == 0 {
 		l.refuse(l.Body.Body, "the body of a %s must call dot", l.Kernel.Op.Text)
 	} else if len(l.calls) > maxProducts {
-		l.refuse(l.calls[maxProducts].node, "a body calls dot at most %d times; split the kernel", maxProducts)
+		l.refuse(l.calls[maxProducts].node, "a body calls dot at most %d times, where a call on complex numbers counts as four; split the kernel", maxProducts)
 	}
 	s := l.newSplitter(steps)
 	p := s.program

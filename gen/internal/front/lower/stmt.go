@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/front/check"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -23,7 +25,7 @@ func (l *lowerer) stmts(list []ast.Stmt) {
 			return
 		}
 		l.attempt(func() {
-			if l.IsInSpec(s) {
+			if check.IsInSpec(s) {
 				l.emit(&ir.Line{Pos: l.Pos(s)})
 			}
 			l.stmt(s, "")
@@ -48,16 +50,10 @@ func (l *lowerer) stmt(s ast.Stmt, label string) {
 		l.assignStmt(s)
 	case *ast.IncDecStmt:
 		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
-		l.update(s.X, op, s, func() ir.Expr { return ir.Integer(l.typeOf(s.X), 1) })
+		l.sequence(s.X)
+		l.update(s.X, op, s, func() ir.Expr { return l.one(l.typeOf(s.X), s) })
 	case *ast.ExprStmt:
-		switch call, ok := ast.Unparen(s.X).(*ast.CallExpr); {
-		case ok && l.Builtin(call) == "order":
-			l.order(call)
-		case ok && isAtomic(l.Builtin(call)):
-			l.atomic(call, true)
-		default:
-			l.refuse(s, "a call cannot stand alone; assign its result")
-		}
+		l.callStmt(ast.Unparen(s.X).(*ast.CallExpr))
 	case *ast.IfStmt:
 		l.ifStmt(s)
 	case *ast.SwitchStmt:
@@ -72,6 +68,33 @@ func (l *lowerer) stmt(s ast.Stmt, label string) {
 		l.returnStmt(s)
 	default:
 		l.refuse(s, "this statement is not supported")
+	}
+}
+
+func (l *lowerer) one(t *ir.Type, at ast.Node) ir.Expr {
+	if t.IsComplex() {
+		return l.complexOf(ir.Integer(partOf(t), 1), ir.Zero(partOf(t)), at).expr
+	}
+	return ir.Integer(t, 1)
+}
+
+var hiddenChecks = map[string]launch.Fault{"_zeroDivisor": launch.ZeroDivisor, "_overflow": launch.Overflow}
+
+func (l *lowerer) callStmt(call *ast.CallExpr) {
+	l.sequence(l.withReceiver(call)...)
+	switch name := l.Builtin(call); {
+	case name == "order":
+		l.order(call)
+	case isAtomic(name):
+		l.atomic(call, true)
+	case hiddenChecks[name] != 0:
+		if !l.NoChecks {
+			l.check(&ir.Check{Bad: l.scalar(call.Args[0]), Cause: hiddenChecks[name]}, call)
+		}
+	case check.IsInSpec(call) && (name != "" || !worksInPlace(l.calleeOf(call.Fun).function.Signature())):
+		l.refuse(call, "a call cannot stand alone; assign its result")
+	default:
+		l.call(call)
 	}
 }
 
@@ -198,6 +221,9 @@ func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
 
 // valueList lowers a list of expressions, or one call with several results.
 func (l *lowerer) valueList(list []ast.Expr) []value {
+	if len(list) > 1 {
+		l.sequence(list...)
+	}
 	if len(list) == 1 {
 		if _, several := l.Info.TypeOf(list[0]).(*types.Tuple); several {
 			return l.call(ast.Unparen(list[0]).(*ast.CallExpr))

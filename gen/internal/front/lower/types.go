@@ -1,10 +1,10 @@
 package lower
 
 import (
-	"fmt"
 	"go/ast"
 	"go/types"
 
+	"github.com/kerngen/kerngen/gen/internal/front/check"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -16,25 +16,34 @@ const (
 // typeOf is the type of an expression, in the current instance of its function.
 func (l *lowerer) typeOf(e ast.Expr) *ir.Type { return l.convertType(l.Info.TypeOf(e), e) }
 
-// convertType drops names, which only the checker needs.
 func (l *lowerer) convertType(t types.Type, at ast.Node) *ir.Type {
+	return l.convertIn(conversion{t, l.instanceOf}, at)
+}
+
+// convertIn drops names, which only the checker needs.
+func (l *lowerer) convertIn(key conversion, at ast.Node) *ir.Type {
+	t := key.of
 	if param, ok := types.Unalias(t).(*types.TypeParam); ok {
-		return l.instanceOf.typeArgs[param]
+		return key.within.typeArgs[param]
 	}
-	key := conversion{t, l.instanceOf}
 	if known := l.converted[key]; known != nil {
 		return known
+	}
+	if named, ok := t.(*types.Named); ok && named.Obj() == check.Hidden("_pair") {
+		return ir.ComplexOf(l.convertIn(conversion{named.TypeArgs().At(0), key.within}, at))
 	}
 	var converted *ir.Type
 	switch shape := types.Default(t).Underlying().(type) {
 	case *types.Basic:
-		if scalar := ir.Scalar(types.Typ[shape.Kind()].Name()); scalar != nil {
+		if scalar := ir.Predeclared(types.Typ[shape.Kind()].Name()); scalar != nil {
 			return scalar
 		}
 	case *types.Array:
-		converted = l.arrayOf(shape, at)
+		converted = l.arrayOf(shape, key.within, at)
 	case *types.Struct:
-		converted = l.structOf(t, shape, at)
+		converted = l.structOf(key, shape, at)
+	case *types.Pointer:
+		l.refuse(at, keptPointer)
 	case *types.Slice:
 		l.refuse(at, "a whole buffer is not a value; index it, or take its len")
 	case *types.Signature:
@@ -63,35 +72,27 @@ type conversion struct {
 	within *instance
 }
 
-func (l *lowerer) arrayOf(array *types.Array, at ast.Node) *ir.Type {
+func (l *lowerer) arrayOf(array *types.Array, within *instance, at ast.Node) *ir.Type {
 	if array.Len() == 0 {
 		l.refuse(at, "arrays of length 0 are not supported")
 	}
-	length, elem := l.Length(array), l.convertType(array.Elem(), at)
-	return l.intern(fmt.Sprintf("[%s]%p", length, elem), ir.ArrayOf(length, elem))
+	return l.types.Intern(ir.ArrayOf(l.Length(array), l.convertIn(conversion{array.Elem(), within}, at)))
 }
 
-func (l *lowerer) structOf(t types.Type, shape *types.Struct, at ast.Node) *ir.Type {
-	converted, key := ir.StructOf(""), []byte("struct")
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		converted.Name = named.Obj().Name()
-	}
+func (l *lowerer) structOf(t conversion, shape *types.Struct, at ast.Node) *ir.Type {
+	converted := check.NewStruct(t.of)
 	for field := range shape.Fields() {
-		if field.Name() == "_" {
-			l.refuse(at, "blank fields are not supported")
-		}
-		fieldType := l.convertType(field.Type(), at)
-		converted.Fields = append(converted.Fields, ir.Field{Name: field.Name(), Type: fieldType})
-		key = fmt.Appendf(key, " %s %p", field.Name(), fieldType)
+		converted.AddField(field.Name(), l.convertIn(conversion{field.Type(), t.within}, at))
 	}
-	return l.intern(string(key), converted)
+	return l.types.Intern(converted)
 }
 
+// intern is for the lowering's own types, which stay apart from the user's.
 func (l *lowerer) intern(key string, t *ir.Type) *ir.Type {
-	if l.types[key] == nil {
-		l.types[key] = t
+	if l.made[key] == nil {
+		l.made[key] = t
 	}
-	return l.types[key]
+	return l.made[key]
 }
 
 // spills reports whether values of the type live in scratch memory.

@@ -27,7 +27,7 @@ type run struct {
 func valueOf(e ir.Expr) value { return value{typ: e.Type(), expr: e} }
 
 func inMemory(t *ir.Type, runs []run) value {
-	if t.IsScalar() {
+	if t.IsScalar() || t == runs[0].memory.Of {
 		return valueOf(&ir.Element{Memory: runs[0].memory, At: runs[0].at})
 	}
 	return value{typ: t, runs: runs}
@@ -68,7 +68,7 @@ func (v value) windowElement(i ir.Expr) value {
 	if len(v.pitches) > 0 {
 		i = times(v.pitches[0], i)
 	} else {
-		for t := v.typ.Elem; t.Kind == ir.Array; t = t.Elem {
+		for t := v.typ.Elem; t.Kind == ir.Array && t != v.runs[0].memory.Of; t = t.Elem {
 			i = times(i, extentExpr(t.Len))
 		}
 	}
@@ -139,6 +139,13 @@ func (l *lowerer) declare(name string, t *ir.Type, init *value) value {
 	return valueOf(v)
 }
 
+func (l *lowerer) zero(t *ir.Type) value {
+	if t.IsScalar() {
+		return valueOf(ir.Zero(t))
+	}
+	return l.temporary("zero", t, nil)
+}
+
 // temporary is declare for a value that its user may take over.
 func (l *lowerer) temporary(name string, t *ir.Type, init *value) value {
 	v := l.declare(name, t, init)
@@ -168,7 +175,8 @@ func (l *lowerer) allocate(name string, t *ir.Type, count ir.Extent) []run {
 }
 
 func (l *lowerer) store(to, from value) {
-	if to.expr == nil || from.expr == nil {
+	// The marking form tests each scalar that it scatters.
+	if to.expr == nil || from.expr == nil || l.Kernel.Jittered && l.isEffectTarget(ir.Root(to.expr)) {
 		l.forScalars(to, from, func(to, from ir.Expr) { l.emit(&ir.Assign{To: to, Value: from}) })
 	} else if to.expr != from.expr {
 		l.emit(&ir.Assign{To: to.expr, Value: from.expr})
@@ -185,8 +193,10 @@ func (l *lowerer) forScalars(a, b value, visit func(a, b ir.Expr)) {
 		loop.Body = l.capture(func() { l.forScalars(a.element(i), b.element(i), visit) })
 		l.emit(loop)
 	case ir.Struct:
-		for i := range a.typ.Fields {
-			l.forScalars(a.field(i), b.field(i), visit)
+		for i, field := range a.typ.Fields {
+			if !field.Blank {
+				l.forScalars(a.field(i), b.field(i), visit)
+			}
 		}
 	default:
 		visit(a.expr, b.expr)
@@ -195,7 +205,7 @@ func (l *lowerer) forScalars(a, b value, visit func(a, b ir.Expr)) {
 
 // addressable makes sure that taking parts of v does not work it out again.
 func (l *lowerer) addressable(v value) value {
-	if v.expr != nil && !v.typ.IsScalar() && ir.Root(v.expr) == nil {
+	if v.expr != nil && !v.typ.IsScalar() && ir.Root(v.expr) == nil && !ir.IsInTable(v.expr) {
 		return l.temporary("value", v.typ, &v)
 	}
 	return v
@@ -247,7 +257,7 @@ func (l *lowerer) reusable(name string, e ir.Expr) ir.Expr {
 
 func (l *lowerer) isSteady(e ir.Expr) bool {
 	switch e := e.(type) {
-	case *ir.Const, *ir.Size:
+	case *ir.Const, *ir.Size, *ir.Table:
 		return true
 	case *ir.Var:
 		return l.steady[e]

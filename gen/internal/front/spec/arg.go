@@ -2,6 +2,8 @@ package spec
 
 import (
 	"fmt"
+	"go/token"
+	"go/types"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,7 +41,7 @@ type Arg struct {
 	Batch bool
 	Slice bool   // whether the type starts with []
 	Dims  []Expr // the array extents that follow
-	Elem  string // an element type, T, or for a scalar also int
+	Elem  string // an element type, T, a type that Go code declares, or for a scalar also int
 	// Nibbles is the last extent as written, if two elements share a byte. The last of Dims then counts bytes.
 	Nibbles *Expr
 	// Offsets says that the argument tells where each row starts. Ragged says that it has that argument as its extent.
@@ -78,7 +80,7 @@ func (a Arg) Result() bool { return a.Mode == Out && !a.Slice }
 
 var (
 	// Its groups are the mode, the word batch, all brackets and the element type.
-	formPattern    = regexp.MustCompile(`^(?:(\w+)\b\s*)??(batch\b\s*)?((?:\[[^\[\]]*\]\s*)*)(\w+)$`)
+	formPattern    = regexp.MustCompile(`^(?:(\w+)\b\s*)??(batch\b\s*)?((?:\[[^\[\]]*\]\s*)*)((?:[\pL\pN_]+\.)?[\pL\pN_]+)$`)
 	bracketPattern = regexp.MustCompile(`\[([^\]]*)\]`)
 )
 
@@ -141,7 +143,7 @@ func (r *reader) arg(e entry) Arg {
 			arg.Dims = append(arg.Dims, dim)
 		}
 	}
-	if problem := arg.problem(); problem != "" {
+	if problem := arg.problem(r.declaresTypes); problem != "" {
 		r.errs.Addf(arg.Pos, "%s", problem)
 		arg.Offsets = arg.Mode == offsets // so that the arrays which name it are not reported too
 	} else if arg.Mode == offsets {
@@ -153,9 +155,23 @@ func (r *reader) arg(e entry) Arg {
 	return arg
 }
 
-// problem says why no operation could take the form, or is empty.
-func (a Arg) problem() string {
-	elements := append([]string{"T"}, elem.Names()...)
+func isBuiltIn(name string) bool {
+	return name == "T" || name == "int" || elem.IsPacked(name) || slices.Contains(elem.Predeclared(), name)
+}
+
+// mayBeDeclared reports whether Go code could give a type this name.
+func mayBeDeclared(name string) bool {
+	qualifier, bare, qualified := strings.Cut(name, ".")
+	return token.IsIdentifier(qualifier) && (!qualified || token.IsIdentifier(bare)) && !isBuiltIn(name) && types.Universe.Lookup(name) == nil
+}
+
+// isInteger reports whether an argument is a value that an extent can use.
+func (a Arg) isInteger() bool {
+	return a.Mode == Scalar && isBuiltIn(a.Elem) && strings.Contains(a.Elem, "int")
+}
+
+// problem says why no operation could take the form, or is empty. If Go code declares types, the checker judges their names.
+func (a Arg) problem(declaresTypes bool) string {
 	plain := !a.Slice && a.Dims == nil
 	switch {
 	case a.Mode != Scalar && !slices.Contains(modes, string(a.Mode)):
@@ -166,8 +182,8 @@ func (a Arg) problem() string {
 		return "a buffer cannot hold int; use int32 or int64"
 	case elem.IsPacked(a.Elem) && (a.Mode != In || len(a.Dims) != 2):
 		return a.Elem + PackedUse + "; elsewhere use uint8 and shifts"
-	case a.Elem != "int" && !elem.IsPacked(a.Elem) && !slices.Contains(elements, a.Elem):
-		return "unknown type " + a.Elem + diag.Choices(a.Elem, elements)
+	case !isBuiltIn(a.Elem) && !(declaresTypes && mayBeDeclared(a.Elem)):
+		return "unknown type " + a.Elem + diag.Choices(a.Elem, append([]string{"T"}, elem.Predeclared()...))
 	case len(a.Dims) > maxDims:
 		return fmt.Sprintf("an array has at most %d extents", maxDims)
 	case a.Batch && !a.PerItem():

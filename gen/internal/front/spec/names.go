@@ -3,7 +3,6 @@ package spec
 import (
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 )
@@ -47,7 +46,7 @@ func (r *reader) checkNames(k *Kernel) {
 		if arg.Elem == "T" && k.Types == nil {
 			r.errs.Addf(arg.Pos, "T is not bound; give the kernel a type, such as type: float32")
 		}
-		if arg.Mode == Scalar && strings.Contains(arg.Elem, "int") {
+		if arg.isInteger() {
 			integers = append(integers, arg.Name.Text)
 		}
 		extents = append(extents, arg.Dims...)

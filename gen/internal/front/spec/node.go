@@ -25,6 +25,8 @@ type reader struct {
 	errs    diag.List
 	entries int          // read so far
 	merging []*yaml.Node // the mappings whose merge keys are being expanded
+
+	declaresTypes bool // whether the spec has Go code that may
 }
 
 type entry struct {

@@ -30,9 +30,11 @@ func Read(path string, data []byte) (*File, diag.List) {
 	if root == nil {
 		return file, r.errs
 	}
+	r.declaresTypes = r.mayDeclareTypes(root)
 	present := r.fields(root, "the spec", []field{
 		{"version", r.version},
 		{"header", func(n *yaml.Node) { file.Header = r.header(n) }},
+		{"go", func(n *yaml.Node) { file.Go = r.words(n, "a Go file") }},
 		{"funcs", func(n *yaml.Node) { file.Funcs = r.text(n, "funcs") }},
 		{"tests", func(n *yaml.Node) { file.Tests = r.choice(n, "tests", "on", "off").Text == "on" }},
 		{"kernels", func(n *yaml.Node) { file.Kernels = r.kernels(n) }},
@@ -41,6 +43,17 @@ func Read(path string, data []byte) (*File, diag.List) {
 		r.errs.Addf(r.pos(root), "the spec needs a list under kernels")
 	}
 	return file, r.errs
+}
+
+var typeKeyword = regexp.MustCompile(`\btype\b`)
+
+// mayDeclareTypes looks ahead, since the kernels may come before the Go code.
+func (r *reader) mayDeclareTypes(root *yaml.Node) bool {
+	quiet := *r
+	quiet.errs = nil
+	return slices.ContainsFunc(quiet.mapping(root, ""), func(e entry) bool {
+		return e.key.Text == "go" || e.key.Text == "funcs" && typeKeyword.MatchString(e.value.Value)
+	})
 }
 
 func (r *reader) version(node *yaml.Node) {
@@ -103,7 +116,7 @@ func (r *reader) kernel(node *yaml.Node) []*Kernel {
 		{"name", func(n *yaml.Node) { k.Name, _ = r.word(n, "name") }},
 		{"doc", func(n *yaml.Node) { doc, _ := r.word(n, "doc"); k.Doc = doc.Text }},
 		{"op", func(n *yaml.Node) { k.Op, _ = r.word(n, "op") }},
-		{"type", func(n *yaml.Node) { k.Types, k.Generic = r.types(n), n.Kind == yaml.SequenceNode }},
+		{"type", func(n *yaml.Node) { r.types(n, &k) }},
 		{"sizes", func(n *yaml.Node) { k.Sizes = each(r, n, "sizes", r.size) }},
 		{"consts", func(n *yaml.Node) { k.Consts = each(r, n, "consts", r.constant) }},
 		{"args", func(n *yaml.Node) { k.Args = each(r, n, "args", r.arg) }},
@@ -173,20 +186,22 @@ func (r *reader) bodies(k Kernel, node *yaml.Node) []*Kernel {
 	return kernels
 }
 
-func (r *reader) types(node *yaml.Node) []string {
-	var types []string
+func (r *reader) types(node *yaml.Node, k *Kernel) {
+	k.Generic = node.Kind == yaml.SequenceNode
 	for _, item := range r.oneOrMore(node) {
 		if elem.IsPacked(item.Value) {
 			r.errs.Addf(r.pos(item), "T cannot be %s, which Go passes as uint8; name it in the argument's form", item.Value)
 			continue
 		}
-		word := r.choice(item, "type", elem.Names()...)
-		if slices.Contains(types, word.Text) {
+		word := Word{item.Value, r.pos(item)}
+		if !r.declaresTypes || !mayBeDeclared(word.Text) {
+			word = r.choice(item, "type", elem.Predeclared()...)
+		}
+		if slices.Contains(k.Types, word.Text) {
 			r.errs.Addf(word.Pos, "%s is listed twice", word.Text)
 		}
-		types = append(types, word.Text)
+		k.Types, k.typeWords = append(k.Types, word.Text), append(k.typeWords, word)
 	}
-	return types
 }
 
 func (r *reader) size(e entry) Size {

@@ -193,7 +193,7 @@ func (r *reader) slot(e entry) Slot {
 			s.Dims = append(s.Dims, extent)
 		}
 	}
-	if problem := s.problem(brackets == nil); problem != "" {
+	if problem := s.problem(brackets == nil, r.declaresTypes); problem != "" {
 		r.errs.Addf(s.Pos, "%s", problem)
 	}
 	if s.Constant && brackets == nil {
@@ -204,12 +204,12 @@ func (r *reader) slot(e entry) Slot {
 	return s
 }
 
-func (s Slot) problem(plain bool) string {
+func (s Slot) problem(plain, declaresTypes bool) string {
 	switch value := (Arg{Elem: s.Elem}); {
 	case s.Mode != Scalar && !slices.Contains(slotModes, string(s.Mode)):
 		return "unknown mode " + string(s.Mode) + " for op: source" + diag.Choices(string(s.Mode), slotModes)
-	case value.problem() != "":
-		return value.problem()
+	case value.problem(declaresTypes) != "":
+		return value.problem(declaresTypes)
 	case s.Mode == Scalar && !plain:
 		return "a buffer needs a mode, as in: in " + s.Form
 	case s.Elem == "int" && s.Mode != Scalar && (!plain || !s.Constant):

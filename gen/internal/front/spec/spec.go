@@ -15,6 +15,7 @@ import (
 // A File is one spec.
 type File struct {
 	Header  string // plain lines, for a comment above each generated file
+	Go      []Word // the paths of Go files, from the spec's folder
 	Funcs   Text
 	Kernels []*Kernel
 	Tests   bool // whether to generate them
@@ -43,6 +44,8 @@ type Kernel struct {
 	Source   *Source // only for op: source
 	// Jittered says that the last three arguments are a seed and two errors, by which order moves its float keys.
 	Jittered bool
+
+	typeWords []Word // the Types, with their places
 }
 
 // A Word is a short piece of a spec. Its Text is empty if it was left out.
@@ -133,6 +136,20 @@ func (k *Kernel) FixedSizes() map[string]int64 {
 		}
 	}
 	return fixed
+}
+
+// OwnTypes lists the names of the element types that Go code must declare, each with a place where it is used.
+func (k *Kernel) OwnTypes() (names []Word) {
+	all := slices.Clone(k.typeWords)
+	for _, arg := range k.declaredArgs() {
+		all = append(all, Word{arg.Elem, arg.Pos})
+	}
+	for _, name := range all {
+		if !isBuiltIn(name.Text) && !slices.ContainsFunc(names, func(other Word) bool { return other.Text == name.Text }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // HasBatch reports whether the kernel runs over pages.

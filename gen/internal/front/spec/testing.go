@@ -56,12 +56,25 @@ type Given struct {
 	Name, Values Word
 }
 
-// Range returns an argument's range, or nil.
+// Argument is the name, less that of any field.
+func (r Range) Argument() string {
+	name, _, _ := strings.Cut(r.Name.Text, ".")
+	return name
+}
+
+// Range returns that of an argument or of a field, as in p.Mass. A field that has none takes that of what it lies in. It may be nil.
 func (t *Test) Range(name string) *Range {
 	if i := slices.IndexFunc(t.Ranges, func(r Range) bool { return r.Name.Text == name }); i >= 0 {
 		return &t.Ranges[i]
+	} else if dot := strings.LastIndex(name, "."); dot >= 0 {
+		return t.Range(name[:dot])
 	}
 	return nil
+}
+
+// HasRange reports whether an argument has one, or any of its fields.
+func (t *Test) HasRange(name string) bool {
+	return slices.ContainsFunc(t.Ranges, func(r Range) bool { return r.Argument() == name })
 }
 
 func (r *reader) test(node *yaml.Node) (t Test) {
@@ -143,7 +156,7 @@ var yamlFloats = map[string]string{".nan": "NaN", ".inf": "+Inf", "+.inf": "+Inf
 
 // flatten lists the values of nested lists in order.
 func (r *reader) flatten(node *yaml.Node, depth int) (values []string) {
-	if node.Kind != yaml.SequenceNode || depth > maxDims+3 {
+	if node.Kind != yaml.SequenceNode || depth > 4*maxDims {
 		word, _ := r.word(node, "an element")
 		r.refuseOctal(word)
 		if special, ok := yamlFloats[strings.ToLower(word.Text)]; ok {

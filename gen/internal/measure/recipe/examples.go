@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/measure/sample"
 	"github.com/kerngen/kerngen/gen/internal/measure/values"
@@ -44,21 +45,35 @@ func findArg(k *plan.Kernel, name spec.Word, quality string, has func(spec.Arg) 
 }
 
 func checkRange(k *plan.Kernel, wanted spec.Range, errs *diag.List) {
-	arg := findArg(k, wanted.Name, "an argument that the kernel reads", spec.Arg.Reads, errs)
+	arg := findArg(k, spec.Word{Text: wanted.Argument(), Pos: wanted.Name.Pos}, "an argument that the kernel reads", spec.Arg.Reads, errs)
 	for i := 0; arg != nil && i < len(k.Variants); i++ {
-		t := k.Variants[i].Stored(*arg)
-		if wanted.Index.Text == "" {
-			for _, bound := range []spec.Word{wanted.Min, wanted.Max} {
-				if _, err := values.Parse(t, bound.Text); err != nil {
-					errs.Addf(bound.Pos, "%s holds %s, and %s is not one", arg.Name.Text, t.Name, bound.Text)
-				}
+		stored, known := k.Variants[i].Stored(*arg), false
+		var fields []string
+		for _, c := range stored.Columns() {
+			name := arg.Name.Text + c.Path
+			fields, known = append(fields, name), known || strings.HasPrefix(name+".", wanted.Name.Text+".")
+			if applies := k.Test.Range(name); applies != nil && *applies == wanted && (c.Type != ir.Bool || stored.IsScalar()) {
+				checkBounds(k, wanted, name, c.Type, errs)
 			}
-			continue
 		}
-		findArg(k, wanted.Index, "a buffer argument", func(a spec.Arg) bool { return a.Mode != spec.Scalar }, errs)
-		if !t.IsInteger() {
-			errs.Addf(wanted.Name.Pos, "%s holds %s, so it cannot hold indexes", arg.Name.Text, t.Name)
+		if !known {
+			errs.Addf(wanted.Name.Pos, "%s is no field%s", wanted.Name.Text, diag.NearMiss(wanted.Name.Text, fields))
 		}
+	}
+}
+
+func checkBounds(k *plan.Kernel, wanted spec.Range, name string, t *ir.Type, errs *diag.List) {
+	if wanted.Index.Text == "" {
+		for _, bound := range []spec.Word{wanted.Min, wanted.Max} {
+			if _, err := values.Parse(t, bound.Text); err != nil {
+				errs.Addf(bound.Pos, "%s holds %s, and %s is not one", name, t.Name, bound.Text)
+			}
+		}
+		return
+	}
+	findArg(k, wanted.Index, "a buffer argument", func(a spec.Arg) bool { return a.Mode != spec.Scalar }, errs)
+	if !t.IsInteger() {
+		errs.Addf(wanted.Name.Pos, "%s holds %s, so it cannot hold indexes", name, t.Name)
 	}
 }
 
@@ -119,7 +134,7 @@ func exampleCase(k *plan.Kernel, example spec.Example, elementType string, errs 
 		errs.Addf(example.Pos, "%v", err)
 	}
 	c.Name = sample.ExampleName(elementType, example.Pos.Line)
-	c.Site = 1 + len(k.Sites) + slices.IndexFunc(k.Test.Examples, func(e spec.Example) bool { return e.Pos == example.Pos })
+	c.Site = 1 + len(k.Sites) + len(k.Places) + slices.IndexFunc(k.Test.Examples, func(e spec.Example) bool { return e.Pos == example.Pos })
 	return c
 }
 

@@ -8,6 +8,7 @@ import (
 	"go/constant"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -35,7 +36,7 @@ func Signature(k *plan.Kernel) sample.Signature {
 			arg.Elem = ir.Scalar(arg.Elem).Go
 		}
 		s.Params = append(s.Params, sample.Param{
-			Name: param.Name, Type: arg.Elem, Form: param.Form, Read: param.Form != launch.Scalar && arg.Reads(), Written: arg.Writes(),
+			Name: param.Name, Type: arg.Elem, Layouts: layoutsOf(k, arg), Form: param.Form, Read: param.Form != launch.Scalar && arg.Reads(), Written: arg.Writes(),
 			Overwritten: k.Source == nil && param.Access == launch.Write, Offsets: arg.Offsets, Scatter: arg.Mode == spec.Scatter,
 			Unsettled: arg.Writes() && !arg.Contended() && inexact,
 			Racy:      racy[slot] && compared == "", AnyOrder: compared == spec.Sorted,
@@ -43,6 +44,18 @@ func Signature(k *plan.Kernel) sample.Signature {
 		})
 	}
 	return s
+}
+
+func layoutsOf(k *plan.Kernel, arg spec.Arg) (layouts map[string]string) {
+	for _, v := range k.Variants {
+		if name := v.ElementName(arg); k.Records[name] != nil {
+			if layouts == nil {
+				layouts = map[string]string{}
+			}
+			layouts[name] = v.Stored(arg).Layout()
+		}
+	}
+	return layouts
 }
 
 // Job makes up what is not given, and fails if that would not fit the device or the host.
@@ -88,7 +101,7 @@ func (in *Inputs) recipe(memory int64) (sample.Case, error) {
 			input.Bounds, input.Offsets = fmt.Sprint("0,", min(in.elements, greatest(in.Variant.Stored(arg)))), true
 		case inShape:
 			input = sample.Input{Values: fmt.Sprint(extent)}
-		case arg.Reads() && (!arg.Contended() || in.Kernel.Test.Range(arg.Name.Text) != nil):
+		case arg.Reads() && (!arg.Contended() || in.Kernel.Test.HasRange(arg.Name.Text)):
 			input.Bounds, input.Distinct = in.bounds(arg)
 		case arg.Mode == spec.Accum:
 			input.Fill = identity(in.Variant.Merge(slot), in.Variant.Stored(arg))
@@ -135,8 +148,18 @@ func isTable(arg spec.Arg) bool { return arg.Slice && !arg.PerItem() }
 // bounds are those of an argument's made-up values. Indexes of a scatter are
 // distinct, since of several writes to one place any may stay.
 func (in *Inputs) bounds(arg spec.Arg) (bounds string, distinct bool) {
-	t, wanted := in.Variant.Stored(arg), in.Kernel.Test.Range(arg.Name.Text)
+	var each []string
+	for _, c := range in.Variant.Stored(arg).Columns() {
+		bounds, distinct = in.boundsOf(c.Type, in.Kernel.Test.Range(arg.Name.Text+c.Path))
+		each = append(each, bounds)
+	}
+	return strings.Join(each, ";"), distinct
+}
+
+func (in *Inputs) boundsOf(t *ir.Type, wanted *spec.Range) (bounds string, distinct bool) {
 	switch {
+	case t.Kind == ir.Boolean && (wanted == nil || !in.Variant.Stored(*in.Kernel.Arg(wanted.Argument())).IsScalar()):
+		return "false,true", false
 	case wanted != nil && wanted.Index.Text != "":
 		table := *in.Kernel.Arg(wanted.Index.Text)
 		return fmt.Sprint("0,", min(max(in.entries(table)-1, 0), greatest(t))), table.Mode == spec.Scatter
@@ -144,8 +167,6 @@ func (in *Inputs) bounds(arg spec.Arg) (bounds string, distinct bool) {
 		return wanted.Min.Text + "," + wanted.Max.Text, false
 	case t.Packed:
 		return "0,255", false
-	case t.Kind == ir.Boolean:
-		return "false,true", false
 	case t.Kind == ir.Float:
 		return "0,1", false
 	}

@@ -37,31 +37,43 @@ func (s Signature) Compare(job trial.Job, got, want [][]byte, marker trial.Execu
 		if !p.Scatter {
 			continue
 		}
-		t := p.stored(job.Type)
-		wanted := values.Array{Type: t, Data: want[i]}
-		tolerance := s.runTolerance(job, wanted)
-		// A mark does not show in an element that has its value anyway, so there are two.
-		for _, mark := range []float64{1, 0} {
-			if values.Compare(values.Array{Type: t, Data: excused[i]}, wanted, tolerance) == nil {
-				break
-			}
-			again := job
-			again.Operands = slices.Concat(job.Operands, markerOperands(mark, tolerance.Relative, tolerance.Absolute))
-			again.Operands[i].Data = got[i]
-			marked, err := marker(again)
+		excused[i] = bytes.Clone(excused[i])
+		for _, c := range p.stored(job.Type).Columns() {
+			column, err := s.excuseCollisions(job, i, c, got[i], want[i], marker)
 			if err != nil {
 				return fmt.Errorf("looking for writes that collide: %w", err)
 			}
-			excused[i] = bytes.Clone(excused[i])
-			stored := storedMark(t, mark)
-			for at, end := 0, len(stored); end <= len(got[i]); at, end = end, end+len(stored) {
-				if bytes.Equal(marked[i][at:end], stored) && !bytes.Equal(got[i][at:end], stored) {
-					copy(excused[i][at:end], want[i][at:end])
-				}
-			}
+			arrayOf(job.Operands[i], excused[i]).SetColumn(c, column)
 		}
 	}
 	return compare(job, excused, want, s.runTolerance)
+}
+
+// excuseCollisions returns a column of a scatter, with the wanted scalar wherever it holds one that was written there.
+func (s Signature) excuseCollisions(job trial.Job, i int, c ir.Column, got, want []byte, marker trial.Executor) (values.Array, error) {
+	columnOf := func(data []byte) values.Array { return arrayOf(job.Operands[i], data).Column(c) }
+	held, wanted, excused := columnOf(got), columnOf(want), columnOf(bytes.Clone(got))
+	tolerance := s.runTolerance(job, wanted)
+	// A mark does not show in an element that has its value anyway, so there are two.
+	for _, mark := range []float64{1, 0} {
+		if values.Compare(excused, wanted, func(values.Array) values.Tolerance { return tolerance }) == nil {
+			break
+		}
+		again := job
+		again.Operands = slices.Concat(job.Operands, markerOperands(mark, tolerance.Relative, tolerance.Absolute))
+		again.Operands[i].Data = got
+		outputs, err := marker(again)
+		if err != nil {
+			return excused, err
+		}
+		marked, stored := columnOf(outputs[i]), storedMark(c.Type, mark)
+		for at := range held.Len() {
+			if bytes.Equal(marked.Element(at), stored) && !bytes.Equal(held.Element(at), stored) {
+				copy(excused.Element(at), wanted.Element(at))
+			}
+		}
+	}
+	return excused, nil
 }
 
 func (p Param) sorted(job trial.Job, data []byte) []byte {

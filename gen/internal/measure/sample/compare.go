@@ -27,13 +27,16 @@ func compare(job trial.Job, got, want [][]byte, tolerance func(trial.Job, values
 		if want[i] == nil || bytes.Equal(got[i], want[i]) {
 			continue
 		}
-		t := ir.Scalar(operand.Type)
-		wanted := values.Array{Type: t, Data: want[i]}
-		if wrong := values.Compare(values.Array{Type: t, Data: got[i]}, wanted, tolerance(job, wanted)); wrong != nil {
+		toleranceOf := func(column values.Array) values.Tolerance { return tolerance(job, column) }
+		if wrong := values.Compare(arrayOf(operand, got[i]), arrayOf(operand, want[i]), toleranceOf); wrong != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", operand.Name, wrong))
 		}
 	}
 	return err
+}
+
+func arrayOf(operand trial.Operand, data []byte) values.Array {
+	return values.Array{Type: ir.FromLayout(operand.Type), Data: data}
 }
 
 // ownTolerance holds each element to its own magnitude. It allows for the narrowest
@@ -41,7 +44,9 @@ func compare(job trial.Job, got, want [][]byte, tolerance func(trial.Job, values
 func (s Signature) ownTolerance(job trial.Job, output *ir.Type) values.Tolerance {
 	arithmetic, rounding := ir.Float64.Tolerance.Arithmetic, output.Tolerance
 	for _, operand := range job.Operands {
-		arithmetic = max(arithmetic, ir.Scalar(operand.Type).Tolerance.Arithmetic)
+		for _, c := range ir.FromLayout(operand.Type).Columns() {
+			arithmetic = max(arithmetic, c.Type.Tolerance.Arithmetic)
+		}
 	}
 	return values.Tolerance{Relative: max(cmp.Or(s.Tolerance, arithmetic), rounding.Relative), Absolute: rounding.Absolute}
 }
@@ -76,9 +81,12 @@ func anyLength(int64) bool { return true }
 // inputMagnitude is the largest median of the float inputs whose lengths count.
 func inputMagnitude(job trial.Job, counts func(length int64) bool) (largest float64) {
 	for _, operand := range job.Operands {
-		if input := (values.Array{Type: ir.Scalar(operand.Type), Data: operand.Data}); operand.Read && counts(input.Len()) {
-			magnitudes := input.Magnitudes()
-			largest = max(largest, min(magnitudes.Quantile(0.5), magnitudes.Mean))
+		input := arrayOf(operand, operand.Data)
+		for _, c := range input.Type.Columns() {
+			if operand.Read && counts(input.Len()*int64(len(c.Offsets))) {
+				magnitudes := input.Column(c).Magnitudes()
+				largest = max(largest, min(magnitudes.Quantile(0.5), magnitudes.Mean))
+			}
 		}
 	}
 	return largest

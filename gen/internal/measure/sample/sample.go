@@ -4,9 +4,11 @@ package sample
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"path"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -22,7 +24,8 @@ type Signature struct {
 
 // A Param is an open size or an argument.
 type Param struct {
-	Name, Type    string // as the spec writes them
+	Name, Type    string            // as the spec writes them
+	Layouts       map[string]string // of those that it can have and that Go code declares, by their names
 	Form          launch.Form
 	Read, Written bool
 	Overwritten   bool // every element, so it can start as rubbish
@@ -48,7 +51,7 @@ type Case struct {
 type Input struct {
 	Values   string
 	Count    int64
-	Bounds   string // the least and the greatest; empty for zeros
+	Bounds   string // the least and the greatest, for records those of each column with ; between; empty for zeros
 	Fill     string // in place of those zeros
 	Distinct bool   // whether to avoid repeats
 	Offsets  bool   // whether they rise, as those of uneven rows
@@ -62,10 +65,10 @@ func ExampleName(elementType string, line int) string {
 }
 
 func (p Param) stored(elementType string) *ir.Type {
-	if p.Type == "T" {
-		return ir.Scalar(elementType)
+	if p.Type != "T" {
+		elementType = p.Type
 	}
-	return ir.Scalar(p.Type)
+	return ir.FromLayout(cmp.Or(p.Layouts[elementType], elementType))
 }
 
 // Job makes a case's data, which is the same every time. Arrays that are given by name replace their recipes.
@@ -75,7 +78,7 @@ func (s Signature) Job(c Case, given map[string]values.Array) (trial.Job, error)
 		t := p.stored(c.Type)
 		job.Restored = job.Restored || p.Restored
 		if c.Inputs[i].Nil {
-			job.Operands = append(job.Operands, trial.Operand{Name: p.Name, Type: t.Name, Form: p.Form, Nil: true})
+			job.Operands = append(job.Operands, trial.Operand{Name: p.Name, Type: t.Layout(), Form: p.Form, Nil: true})
 			continue
 		}
 		array, ok := given[p.Name]
@@ -88,7 +91,7 @@ func (s Signature) Job(c Case, given map[string]values.Array) (trial.Job, error)
 		if p.Overwritten {
 			array.Data = bytes.Repeat([]byte{trial.Canary}, len(array.Data))
 		}
-		job.Operands = append(job.Operands, trial.Operand{Name: p.Name, Type: t.Name, Form: p.Form, Data: array.Data, Read: p.Read, Written: p.Written})
+		job.Operands = append(job.Operands, trial.Operand{Name: p.Name, Type: t.Layout(), Width: int(t.Bytes), Form: p.Form, Data: array.Data, Read: p.Read, Written: p.Written})
 	}
 	return job, nil
 }
@@ -101,6 +104,9 @@ func (in Input) make(t *ir.Type, source *rand.Rand) (values.Array, error) {
 		one, err := values.Parse(t, in.Fill)
 		return values.Array{Type: t, Data: bytes.Repeat(one.Data, int(in.Count))}, err
 	}
+	if t.IsRecord() {
+		return in.makeRecords(t, source)
+	}
 	bounds, err := values.Parse(t, in.Bounds)
 	switch {
 	case err != nil || bounds.Len() == 0:
@@ -111,4 +117,16 @@ func (in Input) make(t *ir.Type, source *rand.Rand) (values.Array, error) {
 		return values.Shuffled(bounds, in.Count, source), nil
 	}
 	return values.Random(bounds, in.Count, source), nil
+}
+
+func (in Input) makeRecords(t *ir.Type, source *rand.Rand) (values.Array, error) {
+	records, bounds := values.Zeros(t, in.Count), strings.Split(in.Bounds, ";")
+	for i, c := range t.Columns() {
+		column, err := Input{Count: in.Count * int64(len(c.Offsets)), Bounds: bounds[i%len(bounds)]}.make(c.Type, source)
+		if err != nil {
+			return records, err
+		}
+		records.SetColumn(c, column)
+	}
+	return records, nil
 }

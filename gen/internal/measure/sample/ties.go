@@ -7,6 +7,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
+	"github.com/kerngen/kerngen/gen/internal/measure/values"
 )
 
 // jitterSeeds miss a near tie about once in 2^24 times.
@@ -16,8 +17,8 @@ const jitterSeeds = 48
 type doubt struct {
 	Param
 	operand  int
-	moved    map[int]bool    // the offsets of the places that have changed
-	seen     map[string]bool // the elements that those have held
+	moved    map[int64]bool  // the places that have changed
+	seen     map[string]bool // the elements that those have held, less their floats
 	permuted bool            // whether it has always had the same elements, unlike a selection with a near tie at its end
 }
 
@@ -29,7 +30,7 @@ func (s Signature) excuseNearTies(job trial.Job, got, want [][]byte, marker tria
 	for i, p := range s.Params {
 		if p.Unsettled && !p.Racy && want[i] != nil {
 			excused[i], ordered[i] = bytes.Clone(got[i]), want[i]
-			doubts = append(doubts, &doubt{p, i, map[int]bool{}, map[string]bool{}, true})
+			doubts = append(doubts, &doubt{p, i, map[int64]bool{}, map[string]bool{}, true})
 		}
 	}
 	relative := s.ownTolerance(job, ir.Float64).Relative
@@ -61,17 +62,21 @@ func (s Signature) excuseNearTies(job trial.Job, got, want [][]byte, marker tria
 
 // learn takes one more run's output. A place that has changed may hold any float, or an integer that such a place has held.
 func (d *doubt) learn(job trial.Job, moved, want, excused []byte) {
-	t := d.stored(job.Type)
-	size := int(t.Bytes)
-	d.permuted = d.permuted && bytes.Equal(d.sorted(job, moved), d.sorted(job, want))
-	for at := 0; at < len(want); at += size {
-		if now, wanted := moved[at:at+size], want[at:at+size]; !bytes.Equal(now, wanted) {
-			d.moved[at], d.seen[string(now)], d.seen[string(wanted)] = true, true, true
+	only := func(data []byte, keep func(*ir.Type) bool) values.Array {
+		return arrayOf(job.Operands[d.operand], data).Only(keep)
+	}
+	all, exact := func(*ir.Type) bool { return true }, func(t *ir.Type) bool { return t.Kind != ir.Float }
+	now, wanted := only(moved, all), only(want, all)
+	d.permuted = d.permuted && bytes.Equal(now.Sorted().Data, wanted.Sorted().Data)
+	exactNow, exactWanted, exactGot := only(moved, exact), only(want, exact), only(excused, exact)
+	for at := range wanted.Len() {
+		if !bytes.Equal(now.Element(at), wanted.Element(at)) {
+			d.moved[at], d.seen[string(exactNow.Element(at))], d.seen[string(exactWanted.Element(at))] = true, true, true
 		}
 	}
 	for at := range d.moved {
-		if t.Kind == ir.Float || d.seen[string(excused[at:at+size])] {
-			copy(excused[at:at+size], want[at:])
+		if d.seen[string(exactGot.Element(at))] {
+			copy(excused[at*wanted.Type.Bytes:], wanted.Element(at))
 		}
 	}
 }

@@ -17,14 +17,14 @@ type Loaded struct {
 	dev     *gpu.Device
 	job     Job
 	args    []launch.Arg
-	buffers []buffer // by operand; nil for a scalar, and for one that is left out
+	buffers []*guarded // by operand; nil for a scalar, and for one that is left out
 }
 
 // Load uploads a job's operands.
 func Load(dev *gpu.Device, job Job) (*Loaded, error) {
 	l := &Loaded{dev: dev, job: job}
 	for _, operand := range job.Operands {
-		arg, b, err := binders[operand.Type](dev, operand, job)
+		arg, b, err := bind(dev, operand, job)
 		if l.args, l.buffers = append(l.args, arg), append(l.buffers, b); err != nil {
 			return nil, errors.Join(err, l.Free())
 		}
@@ -98,7 +98,7 @@ func (l *Loaded) Outputs(kernel Kernel) ([][]byte, error) {
 	return outputs, nil
 }
 
-func (l *Loaded) inspect(operand Operand, b buffer) ([]byte, error) {
+func (l *Loaded) inspect(operand Operand, b *guarded) ([]byte, error) {
 	const large = 4 << 20
 	if err := b.checkMargins(); err != nil || l.TrustLargeInputs && !operand.Written && len(operand.Data) > large {
 		return nil, err

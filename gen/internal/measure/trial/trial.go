@@ -29,6 +29,7 @@ type Job struct {
 // An Operand is an open size or an argument.
 type Operand struct {
 	Name, Type    string
+	Width         int // of an element in a buffer, in bytes
 	Form          launch.Form
 	Data          []byte
 	Read, Written bool

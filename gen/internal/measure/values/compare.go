@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
@@ -18,12 +19,23 @@ type Tolerance struct {
 	AtZero   float64 // where 0 is wanted
 }
 
-// Compare fails unless two arrays of one type and length agree. Integers must be
-// equal, and a NaN or infinity agrees only with its like.
-func Compare(got, want Array, tolerance Tolerance) error {
+// Compare fails unless two arrays of one type and length agree. Integers must be equal, and a NaN or
+// infinity agrees only with its like. Each column of records has its own tolerance, and padding does not count.
+func Compare(got, want Array, toleranceOf func(want Array) Tolerance) error {
+	for _, c := range want.Type.Columns() {
+		if err := compareColumn(got, want, c, toleranceOf); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func compareColumn(allGot, allWanted Array, c ir.Column, toleranceOf func(want Array) Tolerance) error {
+	got, want := allGot.Column(c), allWanted.Column(c)
 	if bytes.Equal(got.Data, want.Data) {
 		return nil
 	}
+	tolerance := toleranceOf(want)
 	agree := func(i int64) bool { return got.bits(i) == want.bits(i) }
 	if want.Type.Kind == ir.Float {
 		agree = func(i int64) bool {
@@ -47,7 +59,14 @@ func Compare(got, want Array, tolerance Tolerance) error {
 	if want.Type.Kind == ir.Float {
 		beyond = fmt.Sprintf(" by more than the tolerance of %.2g", tolerance.Relative)
 	}
-	return fmt.Errorf("element %d is %s, want %s (%d of %d differ%s)", first, got.Text(first), want.Text(first), wrong, want.Len(), beyond)
+	element, within := first/int64(len(c.Offsets)), strings.TrimPrefix(c.Path, ".")
+	if len(c.Offsets) > 1 {
+		within = strings.TrimSuffix(fmt.Sprintf("number %d of %s", first%int64(len(c.Offsets)), within), " of ")
+	}
+	if within != "" {
+		within += " in "
+	}
+	return fmt.Errorf("%selement %d is %s, want %s (%d of %d differ%s)", within, element, got.Text(first), want.Text(first), wrong, want.Len(), beyond)
 }
 
 func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }

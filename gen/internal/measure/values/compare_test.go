@@ -24,7 +24,7 @@ func TestCompare(t *testing.T) {
 	} {
 		got, gotErr := Parse(c.t, c.got)
 		want, wantErr := Parse(c.t, c.want)
-		if err := Compare(got, want, Tolerance{Relative: 1e-3}); gotErr != nil || wantErr != nil || (err == nil) != c.agree {
+		if err := Compare(got, want, func(Array) Tolerance { return Tolerance{Relative: 1e-3} }); gotErr != nil || wantErr != nil || (err == nil) != c.agree {
 			t.Errorf("%s against %s: %v, %v, %v", c.got, c.want, gotErr, wantErr, err)
 		}
 	}

@@ -5,10 +5,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
@@ -16,7 +18,6 @@ import (
 const npyMagic = "\x93NUMPY"
 
 var (
-	npyType    = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)(\w+)['"]`)
 	npyFortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*True`)
 	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
 )
@@ -47,13 +48,15 @@ func DecodeNPY(t *ir.Type, file []byte) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	stored := npyStored(t)
-	descr, shapeText := npyType.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
-	if descr == nil || shapeText == nil {
-		return Array{}, errors.New("the header gives no plain type and shape; records and objects cannot be read")
+	inner, extents := innermost(t)
+	stored, shapeText := npyStored(inner), npyShape.FindStringSubmatch(header)
+	descr, err := readDescr(header)
+	if err != nil || shapeText == nil {
+		return Array{}, errDescr
 	}
-	if descr[2] != stored.NPY {
-		return Array{}, fmt.Errorf("it holds %s, not %s; convert it with astype(%[2]q)", npyName(descr[2]), stored.Name)
+	var r reading
+	if err := r.add(descr, stored, "it", 0); err != nil {
+		return Array{}, err
 	}
 	var shape []int64
 	count := int64(1)
@@ -64,21 +67,18 @@ func DecodeNPY(t *ir.Type, file []byte) (Array, error) {
 		}
 		shape, count = append(shape, extent), count*extent
 	}
-	if int64(len(data)) != count*stored.Bytes {
-		return Array{}, fmt.Errorf("it has %d bytes of data, and its shape needs %d", len(data), count*stored.Bytes)
+	if r.bytes == 0 || int64(len(data))%r.bytes != 0 || int64(len(data))/r.bytes != count {
+		return Array{}, fmt.Errorf("it has %d bytes of data, and its shape needs %.0f", len(data), float64(count)*float64(r.bytes))
 	}
-	a := Array{Type: stored, Data: bytes.Clone(data)}
-	if descr[1] == ">" {
-		for element := range slices.Chunk(a.Data, int(stored.Bytes)) {
-			slices.Reverse(element)
-		}
+	own := len(shape) - len(extents)
+	if own < 0 || !slices.Equal(shape[own:], extents) {
+		return Array{}, fmt.Errorf("its shape is %v, and must end in %v, the lengths of an element", shape, extents)
 	}
+	a := r.apply(stored, data)
 	if npyFortran.MatchString(header) {
 		a = a.fromColumnMajor(shape)
 	}
-	a = a.as(t)
-	a.Shape = shape
-	return a, nil
+	return Array{Type: t, Data: a.as(inner).Data, Shape: shape[:own]}, nil
 }
 
 func splitNPY(file []byte) (header string, data []byte, err error) {
@@ -108,7 +108,7 @@ func (a Array) fromColumnMajor(shape []int64) Array {
 		for _, extent := range slices.Backward(shape) {
 			at, i = at*extent+i%extent, i/extent
 		}
-		rowMajor.appendBits(a.bits(at))
+		rowMajor.Data = append(rowMajor.Data, a.Element(at)...)
 	}
 	return rowMajor
 }
@@ -127,20 +127,15 @@ func (a Array) as(t *ir.Type) Array {
 
 // EncodeNPY returns the array as a .npy file.
 func (a Array) EncodeNPY(shape []int64) []byte {
-	stored := npyStored(a.Type)
-	order, extents := "<", ""
-	if stored.Bytes == 1 {
-		order = "|"
+	inner, extents := innermost(a.Type)
+	stored := npyStored(inner)
+	header := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", descrOf(stored), tuple(slices.Concat(shape, extents)))
+	const alignment = 64
+	version, lengthBytes := byte(1), 2
+	if len(header) > math.MaxUint16-alignment || len(header) != utf8.RuneCountInString(header) {
+		version, lengthBytes = 3, 4
 	}
-	for _, extent := range shape {
-		extents += fmt.Sprint(extent, ", ")
-	}
-	if extents = strings.TrimSuffix(extents, " "); len(shape) > 1 {
-		extents = strings.TrimSuffix(extents, ",")
-	}
-	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, stored.NPY, extents)
-	const before, alignment = len(npyMagic) + 4, 64
-	header += strings.Repeat(" ", alignment-1-(before+len(header))%alignment) + "\n"
-	file := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header)))
-	return append(append(file, header...), a.as(stored).Data...)
+	header += strings.Repeat(" ", alignment-1-(len(npyMagic)+2+lengthBytes+len(header))%alignment) + "\n"
+	length := binary.LittleEndian.AppendUint32(nil, uint32(len(header)))[:lengthBytes]
+	return slices.Concat([]byte(npyMagic), []byte{version, 0}, length, []byte(header), Array{Type: inner, Data: a.Data}.as(stored).Data)
 }

@@ -5,8 +5,6 @@ package values
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -48,6 +46,9 @@ func (a Array) float(i int64) float64 { return a.Type.Decode(a.bits(i)) }
 
 // Sorted returns the same elements in an order that depends on their values alone.
 func (a Array) Sorted() Array {
+	if a.Type.IsRecord() {
+		return a.sortedRecords()
+	}
 	all := make([]uint64, a.Len())
 	for i := range all {
 		all[i] = a.bits(int64(i))
@@ -67,6 +68,8 @@ func (a *Array) appendFloat(f float64) { a.appendBits(a.Type.Encode(f)) }
 // Text formats an element.
 func (a Array) Text(i int64) string {
 	switch a.Type.Kind {
+	case ir.Array, ir.Struct:
+		return a.recordText(i)
 	case ir.Boolean:
 		return strconv.FormatBool(a.bits(i) != 0)
 	case ir.Signed:
@@ -87,13 +90,13 @@ func Parse(t *ir.Type, list string) (Array, error) {
 	a := Array{Type: t}
 	if strings.TrimSpace(list) == "" {
 		return a, nil
+	} else if t.IsRecord() {
+		return parseRecords(t, strings.Split(list, ","))
 	}
 	for text := range strings.SplitSeq(list, ",") {
 		text = strings.TrimSpace(text)
-		if err := a.appendText(text); errors.Is(err, strconv.ErrRange) {
-			return a, fmt.Errorf("%s does not fit %s", text, t.Name)
-		} else if err != nil {
-			return a, SyntaxError(fmt.Sprintf("value %d, %q, is no %s", a.Len(), text, t.Name))
+		if err := a.appendText(text); err != nil {
+			return a, badValue(err, a.Len(), text, t)
 		}
 	}
 	return a, nil
@@ -109,6 +112,8 @@ func baseOf(integer string) int {
 
 func (a *Array) appendText(text string) error {
 	switch width := int(a.Type.Bits()); a.Type.Kind {
+	case ir.Struct:
+		return a.appendComplex(text)
 	case ir.Boolean:
 		truth, err := strconv.ParseBool(text)
 		var bits uint64

@@ -94,6 +94,10 @@ func checkContended(k *spec.Kernel, arg spec.Arg, errs *diag.List) {
 	}
 	for _, name := range types {
 		switch t := ir.Scalar(name); {
+		case t == nil && arg.Mode != spec.Scatter:
+			errs.Addf(arg.Pos, "items update an %s argument one number at a time, so it cannot hold %s; give each part an argument, or use a form such as %[1]s [][2]int32", arg.Mode, name)
+		case t == nil:
+			continue
 		case IsAccum(arg) && t.Bytes < 4:
 			errs.Addf(arg.Pos, "accum takes integers and floats of 32 or 64 bits, not %s", name)
 		case arg.Mode == spec.Atomic && (t.Bytes < 4 || !t.IsInteger()):

@@ -3,6 +3,7 @@ package kit
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -26,16 +27,45 @@ const (
 
 // VectorOf is how many elements fill a vector of the widest argument of some kind.
 func VectorOf(v *plan.Variant, kind func(spec.Arg) bool) int64 {
-	widest := int64(1)
-	for _, slot := range SlotsOf(v.Kernel, kind) {
-		widest = max(widest, v.Stored(v.Kernel.Args[slot]).Bytes)
+	if slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return kind(arg) && v.HasWideRecords(arg) }) {
+		return 1
 	}
-	return VectorBytes / widest
+	return VectorBytes / widest(v, kind)
+}
+
+func widest(v *plan.Variant, kind func(spec.Arg) bool) int64 {
+	bytes := int64(1)
+	for _, slot := range SlotsOf(v.Kernel, kind) {
+		bytes = max(bytes, v.Stored(v.Kernel.Args[slot]).Bytes)
+	}
+	return bytes
 }
 
 // HeldIn is how many elements of some kind fit in so many registers, of which even the shortest takes a whole one.
 func HeldIn(v *plan.Variant, registers int64, kind func(spec.Arg) bool) int64 {
-	return registers * VectorOf(v, kind) / max(VectorOf(v, kind), VectorBytes/RegisterBytes)
+	return registers * RegisterBytes / max(widest(v, kind), RegisterBytes)
+}
+
+// Bulky is true of the per-item arguments that no vector can hold: arrays, and wide records.
+func Bulky(v *plan.Variant) func(spec.Arg) bool {
+	return func(arg spec.Arg) bool { return HasOwnArray(arg) || arg.PerItem() && v.HasWideRecords(arg) }
+}
+
+// HasRecords reports whether an argument of some kind holds any.
+func HasRecords(v *plan.Variant, kind func(spec.Arg) bool) bool {
+	return slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return kind(arg) && v.Stored(arg).IsRecord() })
+}
+
+// Sparse is true of the per-item arguments whose records have sectors that the body does not read, or does not write.
+func Sparse(v *plan.Variant) func(spec.Arg) bool {
+	footprints := sync.OnceValue(v.Program.Footprints)
+	return func(arg spec.Arg) bool {
+		if !arg.PerItem() || !arg.Reads() || !v.HasWideRecords(arg) {
+			return false
+		}
+		touched := footprints()[slices.IndexFunc(v.Kernel.Args, func(other spec.Arg) bool { return other.Name == arg.Name })]
+		return touched.Used.SkipSectors(v.Stored(arg)) || arg.Writes() && touched.Written.SkipSectors(v.Stored(arg))
+	}
 }
 
 // VectorDividing is the longest vector, up to most, into which rows of each length divide.
@@ -58,11 +88,11 @@ var vectorTuning = struct {
 
 // DefineVectors gives each thread UNROLL vectors of VECTOR items, with at most the
 // given number of vectors in flight; not even tune can exceed the limit.
-// An item's own arrays stay in their buffers.
+// An item's own arrays and wide records stay in their buffers.
 func DefineVectors(v *plan.Variant, p *plan.Plan, loads, limit int64) (vector, unroll *formula.Formula) {
 	copies := FloorPow2(min(vectorTuning.copies, vectorTuning.code/v.Program.Cost()))
 	items := min(VectorOf(v, spec.Arg.PerItem), copies)
-	for _, slot := range SlotsOf(v.Kernel, HasOwnArray) {
+	for _, slot := range SlotsOf(v.Kernel, Bulky(v)) {
 		p.Elements[slot], items, copies = "@_buf[(first + at)%]", 1, min(copies, vectorTuning.arrayCopies)
 	}
 	p.Place = Striped
@@ -113,7 +143,7 @@ func StagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, 
 func Stage(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {
 	p.Staged = rows
 	for _, row := range rows {
-		p.ConstOrArg(fmt.Sprint("PITCH_", row.Slot), row.Pitch.Div(v.Stored(v.Kernel.Args[row.Slot]).Bytes))
+		p.ConstOrArg(fmt.Sprint("PITCH_", row.Slot), row.Pitch.Div(v.Stored(v.Kernel.Args[row.Slot]).Word().Bytes))
 	}
 }
 

@@ -29,13 +29,14 @@ var tuning = struct {
 	// A block of a batch waits for its table first, and so takes twice as much.
 	batchBlock, batchUnroll int64
 	heavyBlock              int64 // where the body is long, or has long arrays
+	sparseBlock             int64 // where it uses a few fields of wide records
 	depth                   int64 // the most elements in flight, where a thread loads them one by one
 	// A block stages about stagedBytes, and each of its threads as many items as fill threadBytes.
 	stagedBytes, stagedBlock, threadBytes int64
 	// Where arrays are in scratch memory, the grid is bounded.
 	spilledBlock, blocksPerUnit, blocksPerCore int64
 }{
-	cpuTileCost: 1 << 16, block: 512, unroll: 1, batchBlock: 256, batchUnroll: 2, heavyBlock: 128, depth: 8,
+	cpuTileCost: 1 << 16, block: 512, unroll: 1, batchBlock: 256, batchUnroll: 2, heavyBlock: 128, sparseBlock: 256, depth: 8,
 	stagedBytes: 16 << 10, stagedBlock: 128, threadBytes: 64, spilledBlock: 32, blocksPerUnit: 32, blocksPerCore: 4,
 }
 
@@ -93,24 +94,35 @@ func (m planner) tiles(p *plan.Plan, items formula.Operand) *formula.Formula {
 }
 
 func (m planner) planOnGPU(when *formula.Formula) {
-	if !slices.ContainsFunc(m.Kernel.Args, kit.HasOwnArray) {
+	bulky, sparse := kit.Bulky(m.Variant), kit.Sparse(m.Variant)
+	if !slices.ContainsFunc(m.Kernel.Args, bulky) {
 		if p := m.AddPlan("map tiles", m.Program, when); p != nil {
 			m.planTiles(p)
 		}
 		return
 	}
-	rows, bytes := kit.StagedRows(m.Variant, spec.Arg.PerItem)
+	if !slices.ContainsFunc(m.Kernel.Args, func(arg spec.Arg) bool { return bulky(arg) && !sparse(arg) }) {
+		m.planLoop(when, tuning.sparseBlock, "A thread takes an item, and touches only the fields of it that the body uses.")
+		return
+	}
+	rows, bytes := kit.StagedRows(m.Variant, func(arg spec.Arg) bool { return arg.PerItem() && !sparse(arg) })
 	least := bytes.Mul(kit.BlockKnob.Min)
 	if p := m.AddPlan("map staged", m.Program, when, least.Le(device.MaxShared)); p != nil {
 		m.planStaged(p, rows, bytes)
+		for _, slot := range kit.SlotsOf(m.Kernel, sparse) {
+			p.Elements[slot] = "@_buf[item%]"
+		}
 	}
 	if total, known := least.Constant(); known && total <= device.LeastShared {
 		return
 	}
+	m.planLoop(when, tuning.heavyBlock, "A thread takes an item. Its arrays are in local memory, and too long to pass through shared memory.")
+}
+
+func (m planner) planLoop(when *formula.Formula, threads int64, summary string) {
 	if p := m.AddPlan("map loop", m.Program, when); p != nil {
-		p.Summary = "A thread takes an item. Its arrays are in local memory, and too long to pass through shared memory."
-		block := p.SetBlock(kit.Block(m.Variant, tuning.heavyBlock))
-		p.AddItemPass("loop", m.tiles(p, block))
+		p.Summary = summary
+		p.AddItemPass("loop", m.tiles(p, p.SetBlock(kit.Block(m.Variant, threads))))
 	}
 }
 

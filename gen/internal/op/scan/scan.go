@@ -63,7 +63,7 @@ func planScan(v *plan.Variant) {
 	if p := v.AddPlan("scan runs", v.Program, device.CPU, fits); p != nil {
 		planRuns(v, p)
 	}
-	if v.Program.Levels[0].Counts && !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) {
+	if v.Program.Levels[0].Counts && !slices.ContainsFunc(v.Kernel.Args, kit.Bulky(v)) {
 		if p := v.AddPlan("scan counted", v.Program, device.Progress, device.Shuffles, fits); p != nil {
 			planCounted(v, p)
 		}

@@ -91,14 +91,14 @@ func planStencil(v *plan.Variant) {
 	add := func(template string, when ...*formula.Formula) *plan.Plan {
 		p := v.AddPlan(template, v.Program, append(when, fits)...)
 		if p != nil {
-			for _, slot := range kit.SlotsOf(v.Kernel, kit.HasOwnArray) {
+			for _, slot := range kit.SlotsOf(v.Kernel, kit.Bulky(v)) {
 				p.Elements[slot] = "@_buf[item%]"
 			}
 		}
 		return p
 	}
-	// Tiles do not follow the order of the items.
-	if !kit.InOrder(v.Program) {
+	// Tiles do not follow the order of the items, and their rows are whole vectors.
+	if !kit.InOrder(v.Program) && !slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return isWindow(arg) && v.HasWideRecords(arg) }) {
 		if p := add("stencil tiles", device.ManyRegisters, patchesFit(v, g)); p != nil {
 			patched := g
 			patched.Patched = true

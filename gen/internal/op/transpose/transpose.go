@@ -80,7 +80,7 @@ func planTranspose(v *plan.Variant) {
 		return p
 	}
 	// A body that is long or has arrays gains nothing from vectors.
-	if !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) && v.Program.Cost() <= kit.HeavyBody {
+	if !slices.ContainsFunc(v.Kernel.Args, kit.Bulky(v)) && v.Program.Cost() <= kit.HeavyBody {
 		vector := kit.VectorOf(v, spec.Arg.PerItem)
 		side := min(tuning.vectors*vector, max(tuning.side, tuning.minVectors*vector))
 		wide := v.Extent(t.Rank - 2).AtMost(v.Extent(t.Rank - 1)).Gt(side / 2)

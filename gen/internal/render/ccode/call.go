@@ -7,6 +7,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
@@ -38,11 +39,11 @@ func (k kernelView) Share(stage *ir.Func, pattern, use string) string {
 		case !param.Written || param.Memory:
 			value = k.argument(param, pattern)
 		default:
-			a, start := k.Args[param.Slot], "0"
+			a := k.Args[param.Slot]
+			start, store := a.Zero(), a.Put(k.element(a, pattern), "%s")
 			if a.Reads() {
 				start = k.argument(param, pattern)
 			}
-			store := k.element(a, pattern) + " = " + a.Store("%s") + ";"
 			stores := k.v.Parent.Stores(k.Program, stage, a.Arg)
 			if param == returned {
 				if value = start; stores {
@@ -87,7 +88,7 @@ func (k kernelView) argument(param *ir.Var, pattern string) string {
 	case a.Mode == spec.Scalar:
 		return cprint.Concrete(param.Of).Load(a.Name + "_arg")
 	case !param.Memory:
-		return a.Load(k.element(a, pattern))
+		return a.Load(a.Used(k.element(a, pattern)))
 	case a.PerItem():
 		return "&" + k.element(a, pattern)
 	case a.Mode == spec.Window:
@@ -107,7 +108,11 @@ func (k kernelView) element(a *argView, pattern string) string {
 	} else if own, ok := k.patterns[a.Slot]; ok {
 		pattern = own
 	}
-	return strings.NewReplacer("@", a.Name, "#", fmt.Sprint(a.Slot), "%", a.TimesLength()).Replace(pattern)
+	element := strings.NewReplacer("@", a.Name, "#", fmt.Sprint(a.Slot), "%", a.TimesLength()).Replace(pattern)
+	if a.IsRecord() && slices.ContainsFunc(k.Staged, func(row plan.Staged) bool { return row.Slot == a.Slot }) { // as words
+		return fmt.Sprintf("*(%s%s *)&%s", k.d.SharedPointer, a.Stored(), element)
+	}
+	return element
 }
 
 // implicit names the template's variable for a parameter that is no argument.

@@ -23,6 +23,7 @@ type entry struct {
 	Hoisted   []hoisted
 	Setup     string // the statement that sets those
 	Accums    []*argView
+	Records   []*argView // whose buffers are parameters
 }
 
 // A parameter's Type ends in a space or a star.
@@ -48,6 +49,8 @@ func (k kernelView) Kernel(name string) string {
 	add := func(cType, name string) { e.Params = append(e.Params, parameter{Type: cType, Name: name}) }
 	for _, a := range k.Args {
 		switch {
+		case a.Mode == spec.Scalar && a.IsRecord():
+			add(a.Stored()+" ", a.Name+"_arg")
 		case a.Mode == spec.Scalar:
 			add(k.printer.Generic.Value(k.v.Stored(a.Arg).Computed()).Stored()+" ", a.Name+"_arg")
 		case a.Batch && k.JoinsPages():
@@ -55,6 +58,9 @@ func (k kernelView) Kernel(name string) string {
 		default:
 			restricted := !a.Writes() && (!a.PerItem() || k.v.Parent.IsScattered(a.Arg))
 			e.Params = append(e.Params, parameter{a.Pointer, a.Name + "_buf", restricted})
+			if a.IsRecord() {
+				e.Records = append(e.Records, a)
+			}
 		}
 		if a.Slice && !a.PerItem() {
 			add("i64 ", a.Name+"_len")

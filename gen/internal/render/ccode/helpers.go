@@ -22,6 +22,11 @@ type helper struct {
 // Bins are those of type T, with the merge that the helper's name gives.
 func (h helper) Bins() cprint.Merger { return h.printer.Merger(h.merge, h.T.Type()) }
 
+// Owner is the argument whose records are of type T.
+func (h helper) Owner() *argView {
+	return h.Args[slices.IndexFunc(h.Args, func(a *argView) bool { return a.Scalar == h.T })]
+}
+
 // With is that of the kernelView.
 func (h helper) With(pairs ...any) helper {
 	h.kernelView = h.kernelView.With(pairs...)
@@ -56,6 +61,9 @@ func (k kernelView) helper(word string) string {
 func (k kernelView) scalarNamed(suffix string) (cprint.Scalar, bool) {
 	if i := slices.IndexFunc(elem.Types, func(t elem.Type) bool { return t.Suffix == suffix }); i >= 0 {
 		return cprint.Concrete(ir.Scalar(elem.Types[i].Name)), true
+	}
+	if i := slices.IndexFunc(k.Args, func(a *argView) bool { return a.IsRecord() && a.Suffix() == suffix }); i >= 0 {
+		return k.Args[i].Scalar, true
 	}
 	return k.printer.Generic.Scalar(), suffix == "T"
 }

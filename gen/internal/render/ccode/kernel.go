@@ -1,6 +1,7 @@
 package ccode
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -80,6 +81,27 @@ func times(factor string) string {
 	return " * " + factor
 }
 
+// TimesWords follows a count of elements, to make it one of words.
+func (a *argView) TimesWords() string {
+	return times(fmt.Sprint(a.Type().Bytes / a.Word().Type().Bytes))
+}
+
+// Take is a copy of an element. That of an input may lack what the body does not use.
+func (a *argView) Take(element string) string {
+	if a.Writes() {
+		return element
+	}
+	return a.Used(element)
+}
+
+// Put is the statement that stores what the body has left of an element.
+func (a *argView) Put(element, value string) string {
+	if a.Reads() {
+		return a.Update(element, value)
+	}
+	return element + " = " + a.Store(value) + ";"
+}
+
 // Entries counts the elements of an argument that is not per item.
 func (a *argView) Entries() string {
 	if !a.Slice {
@@ -96,7 +118,7 @@ func newKernelView(e *render.Executor, v *plan.Variant, p *plan.Plan, printer *c
 	}
 	for slot, arg := range v.Kernel.Args {
 		view := &argView{
-			Scalar: printer.Generic.Element(slot, v.Stored(arg)),
+			Scalar: printer.Element(slot, v.Stored(arg)),
 			Name:   k.names.Of(arg.Name.Text), Slot: slot, Length: k.Int(plan.Product(arg.Dims)), Arg: arg,
 		}
 		view.Pointer = k.d.Global + view.Stored() + " *"
@@ -143,6 +165,9 @@ func (k kernelView) usedWhere(kind func(*argView) bool) []*argView {
 func (k kernelView) Buffers() []*argView {
 	return k.usedWhere(func(a *argView) bool { return a.PerItem() && k.Elements[a.Slot] == "" })
 }
+
+// PerItem are all the per-item arguments that the body has a use for.
+func (k kernelView) PerItem() []*argView { return k.usedWhere((*argView).PerItem) }
 
 // Used returns the arguments in some slots, as far as the body has a use for them.
 func (k kernelView) Used(slots []int) []*argView {

@@ -83,7 +83,12 @@ func newUnit(e *render.Executor, v *plan.Variant, p *plan.Plan, d *dialect.Diale
 	if order := p.Program.Order; order != nil {
 		own[view.KeyType()] = fmt.Sprintf("typedef %s %s;", printer.Type(order.Type), view.KeyType())
 	}
-	u := merge.Unit{Define: func(word string) []string { return clayout.Lines(cmp.Or(own[word], view.helper(word)), d.Holds) }}
+	u := merge.Unit{Define: func(word string) []string {
+		if text := own[word]; text != "" {
+			return clayout.Lines(text, d.Holds)
+		}
+		return clayout.Lines(view.helper(word), d.Holds)
+	}}
 	main := 0
 	for i, kernel := range clayout.Functions(clayout.Lines(e.Execute(p.Template, view), d.Holds)) {
 		if u.Kernels = append(u.Kernels, clayout.Prune(kernel)); len(u.Kernels[i]) > len(u.Kernels[main]) {
@@ -98,7 +103,8 @@ func newUnit(e *render.Executor, v *plan.Variant, p *plan.Plan, d *dialect.Diale
 
 // generic spells T as it is unless the kernel has several types, all of them numbers.
 func generic(v *plan.Variant) cprint.Generic {
-	if len(v.Kernel.Types) < 2 || slices.Contains(v.Kernel.Types, ir.Bool.Name) {
+	isNoNumber := func(name string) bool { return ir.Scalar(name) == nil || ir.Scalar(name) == ir.Bool }
+	if len(v.Kernel.Types) < 2 || slices.ContainsFunc(v.Kernel.Types, isNoNumber) {
 		return cprint.Generic{}
 	}
 	g := cprint.Generic{T: ir.Scalar(v.Type), Slots: map[int]bool{}}

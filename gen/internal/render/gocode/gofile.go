@@ -22,8 +22,8 @@ func newExecutor(patterns ...string) *render.Executor {
 	return render.NewExecutor(funcs, append([]string{"go/*.go.tmpl"}, patterns...)...)
 }
 
-// goFile gives some code the imports that it needs, and formats it.
-func goFile(e *render.Executor, pkg, header, code string, standardImports ...string) ([]byte, error) {
+// goFile gives some code the imports that it needs beside the given ones, and formats it.
+func goFile(e *render.Executor, pkg, header, code string, standardImports, otherImports []string) ([]byte, error) {
 	used := usedPackages(code)
 	used["launch"] = true
 	imports := func(kept []string, paths ...string) []string {
@@ -36,8 +36,8 @@ func goFile(e *render.Executor, pkg, header, code string, standardImports ...str
 	}
 	text := []byte(e.Execute("go/file", map[string]any{
 		"Header": header, "Package": pkg, "Code": code,
-		"StandardImports": imports(standardImports, "math", "math/bits", "sync/atomic", "testing"),
-		"Imports":         imports(nil, module+"gpu", module+"gpu/launch", module+"gpu/launch/builtin", module+"kerneltest"),
+		"StandardImports": imports(standardImports, "math", "math/bits", "sync/atomic", "testing", "unsafe"),
+		"Imports":         imports(otherImports, module+"gpu", module+"gpu/launch", module+"gpu/launch/builtin", module+"kerneltest"),
 	}))
 	if e.Err != nil {
 		return nil, e.Err

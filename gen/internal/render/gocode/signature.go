@@ -24,19 +24,26 @@ func signature(k *plan.Kernel) wrapperView {
 		} else if name == "T" {
 			name = k.Types[0]
 		}
-		return ir.Scalar(name).Go
+		if record := k.Records[name]; record != nil {
+			return record.Go
+		}
+		return ir.Predeclared(name).Go
 	}
+	reserved := []string{"launch", view.Variable}
 	typeName := literal(strings.Join(k.Types, ""))
 	if k.Generic {
-		var union []string
+		var union, named []string
 		for _, t := range k.Types {
-			union = append(union, goType(t))
+			if union = append(union, goType(t)); k.Records[t] != nil {
+				first, _, _ := strings.Cut(goType(t), ".")
+				named, reserved = append(named, fmt.Sprintf("launch.Named[%s](%q)", goType(t), t)), append(reserved, first)
+			}
 		}
-		view.TypeParams, typeName = "[T "+strings.Join(union, " | ")+"]", "launch.TypeName[T]()"
+		view.TypeParams, typeName = "[T "+strings.Join(union, " | ")+"]", "launch.TypeName[T]("+strings.Join(named, ", ")+")"
 	}
 	names := scope.New(func(wish string) string {
-		if wish == "launch" || wish == view.Variable {
-			return wish + "_"
+		for slices.Contains(reserved, wish) {
+			wish += "_"
 		}
 		return wish
 	})

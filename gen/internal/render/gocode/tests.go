@@ -33,5 +33,5 @@ func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
 			views[i].Markers, views[i].Definitions = twins(e, s.Marking, shared, "marker", "shows which other results of", "are right")
 		}
 	}
-	return goFile(e, pkg, header, e.Execute("go/tests", views))
+	return goFile(e, pkg, header, e.Execute("go/tests", views), nil, nil)
 }

@@ -100,7 +100,7 @@ type twinArg struct {
 // Arg returns the argument in a slot.
 func (t *twinView) Arg(slot int) twinArg {
 	arg, used := t.v.Kernel.Args[slot], plan.Uses(t.Program, ir.Argument, slot) || plan.Uses(t.Program, ir.Entries, slot)
-	return twinArg{arg.Name.Text, t.v.Stored(arg).Go, t.position(slot), used}
+	return twinArg{arg.Name.Text, t.printer.Type(t.v.Stored(arg)), t.position(slot), used}
 }
 
 // Accums lists the accum arguments.
@@ -167,12 +167,12 @@ func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 	}
 	arg := t.v.Kernel.Args[param.Slot]
 	if arg.Mode == spec.Scalar {
-		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", param.Of.Go, t.position(param.Slot))}
+		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", t.printer.Type(param.Of), t.position(param.Slot))}
 	}
 	if t.hasBins(arg) || arg.Mode == spec.Window || !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
 		return variable{}
 	}
-	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", t.v.Stored(arg).Go, t.position(param.Slot))
+	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", t.printer.Type(t.v.Stored(arg)), t.position(param.Slot))
 	if arg.PerItem() && !arg.Ragged && !t.v.Parent.IsScattered(arg) {
 		slice += fmt.Sprintf("[%s:%s]", t.scaled("lo", arg), t.scaled("hi", arg))
 	}

@@ -18,7 +18,7 @@ type wrapperView struct {
 	Described                                  *launch.Kernel
 	HandWritten                                *launch.SourceKernel
 	FirstMember                                string // the Variable of the kernel whose module it joins
-	Lines                                      string
+	Lines, Places                              string
 	Variants                                   []variantView
 	Sources                                    []variable // each with the file that it embeds
 	Twins                                      []function
@@ -44,8 +44,24 @@ func Variable(k *spec.Kernel) string { return "kg" + k.GoName() }
 
 // Wrapper returns the Go file for a spec's kernels, which embeds the named PTX file, if any.
 func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, error) {
+	e, records := newExecutor(), recordsOf(kernels)
+	views := viewsOf(e, kernels)
+	code := e.Execute("go/functions", views) + e.Execute("go/records", records) + e.Execute("go/descriptors", views)
+	if ptx != "" && len(views) > 0 {
+		code += e.Execute("go/ptx", variable{views[0].Variable + "__ptx", ptx})
+	}
+	return goFile(e, pkg, header, code, []string{embedImport}, records.imports)
+}
+
+// Descriptors is Wrapper without the typed functions, and so needs none of the user's Go files.
+func Descriptors(pkg string, kernels []*plan.Kernel) ([]byte, error) {
 	e := newExecutor()
-	var views []wrapperView
+	return goFile(e, pkg, "", e.Execute("go/descriptors", viewsOf(e, kernels)), []string{embedImport}, nil)
+}
+
+const embedImport = `_ "embed"`
+
+func viewsOf(e *render.Executor, kernels []*plan.Kernel) (views []wrapperView) {
 	for _, k := range kernels {
 		view := signature(k)
 		for _, v := range view.Described.Variants {
@@ -56,14 +72,12 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 		} else {
 			view.addGenerated(e, k)
 		}
-		view.Lines = linesOf(k, view.FirstMember)
+		if view.Lines = linesOf(k, view.FirstMember); k.Places != nil {
+			view.Places = literal(view.Described.Places)
+		}
 		views = append(views, view)
 	}
-	code := e.Execute("go/wrapper", views)
-	if ptx != "" && len(views) > 0 {
-		code += e.Execute("go/ptx", variable{views[0].Variable + "__ptx", ptx})
-	}
-	return goFile(e, pkg, header, code, `_ "embed"`)
+	return views
 }
 
 // linesOf is the table of lines. The kernels of a module have the same sites, which only the first lists.
@@ -101,7 +115,7 @@ func (w *wrapperView) addHandWritten(k *plan.Kernel) {
 func (w *wrapperView) addGenerated(e *render.Executor, k *plan.Kernel) {
 	w.embed(w.Variable+"__cu", render.Stem(k.Variants[0])+".cu")
 	w.embed(w.Variable+"__cl", render.Stem(k.Variants[0])+".cl")
-	shared := twin.NewShared(w.Variable, "lines", "cu", "cl", "ptx", "suite")
+	shared := twin.NewShared(w.Variable, "lines", "places", "cu", "cl", "ptx", "suite")
 	sharePlans(w.Described)
 	for i, v := range w.Described.Variants {
 		if len(v.Steps) > 0 {

@@ -59,6 +59,8 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 		return p.names.Of(e), postfix
 	case *ir.Const:
 		return p.literal(e)
+	case *ir.Table:
+		return p.table(e), postfix
 	case *ir.Size:
 		return size(e)
 	case *ir.Unary:
@@ -297,5 +299,5 @@ func (p *Printer) builtin(e *ir.Builtin) (string, int) {
 	case slices.Contains(libraryFunctions, e.Name):
 		return p.call(e.Name, e.Args...)
 	}
-	return p.helper(strings.TrimPrefix(strings.TrimPrefix(e.Name, "float32"), "float64"), t, e.Args...)
+	return p.helper(strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(e.Name, "_"), "float32"), "float64"), t, e.Args...)
 }

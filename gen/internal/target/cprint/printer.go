@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -43,10 +44,12 @@ type Printer struct {
 	names       *scope.Names
 	fields      map[*ir.Type]*scope.Names
 	definitions map[string]string // by name
+	footprints  func() map[int]ir.Footprint
 	fn          *ir.Func
 	returned    *ir.Var // the output that fn returns, if it is a stage
 	out         *strings.Builder
 	unlikely    bool // whether the code being printed seldom runs
+	rounds      bool // see hasRounds
 	loops       []*ir.Label
 	jumps       map[jump]string
 }
@@ -63,6 +66,7 @@ func New(options Options) *Printer {
 
 // Program returns the definitions of a program's types and functions, by name.
 func (p *Printer) Program(program *ir.Program) map[string]string {
+	p.footprints, p.rounds = sync.OnceValue(program.Footprints), hasRounds(program)
 	cold := program.Cold()
 	for _, f := range program.Funcs() {
 		lead := "KG_INLINE"
@@ -100,7 +104,7 @@ func (p *Printer) Type(t *ir.Type) string {
 	}
 	wish, members := t.Name, ""
 	if t.Kind == ir.Array {
-		elem := p.Type(t.Elem)
+		elem := p.memberType(t, t.Elem)
 		wish, members = strings.TrimSuffix(elem, "_type")+"_array", fmt.Sprintf("%s at[%s]; ", elem, Formula(t.Len.Formula, SizeMacro))
 		if length := t.Len.String(); !strings.ContainsAny(length, " (") {
 			wish = strings.TrimSuffix(elem, "_type") + "_x" + length
@@ -108,7 +112,10 @@ func (p *Printer) Type(t *ir.Type) string {
 	}
 	p.fields[t] = p.newScope()
 	for i, field := range t.Fields {
-		members += fmt.Sprintf("%s %s; ", p.Type(field.Type), p.fields[t].Declare(i, field.Name))
+		members += fmt.Sprintf("%s %s; ", p.memberType(t, field.Type), p.fields[t].Declare(i, field.Name))
+		for n, filler := range padding(t, i) {
+			members += fmt.Sprintf("%s %s; ", filler.C, p.fields[t].Declare([2]int{i, n}, "padding"))
+		}
 	}
 	if members == "" {
 		members = "u8 unused; "
@@ -117,7 +124,9 @@ func (p *Printer) Type(t *ir.Type) string {
 		wish = "record"
 	}
 	name := p.global(t, wish, "_type")
-	p.definitions[name] = fmt.Sprintf("typedef struct { %s} %s;", members, name)
+	if p.definitions[name] = fmt.Sprintf("typedef struct { %s} %s;", members, name); t.IsRecord() {
+		p.definitions[name] += p.layoutCheck(t, name)
+	}
 	return name
 }
 
@@ -156,7 +165,7 @@ func (p *Printer) pointer(memory *ir.Var) string {
 // stored spells the elements of some memory.
 func (p *Printer) stored(memory *ir.Var) Scalar {
 	if memory.Role == ir.Argument {
-		return p.Generic.Element(memory.Slot, memory.Of)
+		return p.Element(memory.Slot, memory.Of)
 	}
 	return p.Generic.Value(memory.Of)
 }

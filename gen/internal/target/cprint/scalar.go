@@ -21,20 +21,23 @@ func (g Generic) Value(t *ir.Type) Scalar {
 }
 
 // Element spells the stored type of an argument.
-func (g Generic) Element(slot int, t *ir.Type) Scalar {
-	if g.Slots[slot] {
-		return g.Scalar()
+func (p *Printer) Element(slot int, t *ir.Type) Scalar {
+	if t.IsRecord() {
+		return Scalar{of: t, record: &record{p, slot}}
+	} else if p.Generic.Slots[slot] {
+		return p.Generic.Scalar()
 	}
 	return Scalar{of: t}
 }
 
 // Scalar is T itself.
-func (g Generic) Scalar() Scalar { return Scalar{g.T, true, g.Narrow} }
+func (g Generic) Scalar() Scalar { return Scalar{of: g.T, generic: true, narrow: g.Narrow} }
 
-// A Scalar is a type as C spells it. It prints as the type of a variable.
+// A Scalar is a type as C spells it, or the record that an argument holds. It prints as the type of a variable.
 type Scalar struct {
 	of              *ir.Type
 	generic, narrow bool
+	record          *record
 }
 
 // Concrete spells a type as it is.
@@ -47,7 +50,9 @@ func (s Scalar) Concrete() Scalar { return Concrete(s.of.Computed()) }
 func (s Scalar) Type() *ir.Type { return s.of }
 
 func (s Scalar) spell(concrete string) string {
-	if s.generic {
+	if s.record != nil {
+		return s.record.printer.Type(s.of)
+	} else if s.generic {
 		return "T"
 	}
 	return concrete
@@ -56,7 +61,12 @@ func (s Scalar) spell(concrete string) string {
 func (s Scalar) String() string { return s.spell(s.of.Computed().C) }
 
 // Suffix ends the name of a helper for the type.
-func (s Scalar) Suffix() string { return s.spell(s.of.Suffix) }
+func (s Scalar) Suffix() string {
+	if s.record != nil {
+		return fmt.Sprint(RecordSuffix, s.record.slot)
+	}
+	return s.spell(s.of.Suffix)
+}
 
 // Stored is the type in a buffer.
 func (s Scalar) Stored() string {

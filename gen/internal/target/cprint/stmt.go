@@ -18,6 +18,7 @@ type jump struct {
 
 var causes = map[launch.Fault]string{
 	launch.BadIndex: "KG_BAD_INDEX", launch.ZeroDivisor: "KG_ZERO_DIVISOR", launch.NegativeShift: "KG_NEGATIVE_SHIFT",
+	launch.Overflow: "KG_OVERFLOW",
 }
 
 func (p *Printer) stmts(list []ir.Stmt) {
@@ -131,6 +132,8 @@ func (p *Printer) loop(s *ir.Loop) {
 	unroll := unrollIf(p.unrollingPays(s))
 	if p.unlikely && (s.Trips == nil || !p.indexesRegisters(s)) {
 		unroll = "KG_NO_UNROLL "
+	} else if p.rounds && unroll == "KG_UNROLL " {
+		unroll = "KG_UNROLL_ON_GPU "
 	}
 	p.line("%sfor (%s;%s;%s) {", unroll, init, cond, post)
 	outer := p.out

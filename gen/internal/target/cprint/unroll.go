@@ -43,6 +43,19 @@ func (p *Printer) unrollingPays(loop *ir.Loop) *formula.Formula {
 	return ir.Formula("%s <= %d && (%[1]s) * (%[3]s) <= %d", loop.Trips, maxTrips, work, most)
 }
 
+// hasRounds reports whether a program has the marks of a hash or of long arithmetic. Unrolled, its loops take
+// a CPU's compiler ten times as long, and a CPU needs no constant indexes to keep an array near.
+func hasRounds(program *ir.Program) (found bool) {
+	for _, f := range append(program.Funcs(), program.Stages()...) {
+		ir.WalkAll(f.Body, func(e ir.Expr) {
+			_, isTable := e.(*ir.Table)
+			call, isCall := e.(*ir.Builtin)
+			found = found || isTable || isCall && slices.Contains([]string{"_mulHigh", "_addCarry", "_subBorrow"}, call.Name)
+		})
+	}
+	return found
+}
+
 // indexesRegisters reports whether a loop uses an array that only unrolling can keep in registers.
 func (p *Printer) indexesRegisters(loop *ir.Loop) (found bool) {
 	ir.WalkAll(loop.Body, func(e ir.Expr) {

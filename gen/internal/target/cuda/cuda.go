@@ -19,6 +19,7 @@ var Dialect = &dialect.Dialect{
 		Device:     "static __device__ __forceinline__",
 		ColdDevice: "static __device__ __noinline__",
 		Shared:     "__shared__",
+		Table:      "static __device__ const", // constant memory would serve a warp's different indexes one by one
 		Align16:    "__align__(16)",
 		Barrier:    "__syncthreads()",
 		OwnBarrier: "__syncthreads()",

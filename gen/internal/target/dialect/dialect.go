@@ -29,6 +29,7 @@ type Words struct {
 	// These qualifiers end in a space unless they are empty.
 	Global, SharedPointer string
 	Shared                string // starts the declaration of a block's shared memory
+	Table                 string // starts the definition of a table
 	Align16               string
 	Barrier               string // also orders accesses to shared memory
 	OwnBarrier            string // the same in generated kernels, which have BLOCK threads

@@ -22,6 +22,7 @@ var Dialect = &dialect.Dialect{
 		ColdDevice: "static __attribute__((noinline))",
 		Global:     "__global ", SharedPointer: "__local ",
 		Shared:     "__local",
+		Table:      "__constant",
 		Align16:    "__attribute__((aligned(16)))",
 		Barrier:    "barrier(CLK_LOCAL_MEM_FENCE)",
 		OwnBarrier: "KG_BARRIER(CLK_LOCAL_MEM_FENCE)",

@@ -43,6 +43,8 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 		return p.names.Of(e), primary
 	case *ir.Const:
 		return e.Text(), token.UnaryPrec
+	case *ir.Table:
+		return p.table(e), primary
 	case *ir.Size:
 		return size(e)
 	case *ir.Unary:
@@ -66,6 +68,27 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 		return p.FuncName(e.Func) + "(" + strings.Join(p.exprs(e.Args), ", ") + ")", primary
 	}
 	panic(fmt.Sprintf("twin: unknown expression %T", e))
+}
+
+func (p *Printer) table(t *ir.Table) string {
+	if s := p.shared; s.byOwner[t] == "" {
+		s.byOwner[t] = s.Declare("var", t.Name, " = "+p.initialiser(t))
+	}
+	return p.shared.byOwner[t]
+}
+
+func (p *Printer) initialiser(e ir.Expr) string {
+	table, ok := e.(*ir.Table)
+	if !ok {
+		return p.expr(e)
+	}
+	parts := make([]string, len(table.Parts))
+	for i, part := range table.Parts {
+		if parts[i] = p.initialiser(part); table.Of.Kind == ir.Array {
+			parts[i] = strings.TrimPrefix(parts[i], p.Type(part.Type()))
+		}
+	}
+	return p.Type(table.Of) + "{" + strings.Join(parts, ", ") + "}"
 }
 
 func size(e *ir.Size) (string, int) {
@@ -117,7 +140,8 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 		}
 	}
 	call := func(name string) string { return name + "(" + strings.Join(typed, ", ") + ")" }
-	exported := strings.ToUpper(e.Name[:1]) + e.Name[1:]
+	name := strings.TrimPrefix(e.Name, "_")
+	exported := strings.ToUpper(name[:1]) + name[1:]
 	switch e.Name {
 	case "min", "max":
 		text := typed[0]
@@ -136,7 +160,8 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 			return call("builtin.Abs32")
 		}
 		return call("builtin.Abs")
-	case "where", "beatsmin", "beatsmax", "toFloat16", "toBFloat16", "toTFloat32":
+	case "where", "beatsmin", "beatsmax", "toFloat16", "toBFloat16", "toTFloat32",
+		"_mulHigh", "_addSum", "_addCarry", "_subRest", "_subBorrow", "_ilogb", "_ldexp", "_nextafter", "_lgamma":
 		return call("builtin." + strings.NewReplacer("min", "Min", "max", "Max").Replace(exported))
 	case "float32bits", "float64bits", "float32frombits", "float64frombits":
 		return call("math." + exported)
@@ -156,7 +181,7 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 	switch e.Name {
 	case "rsqrt":
 		return t.Name + "(1 / " + call("math.Sqrt") + ")"
-	case "exp", "log", "log2", "pow", "sin", "cos", "tan":
+	case "exp", "log", "log2", "log10", "pow", "sin", "cos", "tan", "asin", "acos", "sinh", "cosh":
 		if t == ir.Float64 {
 			return call("builtin." + exported)
 		}

@@ -10,7 +10,9 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-var causes = map[launch.Fault]string{launch.BadIndex: "BadIndex", launch.ZeroDivisor: "ZeroDivisor", launch.NegativeShift: "NegativeShift"}
+var causes = map[launch.Fault]string{
+	launch.BadIndex: "BadIndex", launch.ZeroDivisor: "ZeroDivisor", launch.NegativeShift: "NegativeShift", launch.Overflow: "Overflow",
+}
 
 // stmts prints the inside of a pair of braces.
 func (p *Printer) stmts(list []ir.Stmt) { p.names.Nested(func() { p.sequence(list) }) }

@@ -1,0 +1,166 @@
+go: [particles.go]
+tests: on
+
+funcs: |
+  type Totals struct {
+      Count int32
+      Peak  [Sides]float32
+  }
+
+  const Sides = 2
+
+kernels:
+  - name: move
+    op: map
+    args:
+      gravity: space.Vec
+      dt: float32
+      p: inout []Particle
+    body: p.Advance(gravity, dt)
+    test:
+      ranges:
+        p.Position: {min: 1, max: 2}
+      examples:
+        - in: {gravity: [0, -2, 0], dt: 1, p: [[0, true, 2.5, [0, 1, 0], [1, 0, 0], 7]]}
+          out: {p: [[0, true, 2.5, [1, -1, 0], [1, 2, 0], 8]]}
+
+  - name: settle
+    op: map
+    args:
+      a: inout batch []Account
+      c: in batch []Colour
+      shade: out batch []Colour
+      funds: out batch []int64
+    body: |
+      funds, shade = a.Available(), Colour{c[2], c[1], c[0] + uint8(page())}
+      a.Balance -= int64(c[0])
+
+  - name: tint
+    op: map
+    args:
+      by: Celsius
+      p: inout []Pixel
+      heat: out []Celsius
+    body: p.R, p.B, heat = p.B, p.R, by*Celsius(p.A)
+
+  - name: follow
+    op: map
+    args:
+      to: in []space.Vec
+      slot: in []int32
+      all: lookup []Particle
+      chosen: scatter []Particle
+    body: chosen[slot] = all[nearest(to, all)]
+    test:
+      ranges:
+        slot: {min: 0, max: 0}
+    shape: [5]
+
+  - name: heaviest_first
+    op: sort
+    args:
+      p: in []Particle
+      sorted: out []Particle
+    body: |
+      order(descending(p.Mass))
+      sorted = p
+
+  - name: centre
+    op: reduce
+    args:
+      p: in []Particle
+      middle: out space.Vec
+      totals: out Totals
+    body: |
+      middle = reduce(p.Position, space.Vec{}, space.Vec.Add)
+      totals.Count = sum(int32(p.Kind))
+      totals.Peak[1] = maximum(p.Velocity.Y)
+
+  - name: running
+    op: scan
+    args:
+      a: inout []Account
+      z: in []complex64
+      through: out []complex64
+    body: a.Balance, through = cumsum(a.Available()), cumsum(z)
+
+  - name: by_kind
+    op: histogram
+    args:
+      p: in []Particle
+      counts: accum [4]uint32
+    body: counts[p.Kind%4]++
+
+  - name: centred
+    op: rows
+    args:
+      n: int
+      p: inout [][n]Particle
+      mean: out []space.Vec
+    body: |
+      total := reduce(p.Position, space.Vec{}, space.Vec.Add)
+      p.Position, mean = p.Position.Add(total.Times(-1)), total
+
+  - name: ranked_rows
+    op: rows
+    sizes: {N: 37}
+    args:
+      p: in [][N]Particle
+      sorted: out [][N]Particle
+    body: |
+      order(p.Kind)
+      sorted = p
+
+  - name: column_sums
+    op: columns
+    sizes: {N: 12}
+    args:
+      v: in [][N]space.Vec
+      weight: in [N]Pixel
+      total: out [N]space.Vec
+    body: total = reduce(v.Times(float32(weight.G)), space.Vec{}, space.Vec.Add)
+
+  - name: smooth
+    op: stencil
+    boundary: zero
+    shape: [h, w]
+    args:
+      h: int
+      w: int
+      p: window [3][3]Particle
+      v: out []space.Vec
+    body: v = p[0][1].Velocity.Add(p[1][2].Velocity)
+
+  - name: blur
+    op: stencil
+    boundary: zero
+    shape: [h, w]
+    args:
+      h: int
+      w: int
+      p: window [3][3]Pixel
+      q: out []Pixel
+    body: q = Pixel{p[0][0].R, p[1][0].G, p[2][2].B, p[1][1].A}
+
+  - name: turn
+    op: transpose
+    type: [Particle, complex64]
+    shape: [h, w]
+    args:
+      h: int
+      w: int
+      x: in []T
+      y: out []T
+    body: y = x
+
+  - name: project
+    op: matmul
+    sizes: {K: 20}
+    args:
+      m: int
+      n: int
+      a: in [][m][K]space.Vec
+      b: in [K][n]Pixel
+      c: out [][m][n]space.Vec
+    body: |
+      c = space.Vec{X: dot(a.X, float32(b.R)), Z: dot(a.Y+a.Z, float32(b.R))}
