@@ -12,7 +12,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 )
 
-func upload[T gpu.Element](t *testing.T, dev *gpu.Device, values ...T) *gpu.Buffer[T] {
+func upload[T any](t *testing.T, dev *gpu.Device, values ...T) *gpu.Buffer[T] {
 	t.Helper()
 	b, err := gpu.Upload(dev, values)
 	must(t, err)
@@ -90,10 +90,13 @@ func TestPhysicsAtExtremes(t *testing.T) {
 		holds(t, "the residual of nothing", residual, 0)
 
 		for _, gap := range []float32{2, 1e20} {
-			velocity, moved := upload(t, dev, zeros[:6]...), upload(t, dev, zeros[:8]...)
-			must(t, sim.Attract(dev, 1, 0, upload(t, dev, 0, 0, 0, 1e30, gap, 0, 0, 1e30), velocity, moved))
+			bodies := []sim.Body{{Mass: 1e30}, {Position: sim.Vec{X: gap}, Mass: 1e30}}
+			velocity := upload(t, dev, sim.Vec{}, sim.Vec{})
+			must(t, sim.Attract(dev, 1, 0, upload(t, dev, bodies...), velocity, upload(t, dev, bodies...)))
+			got, err := velocity.Download()
+			must(t, err)
 			pull := 1e30 / float64(gap) / float64(gap)
-			holds(t, "velocities", velocity, pull, 0, 0, -pull, 0, 0)
+			holds(t, "velocities", upload(t, dev, coordinates(got...)...), pull, 0, 0, -pull, 0, 0)
 		}
 	})
 }

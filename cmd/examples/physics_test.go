@@ -2,6 +2,7 @@ package examples
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/kerngen/kerngen/cmd/examples/physics/sim"
@@ -65,9 +66,27 @@ func TestGravity(t *testing.T) {
 		}
 	}
 	eachDevice(t, func(t *testing.T, dev *gpu.Device) {
-		bodies, velocities := noise(1, 4*n), noise(2, 3*n)
+		var bodies []sim.Body
+		for b := range slices.Chunk(noise(1, 4*n), 4) {
+			bodies = append(bodies, sim.Body{Position: sim.Vec{X: b[0], Y: b[1], Z: b[2]}, Mass: b[3]})
+		}
+		var velocities []sim.Vec
+		for v := range slices.Chunk(noise(2, 3*n), 3) {
+			velocities = append(velocities, sim.Vec{X: v[0], Y: v[1], Z: v[2]})
+		}
 		must(t, sim.Orbit(dev, bodies, velocities, dt, steps))
-		near(t, "bodies", bodies, wantBodies, 1e-6)
-		near(t, "velocities", velocities, wantVelocities, 1e-5)
+		var got []float32
+		for _, b := range bodies {
+			got = append(append(got, coordinates(b.Position)...), b.Mass)
+		}
+		near(t, "bodies", got, wantBodies, 1e-6)
+		near(t, "velocities", coordinates(velocities...), wantVelocities, 1e-5)
 	})
+}
+
+func coordinates(vectors ...sim.Vec) (all []float32) {
+	for _, v := range vectors {
+		all = append(all, v.X, v.Y, v.Z)
+	}
+	return all
 }

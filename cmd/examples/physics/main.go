@@ -40,12 +40,13 @@ func heat(dev *gpu.Device, n int) error {
 
 func gravity(dev *gpu.Device, n int) error {
 	random := rand.New(rand.NewPCG(1, 2))
-	var bodies []float32
-	for range n {
-		bodies = append(bodies, 2*random.Float32()-1, 2*random.Float32()-1, 2*random.Float32()-1, 1/float32(n))
+	place := func() float32 { return 2*random.Float32() - 1 }
+	bodies := make([]sim.Body, n)
+	for i := range bodies {
+		bodies[i] = sim.Body{Position: sim.Vec{X: place(), Y: place(), Z: place()}, Mass: 1 / float32(n)}
 	}
 	before := radius(bodies)
-	if err := sim.Orbit(dev, bodies, make([]float32, 3*n), 0.01, 100); err != nil {
+	if err := sim.Orbit(dev, bodies, make([]sim.Vec, n), 0.01, 100); err != nil {
 		return err
 	}
 	fmt.Printf("gravity: the cloud's radius went from %.3f to %.3f\n", before, radius(bodies))
@@ -53,10 +54,10 @@ func gravity(dev *gpu.Device, n int) error {
 }
 
 // radius is the root mean square distance from the origin, for a total mass of 1.
-func radius(bodies []float32) float64 {
+func radius(bodies []sim.Body) float64 {
 	var total float64
-	for b := range slices.Chunk(bodies, 4) {
-		total += float64(b[3] * (b[0]*b[0] + b[1]*b[1] + b[2]*b[2]))
+	for _, b := range bodies {
+		total += float64(b.Mass * b.Position.Dot(b.Position))
 	}
 	return math.Sqrt(total)
 }

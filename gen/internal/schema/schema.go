@@ -28,6 +28,9 @@ func JSON() []byte {
 			"else": bodyKernel(),
 		}}),
 	}, "kernels")
+	root["if"] = anyOf(node{"required": []string{"go"}}, node{"required": []string{"funcs"}})
+	predeclared := node{"properties": node{"type": oneOrMore(node{"enum": elem.Predeclared()})}}
+	root["else"] = node{"properties": node{"kernels": node{"items": predeclared}}}
 	root["$schema"], root["title"] = "http://json-schema.org/draft-07/schema#", "kerngen spec"
 	var file bytes.Buffer
 	encoder := json.NewEncoder(&file)

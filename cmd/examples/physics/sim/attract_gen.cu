@@ -3,9 +3,9 @@
 // A kernel of op: map, in CUDA.
 //   dt: float32
 //   softening: float32
-//   bodies: lookup [][4]float32
-//   velocity: inout [][3]float32
-//   moved: out [][4]float32
+//   bodies: lookup []Body
+//   velocity: inout []Vec
+//   moved: out []Body
 //
 // Variant 0 is attract.
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
@@ -19,6 +19,8 @@
 #define PITCH_4 4
 #endif
 
+#define KG_AS_IN_GO(layout) static_assert(layout, "the layout differs from Go's")
+#define KG_OFFSET(type, member) __INTADDR__(&((type *)0)->member)
 typedef long long i64;
 typedef unsigned int u32;
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -42,7 +44,7 @@ KG_INLINE void kg_fetch(void *to, const void *from) {
 }
 
 // Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
+KG_INLINE void kg_fetch_one_u32(u32 *to, const u32 *from) {
 #if KG_SM >= 80
     const u32 at = KG_SHARED_ADDRESS(to);
     if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
@@ -53,7 +55,7 @@ KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
 }
 
 // The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
-KG_INLINE void kg_copy_in_f32(float *tile, const float *rows, int count) {
+KG_INLINE void kg_copy_in_u32(u32 *tile, const u32 *rows, int count) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
     #pragma unroll 4
@@ -62,12 +64,12 @@ KG_INLINE void kg_copy_in_f32(float *tile, const float *rows, int count) {
     }
     for (int end = thread; end < count - whole; end += BLOCK) {
         const int i = end < head ? end : end + whole;
-        kg_fetch_one_f32(tile + i, rows + i);
+        kg_fetch_one_u32(tile + i, rows + i);
     }
 }
 
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
-KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
+KG_INLINE void kg_stage_in_u32(u32 *tile, const u32 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
         KG_UNROLL for (int start = 0; start < TILE * length; start += BLOCK * width) {
@@ -76,11 +78,11 @@ KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int le
             kg_fetch(tile + padded, rows + i);
         }
     } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
-        kg_copy_in_f32(tile, rows, count * length);
+        kg_copy_in_u32(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
+            kg_fetch_one_u32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }
@@ -93,22 +95,11 @@ KG_INLINE void kg_await(void) {
 }
 
 KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
-KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE float kg_div_f32(float a, float b) { return __fdiv_rn(a, b); }
+
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
-KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_lt_f32(float a, float b) {
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-
 KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -122,13 +113,15 @@ KG_INLINE float kg_max_f32(float a, float b) {
 #endif
 }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE float kg_div_f32(float a, float b) { return __fdiv_rn(a, b); }
-
-KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_le_f32(float a, float b) {
+    u32 holds;
+    asm("set.le.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
 
 // The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
-KG_INLINE void kg_copy_out_f32(float *tile, float *rows, int count) {
+KG_INLINE void kg_copy_out_u32(u32 *tile, u32 *rows, int count) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count), whole = (count - head) / width * width;
     #pragma unroll 4
@@ -142,7 +135,7 @@ KG_INLINE void kg_copy_out_f32(float *tile, float *rows, int count) {
 }
 
 // The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
-KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
+KG_INLINE void kg_stage_out_u32(u32 *tile, u32 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
         KG_UNROLL for (int start = 0; start < TILE * length; start += BLOCK * width) {
@@ -151,7 +144,7 @@ KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length,
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
     } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) {
-        kg_copy_out_f32(tile, rows, count * length);
+        kg_copy_out_u32(tile, rows, count * length);
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
@@ -160,104 +153,133 @@ KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length,
     }
 }
 
-typedef struct { float at[3]; } float_x3_type;
-typedef struct { float at[4]; } float_x4_type;
+typedef struct { float X; float Y; float Z; } Vec_type;
+KG_AS_IN_GO(sizeof(Vec_type) == 12 && KG_OFFSET(Vec_type, Y) == 4 && KG_OFFSET(Vec_type, Z) == 8);
 
-KG_INLINE u32 item_fn(float dt, float softening, const float *bodies, float *velocity_row, float *moved_row,
+typedef struct { Vec_type Position; float Mass; } Body_type;
+KG_AS_IN_GO(sizeof(Body_type) == 16 && KG_OFFSET(Body_type, Mass) == 12);
+
+KG_INLINE Body_type zero_Body_fn(void) {
+    Body_type record = {};
+    return record;
+}
+
+KG_INLINE Vec_type minus_fn(Vec_type v, Vec_type w) {
+    Vec_type value = {};
+    value.X = v.X - w.X;
+    value.Y = v.Y - w.Y;
+    value.Z = v.Z - w.Z;
+    return value;
+}
+
+KG_INLINE float Dot_fn(Vec_type v, Vec_type w) {
+    return v.X * w.X + v.Y * w.Y + v.Z * w.Z;
+}
+
+KG_INLINE float inverseCube_fn(Vec_type gap, float softening) {
+    float near = kg_div_f32(1.0f, sqrt(Dot_fn(gap, gap) + softening * softening));
+    return near * near * near;
+}
+
+KG_INLINE float largest_fn(Vec_type v) {
+    return kg_max_f32(kg_max_f32(kg_max_f32(kg_max_f32(kg_max_f32(v.X, -v.X), v.Y), -v.Y), v.Z), -v.Z);
+}
+
+KG_INLINE Vec_type over_fn(Vec_type v, float s) {
+    Vec_type value = {};
+    value.X = kg_div_f32(v.X, s);
+    value.Y = kg_div_f32(v.Y, s);
+    value.Z = kg_div_f32(v.Z, s);
+    return value;
+}
+
+KG_INLINE u32 item_fn(float dt, float softening, const Body_type *bodies, Vec_type *velocity, Body_type *moved,
         i64 bodies_len, i64 index) {
-    float_x3_type velocity = {};
-    KG_UNROLL for (i64 i = 0; i < 3; i++) {
-        velocity.at[i] = velocity_row[i];
-    }
-    float_x4_type moved = {};
     if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(1);
-    KG_UNROLL for (i64 i = 0; i < 4; i++) {
-        moved.at[i] = bodies[index * 4 + i];
-    }
-    float_x3_type pull = {};
+    *moved = bodies[index];
+    Vec_type w = {};
     for (i64 i = 0; i < bodies_len; i++) {
-        float_x4_type other = {};
-        KG_UNROLL for (i64 i_2 = 0; i_2 < 4; i_2++) {
-            other.at[i_2] = bodies[i * 4 + i_2];
-        }
-        float x = other.at[0] - moved.at[0];
-        float y = other.at[1] - moved.at[1];
-        float z = other.at[2] - moved.at[2];
-        float near = rsqrt(x * x + y * y + z * z + softening * softening);
-        float_x3_type value = {};
-        value.at[0] = x;
-        value.at[1] = y;
-        value.at[2] = z;
-        KG_UNROLL for (i64 axis = 0; axis < 3; axis++) {
-            float gap = value.at[axis];
-            pull.at[axis] += other.at[3] * near * near * near * gap;
-        }
+        Body_type other = bodies[i];
+        Vec_type gap = minus_fn(other.Position, moved->Position);
+        float s = other.Mass * inverseCube_fn(gap, softening);
+        Vec_type w_2 = gap;
+        Vec_type value = {};
+        value.X = w.X + s * w_2.X;
+        value.Y = w.Y + s * w_2.Y;
+        value.Z = w.Z + s * w_2.Z;
+        w = value;
     }
-    float strength = kg_abs_f32(pull.at[0]) + kg_abs_f32(pull.at[1]) + kg_abs_f32(pull.at[2]);
-    if (kg_unlikely_bool(!kg_isfinite_f32(strength) || kg_lt_f32(strength, 1e-15f))) {
-        KG_AFRESH(bodies);
-        float_x3_type value = {};
-        pull = value;
-        KG_NO_UNROLL for (i64 i = 0; i < bodies_len; i++) {
-            float_x4_type other = {};
-            KG_UNROLL for (i64 i_2 = 0; i_2 < 4; i_2++) {
-                other.at[i_2] = bodies[i * 4 + i_2];
-            }
-            float_x3_type gaps = {};
-            gaps.at[0] = other.at[0] - moved.at[0];
-            gaps.at[1] = other.at[1] - moved.at[1];
-            gaps.at[2] = other.at[2] - moved.at[2];
-            float unit = kg_max_f32(kg_max_f32(kg_max_f32(kg_abs_f32(gaps.at[0]), kg_abs_f32(gaps.at[1])),
-                    kg_abs_f32(gaps.at[2])), softening);
-            float x = kg_div_f32(gaps.at[0], unit);
-            float y = kg_div_f32(gaps.at[1], unit);
-            float z = kg_div_f32(gaps.at[2], unit);
-            float soft = kg_div_f32(softening, unit);
-            float near = rsqrt(x * x + y * y + z * z + soft * soft);
-            float_x3_type value_2 = {};
-            value_2.at[0] = x;
-            value_2.at[1] = y;
-            value_2.at[2] = z;
-            KG_UNROLL for (i64 axis = 0; axis < 3; axis++) {
-                float gap = value_2.at[axis];
-                pull.at[axis] += kg_where_f32(gaps.at[axis] == 0.0f, 0.0f,
-                        kg_div_f32(kg_div_f32(other.at[3] * near * near * near * gap, unit), unit));
+    float strength = largest_fn(w);
+    {
+        if (strength >= 1e-15f && kg_le_f32(strength, 3.4028235e+38f)) {
+            goto end_Pull_1;
+        }
+        Vec_type value = {};
+        w = value;
+        for (i64 i = 0; i < bodies_len; i++) {
+            Body_type other = bodies[i];
+            Vec_type gap = minus_fn(other.Position, moved->Position);
+            float unit = kg_max_f32(largest_fn(gap), softening);
+            if (unit != 0.0f) {
+                Vec_type scaled = {};
+                float s = other.Mass * inverseCube_fn(over_fn(gap, unit), kg_div_f32(softening, unit));
+                Vec_type w_2 = over_fn(gap, unit);
+                Vec_type value_2 = {};
+                value_2.X = scaled.X + s * w_2.X;
+                value_2.Y = scaled.Y + s * w_2.Y;
+                value_2.Z = scaled.Z + s * w_2.Z;
+                scaled = value_2;
+                float s_2 = 1.0f;
+                Vec_type w_3 = over_fn(over_fn(scaled, unit), unit);
+                Vec_type value_3 = {};
+                value_3.X = w.X + s_2 * w_3.X;
+                value_3.Y = w.Y + s_2 * w_3.Y;
+                value_3.Z = w.Z + s_2 * w_3.Z;
+                w = value_3;
             }
         }
     }
-    KG_UNROLL for (i64 axis = 0; axis < 3; axis++) {
-        velocity.at[axis] += dt * pull.at[axis];
-        moved.at[axis] += dt * velocity.at[axis];
-    }
-    KG_UNROLL for (i64 i = 0; i < 3; i++) {
-        velocity_row[i] = velocity.at[i];
-    }
-    KG_UNROLL for (i64 i = 0; i < 4; i++) {
-        moved_row[i] = moved.at[i];
-    }
+    end_Pull_1:;
+    Vec_type value = {};
+    value.X = velocity->X + dt * w.X;
+    value.Y = velocity->Y + dt * w.Y;
+    value.Z = velocity->Z + dt * w.Z;
+    *velocity = value;
+    Vec_type w_2 = *velocity;
+    Vec_type value_2 = {};
+    value_2.X = moved->Position.X + dt * w_2.X;
+    value_2.Y = moved->Position.Y + dt * w_2.Y;
+    value_2.Z = moved->Position.Z + dt * w_2.Z;
+    moved->Position = value_2;
     return 0;
 }
 
 // A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) attract_staged(float dt_arg, float softening_arg,
-        const float *__restrict__ bodies_buf, i64 bodies_len, float *velocity_buf, float *moved_buf, i64 items,
-        u32 *fault) {
+        const Body_type *__restrict__ bodies_buf, i64 bodies_len, Vec_type *velocity_buf, Body_type *moved_buf,
+        i64 items, u32 *fault) {
+    bodies_buf = (const Body_type *)__builtin_assume_aligned(bodies_buf, 16);
+    velocity_buf = (Vec_type *)__builtin_assume_aligned(velocity_buf, 4);
+    moved_buf = (Body_type *)__builtin_assume_aligned(moved_buf, 16);
     const int thread = threadIdx.x;
-    __shared__ float velocity_tile[TILE * PITCH_3] __align__(16);
-    __shared__ float moved_tile[TILE * PITCH_4] __align__(16);
+    __shared__ u32 velocity_tile[TILE * PITCH_3] __align__(16);
+    __shared__ u32 moved_tile[TILE * PITCH_4] __align__(16);
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
     const int count = KG_MIN(items - first, TILE);
-    kg_stage_in_f32(velocity_tile, velocity_buf + first * 3, count, 3, PITCH_3);
+    kg_stage_in_u32(velocity_tile, (u32 *)(velocity_buf + first * 1), count, 1 * 3, PITCH_3);
     kg_await();
     __syncthreads();
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
         const i64 item = first + row;
-        kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_tile[row * PITCH_3],
-                &moved_tile[row * PITCH_4], bodies_len, item));
+        Vec_type velocity_new = *(Vec_type *)&velocity_tile[row * PITCH_3];
+        Body_type moved_new = zero_Body_fn();
+        kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_new, &moved_new, bodies_len, item));
+        *(Vec_type *)&velocity_tile[row * PITCH_3] = velocity_new;
+        *(Body_type *)&moved_tile[row * PITCH_4] = moved_new;
     }
     __syncthreads();
-    kg_stage_out_f32(velocity_tile, velocity_buf + first * 3, count, 3, PITCH_3);
-    kg_stage_out_f32(moved_tile, moved_buf + first * 4, count, 4, PITCH_4);
+    kg_stage_out_u32(velocity_tile, (u32 *)(velocity_buf + first * 1), count, 1 * 3, PITCH_3);
+    kg_stage_out_u32(moved_tile, (u32 *)(moved_buf + first * 1), count, 1 * 4, PITCH_4);
 }

@@ -9,11 +9,10 @@ import (
 // Softening is the distance below which gravity stops growing, so that close passes stay finite.
 const Softening = 0.05
 
-// Orbit moves bodies on by some steps of dt, in place. Each has x, y, z and a mass
-// in bodies, and three values in velocities.
-func Orbit(q gpu.Queue, bodies, velocities []float32, dt float32, steps int) error {
+// Orbit moves bodies on by some steps of dt, in place.
+func Orbit(q gpu.Queue, bodies []Body, velocities []Vec, dt float32, steps int) error {
 	now, err1 := gpu.Upload(q, bodies)
-	next, err2 := gpu.Alloc[float32](q, len(bodies))
+	next, err2 := gpu.Alloc[Body](q, len(bodies))
 	velocity, err3 := gpu.Upload(q, velocities)
 	if err := cmp.Or(err1, err2, err3); err != nil {
 		return err

@@ -5,6 +5,7 @@ package sim
 import (
 	_ "embed"
 	"math"
+	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -40,24 +41,56 @@ func Diffuse(q gpu.Queue, side int, source, u, next, residual *gpu.Buffer[float3
 		launch.Buffer(residual))
 }
 
-// Attract moves bodies, each a place and a mass, under each other's gravity for a time dt.
+// Attract moves bodies under each other's gravity for a time dt.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
 //	dt: float32
 //	softening: float32
-//	bodies: lookup [][4]float32
-//	velocity: inout [][3]float32
-//	moved: out [][4]float32
-func Attract(q gpu.Queue, dt, softening float32, bodies, velocity, moved *gpu.Buffer[float32]) error {
+//	bodies: lookup []Body
+//	velocity: inout []Vec
+//	moved: out []Body
+//
+// The body, for op: map, is
+//
+//	moved = bodies[index()]
+//	velocity.Add(dt, moved.Pull(bodies, softening))
+//	moved.Position.Add(dt, velocity)
+func Attract(q gpu.Queue, dt, softening float32, bodies *gpu.Buffer[Body], velocity *gpu.Buffer[Vec],
+	moved *gpu.Buffer[Body]) error {
 	return kgAttract.Launch(q, "", launch.Value(dt), launch.Value(softening), launch.Buffer(bodies),
 		launch.Buffer(velocity), launch.Buffer(moved))
 }
 
+// This fails to compile if the layout of Body has changed. Run kerngen generate again.
+func _(v Body) {
+	_ = [1]int{}[unsafe.Sizeof(v)-16]
+	_ = [1]int{}[unsafe.Offsetof(v.Position)-0]
+	_ = [1]int{}[unsafe.Offsetof(v.Position.X)-0]
+	_ = (*float32)(&v.Position.X)
+	_ = [1]int{}[unsafe.Offsetof(v.Position.Y)-4]
+	_ = (*float32)(&v.Position.Y)
+	_ = [1]int{}[unsafe.Offsetof(v.Position.Z)-8]
+	_ = (*float32)(&v.Position.Z)
+	_ = [1]int{}[unsafe.Offsetof(v.Mass)-12]
+	_ = (*float32)(&v.Mass)
+}
+
+// This fails to compile if the layout of Vec has changed. Run kerngen generate again.
+func _(v Vec) {
+	_ = [1]int{}[unsafe.Sizeof(v)-12]
+	_ = [1]int{}[unsafe.Offsetof(v.X)-0]
+	_ = (*float32)(&v.X)
+	_ = [1]int{}[unsafe.Offsetof(v.Y)-4]
+	_ = (*float32)(&v.Y)
+	_ = [1]int{}[unsafe.Offsetof(v.Z)-8]
+	_ = (*float32)(&v.Z)
+}
+
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgDiffuse__lines = []int{2}
-	kgAttract__lines = []int{23, 33}
+	kgDiffuse__lines = []int{4}
+	kgAttract__lines = []int{25, 35}
 )
 
 var (
@@ -182,15 +215,15 @@ var kgAttract = launch.Kernel{
 	Params: []launch.Param{
 		{Name: "dt"},
 		{Name: "softening"},
-		{Name: "bodies", Form: launch.Table, Length: "4"},
-		{Name: "velocity", Form: launch.PerItem, Access: launch.Update, Length: "3"},
-		{Name: "moved", Form: launch.PerItem, Access: launch.Write, Length: "4"},
+		{Name: "bodies", Form: launch.Table},
+		{Name: "velocity", Form: launch.PerItem, Access: launch.Update},
+		{Name: "moved", Form: launch.PerItem, Access: launch.Write},
 	},
 	Variants: []launch.Variant{{Faults: true, Twin: kgAttract_twin}},
 	Plans: []launch.Plan{{
 		When:      "$cpu",
-		Constants: []string{"BLOCK = 1", "TILE = 32"},
-		Passes: []launch.Pass{{Entry: "attract_loop", Block: "1", Groups: "ceildiv($items, 32)",
+		Constants: []string{"BLOCK = 1", "TILE = 16"},
+		Passes: []launch.Pass{{Entry: "attract_loop", Block: "1", Groups: "ceildiv($items, 16)",
 			Args: []string{"$items"}}},
 	}, {
 		When: "896 <= $maxShared",
@@ -203,80 +236,85 @@ var kgAttract = launch.Kernel{
 
 // kgAttract_twin is attract on the Go device.
 func kgAttract_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1809, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2491, func(lo, hi int) (fault launch.Fault) {
 		dt := launch.ValueOf[float32](call, 0)
 		softening := launch.ValueOf[float32](call, 1)
-		bodiesBuf := launch.SliceOf[float32](call, 2)
-		velocityBuf := launch.SliceOf[float32](call, 3)[lo*3 : hi*3]
-		movedBuf := launch.SliceOf[float32](call, 4)[lo*4 : hi*4]
+		bodiesBuf := launch.SliceOf[kgAttract__Body](call, 2)
+		velocityBuf := launch.SliceOf[kgAttract__Vec](call, 3)[lo:hi]
+		movedBuf := launch.SliceOf[kgAttract__Body](call, 4)[lo:hi]
 		for item := range hi - lo {
-			velocity_row := velocityBuf[item*3:][:3]
-			moved_row := movedBuf[item*4:][:4]
-			bodies_len := len(bodiesBuf) / 4
+			velocity := velocityBuf[item]
+			bodies_len := len(bodiesBuf)
 			index := lo + item
-			var velocity [3]float32
-			for i := 0; i < 3; i++ {
-				velocity[i] = velocity_row[i]
-			}
 			if uint64(index) >= uint64(bodies_len) {
 				fault = launch.BadIndex.At(1)
 				return
 			}
-			var moved [4]float32
-			for i := 0; i < 4; i++ {
-				moved[i] = bodiesBuf[index*4+i]
-			}
-			var pull [3]float32
+			moved := bodiesBuf[index]
+			var w kgAttract__Vec
 			for i := 0; i < bodies_len; i++ {
-				var other [4]float32
-				for i_2 := 0; i_2 < 4; i_2++ {
-					other[i_2] = bodiesBuf[i*4+i_2]
-				}
-				x := other[0] - moved[0]
-				y := other[1] - moved[1]
-				z := other[2] - moved[2]
-				near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+softening*softening)))
-				value := [3]float32{x, y, z}
-				for axis := 0; axis < 3; axis++ {
-					gap := value[axis]
-					pull[axis] += other[3] * near * near * near * gap
-				}
+				other := bodiesBuf[i]
+				gap := kgAttract__minus(other.Position, moved.Position)
+				s := other.Mass * kgAttract__inverseCube(gap, softening)
+				w_2 := gap
+				w = kgAttract__Vec{X: w.X + s*w_2.X, Y: w.Y + s*w_2.Y, Z: w.Z + s*w_2.Z}
 			}
-			strength := builtin.Abs32(pull[0]) + builtin.Abs32(pull[1]) + builtin.Abs32(pull[2])
-			if !builtin.IsFinite(strength) || strength < 1e-15 {
-				var value [3]float32
-				pull = value
+			strength := kgAttract__largest(w)
+			switch {
+			default:
+				if strength >= 1e-15 && strength <= 3.4028235e+38 {
+					break
+				}
+				var value kgAttract__Vec
+				w = value
 				for i := 0; i < bodies_len; i++ {
-					var other [4]float32
-					for i_2 := 0; i_2 < 4; i_2++ {
-						other[i_2] = bodiesBuf[i*4+i_2]
-					}
-					gaps := [3]float32{other[0] - moved[0], other[1] - moved[1], other[2] - moved[2]}
-					unit := builtin.Max(builtin.Max(builtin.Max(builtin.Abs32(gaps[0]), builtin.Abs32(gaps[1])),
-						builtin.Abs32(gaps[2])), softening)
-					x := gaps[0] / unit
-					y := gaps[1] / unit
-					z := gaps[2] / unit
-					soft := softening / unit
-					near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+soft*soft)))
-					value_2 := [3]float32{x, y, z}
-					for axis := 0; axis < 3; axis++ {
-						gap := value_2[axis]
-						pull[axis] += builtin.Where(gaps[axis] == 0.0, 0.0, other[3]*near*near*near*gap/unit/unit)
+					other := bodiesBuf[i]
+					gap := kgAttract__minus(other.Position, moved.Position)
+					unit := builtin.Max(kgAttract__largest(gap), softening)
+					if unit != 0.0 {
+						s := other.Mass * kgAttract__inverseCube(kgAttract__over(gap, unit), softening/unit)
+						w_2 := kgAttract__over(gap, unit)
+						var scaled kgAttract__Vec
+						scaled = kgAttract__Vec{X: scaled.X + s*w_2.X, Y: scaled.Y + s*w_2.Y, Z: scaled.Z + s*w_2.Z}
+						s_2 := float32(1.0)
+						w_3 := kgAttract__over(kgAttract__over(scaled, unit), unit)
+						w = kgAttract__Vec{X: w.X + s_2*w_3.X, Y: w.Y + s_2*w_3.Y, Z: w.Z + s_2*w_3.Z}
 					}
 				}
 			}
-			for axis := 0; axis < 3; axis++ {
-				velocity[axis] += dt * pull[axis]
-				moved[axis] += dt * velocity[axis]
-			}
-			for i := 0; i < 3; i++ {
-				velocity_row[i] = velocity[i]
-			}
-			for i := 0; i < 4; i++ {
-				moved_row[i] = moved[i]
-			}
+			velocity = kgAttract__Vec{X: velocity.X + dt*w.X, Y: velocity.Y + dt*w.Y, Z: velocity.Z + dt*w.Z}
+			w_2 := velocity
+			moved.Position = kgAttract__Vec{X: moved.Position.X + dt*w_2.X, Y: moved.Position.Y + dt*w_2.Y,
+				Z: moved.Position.Z + dt*w_2.Z}
+			velocityBuf[item] = velocity
+			movedBuf[item] = moved
 		}
 		return 0
 	})
+}
+
+type kgAttract__Vec struct{ X, Y, Z float32 }
+
+type kgAttract__Body struct {
+	Position kgAttract__Vec
+	Mass     float32
+}
+
+func kgAttract__minus(v, w kgAttract__Vec) kgAttract__Vec {
+	return kgAttract__Vec{X: v.X - w.X, Y: v.Y - w.Y, Z: v.Z - w.Z}
+}
+
+func kgAttract__Dot(v, w kgAttract__Vec) float32 { return v.X*w.X + v.Y*w.Y + v.Z*w.Z }
+
+func kgAttract__inverseCube(gap kgAttract__Vec, softening float32) float32 {
+	near := 1.0 / float32(math.Sqrt(float64(kgAttract__Dot(gap, gap)+softening*softening)))
+	return near * near * near
+}
+
+func kgAttract__largest(v kgAttract__Vec) float32 {
+	return builtin.Max(builtin.Max(builtin.Max(builtin.Max(builtin.Max(v.X, -v.X), v.Y), -v.Y), v.Z), -v.Z)
+}
+
+func kgAttract__over(v kgAttract__Vec, s float32) kgAttract__Vec {
+	return kgAttract__Vec{X: v.X / s, Y: v.Y / s, Z: v.Z / s}
 }

@@ -16,6 +16,8 @@ type variable struct {
 type function struct {
 	name            string
 	params, results []*goType
+	isMethod        bool // of the first parameter
+	pointers        int  // how many of the first parameters are pointers to their types
 }
 
 // A writer makes one program. No expression of its making is constant, so the
@@ -51,7 +53,8 @@ func (w *writer) expression(t *goType, depth int) *node {
 		return typed(t, "where(%s, %s, %s)", w.expression(boolType, depth), w.expression(t, depth), w.operand(t, depth))
 	case 1, 2:
 		for _, f := range w.functions {
-			if len(f.results) == 1 && f.results[0].name == t.name {
+			// Go leaves open whether the rest of an expression sees what a call in it writes.
+			if f.pointers == 0 && len(f.results) == 1 && f.results[0].name == t.name {
 				return w.call(f, depth)
 			}
 		}
@@ -59,6 +62,10 @@ func (w *writer) expression(t *goType, depth int) *node {
 		if t.class < array && w.oneIn(2) {
 			whole := arrayOf(2+w.IntN(2), t)
 			return typed(t, "%s[%s]", w.expression(whole, min(depth, 1)), w.index(whole.length))
+		}
+	case 4:
+		if entry, found := w.place(pick(w.Rand, tables...), t); found.name == t.name {
+			return entry
 		}
 	}
 	switch t.class {
@@ -68,6 +75,8 @@ func (w *writer) expression(t *goType, depth int) *node {
 		return w.integer(t, depth)
 	case floating:
 		return w.float(t, depth)
+	case complexNumber:
+		return w.complex(t, depth)
 	case array:
 		if t.parts[0].isNumber() && w.oneIn(3) {
 			return typed(t, "sorted(%s)", w.expression(t, depth))
@@ -126,6 +135,11 @@ func convert(n *node, from, to *goType) *node {
 	switch {
 	case from.name == to.name:
 		return n
+	case from.class == complexNumber && to.class != complexNumber:
+		part := from.parts[0]
+		return convert(typed(part, []string{"real(%s)", "imag(%s)"}[len(n.String())%2], n), part, to)
+	case to.class == complexNumber && from.class != complexNumber:
+		return typed(to, "complex(%s, -1)", convert(n, from, to.parts[0]))
 	case to.class == boolean:
 		return typed(to, "(%s > 1)", n)
 	case from.class == boolean:
@@ -253,6 +267,21 @@ func (w *writer) float(t *goType, depth int) *node {
 	return w.binary(t, pick(w.Rand, "+", "-"), t, depth)
 }
 
+// complex multiplies and divides only under math: exact, as no conversion can round the products inside.
+func (w *writer) complex(t *goType, depth int) *node {
+	switch choice := w.IntN(8); {
+	case choice == 0:
+		return w.converted(t, depth)
+	case choice == 1:
+		return typed(t, "(- %s)", w.expression(t, depth))
+	case choice < 4:
+		return typed(t, "complex(%s, %s)", w.expression(t.parts[0], depth), w.operand(t.parts[0], depth))
+	case choice < 7 && !w.mayFuse:
+		return w.binary(t, pick(w.Rand, "*", "/"), t, depth)
+	}
+	return w.binary(t, pick(w.Rand, "+", "-"), t, depth)
+}
+
 func (w *writer) composite(t *goType, depth int) *node {
 	keyed := w.oneIn(3)
 	var slots []string
@@ -270,13 +299,22 @@ func (w *writer) composite(t *goType, depth int) *node {
 	return typed(t, "("+t.name+"{"+strings.Join(slots, ", ")+"})", values...)
 }
 
-func (w *writer) call(f function, depth int) *node {
-	call := text(f.name + "(%s" + strings.Repeat(", %s", len(f.params)-1) + ")")
-	if len(f.results) == 1 {
-		call.kind = f.results[0].name
+// call takes the operands of the pointer parameters.
+func (w *writer) call(f function, depth int, operands ...*node) *node {
+	for _, t := range f.params[len(operands):] {
+		if f.isMethod && len(operands) == 0 {
+			operands = append(operands, w.expression(t, min(depth, 1)))
+		} else {
+			operands = append(operands, w.operand(t, min(depth, 1)))
+		}
 	}
-	for _, t := range f.params {
-		call.parts = append(call.parts, w.operand(t, min(depth, 1)))
+	slots := slices.Concat(slices.Repeat([]string{"&%s"}, f.pointers), slices.Repeat([]string{"%s"}, len(f.params)-f.pointers))
+	call := text(f.name+"("+strings.Join(slots, ", ")+")", operands...)
+	if f.isMethod {
+		call.format = "(%s)." + f.name + "(" + strings.Join(slots[1:], ", ") + ")"
+	}
+	if len(f.results) == 1 && f.pointers == 0 {
+		call.kind = f.results[0].name
 	}
 	return call
 }

@@ -161,7 +161,7 @@ func (k *kernel) newProgram(seed uint64) program {
 	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0)), mayFuse: !k.exact}
 	w.mayPanic = k.op.name == "map" && w.oneIn(2)
 	functions := block()
-	for range w.IntN(3) {
+	for range w.IntN(4) {
 		functions.parts = append(functions.parts, w.function())
 	}
 	// Only a stage that runs once for each item can use the result of an atomic call, and a selection has none.
@@ -236,6 +236,8 @@ func indented(code string, spaces int) string {
 	return margin + strings.ReplaceAll(strings.TrimSpace(code), "\n", margin)
 }
 
+const recordsFile = "records.go"
+
 func (k *kernel) spec(id int) string {
 	functions, body := k.source(id)
 	keys, args := k.op.keys, "program: int\n"+cellsArg
@@ -260,7 +262,7 @@ func (k *kernel) spec(id int) string {
 	if args += "digest: " + k.outputs[2] + "uint64"; k.op.specName() == "rows" {
 		args += "\ntotal: out []uint64"
 	}
-	return fmt.Sprintf("funcs: |%s\nkernels:\n  - name: kernel%d\n    op: %s%s\n    args:%s\n    body: |%s\n",
+	return "go: " + recordsFile + fmt.Sprintf("\nfuncs: |%s\nkernels:\n  - name: kernel%d\n    op: %s%s\n    args:%s\n    body: |%s\n",
 		indented(sharedFuncs+saturateFunc+functions, 2), id, k.op.specName(), indented(keys, 4), indented(args, 6), indented(cellsInKernel+body, 6))
 }
 

@@ -39,7 +39,7 @@ func TestRandomPrograms(t *testing.T) {
 		t.Fatalf("no operation matches %q", *only)
 	}
 	var all []*kernel
-	scratch := t.TempDir()
+	scratch := scratchFolder(t)
 	for i := range uint64(*kernels) {
 		seed := *firstSeed + i
 		all = append(all, splitToFit(newKernel(schedule[seed%uint64(len(schedule))], seed, *programs), scratch)...)

@@ -77,7 +77,7 @@ func (k *kernel) addOrder(r *rand.Rand) {
 	}
 	var keys []string
 	for range 1 + r.IntN(2) {
-		t := pick(r, scalars...)
+		t := pick(r, keyTypes...)
 		keys = append(keys, fmt.Sprintf(pick(r, "%s(%s)", "descending(%s(%s))"), t.name, w.expression(t, 1)))
 	}
 	k.between += "order(" + strings.Join(keys, ", ") + ")\n"

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 // candidatesAtOnce share a kernel, and so a build.
@@ -55,15 +57,22 @@ func byLength(trees []*node) []*node {
 	return trees
 }
 
+var functionName = regexp.MustCompile(`f\d+_` + uniqueMark + `\(`)
+
 // withoutUnusedFunctions drops those that Go would check and kerngen would not.
 func withoutUnusedFunctions(tree *node) *node {
 	users, used := tree.parts[1].String()+tree.parts[2].String(), block()
 	for _, function := range slices.Backward(tree.parts[0].parts) {
-		if name, _, _ := strings.Cut(strings.TrimPrefix(function.format, "func "), "("); strings.Contains(users, name+"(") {
+		if strings.Contains(users, functionName.FindString(function.format)) {
 			users, used.parts = users+function.String(), slices.Insert(used.parts, 0, function)
 		}
 	}
 	return text(tree.format, used, tree.parts[1], tree.parts[2])
+}
+
+// scratchFolder is where validate tries specs.
+func scratchFolder(t *testing.T) string {
+	return gputest.Folder(t, map[string]string{recordsFile: gputest.Read(t, filepath.Join("testdata", recordsFile))})
 }
 
 func (k *kernel) validate(scratch string) error {
@@ -76,7 +85,7 @@ func (k *kernel) validate(scratch string) error {
 
 func TestShrinking(t *testing.T) {
 	hasCause := func(p program) bool { return strings.Contains(p.tree.parts[2].String(), "max(") }
-	k := newKernel(operations[0], 0, 8)
+	k := newKernel(operations[0], 0, 32)
 	k = k.with(k.programs[slices.IndexFunc(k.programs, hasCause)])
 	small := shrink(k, func(candidates []*kernel) (failed []*kernel) {
 		for _, p := range candidates[0].programs {
@@ -85,7 +94,7 @@ func TestShrinking(t *testing.T) {
 			}
 		}
 		return failed
-	}, t.TempDir())
+	}, scratchFolder(t))
 	if !hasCause(small.programs[0]) || small.length() > k.length()/5 {
 		t.Errorf("a program of %d bytes shrank only to:\n%s", k.length(), small.display())
 	}

@@ -67,6 +67,8 @@ func (w *writer) observe(value string, t *goType) string {
 			fields = append(fields, w.observe(fmt.Sprint(value, ".f", i), field))
 		}
 		return strings.Join(fields, "\n")
+	case complexNumber:
+		return w.observe("real("+value+")", t.parts[0]) + "\n" + w.observe("imag("+value+")", t.parts[0])
 	case boolean:
 		value = "where(" + value + ", 1, 2)"
 	case floating:
@@ -100,13 +102,7 @@ func (w *writer) statement(depth, blockStart int) *node {
 
 func (w *writer) declaration(blockStart int) *node {
 	if len(w.functions) > 0 && w.oneIn(3) {
-		f := pick(w.Rand, w.functions...)
-		call := w.call(f, 1)
-		var names []string
-		for _, t := range f.results {
-			names = append(names, w.declare(t, blockStart))
-		}
-		return text(strings.Join(names, ", ")+" := %s", call)
+		return w.callStatement(pick(w.Rand, w.functions...), blockStart)
 	}
 	t := randomType(w.Rand)
 	switch w.IntN(8) {
@@ -124,8 +120,39 @@ func (w *writer) declaration(blockStart int) *node {
 	return text(w.declare(t, blockStart)+" := %s", value)
 }
 
+// callStatement points to places in scope, which may overlap, or else to new variables.
+func (w *writer) callStatement(f function, blockStart int) *node {
+	before := block()
+	var pointees []*node
+	for _, t := range f.params[:f.pointers] {
+		place, found := w.place(w.writable(), t)
+		for tries := 0; found.name != t.name && tries < 6; tries++ {
+			place, found = w.place(w.writable(), t)
+		}
+		if found.name != t.name {
+			value, v := w.expression(t, 1), variable{name: w.fresh("v"), typ: t}
+			before.parts, w.scope, place = append(before.parts, text(v.name+" := %s", value)), append(w.scope, v), text(v.name)
+		}
+		place.kind = fixedKind // not every expression has an address
+		pointees = append(pointees, place)
+	}
+	call := w.call(f, 1, pointees...)
+	if f.results == nil {
+		return text("%s%s", before, call)
+	}
+	var names []string
+	for _, t := range f.results {
+		names = append(names, w.declare(t, blockStart))
+	}
+	return text("%s"+strings.Join(names, ", ")+" := %s", before, call)
+}
+
+func (w *writer) writable() variable {
+	return pick(w.Rand, slices.DeleteFunc(slices.Clone(w.scope), func(v variable) bool { return v.readOnly })...)
+}
+
 func (w *writer) target() (*node, *goType) {
-	v := pick(w.Rand, slices.DeleteFunc(slices.Clone(w.scope), func(v variable) bool { return v.readOnly })...)
+	v := w.writable()
 	return w.place(v, pick(w.Rand, v.typ, boolType, pairType))
 }
 
@@ -143,9 +170,9 @@ func (w *writer) assignment() *node {
 		return text(pick(w.Rand, "%s <<= %s", "%s >>= %s"), target, w.shiftCount(1))
 	case choice < 6 && t.isInteger():
 		return text("%s "+pick(w.Rand, "+", "-", "*", "&", "|", "^", "&^")+"= %s", target, w.operand(t, 2))
-	case choice < 4 && t.class == floating && !w.mayFuse:
+	case choice < 4 && (t.class == floating || t.class == complexNumber) && !w.mayFuse:
 		return text(pick(w.Rand, "%s *= %s", "%s /= %s"), target, w.expression(t, 2))
-	case choice < 6 && t.class == floating:
+	case choice < 6 && (t.class == floating || t.class == complexNumber):
 		return text(pick(w.Rand, "%s += %s", "%s -= %s"), target, w.operand(t, 2))
 	}
 	return text("%s = %s", target, w.operand(t, 3))
@@ -236,27 +263,42 @@ func (w *writer) loop(depth int) *node {
 	return text("%s\n%s}", head, body)
 }
 
-// function declares one that later code may call.
+// function declares one that later code may call. It may be a method, and may write through pointers.
 func (w *writer) function() *node {
-	f := function{name: w.fresh("f") + "_" + uniqueMark}
+	f := function{name: w.fresh("f") + "_" + uniqueMark, isMethod: w.oneIn(3), pointers: pick(w.Rand, 0, 0, 1, 2)}
 	local := &writer{Rand: w.Rand, functions: w.functions, mayPanic: w.mayPanic, mayFuse: w.mayFuse, exit: "return"}
-	list := func(stem string, types *[]*goType, count int) string {
-		var fields []string
-		for range count {
+	list := func(stem string, types *[]*goType, count, pointers int) (fields []string) {
+		for i := range count {
 			v := variable{name: local.fresh(stem), typ: randomType(w.Rand)}
-			if len(local.scope) == 0 {
-				v.typ = pick(w.Rand, numbers...)
+			for len(local.scope) == 0 && f.isMethod && !v.typ.takesMethods() {
+				v.typ = randomType(w.Rand)
 			}
-			*types, local.scope, fields = append(*types, v.typ), append(local.scope, v), append(fields, v.name+" "+v.typ.name)
+			if i == 1 && pointers == 2 && w.oneIn(2) {
+				_, v.typ = local.place(local.scope[0], pick(w.Rand, local.scope[0].typ, boolType))
+			}
+			if fields = append(fields, v.name+" "+v.typ.name); i < pointers {
+				fields[i], v.name = v.name+" *"+v.typ.name, "(*"+v.name+")"
+			}
+			*types, local.scope = append(*types, v.typ), append(local.scope, v)
 		}
-		return strings.Join(fields, ", ")
+		return fields
 	}
-	params, results := list("p", &f.params, 1+w.IntN(3)), list("r", &f.results, 1+w.IntN(2))
-	last := text("return %s" + strings.Repeat(", %s", len(f.results)-1))
+	params := list("p", &f.params, max(1+w.IntN(3), f.pointers), f.pointers)
+	results := list("r", &f.results, 1+w.IntN(2)-min(f.pointers, 1), 0)
 	body := local.block(w.IntN(3), 1, nil)
+	last := block()
+	for _, v := range local.scope[:f.pointers] {
+		place, t := local.place(v, pick(w.Rand, v.typ, boolType))
+		last.parts = append(last.parts, text("%s = %s", place, local.expression(t, 2)))
+	}
+	exit := text("return " + strings.Join(slices.Repeat([]string{"%s"}, len(f.results)), ", "))
 	for _, t := range f.results {
-		last.parts = append(last.parts, local.expression(t, 2))
+		exit.parts = append(exit.parts, local.expression(t, 2))
+	}
+	head := "func "
+	if f.isMethod {
+		head, params = "func ("+params[0]+") ", params[1:]
 	}
 	w.functions = append(w.functions, f)
-	return text("func "+f.name+"("+params+") ("+results+") {\n{\n%s}\n%s\n}", body, last)
+	return text(head+f.name+"("+strings.Join(params, ", ")+") ("+strings.Join(results, ", ")+") {\n{\n%s}\n%s%s\n}", body, last, exit)
 }

@@ -15,6 +15,7 @@ const (
 	signed
 	unsigned
 	floating
+	complexNumber
 	array
 	record
 )
@@ -24,11 +25,18 @@ type goType struct {
 	class  class
 	bits   int
 	length int       // of an array
-	parts  []*goType // an array's element, or a struct's fields f0, f1 and so on
+	parts  []*goType // an array's element, a complex number's part, or a struct's fields f0, f1 and so on
 }
 
 func (t *goType) isInteger() bool { return t.class == signed || t.class == unsigned }
 func (t *goType) isNumber() bool  { return t.isInteger() || t.class == floating }
+
+// takesMethods is true of the types that sharedFuncs defines.
+func (t *goType) takesMethods() bool { return t.name == "level" || t == nestedType || t == affineType }
+
+func structOf(name string, fields ...*goType) *goType {
+	return &goType{name: name, class: record, parts: fields}
+}
 
 func scalar(name string, c class, bits int) *goType { return &goType{name: name, class: c, bits: bits} }
 
@@ -48,11 +56,24 @@ var (
 	integers      = slices.Concat(sizedIntegers, []*goType{intType, scalar("uint", unsigned, 64), scalar("level", signed, 16)})
 	floats        = []*goType{float32Type, float64Type}
 	numbers       = slices.Concat(integers, floats, floats)
-	scalars       = slices.Concat(numbers, []*goType{boolType, boolType})
+	keyTypes      = slices.Concat(numbers, []*goType{boolType, boolType})
+	complexes     = []*goType{
+		{name: "complex64", class: complexNumber, parts: floats[:1]}, {name: "complex128", class: complexNumber, parts: floats[1:]},
+	}
+	scalars = slices.Concat(keyTypes, complexes)
 
-	pairType   = &goType{name: "pair", class: record, parts: []*goType{int8Type, float32Type}}
-	nestedType = &goType{name: "nested", class: record, parts: []*goType{boolType, arrayOf(2, uint16Type), pairType, int64Type}}
-	affineType = &goType{name: "affine", class: record, parts: []*goType{uint32Type, uint32Type}}
+	pairType   = structOf("pair", int8Type, float32Type)
+	nestedType = structOf("nested", boolType, arrayOf(2, uint16Type), pairType, int64Type)
+	affineType = structOf("affine", uint32Type, uint32Type)
+
+	// These are in testdata/records.go.
+	tripleType  = &goType{name: "triple", class: array, length: 3, parts: []*goType{int16Type}}
+	paddedType  = structOf("padded", int8Type, float32Type, tripleType, boolType)
+	recordTypes = []*goType{
+		structOf("tiny", uint8Type, boolType), tripleType, paddedType,
+		structOf("wide", uint8Type, arrayOf(5, int64Type), complexes[0], paddedType),
+	}
+	tables = []variable{{"primes", arrayOf(5, uint16Type), true}, {"samples", arrayOf(2, paddedType), true}}
 )
 
 // sharedFuncs serve every program. The bits of a NaN are the device's own, so they are not compared.
@@ -99,7 +120,7 @@ type element struct {
 
 func randomElement(r *rand.Rand) element {
 	elements := []element{{"bool", boolType}, {"float16", float32Type}, {"bfloat16", float32Type}}
-	for _, t := range slices.Concat(sizedIntegers, floats, floats) {
+	for _, t := range slices.Concat(sizedIntegers, floats, floats, complexes, recordTypes) {
 		elements = append(elements, element{t.name, t})
 	}
 	return pick(r, elements...)
@@ -114,7 +135,7 @@ func randomType(r *rand.Rand) *goType {
 	case 2:
 		return arrayOf(2, pick(r, pairType, arrayOf(3, pick(r, scalars...))))
 	case 3:
-		return pick(r, pairType, nestedType)
+		return pick(r, pairType, nestedType, nestedType, pick(r, recordTypes...))
 	}
 	return pick(r, scalars...)
 }
@@ -124,6 +145,8 @@ func literal(r *rand.Rand, t *goType) string {
 	switch t.class {
 	case boolean:
 		return pick(r, "true", "false")
+	case complexNumber:
+		return pick(r, "0", "1", "1i", "(0.5 - 2i)", "(3e38 + 1e-40i)", literal(r, t.parts[0]))
 	case floating:
 		return pick(r, "0", "1", "-1", "2", "0.5", "0.1", "-2.5", "1e-40", "3e38", "16777217", "0x1p31", "three",
 			strconv.FormatFloat(math.Ldexp(r.NormFloat64(), r.IntN(20)-5), 'g', 9, 64))

@@ -42,8 +42,9 @@ func TestAtomicRefusals(t *testing.T) {
 			atomicStore takes an element of an argument of the form atomic []T, as in &t[k]
 		op: map, args: {x: "in []int32", t: "atomic []int32"}, body: "atomicAdd(@t[0], x)"
 			atomicAdd takes the address of an element, as in &t[k]
-		op: map, args: {x: "in []int32", t: "atomic []int32"}, body: "p := @&t[0]; atomicAdd(p, x)"
-			pointers are not supported; pass and return values
+		op: map, args: {x: "in []int32", t: "atomic []int32"}, body: "p := @&t[0]; atomicAdd(@p, x)"
+			a pointer can only be a receiver or a parameter, and cannot be stored, compared or returned
+			atomicAdd takes an element of an argument of the form atomic []T, as in &t[k]
 		op: map, args: {x: "in []float32", c: "accum []float32"}, body: "@atomicAdd(&c[0], x)"
 			float32 is no integer of 32 or 64 bits, which atomic calls need; an accum argument takes floats too`)
 }

@@ -82,11 +82,35 @@ func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {
 	} else if !to.IsScalar() {
 		return v
 	}
+	if single := l.inSinglePrecision(operand, v.expr); single != nil && to == ir.Float32 {
+		return valueOf(single)
+	}
 	// In Go a conversion rounds, so float32(a*b) + c is never fused.
 	if product, ok := v.expr.(*ir.Binary); ok && product.Op == token.MUL && v.typ.Kind == ir.Float {
 		product.Rounded = true
 	}
 	return valueOf(l.convert(to, v.expr))
+}
+
+// roundsAlike has the functions of math that give a float32 the same result in either precision.
+var roundsAlike = map[string]string{
+	"Abs": "abs", "Ceil": "ceil", "Floor": "floor", "Round": "round", "RoundToEven": "roundToEven", "Sqrt": "sqrt", "Trunc": "trunc",
+}
+
+// inSinglePrecision takes the float64, which is slow on most GPUs, out of a call such as math.Sqrt(float64(x)). It may return nil.
+func (l *lowerer) inSinglePrecision(source ast.Expr, lowered ir.Expr) ir.Expr {
+	written, _ := ast.Unparen(source).(*ast.CallExpr)
+	call, _ := lowered.(*ir.Call)
+	if written == nil || call == nil || roundsAlike[call.Func.Name] == "" {
+		return nil
+	}
+	if _, callee := l.Callee(written.Fun); callee == nil || !check.IsBuiltIn(callee) || callee.Name() != call.Func.Name {
+		return nil
+	}
+	if widened, ok := call.Args[0].(*ir.Convert); ok && widened.X.Type() == ir.Float32 {
+		return &ir.Builtin{Name: roundsAlike[call.Func.Name], Args: []ir.Expr{widened.X}, Result: ir.Float32}
+	}
+	return nil
 }
 
 // instance lowers a function, the first time that it is met.

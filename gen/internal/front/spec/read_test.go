@@ -124,7 +124,7 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("incomplete kernel %+v", k)
 			}
 			for _, arg := range k.Args {
-				if problem := arg.problem(); problem != "" {
+				if problem := arg.problem(true); problem != "" {
 					t.Errorf("accepted %s: %s", arg.Name.Text, problem)
 				}
 			}

@@ -150,6 +150,9 @@ func (k kernelView) Int(value *formula.Formula) string {
 	return text
 }
 
+// HasRecords reports whether any argument holds some.
+func (k kernelView) HasRecords() bool { return slices.ContainsFunc(k.Args, (*argView).IsRecord) }
+
 // Arg returns the argument in a slot.
 func (k kernelView) Arg(slot int) *argView { return k.Args[slot] }
 
