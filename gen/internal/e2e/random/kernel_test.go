@@ -120,7 +120,12 @@ func (k *kernel) stage(name string) []variable {
 // addCollective adds only integers up, as the order of a float sum is the device's own.
 func (k *kernel) addCollective(r *rand.Rand, name string) {
 	operand := func(t *goType, scope ...variable) *node {
-		return (&writer{Rand: r, scope: scope, mayFuse: !k.exact}).expression(t, 2)
+		for {
+			// An operand of dot must use its matrix, and not only a table.
+			if e := (&writer{Rand: r, scope: scope, mayFuse: !k.exact}).expression(t, 2); len(scope) > 1 || e.mentions(scope[0].name) {
+				return e
+			}
+		}
 	}
 	scope := k.stage("first")
 	if k.op.specName() == "rows" {

@@ -63,14 +63,15 @@ func TestRandomPrograms(t *testing.T) {
 	}
 }
 
-// splitToFit shares the programs out if their arrays together pass the limit of rows, which is the tightest.
+// splitToFit shares the programs out if their arrays and structs together pass the operation's limit, and drops one that does so alone.
 func splitToFit(k *kernel, scratch string) []*kernel {
-	if half := len(k.programs) / 2; k.op.specName() == "rows" && half > 0 {
-		if err := k.validate(scratch); err != nil && strings.Contains(err.Error(), "the limit for op") {
-			return append(splitToFit(k.with(k.programs[:half]...), scratch), splitToFit(k.with(k.programs[half:]...), scratch)...)
-		}
+	if err := k.validate(scratch); err == nil || !strings.Contains(err.Error(), "the limit for op") {
+		return []*kernel{k}
+	} else if len(k.programs) == 1 {
+		return nil
 	}
-	return []*kernel{k}
+	half := len(k.programs) / 2
+	return append(splitToFit(k.with(k.programs[:half]...), scratch), splitToFit(k.with(k.programs[half:]...), scratch)...)
 }
 
 var failedSubtest = regexp.MustCompile(`--- FAIL: TestKernels/(\d+)/[^/ ]+/(\d+) `)

@@ -33,6 +33,10 @@ func (n *node) String() string {
 	return fmt.Sprintf(n.format, parts...)
 }
 
+func (n *node) mentions(variable string) bool {
+	return n.format == variable || slices.ContainsFunc(n.parts, func(part *node) bool { return part.mentions(variable) })
+}
+
 // reductions lists the trees that are one step simpler. Some are not valid Go.
 func (n *node) reductions() (simpler []*node) {
 	with := func(from, to int, parts ...*node) {

@@ -123,7 +123,10 @@ func (k *kernel) addArg(name string, t cType) {
 	case t.function:
 		k.obstacle = name + " points to a function, which Go cannot pass"
 		arg = setting{name, "function", ""}
-	case t.depth == 0 && (t.element == "" || t.lanes != ""), t.depth > 2:
+	case t.depth == 0 && (t.element == "" || t.lanes != ""):
+		k.obstacle = fmt.Sprintf("%s is of type %s, which needs a type of the same layout in a file under go", name, t.name)
+		arg = setting{name, t.name, ""}
+	case t.depth > 2:
 		k.obstacle = fmt.Sprintf("%s is of type %s, which Go cannot pass", name, t.name+strings.Repeat("*", t.depth))
 		arg = setting{name, t.name, ""}
 	case t.depth == 0:

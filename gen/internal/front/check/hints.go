@@ -19,6 +19,7 @@ var (
 	undefined      = regexp.MustCompile(`^undefined: (\S+)$`)
 	undefinedName  = regexp.MustCompile(`^undefined: [^\s;]+`)
 	continued      = regexp.MustCompile(`\n\s*`)
+	complexForReal = regexp.MustCompile(`(complex\d+)\)? does not satisfy builtin\.`)
 	typeSet        = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number|numeric).*`)
 	arrayForScalar = regexp.MustCompile(`^cannot use .* of type \[\d+\]\S+\) as \w+ value in assignment`)
 	notAWord       = regexp.MustCompile(`does not satisfy builtin\.word.*`)
@@ -51,6 +52,9 @@ func (u *Unit) reword(message string) string {
 		message += "; in op: " + u.Kernel.Op.Text + " the body sees one element of each in, out and inout array"
 	}
 	message = notAWord.ReplaceAllString(oneLine(message), "is no integer of 32 or 64 bits, which atomic calls need; an accum argument takes floats too")
+	if match := complexForReal.FindStringSubmatch(message); match != nil {
+		return match[1] + " is complex, and this function needs a real number; use real, imag or package cmplx"
+	}
 	return typeSet.ReplaceAllString(message, "is no $2 type, which this function needs")
 }
 

@@ -25,7 +25,11 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 	if len(l.calls) == 0 {
 		l.refuse(l.Body.Body, "the body of a %s must call dot", l.Kernel.Op.Text)
 	} else if len(l.calls) > maxProducts {
-		l.refuse(l.calls[maxProducts].node, "a body calls dot at most %d times, where a call on complex numbers counts as four; split the kernel", maxProducts)
+		counting := ""
+		if len(slices.CompactFunc(slices.Clone(l.calls), func(a, b *collective) bool { return a.node == b.node })) < len(l.calls) {
+			counting = ", and a call on complex numbers counts as four"
+		}
+		l.refuse(l.calls[maxProducts].node, "a body calls dot at most %d times%s; split the kernel", maxProducts, counting)
 	}
 	s := l.newSplitter(steps)
 	p := s.program

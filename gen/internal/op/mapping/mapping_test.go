@@ -20,6 +20,13 @@ func TestRefusals(t *testing.T) {
 			dot needs op: matmul`)
 }
 
+// A block stages only the records of which the body uses every sector.
+func TestRecords(t *testing.T) {
+	const kernel = `op: map, args: {w: "in []Wide", y: "out []int32"}, body: `
+	plantest.Chooses(t, kernel+`"y = w.ends()"`, map[string]string{"sm_90 $items=9": "loop"})
+	plantest.Chooses(t, kernel+`"y = int32(w.Middle[w.A])"`, map[string]string{"sm_90 $items=9": "staged"})
+}
+
 func TestPlans(t *testing.T) {
 	const plain = `op: map, type: [float32, uint8, float64], args: {x: "inout []T"}, body: x += x`
 	plantest.Chooses(t, plain, map[string]string{"sm_90 $items=1,100000": "tiles", "opencl $items=1": "tiles BLOCK=256", "cpu $items=9": "loop BLOCK=1"})

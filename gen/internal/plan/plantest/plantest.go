@@ -16,8 +16,13 @@ import (
 
 const head = "kernels: [{name: k, "
 
-// tail gives bodies a function with several results.
-const tail = "}]\nfuncs: 'func two(x int32) (int32, int32) { return x / 2, x }'"
+// tail gives bodies a function with several results, and a struct of four sectors with two methods.
+const tail = `}]
+funcs: |
+  func two(x int32) (int32, int32) { return x / 2, x }
+  type Wide struct { A, B int32; Middle [14]int64; Y, Z int32 }
+  func (w Wide) ends() int32 { return w.A + w.Z }
+  func (w *Wide) mark(y int32) { w.Y = y }`
 
 func build(kernel string) (*plan.Kernel, error) {
 	file, errs := spec.Read("k.yaml", []byte(head+kernel+tail))

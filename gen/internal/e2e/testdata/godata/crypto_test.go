@@ -15,6 +15,7 @@ import (
 
 // firstLaunch holds a launch that compiles to 2 seconds. Only on a GPU, since CPUs that run tests are busy.
 func firstLaunch(t *testing.T, dev *gpu.Device, launch func() error) {
+	gputest.Must(t, Tint(dev, 1, output[Pixel](t, dev, 1), output[Celsius](t, dev, 1))) // loads the compiler
 	start := time.Now()
 	gputest.Must(t, launch())
 	gputest.Must(t, dev.Sync())

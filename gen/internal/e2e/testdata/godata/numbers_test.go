@@ -134,10 +134,14 @@ func testComplexSums[C complex64 | complex128](t *testing.T) {
 		sum += a[i] * C(cmplx.Conj(complex128(b[i])))
 	}
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		x, y, total, c := upload(t, dev, a), upload(t, dev, b), output[C](t, dev, 1), output[C](t, dev, m*n)
-		gputest.Must(t, Correlate(dev, 2i, x.Slice(0, len(b)), y, total))
+		total := output[C](t, dev, 1)
+		gputest.Must(t, Correlate(dev, 2i, upload(t, dev, a[:len(b)]), upload(t, dev, b), total))
 		equal(t, total, []C{sum / 2i})
-		gputest.Must(t, ComplexProduct(dev, m, k, n, x, y, c))
+		if strings.HasSuffix(t.Name(), "-as-gpu") {
+			return // PoCL takes 7 s to compile the tiles of four dots, and TestProject runs that plan
+		}
+		c := output[C](t, dev, m*n)
+		gputest.Must(t, ComplexProduct(dev, m, k, n, upload(t, dev, a), upload(t, dev, b), c))
 		equal(t, c, gputest.Make(m*n, func(i int) (sum C) {
 			for j := range k {
 				sum += a[i/n*k+j] * b[i%n*k+j]
