@@ -62,7 +62,7 @@ func (s *setting) free() (err error) {
 	return err
 }
 
-func alloc[T gpu.Element](s *setting, n int) *gpu.Buffer[T] {
+func alloc[T any](s *setting, n int) *gpu.Buffer[T] {
 	b, err := gpu.Alloc[T](s.dev, n)
 	if s.check(err); err == nil {
 		s.frees = append(s.frees, b.Free)
@@ -70,7 +70,7 @@ func alloc[T gpu.Element](s *setting, n int) *gpu.Buffer[T] {
 	return b
 }
 
-func upload[T gpu.Element](s *setting, values []T) *gpu.Buffer[T] {
+func upload[T any](s *setting, values []T) *gpu.Buffer[T] {
 	b := alloc[T](s, len(values))
 	s.check(b.Write(values))
 	return b
@@ -87,7 +87,7 @@ func view(s *setting, values []float32, offset int) *gpu.Buffer[float32] {
 }
 
 // verifyEach downloads a buffer, and checks each of its n parts on all cores.
-func verifyEach[T gpu.Element](b *gpu.Buffer[T], n int, check func(i int, got []T) error) error {
+func verifyEach[T any](b *gpu.Buffer[T], n int, check func(i int, got []T) error) error {
 	got, err := b.Download()
 	if err != nil {
 		return err

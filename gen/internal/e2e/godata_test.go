@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,12 +22,10 @@ func TestGoData(t *testing.T) {
 	MustGo(t, dir, "vet", "./...")
 	MustGo(t, dir, "test", "-count=1", ".")
 
-	// Without a GPU nothing runs the CUDA code, so it is at least compiled.
+	// Without a GPU nothing runs the CUDA code. The tests of package nvrtc compile that of the other specs.
 	t.Run("nvrtc", func(t *testing.T) {
-		if err := (launch.Target{Arch: 90}).Check(); err != nil && os.Getenv("CI") == "" {
-			t.Skip(err)
-		}
-		output, err := gen.Generate(gen.Options{Paths: []string{dir}, Dir: dir})
+		gputest.Need(t, launch.Target{Arch: 90}.Check())
+		output, err := gen.Generate(gen.Options{Paths: []string{filepath.Join(dir, "crypto.yaml"), filepath.Join(dir, "push.yaml")}, Dir: dir})
 		gputest.Must(t, err)
 		_, err = output.Build(t.Context(), gen.BuildOptions{Targets: []string{"cuda"}, Archs: []int{90}, PTX: true})
 		gputest.Must(t, err)

@@ -46,7 +46,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 	if _, err := c.Compile(driver.Program{Text: "\n", Options: unoptimised}, target); err != nil || *everyPlan { // err before NVRTC 12.9
 		unoptimised = nil
 	}
-	for _, folder := range []string{"../../../../specs", "../../../internal/e2e/testdata/suite"} {
+	for _, folder := range []string{"../../../../specs", "../../../internal/e2e/testdata/suite", "../../../internal/e2e/testdata/godata"} {
 		paths, err := filepath.Glob(folder + "/*.yaml")
 		if err != nil || len(paths) == 0 {
 			t.Fatalf("no specs in %s: %v", folder, err)
@@ -55,6 +55,9 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 			spec, err := project.Load(path)
 			gputest.Must(t, err)
 			for _, planned := range spec.Kernels {
+				if planned.Source != nil {
+					continue
+				}
 				t.Run(filepath.Base(folder)+"/"+planned.Name.Text, func(t *testing.T) {
 					t.Parallel()
 					k, err := measure.WithSources(planned)

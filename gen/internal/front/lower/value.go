@@ -27,7 +27,7 @@ type run struct {
 func valueOf(e ir.Expr) value { return value{typ: e.Type(), expr: e} }
 
 func inMemory(t *ir.Type, runs []run) value {
-	if t.IsScalar() || t == runs[0].memory.Of {
+	if len(runs) > 0 && (t.IsScalar() || t == runs[0].memory.Of) {
 		return valueOf(&ir.Element{Memory: runs[0].memory, At: runs[0].at})
 	}
 	return value{typ: t, runs: runs}

@@ -82,7 +82,7 @@ func planMatmul(v *plan.Variant) {
 	if ok {
 		tensors.planFragments()
 	}
-	if m.fixed() {
+	if m.fixed() && !kit.HasRecords(v, kit.IsArray) {
 		m.planStaged()
 	}
 	if ok {

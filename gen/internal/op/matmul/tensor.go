@@ -90,7 +90,7 @@ type tensorPlanner struct {
 
 func (m planner) onTensorCores() (t tensorPlanner, ok bool) {
 	left, right, ok := formatsFor(m.Variant, m.Lefts, m.Rights)
-	if !ok {
+	if !ok || kit.HasRecords(m.Variant, kit.IsArray) { // these plans move whole chunks of numbers
 		return t, false
 	}
 	program := *m.Program

@@ -14,7 +14,9 @@ import (
 // planFixed adds the plans that keep a row in registers, for a width that is known when they are compiled.
 // A thread may hold twice its usual share rather than leave a row to a loop.
 func (r planner) planFixed() {
-	r.planStaged()
+	if r.mayStage() {
+		r.planStaged()
+	}
 	clustersAbove := tuning.block * r.held
 	if r.combiningIsDear() && len(r.Program.Levels) == 1 {
 		clustersAbove *= 2
@@ -43,6 +45,9 @@ func (r planner) combiningIsDear() bool {
 	return kit.VectorOf(r.Variant, kit.IsArray) > kit.VectorBytes/kit.RegisterBytes && r.states > tuning.dearBytes
 }
 
+// mayStage is false for records, which would pass through shared memory as words, and with the fields that the body does not use.
+func (r planner) mayStage() bool { return !kit.HasRecords(r.Variant, kit.HasOwnArray) }
+
 // halfHeld is a thread's share where there are threads to spare.
 func (r planner) halfHeld() int64 { return max(1, r.held/2) }
 
@@ -52,7 +57,9 @@ func (r planner) planVarying() {
 		r.planRanges(full)
 	}
 	for _, team := range tuning.shortTeams {
-		r.planShort(team, r.halfHeld())
+		if r.mayStage() {
+			r.planShort(team, r.halfHeld())
+		}
 	}
 	r.planRanges(1)
 }

@@ -34,7 +34,7 @@ type scanner struct {
 	unroll, cpuUnroll         int64            // the most elements of a tile for each thread
 }
 
-func oddAtMost(n int64) int64 { return (n - 1) | 1 }
+func oddAtMost(n int64) int64 { return max(n-1, 0) | 1 }
 
 func oddAtLeast(n *formula.Formula) *formula.Formula { return n.Div(2).Mul(2).Add(1) }
 

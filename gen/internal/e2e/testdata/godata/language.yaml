@@ -1,4 +1,4 @@
-go: [language.go, numbers.go, crypto.go]
+go: [language.go, numbers.go]
 
 kernels:
   - name: tour_of_go
@@ -67,13 +67,11 @@ kernels:
   - name: complex_product
     op: matmul
     type: [complex64, complex128]
+    sizes: {M: 70, K: 33, N: 45}
     args:
-      m: int
-      k: int
-      n: int
-      a: in [][m][k]T
-      b: in [][n][k]T
-      c: out [][m][n]T
+      a: in [][M][K]T
+      b: in [][N][K]T
+      c: out [][M][N]T
     body: c = dot(a, transposed(b))
 
   - name: functions
@@ -91,20 +89,3 @@ kernels:
           expm1(a), gamma(a), hypot(a, b), log10(a), log1p(a),
           logGamma, j0(a), j1(a), jn(5, a), y0(a), y1(a), yn(5, a),
       }
-
-  - name: hash
-    op: map
-    args:
-      text: lookup []uint8
-      span: in [][2]int32
-      digest: out []crypto.Digest
-    body: digest = crypto.Sum(text, int(span[0]), int(span[1]))
-
-  - name: montgomery
-    op: map
-    args:
-      field: crypto.Field
-      x: in []crypto.Number
-      y: in []crypto.Number
-      z: out []crypto.Number
-    body: z = squaredProduct(field, x, y)

@@ -141,7 +141,7 @@ func testComplexSums[C complex64 | complex128](t *testing.T) {
 			return // PoCL takes 7 s to compile the tiles of four dots, and TestProject runs that plan
 		}
 		c := output[C](t, dev, m*n)
-		gputest.Must(t, ComplexProduct(dev, m, k, n, upload(t, dev, a), upload(t, dev, b), c))
+		gputest.Must(t, ComplexProduct(dev, upload(t, dev, a), upload(t, dev, b), c))
 		equal(t, c, gputest.Make(m*n, func(i int) (sum C) {
 			for j := range k {
 				sum += a[i/n*k+j] * b[i%n*k+j]

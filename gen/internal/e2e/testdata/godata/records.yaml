@@ -155,12 +155,11 @@ kernels:
 
   - name: project
     op: matmul
-    sizes: {K: 20}
+    sizes: {K: 20, N: 45}
     args:
       m: int
-      n: int
       a: in [][m][K]space.Vec
-      b: in [K][n]Pixel
-      c: out [][m][n]space.Vec
+      b: in [K][N]Pixel
+      c: out [][m][N]space.Vec
     body: |
       c = space.Vec{X: dot(a.X, float32(b.R)), Z: dot(a.Y+a.Z, float32(b.R))}

@@ -214,7 +214,7 @@ func TestProject(t *testing.T) {
 	const m, k, n = 70, 20, 45
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		a, b, c := madeUp(m*k, vec), pixels(k*n), output[space.Vec](t, dev, m*n)
-		gputest.Must(t, Project(dev, m, n, upload(t, dev, a), upload(t, dev, b), c))
+		gputest.Must(t, Project(dev, m, upload(t, dev, a), upload(t, dev, b), c))
 		equal(t, c, gputest.Make(m*n, func(i int) (sum space.Vec) {
 			for j, v := range a[i/n*k:][:k] {
 				sum = sum.Add(space.Vec{X: v.X, Z: v.Y + v.Z}.Times(float32(b[j*n+i%n].R)))
