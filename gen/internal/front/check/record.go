@@ -152,10 +152,6 @@ func (b *recordBuilder) layOut(t types.Type, path string) *ir.Type {
 	if known := b.known[t]; known != nil {
 		return known
 	}
-	refuse := func(format string, args ...any) *ir.Type {
-		b.problem = path + " " + fmt.Sprintf(format, args...)
-		return nil
-	}
 	var laid *ir.Type
 	switch shape := t.Underlying().(type) {
 	case *types.Array:
@@ -163,7 +159,7 @@ func (b *recordBuilder) layOut(t types.Type, path string) *ir.Type {
 		if element == nil || shape.Len() < 0 {
 			return nil
 		} else if shape.Len() > maxRecordBytes {
-			return refuse("is larger than %d KiB", maxRecordBytes>>10)
+			return b.refuse(path, "is larger than %d KiB", maxRecordBytes>>10)
 		}
 		laid = ir.ArrayOf(ir.Fixed(shape.Len()), element)
 	case *types.Struct:
@@ -179,16 +175,21 @@ func (b *recordBuilder) layOut(t types.Type, path string) *ir.Type {
 		if basic, ok := shape.(*types.Basic); ok && (!isValid(t) || ir.Predeclared(types.Typ[basic.Kind()].Name()) != nil) {
 			return ir.Predeclared(types.Typ[basic.Kind()].Name())
 		}
-		return refuse("is of type %s, and only numbers, booleans, arrays and structs can", types.TypeString(t, (*types.Package).Name))
+		return b.refuse(path, "is of type %s, and only numbers, booleans, arrays and structs can", types.TypeString(t, (*types.Package).Name))
 	}
 	switch bytes := laid.LaidOut().Bytes; {
 	case bytes == 0:
-		return refuse("takes no bytes")
+		return b.refuse(path, "takes no bytes")
 	case bytes > maxRecordBytes:
-		return refuse("is larger than %d KiB", maxRecordBytes>>10)
+		return b.refuse(path, "is larger than %d KiB", maxRecordBytes>>10)
 	}
 	b.known[t] = b.shapes.Intern(laid)
 	return b.known[t]
+}
+
+func (b *recordBuilder) refuse(path, format string, args ...any) (none *ir.Type) {
+	b.problem = path + " " + fmt.Sprintf(format, args...)
+	return none
 }
 
 // NewStruct returns a struct with no fields yet, which has the name of a Go type.

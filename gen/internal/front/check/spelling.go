@@ -65,7 +65,7 @@ func (u *Unit) spell(written ast.Expr) Spelling {
 		return out.String()
 	}
 	s.Go = text(written)
-	for i := 0; i < len(declared); i++ {
+	for i := 0; i < len(declared); i++ { //nolint:intrange // text adds the types that each one uses
 		s.Declarations = append(s.Declarations, Declaration{declared[i].Name.Name, text(declared[i]), u.Pos(declared[i])})
 	}
 	return s

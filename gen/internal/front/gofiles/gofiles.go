@@ -20,7 +20,10 @@ import (
 )
 
 // The positions in Go files lie from Start to End, apart from those in a spec and in the built-in functions.
-const Start, End = 1 << 24, 1 << 30
+const (
+	Start = 1 << 24
+	End   = 1 << 30
+)
 
 // A Program is the Go code of one spec. It does not change once it is loaded.
 type Program struct {

@@ -68,7 +68,7 @@ func (s search) change(node ast.Node) string {
 func (s search) typeOfPart(e ast.Expr) types.Type {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		if e.Name == s.variable.Name() && (e.Obj == nil || e.Obj == s.file.Scope.Lookup(e.Name)) { //nolint:staticcheck // go/types has not seen all of the files
+		if e.Name == s.variable.Name() && (e.Obj == nil || e.Obj == s.file.Scope.Lookup(e.Name)) { // go/types has not seen all files
 			return s.variable.Type()
 		}
 	case *ast.IndexExpr:

@@ -53,15 +53,17 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 	var array value
 	var count ir.Expr
 	over := l.Info.TypeOf(s.X)
-	if !isSlice(over) && !isPointer(over) && l.typeOf(s.X).IsScalar() {
+	isValue := !isSlice(over) && !isPointer(over)
+	switch {
+	case isValue && l.typeOf(s.X).IsScalar():
 		count = l.snapshot("count", l.value(s.X)).expr
-	} else if s.Value == nil {
+	case s.Value == nil:
 		count = l.lengthOf(s.X)
-	} else {
+	default:
 		array = l.indexable(s.X)
 		count = array.length()
 		// The loop sees the array as it was at the start.
-		if !isSlice(over) && !isPointer(over) && l.mayChange(s.X, changed, s.Tok == token.ASSIGN) {
+		if isValue && l.mayChange(s.X, changed, s.Tok == token.ASSIGN) {
 			array = l.snapshot("original", array)
 		}
 	}

@@ -182,7 +182,7 @@ func (a Arg) problem(declaresTypes bool) string {
 		return "a buffer cannot hold int; use int32 or int64"
 	case elem.IsPacked(a.Elem) && (a.Mode != In || len(a.Dims) != 2):
 		return a.Elem + PackedUse + "; elsewhere use uint8 and shifts"
-	case !isBuiltIn(a.Elem) && !(declaresTypes && mayBeDeclared(a.Elem)):
+	case !isBuiltIn(a.Elem) && (!declaresTypes || !mayBeDeclared(a.Elem)):
 		return "unknown type " + a.Elem + diag.Choices(a.Elem, append([]string{"T"}, elem.Predeclared()...))
 	case len(a.Dims) > maxDims:
 		return fmt.Sprintf("an array has at most %d extents", maxDims)

@@ -34,6 +34,9 @@ func TestFaultPlaces(t *testing.T) {
 			{1, 0, "risk (language.go:131:11): integer divide by zero"},
 			{2, 0, "risk (language.go:134:9): integer divide by zero"},
 		} {
+			if !panics(func() { risky(c.way, c.x) }) {
+				t.Errorf("Go does not panic with %d and %d", c.way, c.x)
+			}
 			stream := gputest.Stream(t, dev)
 			x, err := gpu.Upload(stream, []uint64{c.x})
 			gputest.Must(t, err)
@@ -41,6 +44,12 @@ func TestFaultPlaces(t *testing.T) {
 			gputest.Fails(t, stream.Sync(), gpu.ErrFault, c.says)
 		}
 	})
+}
+
+func panics(f func()) (did bool) {
+	defer func() { did = recover() != nil }()
+	f()
+	return false
 }
 
 func TestBits(t *testing.T) {

@@ -105,14 +105,16 @@ func wideErfcinv(y float64) *big.Float {
 
 // wideLogOf is wideLog for more than a float64 holds.
 func wideLogOf(x *big.Float) *big.Float {
-	rough, _ := x.Float64()
-	rest := wideQuo(wideDiff(x, wide(rough)), wide(rough))
-	return wideSum(wideLog(rough), rest)
+	mantissa := wide(0)
+	exponent := x.MantExp(mantissa)
+	rough, _ := mantissa.Float64()
+	rest := wideQuo(wideDiff(mantissa, wide(rough)), wide(rough))
+	return wideSum(wideSum(wideLog(rough), rest), wideMul(wide(float64(exponent)), wideLn2))
 }
 
 // wideGamma is Stirling's series, from far enough up.
 func wideGamma(x float64) *big.Float {
-	if x <= 0 && x == math.Floor(x) || math.Abs(x) > 200 {
+	if x <= 0 && x == math.Floor(x) {
 		return nil
 	}
 	z, product := wide(x), wide(1)
@@ -135,7 +137,7 @@ func wideAtan2(y, x *big.Float) *big.Float {
 	return wideSum(guess, wideQuo(wideDiff(wideMul(y, cos), wideMul(x, sin)), wideSum(wideMul(x, cos), wideMul(y, sin))))
 }
 
-// preciseFunctionsOf has nil where a is outside a function's domain. The last few are Go's own.
+// preciseFunctionsOf has nil where a is outside a function's domain. The Bessel functions are Go's own.
 func preciseFunctionsOf(a, b float64) []*big.Float {
 	x, one, square := wide(a), wide(1), wideMul(wide(a), wide(a))
 	within := func(holds bool, f func() *big.Float) *big.Float {
@@ -151,7 +153,7 @@ func preciseFunctionsOf(a, b float64) []*big.Float {
 	}
 	exp, sin, cos := wideExp(x), wideSin(x), wideCos(x)
 	cosh, sinh := wideQuo(wideSum(exp, wideQuo(one, exp)), wide(2)), wideQuo(wideDiff(exp, wideQuo(one, exp)), wide(2))
-	logGamma, _ := math.Lgamma(a)
+	gamma := wideGamma(a)
 	all := []*big.Float{
 		within(a > 0, func() *big.Float { return root(x) }),
 		within(a > 0, func() *big.Float { return wideQuo(one, root(x)) }),
@@ -167,11 +169,13 @@ func preciseFunctionsOf(a, b float64) []*big.Float {
 		within(math.Abs(a) < 1, func() *big.Float { return wideQuo(wideLogOf(wideQuo(wideSum(one, x), wideDiff(one, x))), wide(2)) }),
 		solved(a, math.Cbrt(a), func(y float64) *big.Float { return wideMul(wide(y), wideMul(wide(y), wide(y))) }, 3*math.Cbrt(a)*math.Cbrt(a)),
 		cosh, sinh, within(a < 30, func() *big.Float { return wideErfc(a) }), wideErfinv(a), wideErfcinv(a),
-		wideDiff(exp, one), wideGamma(a), root(wideSum(square, wideMul(wide(b), wide(b)))),
+		wideDiff(exp, one), gamma, root(wideSum(square, wideMul(wide(b), wide(b)))),
 		within(a > 0, func() *big.Float { return wideQuo(log, wideLog(10)) }),
 		within(a > -1, func() *big.Float { return wideLogOf(wideSum(one, x)) }),
+		within(gamma != nil, func() *big.Float { return wideLogOf(wide(0).Abs(gamma)) }),
 	}
-	for _, value := range []float64{logGamma, math.J0(a), math.J1(a), math.Jn(5, a), math.Y0(a), math.Y1(a), math.Yn(5, a)} {
+	j1 := math.Copysign(1, a) * math.J1(math.Abs(a)) // Go's has the wrong sign for a tiny negative argument
+	for _, value := range []float64{math.J0(a), j1, math.Jn(5, a), math.Y0(a), math.Y1(a), math.Yn(5, a)} {
 		all = append(all, within(!math.IsNaN(value) && !math.IsInf(value, 0), func() *big.Float { return wide(value) }))
 	}
 	return all
