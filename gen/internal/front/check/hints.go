@@ -69,8 +69,10 @@ func (u *Unit) elsewhereHint(name string) string {
 		return ""
 	} else if object := files.Own.Scope().Lookup(name); object != nil {
 		return fmt.Sprintf("; it is declared in %s, so name that file under go", files.Place(object.Pos()).File)
-	} else if _, imported := files.Imports[name]; imported {
-		return "; either the files under go mean different packages by that name, or it " + unavailable
+	} else if imported, named := files.Imports[name]; imported != nil {
+		return "; package " + imported.Path() + " " + unavailable
+	} else if named {
+		return "; the files under go mean different packages by that name"
 	}
 	return ""
 }

@@ -23,7 +23,7 @@ func (u *Unit) newPackage() {
 			offer(object)
 		}
 		for name, imported := range files.Imports {
-			if imported != nil {
+			if imported != nil && files.Has(imported) {
 				offer(types.NewPkgName(token.NoPos, u.pkg, name, imported))
 			}
 		}

@@ -30,8 +30,8 @@ type Program struct {
 	Code
 	Dir string
 	Own *types.Package
-	// Visible holds what the named files declare, and Imports what they import. An import is nil if it
-	// cannot be had, or if two files mean different packages by its name.
+	// Visible holds what the named files declare, and Imports what they import. An import is nil if
+	// two files mean different packages by its name.
 	Visible map[string]types.Object
 	Imports map[string]*types.Package
 
@@ -159,7 +159,7 @@ func (p *Program) show(file *ast.File) {
 			continue
 		}
 		earlier, repeated := p.Imports[name.Name()]
-		if p.Imports[name.Name()] = name.Imported(); !p.Has(name.Imported()) || repeated && earlier != name.Imported() {
+		if p.Imports[name.Name()] = name.Imported(); repeated && earlier != name.Imported() {
 			p.Imports[name.Name()] = nil
 		}
 	}

@@ -2,7 +2,6 @@ package ir
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/elem"
@@ -164,5 +163,5 @@ func (t *Type) AddField(name string, of *Type) {
 	if field.Blank {
 		field.Name = fmt.Sprint("_blank", len(t.Fields))
 	}
-	t.Fields = append(slices.Clip(t.Fields), field)
+	t.Fields = append(t.Fields, field)
 }
