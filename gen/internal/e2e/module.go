@@ -44,7 +44,7 @@ func Module(t *testing.T, files map[string]string) (dir string) {
 func DependOnSources(t *testing.T, root string) {
 	for _, dir := range []string{"gen", "cmd", "templates"} {
 		gputest.Must(t, filepath.WalkDir(filepath.Join(root, dir), func(path string, _ fs.DirEntry, err error) error {
-			if err == nil && !strings.Contains(path, "_gen.") {
+			if err == nil && !strings.Contains(path, "_gen.") && !strings.HasSuffix(path, "_gen_test.go") {
 				_, err = os.Stat(path)
 			}
 			return err

@@ -159,7 +159,8 @@ func (b *recordBuilder) layOut(t types.Type, path string) *ir.Type {
 		if element == nil || shape.Len() < 0 {
 			return nil
 		} else if shape.Len() > maxRecordBytes {
-			return b.refuse(path, "is larger than %d KiB", maxRecordBytes>>10)
+			b.problem = fmt.Sprintf("%s is larger than %d KiB", path, maxRecordBytes>>10)
+			return nil
 		}
 		laid = ir.ArrayOf(ir.Fixed(shape.Len()), element)
 	case *types.Struct:
@@ -175,21 +176,19 @@ func (b *recordBuilder) layOut(t types.Type, path string) *ir.Type {
 		if basic, ok := shape.(*types.Basic); ok && (!isValid(t) || ir.Predeclared(types.Typ[basic.Kind()].Name()) != nil) {
 			return ir.Predeclared(types.Typ[basic.Kind()].Name())
 		}
-		return b.refuse(path, "is of type %s, and only numbers, booleans, arrays and structs can", types.TypeString(t, (*types.Package).Name))
+		b.problem = fmt.Sprintf("%s is of type %s, and only numbers, booleans, arrays and structs can", path, types.TypeString(t, (*types.Package).Name))
+		return nil
 	}
 	switch bytes := laid.LaidOut().Bytes; {
 	case bytes == 0:
-		return b.refuse(path, "takes no bytes")
+		b.problem = path + " takes no bytes"
+		return nil
 	case bytes > maxRecordBytes:
-		return b.refuse(path, "is larger than %d KiB", maxRecordBytes>>10)
+		b.problem = fmt.Sprintf("%s is larger than %d KiB", path, maxRecordBytes>>10)
+		return nil
 	}
 	b.known[t] = b.shapes.Intern(laid)
 	return b.known[t]
-}
-
-func (b *recordBuilder) refuse(path, format string, args ...any) (none *ir.Type) {
-	b.problem = path + " " + fmt.Sprintf(format, args...)
-	return none
 }
 
 // NewStruct returns a struct with no fields yet, which has the name of a Go type.

@@ -3,6 +3,7 @@ package suite
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -128,14 +129,15 @@ func testLimits[T float](t *testing.T) {
 	for _, v := range []float64{0, least, 1, 20, 1200, 1e10, greatest, math.Inf(1), math.NaN()} {
 		values = append(values, T(v), T(-v))
 	}
+	names := strings.Fields("sqrt rsqrt exp exp2 log log2 sin cos tan tanh erf pow atan2")
 	a, b := pairs(values)
 	a, b = append(a, 10, 709.7, 88.7), append(b, 1, 1, 1)
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		r := gputest.Output[T](t, dev, len(a)*len(functionBounds), 0)
+		r := gputest.Output[T](t, dev, len(a)*len(names), 0)
 		gputest.Must(t, Functions(dev, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), r))
 		for i, got := range gputest.Download(t, r) {
-			x, y, k := float64(a[i/len(functionBounds)]), float64(b[i/len(functionBounds)]), i%len(functionBounds)
-			name, want := functionBounds[k].name, T(functionsOf(x, y)[k])
+			x, y, k := float64(a[i/len(names)]), float64(b[i/len(names)]), i%len(names)
+			name, want := names[k], T(functionsOf(x, y)[k])
 			if name == "exp" && x == 709.7 { // where package math overflows early
 				want = T(math.Exp(x/2) * math.Exp(x/2))
 			}

@@ -89,7 +89,7 @@ func TestRowCumsumIsAccurate(t *testing.T) {
 func TestRaggedProduct(t *testing.T) {
 	eachRagged(t, func(t *testing.T, dev *gpu.Device, starts []int32, elements int) {
 		x := []float32{1, -2, 3, 0.5, -1}
-		column := gputest.Make(elements, func(i int) int32 { return -1 }) // no element outside the rows may fault
+		column := gputest.Make(elements, func(int) int32 { return -1 }) // no element outside the rows may fault
 		value, want := gputest.Make(elements, func(i int) float32 { return float32(i%7 - 3) }), make([]float32, len(starts)-1)
 		for row := range want {
 			for i := starts[row]; i < starts[row+1]; i++ {
