@@ -23,8 +23,11 @@ func TestMove(t *testing.T) {
 		want, p := particles(many), output[Particle](t, dev, many)
 		copy(data, want)
 		gputest.Must(t, gpu.CopyToDevice(dev, p, host))
+		step, err := gpu.Record(dev, func(q gpu.Queue) error { return Move(q, gravity, 0.5, p) })
+		gputest.Must(t, err)
+		gputest.Must(t, Move(dev, gravity, 0.5, p))
+		gputest.Must(t, step.Replay(dev))
 		for range 2 {
-			gputest.Must(t, Move(dev, gravity, 0.5, p))
 			for i := range want {
 				want[i].Advance(gravity, 0.5)
 			}
