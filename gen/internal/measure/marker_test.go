@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -101,6 +102,38 @@ func TestOnlyNearTiesMaySwap(t *testing.T) {
 				if err := recipe.Signature(k).Compare(job, [][]byte{nil, gotten.Data}, [][]byte{nil, wanted.Data}, marker); right != (err == nil) {
 					t.Errorf("%s: for %s, got %v", name, got, err)
 				}
+			}
+		}
+	})
+}
+
+// Each key is a near tie with its neighbours, so every place may change, but no item goes far.
+func TestDenseKeysKeepTheirOrder(t *testing.T) {
+	const n = 3000
+	s, err := project.Load("testdata/collide.yaml")
+	gputest.Must(t, err)
+	k, err := s.Kernel("ranks")
+	gputest.Must(t, err)
+	listed := func(element func(i int) any) string {
+		return strings.Join(gputest.Make(n, func(i int) string { return fmt.Sprint(element(i)) }), ",")
+	}
+	places := func(place func(i int) any) [][]byte {
+		array, err := values.Parse(ir.Int32, listed(place))
+		gputest.Must(t, err)
+		return [][]byte{nil, array.Data}
+	}
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		if isGo(dev) || strings.HasSuffix(t.Name(), "-as-gpu") {
+			return
+		}
+		in, err := recipe.Gather(k, recipe.Request{Given: map[string]string{"x": listed(func(i int) any { return float64(i) * 2e-5 })}}, recipe.Scale{})
+		gputest.Must(t, err)
+		job, err := in.Job(dev)
+		gputest.Must(t, err)
+		for apart, right := range map[int]bool{2: true, 500: false, n: false} {
+			turned := places(func(i int) any { return i/apart*apart + apart - 1 - i%apart })
+			if err := recipe.Signature(k).Compare(job, turned, places(func(i int) any { return i }), deviceMarker(s, dev, k)); right != (err == nil) {
+				t.Errorf("with each %d items reversed, got %v", apart, err)
 			}
 		}
 	})

@@ -36,19 +36,9 @@ func compareColumn(allGot, allWanted Array, c ir.Column, toleranceOf func(want A
 		return nil
 	}
 	tolerance := toleranceOf(want)
-	agree := func(i int64) bool { return got.bits(i) == want.bits(i) }
-	if want.Type.Kind == ir.Float {
-		agree = func(i int64) bool {
-			g, w := got.float(i), want.float(i)
-			if !isFinite(w) {
-				return g == w || math.IsNaN(g) && math.IsNaN(w)
-			}
-			return math.Abs(g-w) <= max(tolerance.Relative*math.Abs(w), tolerance.Absolute) || w == 0 && math.Abs(g) <= tolerance.AtZero
-		}
-	}
 	var first, wrong int64
 	for i := want.Len() - 1; i >= 0; i-- {
-		if !agree(i) {
+		if !tolerance.agree(got, i, want, i) {
 			first, wrong = i, wrong+1
 		}
 	}
@@ -67,6 +57,37 @@ func compareColumn(allGot, allWanted Array, c ir.Column, toleranceOf func(want A
 		within += " in "
 	}
 	return fmt.Errorf("%selement %d is %s, want %s (%d of %d differ%s)", within, element, got.Text(first), want.Text(first), wrong, want.Len(), beyond)
+}
+
+func (tolerance Tolerance) agree(got Array, i int64, want Array, j int64) bool {
+	if want.Type.Kind != ir.Float {
+		return got.bits(i) == want.bits(j)
+	}
+	g, w := got.float(i), want.float(j)
+	if !isFinite(w) {
+		return g == w || math.IsNaN(g) && math.IsNaN(w)
+	}
+	return math.Abs(g-w) <= max(tolerance.Relative*math.Abs(w), tolerance.Absolute) || w == 0 && math.Abs(g) <= tolerance.AtZero
+}
+
+// Matcher returns Compare for two single elements, with the tolerances of a whole array.
+func Matcher(all Array, toleranceOf func(want Array) Tolerance) func(got, want []byte) bool {
+	columns := all.Type.Columns()
+	tolerances := make([]Tolerance, len(columns))
+	for i, c := range columns {
+		tolerances[i] = toleranceOf(all.Column(c))
+	}
+	return func(got, want []byte) bool {
+		for i, c := range columns {
+			g, w := Array{Type: all.Type, Data: got}.Column(c), Array{Type: all.Type, Data: want}.Column(c)
+			for at := range w.Len() {
+				if !tolerances[i].agree(g, at, w, at) {
+					return false
+				}
+			}
+		}
+		return true
+	}
 }
 
 func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
