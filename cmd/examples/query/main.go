@@ -82,5 +82,8 @@ func figure(number float64, digits int) string {
 	if math.IsNaN(number) {
 		return "-"
 	}
+	if number == math.Trunc(number) && math.Abs(number) < 1<<53 {
+		return strconv.FormatFloat(number, 'f', 0, 64)
+	}
 	return strconv.FormatFloat(number, 'g', digits, 64)
 }

@@ -4,6 +4,7 @@
 //   column: lookup []float64
 //   row: in []uint32
 //   value: out []float64
+//   shrunk: out []float64
 //   filled: out []int64
 //
 // Variant 0 is fetch.
@@ -70,11 +71,13 @@ KG_INLINE void kg_store_i64(__global i64 *to, kg_vector_i64 value, bool aligned)
 }
 #endif
 
-KG_INLINE u32 item_fn(__global const double *column, u32 row, double *value, i64 *filled, i64 column_len) {
+KG_INLINE u32 item_fn(__global const double *column, u32 row, double *value, double *shrunk, i64 *filled,
+        i64 column_len) {
     if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(1);
     if (!kg_isnan_f64(column[(i64)row])) {
         if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(2);
         *value = column[(i64)row];
+        *shrunk = column[(i64)row] / 1.099511627776e+12;
         *filled = 1;
     }
     return 0;
@@ -85,12 +88,14 @@ KG_INLINE u32 item_fn(__global const double *column, u32 row, double *value, i64
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void fetch_loop(__global const char *restrict column_buf_base, i64 column_buf_offset, i64 column_len,
         __global char *row_buf_base, i64 row_buf_offset, __global char *value_buf_base, i64 value_buf_offset,
-        __global char *filled_buf_base, i64 filled_buf_offset, i64 items, __global char *fault_base, i64 fault_offset) {
+        __global char *shrunk_buf_base, i64 shrunk_buf_offset, __global char *filled_buf_base, i64 filled_buf_offset,
+        i64 items, __global char *fault_base, i64 fault_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const double *column_buf = (__global const double *)(column_buf_base + column_buf_offset);
     __global const u32 *row_buf = (__global const u32 *)(row_buf_base + row_buf_offset);
     __global double *value_buf = (__global double *)(value_buf_base + value_buf_offset);
+    __global double *shrunk_buf = (__global double *)(shrunk_buf_base + shrunk_buf_offset);
     __global i64 *filled_buf = (__global i64 *)(filled_buf_base + filled_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
@@ -99,9 +104,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         double value_new = 0;
+        double shrunk_new = 0;
         i64 filled_new = 0;
-        kg_report(fault, item_fn(column_buf, row_buf[item], &value_new, &filled_new, column_len));
+        kg_report(fault, item_fn(column_buf, row_buf[item], &value_new, &shrunk_new, &filled_new, column_len));
         value_buf[item] = value_new;
+        shrunk_buf[item] = shrunk_new;
         filled_buf[item] = filled_new;
     }
 }
@@ -110,19 +117,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void fetch_tiles(__global const char *restrict column_buf_base, i64 column_buf_offset, i64 column_len,
         __global char *row_buf_base, i64 row_buf_offset, __global char *value_buf_base, i64 value_buf_offset,
-        __global char *filled_buf_base, i64 filled_buf_offset, i64 items, __global char *fault_base, i64 fault_offset) {
+        __global char *shrunk_buf_base, i64 shrunk_buf_offset, __global char *filled_buf_base, i64 filled_buf_offset,
+        i64 items, __global char *fault_base, i64 fault_offset) {
     __global const double *column_buf = (__global const double *)(column_buf_base + column_buf_offset);
     __global const u32 *row_buf = (__global const u32 *)(row_buf_base + row_buf_offset);
     __global double *value_buf = (__global double *)(value_buf_base + value_buf_offset);
+    __global double *shrunk_buf = (__global double *)(shrunk_buf_base + shrunk_buf_offset);
     __global i64 *filled_buf = (__global i64 *)(filled_buf_base + filled_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
-    if (first + TILE <= items && kg_aligned(row_buf, VECTOR * sizeof(u32)) &&
-            kg_aligned(value_buf, VECTOR * sizeof(double)) && kg_aligned(filled_buf, VECTOR * sizeof(i64))) {
+    if (first + TILE <= items && kg_aligned(row_buf, VECTOR * sizeof(u32)) && kg_aligned(value_buf,
+            VECTOR * sizeof(double)) && kg_aligned(shrunk_buf, VECTOR * sizeof(double)) &&
+            kg_aligned(filled_buf, VECTOR * sizeof(i64))) {
         kg_vector_u32 row_vec[UNROLL];
         kg_vector_f64 value_vec[UNROLL];
+        kg_vector_f64 shrunk_vec[UNROLL];
         kg_vector_i64 filled_vec[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * VECTOR;
@@ -132,12 +143,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             const int at = (u * BLOCK + thread) * VECTOR;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 double value_new = 0;
+                double shrunk_new = 0;
                 i64 filled_new = 0;
-                kg_report(fault, item_fn(column_buf, row_vec[u].at[j], &value_new, &filled_new, column_len));
+                kg_report(fault,
+                        item_fn(column_buf, row_vec[u].at[j], &value_new, &shrunk_new, &filled_new, column_len));
                 value_vec[u].at[j] = value_new;
+                shrunk_vec[u].at[j] = shrunk_new;
                 filled_vec[u].at[j] = filled_new;
             }
             kg_store_f64(value_buf + first + at, value_vec[u], true);
+            kg_store_f64(shrunk_buf + first + at, shrunk_vec[u], true);
             kg_store_i64(filled_buf + first + at, filled_vec[u], true);
         }
         return;
@@ -147,6 +162,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     KG_NO_UNROLL for (int start = thread; start < count; start += DEPTH * BLOCK) {
         u32 row_own[DEPTH];
         double value_own[DEPTH];
+        double shrunk_own[DEPTH];
         i64 filled_own[DEPTH];
         KG_UNROLL for (int j = 0; j < DEPTH; j++) {
             if (start + j * BLOCK < count) row_own[j] = row_buf[first + start + j * BLOCK];
@@ -155,11 +171,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (start + j * BLOCK >= count) break;
             const i64 item = first + start + j * BLOCK;
             double value_new = 0;
+            double shrunk_new = 0;
             i64 filled_new = 0;
-            kg_report(fault, item_fn(column_buf, row_own[j], &value_new, &filled_new, column_len));
+            kg_report(fault, item_fn(column_buf, row_own[j], &value_new, &shrunk_new, &filled_new, column_len));
             value_own[j] = value_new;
+            shrunk_own[j] = shrunk_new;
             filled_own[j] = filled_new;
             value_buf[item] = value_own[j];
+            shrunk_buf[item] = shrunk_own[j];
             filled_buf[item] = filled_own[j];
         }
     }

@@ -4,6 +4,7 @@
 //   column: lookup []float64
 //   row: in []uint32
 //   value: out []float64
+//   shrunk: out []float64
 //   filled: out []int64
 //
 // Variant 0 is fetch.
@@ -81,11 +82,12 @@ KG_INLINE void kg_store_i64(i64 *to, kg_vector_i64 value, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 
-KG_INLINE u32 item_fn(const double *column, u32 row, double *value, i64 *filled, i64 column_len) {
+KG_INLINE u32 item_fn(const double *column, u32 row, double *value, double *shrunk, i64 *filled, i64 column_len) {
     if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(1);
     if (!kg_isnan_f64(column[(i64)row])) {
         if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(2);
         *value = column[(i64)row];
+        *shrunk = column[(i64)row] / 1.099511627776e+12;
         *filled = 1;
     }
     return 0;
@@ -93,14 +95,16 @@ KG_INLINE u32 item_fn(const double *column, u32 row, double *value, i64 *filled,
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) fetch_tiles(const double *__restrict__ column_buf, i64 column_len,
-        const u32 *row_buf, double *value_buf, i64 *filled_buf, i64 items, u32 *fault) {
+        const u32 *row_buf, double *value_buf, double *shrunk_buf, i64 *filled_buf, i64 items, u32 *fault) {
     const int thread = threadIdx.x;
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
-    if (first + TILE <= items && kg_aligned(row_buf, VECTOR * sizeof(u32)) &&
-            kg_aligned(value_buf, VECTOR * sizeof(double)) && kg_aligned(filled_buf, VECTOR * sizeof(i64))) {
+    if (first + TILE <= items && kg_aligned(row_buf, VECTOR * sizeof(u32)) && kg_aligned(value_buf,
+            VECTOR * sizeof(double)) && kg_aligned(shrunk_buf, VECTOR * sizeof(double)) &&
+            kg_aligned(filled_buf, VECTOR * sizeof(i64))) {
         kg_vector_u32 row_vec[UNROLL];
         kg_vector_f64 value_vec[UNROLL];
+        kg_vector_f64 shrunk_vec[UNROLL];
         kg_vector_i64 filled_vec[UNROLL];
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * VECTOR;
@@ -110,12 +114,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) fetch_tiles(const double *__
             const int at = (u * BLOCK + thread) * VECTOR;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 double value_new = 0;
+                double shrunk_new = 0;
                 i64 filled_new = 0;
-                kg_report(fault, item_fn(column_buf, row_vec[u].at[j], &value_new, &filled_new, column_len));
+                kg_report(fault,
+                        item_fn(column_buf, row_vec[u].at[j], &value_new, &shrunk_new, &filled_new, column_len));
                 value_vec[u].at[j] = value_new;
+                shrunk_vec[u].at[j] = shrunk_new;
                 filled_vec[u].at[j] = filled_new;
             }
             kg_store_f64(value_buf + first + at, value_vec[u], true);
+            kg_store_f64(shrunk_buf + first + at, shrunk_vec[u], true);
             kg_store_i64(filled_buf + first + at, filled_vec[u], true);
         }
         return;
@@ -125,6 +133,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) fetch_tiles(const double *__
     KG_NO_UNROLL for (int start = thread; start < count; start += DEPTH * BLOCK) {
         u32 row_own[DEPTH];
         double value_own[DEPTH];
+        double shrunk_own[DEPTH];
         i64 filled_own[DEPTH];
         KG_UNROLL for (int j = 0; j < DEPTH; j++) {
             if (start + j * BLOCK < count) row_own[j] = row_buf[first + start + j * BLOCK];
@@ -133,11 +142,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) fetch_tiles(const double *__
             if (start + j * BLOCK >= count) break;
             const i64 item = first + start + j * BLOCK;
             double value_new = 0;
+            double shrunk_new = 0;
             i64 filled_new = 0;
-            kg_report(fault, item_fn(column_buf, row_own[j], &value_new, &filled_new, column_len));
+            kg_report(fault, item_fn(column_buf, row_own[j], &value_new, &shrunk_new, &filled_new, column_len));
             value_own[j] = value_new;
+            shrunk_own[j] = shrunk_new;
             filled_own[j] = filled_new;
             value_buf[item] = value_own[j];
+            shrunk_buf[item] = shrunk_own[j];
             filled_buf[item] = filled_own[j];
         }
     }

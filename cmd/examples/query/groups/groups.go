@@ -100,16 +100,18 @@ const summaryWidth = 4
 func aggregate(q gpu.Queue, query Query, keys *gpu.Buffer[float64], rows *gpu.Buffer[uint32]) (summaries, scores *gpu.Buffer[float64], err error) {
 	n, found := keys.Len(), []int64{0}
 	column, err1 := gpu.Upload(q, query.Values)
-	floats, err2 := gpu.Alloc[float64](q, 3*n)
+	floats, err2 := gpu.Alloc[float64](q, 5*n)
 	ints, err3 := gpu.Alloc[int64](q, 3*n)
 	count, err4 := gpu.Alloc[int64](q, 1)
 	values, unique, sums := floats.Slice(0, n), floats.Slice(n, 2*n), floats.Slice(2*n, 3*n)
+	shrunk, shrunkSums := floats.Slice(3*n, 4*n), floats.Slice(4*n, 5*n)
 	isFilled, filled, lengths := ints.Slice(0, n), ints.Slice(n, 2*n), ints.Slice(2*n, 3*n)
 	if err := cmp.Or(err1, err2, err3, err4,
 		generated.SortByKey(q, keys, rows, keys, rows),
-		Fetch(q, column, rows, values, isFilled),
+		Fetch(q, column, rows, values, shrunk, isFilled),
 		generated.RunLengths(q, n, keys, unique, lengths, count),
 		generated.SumByKeyFloat64(q, n, keys, values, unique, sums, count),
+		generated.SumByKeyFloat64(q, n, keys, shrunk, unique, shrunkSums, count),
 		generated.SumByKeyInt64(q, n, keys, isFilled, unique, filled, count),
 		count.Read(found),
 	); err != nil {
@@ -119,7 +121,7 @@ func aggregate(q gpu.Queue, query Query, keys *gpu.Buffer[float64], rows *gpu.Bu
 	summaries, err1 = gpu.Alloc[float64](q, summaryWidth*m)
 	scores, err2 = gpu.Alloc[float64](q, m)
 	return summaries, scores, cmp.Or(err1, err2,
-		Summarise(q, int(query.Rank), unique.Slice(0, m), lengths.Slice(0, m), filled.Slice(0, m), sums.Slice(0, m), summaries, scores))
+		Summarise(q, int(query.Rank), unique.Slice(0, m), lengths.Slice(0, m), filled.Slice(0, m), sums.Slice(0, m), shrunkSums.Slice(0, m), summaries, scores))
 }
 
 // top downloads only the k groups with the greatest scores.

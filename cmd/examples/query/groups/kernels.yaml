@@ -1,4 +1,7 @@
 funcs: |
+  // No sum overflows at 1/room of its size.
+  const room = 1 << 40
+
   // outcome is 1, 2 or 4 for less, equal or greater, and 0 for NaN.
   func outcome(cell, bound float64) uint8 {
       return where[uint8](cell < bound, 1, 0) | where[uint8](cell == bound, 2, 0) | where[uint8](cell > bound, 4, 0)
@@ -29,16 +32,17 @@ kernels:
       count = through
 
   - name: fetch
-    doc: gives each row's value and 1, or two zeros where it has none.
+    doc: gives each row's value, that over room, and 1; or zeros where it has none.
     op: map
     args:
       column: lookup []float64
       row: in []uint32
       value: out []float64
+      shrunk: out []float64
       filled: out []int64
     body: |
       if !isnan(column[row]) {
-          value, filled = column[row], 1
+          value, shrunk, filled = column[row], column[row]/room, 1
       }
 
   - name: summarise
@@ -50,10 +54,11 @@ kernels:
       count: in []int64
       filled: in []int64
       total: in []float64
+      shrunk: in []float64
       summary: out [][4]float64
       score: out []float64
     body: |
-      mean := total / float64(filled)
+      mean := where(isfinite(total), total/float64(filled), shrunk/float64(filled)*room)
       summary = [4]float64{float64(count), where(filled > 0, total, mean), mean, key}
       score = summary[rank]
 

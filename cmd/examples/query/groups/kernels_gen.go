@@ -45,23 +45,25 @@ func Filter(q gpu.Queue, rows int, cells, bounds *gpu.Buffer[float64], accepted 
 		launch.Buffer(count))
 }
 
-// Fetch gives each row's value and 1, or two zeros where it has none.
+// Fetch gives each row's value, that over room, and 1; or zeros where it has none.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
 //	column: lookup []float64
 //	row: in []uint32
 //	value: out []float64
+//	shrunk: out []float64
 //	filled: out []int64
 //
 // The body, for op: map, is
 //
 //	if !isnan(column[row]) {
-//	    value, filled = column[row], 1
+//	    value, shrunk, filled = column[row], column[row]/room, 1
 //	}
-func Fetch(q gpu.Queue, column *gpu.Buffer[float64], row *gpu.Buffer[uint32], value *gpu.Buffer[float64],
+func Fetch(q gpu.Queue, column *gpu.Buffer[float64], row *gpu.Buffer[uint32], value, shrunk *gpu.Buffer[float64],
 	filled *gpu.Buffer[int64]) error {
-	return kgFetch.Launch(q, "", launch.Buffer(column), launch.Buffer(row), launch.Buffer(value), launch.Buffer(filled))
+	return kgFetch.Launch(q, "", launch.Buffer(column), launch.Buffer(row), launch.Buffer(value),
+		launch.Buffer(shrunk), launch.Buffer(filled))
 }
 
 // Summarise gives each group its count, sum, mean and key. The one at rank is its score.
@@ -73,18 +75,20 @@ func Fetch(q gpu.Queue, column *gpu.Buffer[float64], row *gpu.Buffer[uint32], va
 //	count: in []int64
 //	filled: in []int64
 //	total: in []float64
+//	shrunk: in []float64
 //	summary: out [][4]float64
 //	score: out []float64
 //
 // The body, for op: map, is
 //
-//	mean := total / float64(filled)
+//	mean := where(isfinite(total), total/float64(filled), shrunk/float64(filled)*room)
 //	summary = [4]float64{float64(count), where(filled > 0, total, mean), mean, key}
 //	score = summary[rank]
-func Summarise(q gpu.Queue, rank int, key *gpu.Buffer[float64], count, filled *gpu.Buffer[int64], total, summary,
-	score *gpu.Buffer[float64]) error {
+func Summarise(q gpu.Queue, rank int, key *gpu.Buffer[float64], count, filled *gpu.Buffer[int64], total, shrunk,
+	summary, score *gpu.Buffer[float64]) error {
 	return kgSummarise.Launch(q, "", launch.Value(rank), launch.Buffer(key), launch.Buffer(count),
-		launch.Buffer(filled), launch.Buffer(total), launch.Buffer(summary), launch.Buffer(score))
+		launch.Buffer(filled), launch.Buffer(total), launch.Buffer(shrunk), launch.Buffer(summary),
+		launch.Buffer(score))
 }
 
 // Pick runs the kernel pick.
@@ -104,10 +108,10 @@ func Pick(q gpu.Queue, summaries *gpu.Buffer[float64], at *gpu.Buffer[int64], su
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgFilter__lines    = []int{8, 23, 27}
-	kgFetch__lines     = []int{31, 40, 41}
-	kgSummarise__lines = []int{44, 58}
-	kgPick__lines      = []int{60, 66}
+	kgFilter__lines    = []int{11, 26, 30}
+	kgFetch__lines     = []int{34, 44, 45}
+	kgSummarise__lines = []int{48, 63}
+	kgPick__lines      = []int{65, 71}
 )
 
 var (
@@ -299,13 +303,14 @@ var kgFetch = launch.Kernel{
 		{Name: "column", Form: launch.Table},
 		{Name: "row", Form: launch.PerItem},
 		{Name: "value", Form: launch.PerItem, Access: launch.Write},
+		{Name: "shrunk", Form: launch.PerItem, Access: launch.Write},
 		{Name: "filled", Form: launch.PerItem, Access: launch.Write},
 	},
 	Variants: []launch.Variant{{Faults: true, Twin: kgFetch_twin}},
 	Plans: []launch.Plan{{
 		When:      "$cpu",
-		Constants: []string{"BLOCK = 1", "TILE = 4096"},
-		Passes: []launch.Pass{{Entry: "fetch_loop", Block: "1", Groups: "ceildiv($items, 4096)",
+		Constants: []string{"BLOCK = 1", "TILE = 2048"},
+		Passes: []launch.Pass{{Entry: "fetch_loop", Block: "1", Groups: "ceildiv($items, 2048)",
 			Args: []string{"$items"}}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 2", "UNROLL = 1", "DEPTH = 2",
@@ -317,11 +322,12 @@ var kgFetch = launch.Kernel{
 
 // kgFetch_twin is fetch on the Go device.
 func kgFetch_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 12, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 18, func(lo, hi int) (fault launch.Fault) {
 		columnBuf := launch.SliceOf[float64](call, 0)
 		rowBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		valueBuf := launch.SliceOf[float64](call, 2)[lo:hi]
-		filledBuf := launch.SliceOf[int64](call, 3)[lo:hi]
+		shrunkBuf := launch.SliceOf[float64](call, 3)[lo:hi]
+		filledBuf := launch.SliceOf[int64](call, 4)[lo:hi]
 		for item := range hi - lo {
 			row := rowBuf[item]
 			column_len := len(columnBuf)
@@ -330,6 +336,7 @@ func kgFetch_twin(call *launch.Call) {
 				return
 			}
 			var filled int64
+			var shrunk float64
 			var value float64
 			if !builtin.IsNaN(columnBuf[int(row)]) {
 				if uint64(row) >= uint64(column_len) {
@@ -337,9 +344,11 @@ func kgFetch_twin(call *launch.Call) {
 					return
 				}
 				value = columnBuf[int(row)]
+				shrunk = columnBuf[int(row)] / 1.099511627776e+12
 				filled = 1
 			}
 			valueBuf[item] = value
+			shrunkBuf[item] = shrunk
 			filledBuf[item] = filled
 		}
 		return 0
@@ -355,6 +364,7 @@ var kgSummarise = launch.Kernel{
 		{Name: "count", Form: launch.PerItem},
 		{Name: "filled", Form: launch.PerItem},
 		{Name: "total", Form: launch.PerItem},
+		{Name: "shrunk", Form: launch.PerItem},
 		{Name: "summary", Form: launch.PerItem, Access: launch.Write, Length: "4"},
 		{Name: "score", Form: launch.PerItem, Access: launch.Write},
 	},
@@ -365,10 +375,10 @@ var kgSummarise = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "summarise_loop", Block: "1", Groups: "ceildiv($items, 2048)",
 			Args: []string{"$items"}}},
 	}, {
-		When: "2560 <= $maxShared",
-		Constants: []string{"STAGED = 80", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 80))",
-			"TILE = $BLOCK * min(1, floorpow2($maxShared / 80 / $BLOCK))", "PITCH_1 = 1", "PITCH_2 = 1",
-			"PITCH_3 = 1", "PITCH_4 = 1", "PITCH_5 = 6", "PITCH_6 = 1"},
+		When: "2816 <= $maxShared",
+		Constants: []string{"STAGED = 88", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 88))",
+			"TILE = $BLOCK * min(1, floorpow2($maxShared / 88 / $BLOCK))", "PITCH_1 = 1", "PITCH_2 = 1",
+			"PITCH_3 = 1", "PITCH_4 = 1", "PITCH_5 = 1", "PITCH_6 = 6", "PITCH_7 = 1"},
 		Passes: []launch.Pass{{Entry: "summarise_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}},
@@ -376,21 +386,24 @@ var kgSummarise = launch.Kernel{
 
 // kgSummarise_twin is summarise on the Go device.
 func kgSummarise_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 19, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 24, func(lo, hi int) (fault launch.Fault) {
 		rank := launch.ValueOf[int](call, 0)
 		keyBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		countBuf := launch.SliceOf[int64](call, 2)[lo:hi]
 		filledBuf := launch.SliceOf[int64](call, 3)[lo:hi]
 		totalBuf := launch.SliceOf[float64](call, 4)[lo:hi]
-		summaryBuf := launch.SliceOf[float64](call, 5)[lo*4 : hi*4]
-		scoreBuf := launch.SliceOf[float64](call, 6)[lo:hi]
+		shrunkBuf := launch.SliceOf[float64](call, 5)[lo:hi]
+		summaryBuf := launch.SliceOf[float64](call, 6)[lo*4 : hi*4]
+		scoreBuf := launch.SliceOf[float64](call, 7)[lo:hi]
 		for item := range hi - lo {
 			key := keyBuf[item]
 			count := countBuf[item]
 			filled := filledBuf[item]
 			total := totalBuf[item]
+			shrunk := shrunkBuf[item]
 			summary_row := summaryBuf[item*4:][:4]
-			mean := total / float64(filled)
+			mean := builtin.Where(builtin.IsFinite(total), total/float64(filled),
+				shrunk/float64(filled)*1.099511627776e+12)
 			summary := [4]float64{float64(count), builtin.Where(filled > 0, total, mean), mean, key}
 			if uint64(rank) >= 4 {
 				fault = launch.BadIndex.At(1)

@@ -6,6 +6,7 @@
 //   count: in []int64
 //   filled: in []int64
 //   total: in []float64
+//   shrunk: in []float64
 //   summary: out [][4]float64
 //   score: out []float64
 //
@@ -14,15 +15,16 @@
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 1
-#define STAGED 80
+#define STAGED 88
 #define BLOCK 128
 #define TILE 128
 #define PITCH_1 1
 #define PITCH_2 1
 #define PITCH_3 1
 #define PITCH_4 1
-#define PITCH_5 6
-#define PITCH_6 1
+#define PITCH_5 1
+#define PITCH_6 6
+#define PITCH_7 1
 #endif
 
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
@@ -40,6 +42,10 @@ typedef unsigned long u64;
 #endif
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+KG_INLINE double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
+KG_INLINE double kg_frombits_f64(u64 x) { return as_double(x); }
+KG_INLINE double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+KG_INLINE bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE double kg_div_f64(double a, double b) {
@@ -51,8 +57,6 @@ KG_INLINE double kg_div_f64(double a, double b) {
     return a / b;
 #endif
 }
-
-KG_INLINE double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
 
 #if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -201,10 +205,11 @@ KG_INLINE void kg_stage_out_f64(__local double *tile, __global double *rows, int
 typedef struct { double at[4]; } double_x4_type;
 
 #if KG_PLAN == 0
-KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, __global double *summary_row,
-        double *score) {
+KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk,
+        __global double *summary_row, double *score) {
     double_x4_type summary = {0};
-    double mean = kg_div_f64(total, (double)filled);
+    double mean = kg_where_f64(kg_isfinite_f64(total), kg_div_f64(total, (double)filled),
+            kg_div_f64(shrunk, (double)filled) * 1.099511627776e+12);
     double_x4_type value = {0};
     value.at[0] = (double)count;
     value.at[1] = kg_where_f64(filled > 0, total, mean);
@@ -219,10 +224,11 @@ KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total,
     return 0;
 }
 #elif KG_PLAN == 1
-KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, __local double *summary_row,
-        double *score) {
+KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk,
+        __local double *summary_row, double *score) {
     double_x4_type summary = {0};
-    double mean = kg_div_f64(total, (double)filled);
+    double mean = kg_where_f64(kg_isfinite_f64(total), kg_div_f64(total, (double)filled),
+            kg_div_f64(shrunk, (double)filled) * 1.099511627776e+12);
     double_x4_type value = {0};
     value.at[0] = (double)count;
     value.at[1] = kg_where_f64(filled > 0, total, mean);
@@ -243,14 +249,15 @@ KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total,
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_loop(i64 rank_arg,
         __global char *key_buf_base, i64 key_buf_offset, __global char *count_buf_base, i64 count_buf_offset,
         __global char *filled_buf_base, i64 filled_buf_offset, __global char *total_buf_base, i64 total_buf_offset,
-        __global char *summary_buf_base, i64 summary_buf_offset, __global char *score_buf_base, i64 score_buf_offset,
-        i64 items, __global char *fault_base, i64 fault_offset) {
+        __global char *shrunk_buf_base, i64 shrunk_buf_offset, __global char *summary_buf_base, i64 summary_buf_offset,
+        __global char *score_buf_base, i64 score_buf_offset, i64 items, __global char *fault_base, i64 fault_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const double *key_buf = (__global const double *)(key_buf_base + key_buf_offset);
     __global const i64 *count_buf = (__global const i64 *)(count_buf_base + count_buf_offset);
     __global const i64 *filled_buf = (__global const i64 *)(filled_buf_base + filled_buf_offset);
     __global const double *total_buf = (__global const double *)(total_buf_base + total_buf_offset);
+    __global const double *shrunk_buf = (__global const double *)(shrunk_buf_base + shrunk_buf_offset);
     __global double *summary_buf = (__global double *)(summary_buf_base + summary_buf_offset);
     __global double *score_buf = (__global double *)(score_buf_base + score_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
@@ -261,7 +268,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_loop(
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         double score_new = 0;
         kg_report(fault, item_fn(rank_arg, key_buf[item], count_buf[item], filled_buf[item], total_buf[item],
-                &summary_buf[item * 4], &score_new));
+                shrunk_buf[item], &summary_buf[item * 4], &score_new));
         score_buf[item] = score_new;
     }
 }
@@ -271,12 +278,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_loop(
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_staged(i64 rank_arg,
         __global char *key_buf_base, i64 key_buf_offset, __global char *count_buf_base, i64 count_buf_offset,
         __global char *filled_buf_base, i64 filled_buf_offset, __global char *total_buf_base, i64 total_buf_offset,
-        __global char *summary_buf_base, i64 summary_buf_offset, __global char *score_buf_base, i64 score_buf_offset,
-        i64 items, __global char *fault_base, i64 fault_offset) {
+        __global char *shrunk_buf_base, i64 shrunk_buf_offset, __global char *summary_buf_base, i64 summary_buf_offset,
+        __global char *score_buf_base, i64 score_buf_offset, i64 items, __global char *fault_base, i64 fault_offset) {
     __global const double *key_buf = (__global const double *)(key_buf_base + key_buf_offset);
     __global const i64 *count_buf = (__global const i64 *)(count_buf_base + count_buf_offset);
     __global const i64 *filled_buf = (__global const i64 *)(filled_buf_base + filled_buf_offset);
     __global const double *total_buf = (__global const double *)(total_buf_base + total_buf_offset);
+    __global const double *shrunk_buf = (__global const double *)(shrunk_buf_base + shrunk_buf_offset);
     __global double *summary_buf = (__global double *)(summary_buf_base + summary_buf_offset);
     __global double *score_buf = (__global double *)(score_buf_base + score_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
@@ -285,7 +293,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_stage
     __local i64 count_tile[TILE * PITCH_2] __attribute__((aligned(16)));
     __local i64 filled_tile[TILE * PITCH_3] __attribute__((aligned(16)));
     __local double total_tile[TILE * PITCH_4] __attribute__((aligned(16)));
-    __local double summary_tile[TILE * PITCH_5] __attribute__((aligned(16)));
+    __local double shrunk_tile[TILE * PITCH_5] __attribute__((aligned(16)));
+    __local double summary_tile[TILE * PITCH_6] __attribute__((aligned(16)));
     __local double *score_tile = key_tile;
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
@@ -294,16 +303,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_stage
     kg_stage_in_i64(count_tile, count_buf + first * 1, count, 1, PITCH_2);
     kg_stage_in_i64(filled_tile, filled_buf + first * 1, count, 1, PITCH_3);
     kg_stage_in_f64(total_tile, total_buf + first * 1, count, 1, PITCH_4);
+    kg_stage_in_f64(shrunk_tile, shrunk_buf + first * 1, count, 1, PITCH_5);
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
         double score_new = 0;
         kg_report(fault, item_fn(rank_arg, key_tile[row * PITCH_1], count_tile[row * PITCH_2],
-                filled_tile[row * PITCH_3], total_tile[row * PITCH_4], &summary_tile[row * PITCH_5], &score_new));
-        score_tile[row * PITCH_6] = score_new;
+                filled_tile[row * PITCH_3], total_tile[row * PITCH_4], shrunk_tile[row * PITCH_5],
+                &summary_tile[row * PITCH_6], &score_new));
+        score_tile[row * PITCH_7] = score_new;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_stage_out_f64(summary_tile, summary_buf + first * 4, count, 4, PITCH_5);
-    kg_stage_out_f64(score_tile, score_buf + first * 1, count, 1, PITCH_6);
+    kg_stage_out_f64(summary_tile, summary_buf + first * 4, count, 4, PITCH_6);
+    kg_stage_out_f64(score_tile, score_buf + first * 1, count, 1, PITCH_7);
 }
 #endif

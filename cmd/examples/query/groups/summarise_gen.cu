@@ -6,6 +6,7 @@
 //   count: in []int64
 //   filled: in []int64
 //   total: in []float64
+//   shrunk: in []float64
 //   summary: out [][4]float64
 //   score: out []float64
 //
@@ -14,15 +15,16 @@
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 1
-#define STAGED 80
+#define STAGED 88
 #define BLOCK 128
 #define TILE 128
 #define PITCH_1 1
 #define PITCH_2 1
 #define PITCH_3 1
 #define PITCH_4 1
-#define PITCH_5 6
-#define PITCH_6 1
+#define PITCH_5 1
+#define PITCH_6 6
+#define PITCH_7 1
 #endif
 
 typedef long long i64;
@@ -143,11 +145,13 @@ KG_INLINE void kg_await(void) {
 }
 
 KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+KG_INLINE double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
+KG_INLINE double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+KG_INLINE double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+KG_INLINE bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE double kg_div_f64(double a, double b) { return __ddiv_rn(a, b); }
-
-KG_INLINE double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
 
 // The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
 KG_INLINE void kg_copy_out_f64(double *tile, double *rows, int count) {
@@ -184,9 +188,11 @@ KG_INLINE void kg_stage_out_f64(double *tile, double *rows, int count, int lengt
 
 typedef struct { double at[4]; } double_x4_type;
 
-KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, double *summary_row, double *score) {
+KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk, double *summary_row,
+        double *score) {
     double_x4_type summary = {};
-    double mean = kg_div_f64(total, (double)filled);
+    double mean = kg_where_f64(kg_isfinite_f64(total), kg_div_f64(total, (double)filled),
+            kg_div_f64(shrunk, (double)filled) * 1.099511627776e+12);
     double_x4_type value = {};
     value.at[0] = (double)count;
     value.at[1] = kg_where_f64(filled > 0, total, mean);
@@ -204,14 +210,15 @@ KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total,
 // A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) summarise_staged(i64 rank_arg, const double *key_buf,
-        const i64 *count_buf, const i64 *filled_buf, const double *total_buf, double *summary_buf, double *score_buf,
-        i64 items, u32 *fault) {
+        const i64 *count_buf, const i64 *filled_buf, const double *total_buf, const double *shrunk_buf,
+        double *summary_buf, double *score_buf, i64 items, u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ double key_tile[TILE * PITCH_1] __align__(16);
     __shared__ i64 count_tile[TILE * PITCH_2] __align__(16);
     __shared__ i64 filled_tile[TILE * PITCH_3] __align__(16);
     __shared__ double total_tile[TILE * PITCH_4] __align__(16);
-    __shared__ double summary_tile[TILE * PITCH_5] __align__(16);
+    __shared__ double shrunk_tile[TILE * PITCH_5] __align__(16);
+    __shared__ double summary_tile[TILE * PITCH_6] __align__(16);
     double *score_tile = key_tile;
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
@@ -220,15 +227,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) summarise_staged(i64 rank_ar
     kg_stage_in_i64(count_tile, count_buf + first * 1, count, 1, PITCH_2);
     kg_stage_in_i64(filled_tile, filled_buf + first * 1, count, 1, PITCH_3);
     kg_stage_in_f64(total_tile, total_buf + first * 1, count, 1, PITCH_4);
+    kg_stage_in_f64(shrunk_tile, shrunk_buf + first * 1, count, 1, PITCH_5);
     kg_await();
     __syncthreads();
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
         double score_new = 0;
         kg_report(fault, item_fn(rank_arg, key_tile[row * PITCH_1], count_tile[row * PITCH_2],
-                filled_tile[row * PITCH_3], total_tile[row * PITCH_4], &summary_tile[row * PITCH_5], &score_new));
-        score_tile[row * PITCH_6] = score_new;
+                filled_tile[row * PITCH_3], total_tile[row * PITCH_4], shrunk_tile[row * PITCH_5],
+                &summary_tile[row * PITCH_6], &score_new));
+        score_tile[row * PITCH_7] = score_new;
     }
     __syncthreads();
-    kg_stage_out_f64(summary_tile, summary_buf + first * 4, count, 4, PITCH_5);
-    kg_stage_out_f64(score_tile, score_buf + first * 1, count, 1, PITCH_6);
+    kg_stage_out_f64(summary_tile, summary_buf + first * 4, count, 4, PITCH_6);
+    kg_stage_out_f64(score_tile, score_buf + first * 1, count, 1, PITCH_7);
 }

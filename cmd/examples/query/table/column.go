@@ -79,6 +79,16 @@ func (c *column) ranks() (ranks []float64, texts []string) {
 	return ranks, texts
 }
 
+// cut returns a copy whose texts have at most so many bytes.
+func (c *column) cut(length int) *column {
+	short := *c
+	short.cells = slices.Clone(c.cells)
+	for i, cell := range c.cells {
+		short.cells[i].text = cell.text[:min(len(cell.text), length)]
+	}
+	return &short
+}
+
 // keys returns a key for each cell, and the way back to its text.
 func (c *column) keys() (keys []float64, label func(key float64) string) {
 	if numbers, err := c.numbers(); err == nil && !slices.ContainsFunc(c.cells, c.isCode) {

@@ -18,6 +18,7 @@ var (
 		"<": groups.Less, "<=": groups.Less | groups.Equal, ">": groups.Greater, ">=": groups.Greater | groups.Equal,
 	}
 	conditionParts = regexp.MustCompile(`^\s*([^\s<=>].*?)\s*(!?[<=>]+)\s*(.*?)\s*$`)
+	leadingZero    = regexp.MustCompile(`^0\d`)
 	isoDate        = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 )
 
@@ -43,15 +44,26 @@ func unquote(text string) string {
 	return text
 }
 
+// isPadded is true of a code such as 007, which is not 7.
+func isPadded(cell cell) bool { return leadingZero.MatchString(cell.text) }
+
 // test compares numbers where it can. Of texts it orders only ISO dates, as 9 would be above 10, and 2/1 above 10/1.
 func (c condition) test(column *column) (groups.Test, error) {
 	numbers, err := column.numbers()
 	bound, isNumber := column.parse(c.bound)
 	orders := c.accepted != signs["="] && c.accepted != signs["!="]
 	switch {
-	case isNumber && (orders || err == nil && math.Abs(bound) < exactLimit):
+	case isNumber && orders:
+		for i, cell := range column.cells {
+			if err == nil && math.Abs(bound) >= exactLimit && numbers[i] == bound && cell.text != c.bound {
+				err = fmt.Errorf("%v: %.40q in column %q is too long a number to compare with %s", cell.at, cell.text, column.name, c.bound)
+			}
+		}
 		return groups.Test{Cells: numbers, Bound: bound, Accepted: c.accepted}, err
+	case isNumber && err == nil && math.Abs(bound) < exactLimit && !slices.ContainsFunc(column.cells, isPadded):
+		return groups.Test{Cells: numbers, Bound: bound, Accepted: c.accepted}, nil
 	case isoDate.MatchString(c.bound):
+		column = column.cut(len(c.bound)) // a day stands for all its times
 		for _, cell := range column.cells {
 			if cell.text != "" && !isoDate.MatchString(cell.text) {
 				return groups.Test{}, fmt.Errorf("%v: %.40q in column %q is not a date such as %s", cell.at, cell.text, column.name, c.bound)

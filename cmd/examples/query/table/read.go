@@ -52,7 +52,7 @@ func (f File) read(names []string) (map[string]*column, error) {
 			return columns, nil
 		case err != nil:
 			return nil, err
-		case slices.Equal(row, header): // of files that were joined
+		case width(header) > 1 && slices.Equal(row, header): // of files that were joined
 			continue
 		case len(row) < width(header) || width(row) > len(header):
 			return nil, fmt.Errorf("%v: the header has %d cells, and this row has %d",
