@@ -333,8 +333,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_wal
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
-    const i64 group = get_group_id(0);
-    const i64 top = group * span, bottom = KG_MIN(top + span, items);
+    const i64 top = get_group_id(0) * span, bottom = KG_MIN(top + span, items);
     kg_tree0 tree0;
     state0_t base0, own0;
     for (i64 row = top; row < bottom; row++) {

@@ -16,7 +16,7 @@ const _ = launch.RunKerngenGenerateIfUndefined2
 
 // NearestByProduct finds for each query the Top of the n rows of base that have the greatest
 // product with it, the greatest first. Of equal products the earlier row comes first, and NaN
-// comes last. The other products are never stored.
+// comes last.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
@@ -39,56 +39,30 @@ func NearestByProduct[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, D, To
 		launch.Buffer(queries), launch.Buffer(base), launch.Buffer(places), launch.Buffer(products))
 }
 
-// NearestByDistance is NearestByProduct for the least Euclidean distance, given the SquaredNorms
-// of the queries and of base. It gives squared distances. Their rounding error grows with the
-// norms, so centre data that lie far from the origin.
+// NearestByDistance finds the Top of the n rows of base that have the least Euclidean distance
+// from one query, the nearest first. Of equal distances the earlier row comes first, and NaN comes
+// last.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
 //	D: from 1 to 65536
 //	Top: from 1 to 65536
 //	n: int
-//	queries: in [][1][D]T
-//	queryNorms: in []float32
-//	base: in [n][D]T
-//	baseNorms: in [n]float32
-//	places: out [][1][Top]int64
-//	distances: out [][1][Top]float32
-//
-// The body, for op: matmul, is
-//
-//	closeness := 2*dot(queries, transposed(base)) - baseNorms
-//	order(descending(closeness))
-//	places, distances = int64(coord(2)), max(queryNorms-closeness, 0)
-func NearestByDistance[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, D, Top, n int, queries *gpu.Buffer[T],
-	queryNorms *gpu.Buffer[float32], base *gpu.Buffer[T], baseNorms *gpu.Buffer[float32],
-	places *gpu.Buffer[int64], distances *gpu.Buffer[float32]) error {
+//	query: in [D]T
+//	base: lookup [][D]T
+//	places: out [Top]int64
+//	distances: out [Top]float32
+//	shape: [n]
+func NearestByDistance[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, D, Top, n int, query,
+	base *gpu.Buffer[T], places *gpu.Buffer[int64], distances *gpu.Buffer[float32]) error {
 	return kgNearestByDistance.Launch(q, launch.TypeName[T](), launch.Value(D), launch.Value(Top), launch.Value(n),
-		launch.Buffer(queries), launch.Buffer(queryNorms), launch.Buffer(base), launch.Buffer(baseNorms),
-		launch.Buffer(places), launch.Buffer(distances))
-}
-
-// SquaredNorms adds up the squares of each row of x.
-//
-// It checks its arguments and enqueues the work. Lengths count elements.
-//
-//	D: from 1 to 65536
-//	x: in [][D]T
-//	norms: out []float32
-//
-// The body, for op: rows, is
-//
-//	norms = sum(x * x)
-func SquaredNorms[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, D int, x *gpu.Buffer[T],
-	norms *gpu.Buffer[float32]) error {
-	return kgSquaredNorms.Launch(q, launch.TypeName[T](), launch.Value(D), launch.Buffer(x), launch.Buffer(norms))
+		launch.Buffer(query), launch.Buffer(base), launch.Buffer(places), launch.Buffer(distances))
 }
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
 	kgNearestByProduct__lines  = []int{4}
-	kgNearestByDistance__lines = []int{24}
-	kgSquaredNorms__lines      = []int{44}
+	kgNearestByDistance__lines = []int{24, 41, 50}
 )
 
 var (
@@ -100,10 +74,6 @@ var (
 	kgNearestByDistance__cu string
 	//go:embed nearest_by_distance_gen.cl
 	kgNearestByDistance__cl string
-	//go:embed squared_norms_gen.cu
-	kgSquaredNorms__cu string
-	//go:embed squared_norms_gen.cl
-	kgSquaredNorms__cl string
 )
 
 var kgNearestByProduct = launch.Kernel{
@@ -1288,846 +1258,391 @@ var kgNearestByDistance = launch.Kernel{
 	Sizes: []launch.Size{{Name: "D", Min: 1, Max: 65536}, {Name: "Top", Min: 1, Max: 65536}},
 	Params: []launch.Param{
 		{Name: "n"},
-		{Name: "queries", Form: launch.PerItem, Length: "D", Scattered: true},
-		{Name: "queryNorms", Form: launch.PerItem, Scattered: true},
-		{Name: "base", Form: launch.Fixed, Length: "n * D"},
-		{Name: "baseNorms", Form: launch.Fixed, Length: "n"},
-		{Name: "places", Form: launch.PerItem, Access: launch.Write, Length: "Top", Scattered: true},
-		{Name: "distances", Form: launch.PerItem, Access: launch.Write, Length: "Top", Scattered: true},
+		{Name: "query", Form: launch.Fixed, Length: "D"},
+		{Name: "base", Form: launch.Table, Length: "D"},
+		{Name: "places", Form: launch.Fixed, Access: launch.Write, Length: "Top"},
+		{Name: "distances", Form: launch.Fixed, Access: launch.Write, Length: "Top"},
 	},
-	Rules: []launch.Rule{
-		{Holds: "n >= 0", Says: "the extent n must be 0 or more"},
-		{Holds: "Top <= n", Says: "places keeps Top of each row, which must be at most its n columns"},
-	},
+	Shape:  []string{"n"},
 	Orders: true,
 	Variants: []launch.Variant{
-		{Type: "float16", Sizes: []int{0, 0}, Twin: kgNearestByDistance_float16_any_any_twin},
-		{Type: "bfloat16", Sizes: []int{0, 0}, Twin: kgNearestByDistance_bfloat16_any_any_twin},
-		{Type: "float32", Sizes: []int{0, 0}, Twin: kgNearestByDistance_float32_any_any_twin},
+		{Type: "float16", Sizes: []int{0, 0}, Faults: true, Twin: kgNearestByDistance_float16_any_any_twin},
+		{Type: "bfloat16", Sizes: []int{0, 0}, Faults: true, Twin: kgNearestByDistance_bfloat16_any_any_twin},
+		{Type: "float32", Sizes: []int{0, 0}, Faults: true, Twin: kgNearestByDistance_float32_any_any_twin},
 	},
 	Plans: []launch.Plan{{
-		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items > 64 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 8 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
-			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 2, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		When: "$progress && $tensorCores >= 1 && " +
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824)) && Top <= 1073741823",
+		Constants: []string{"D = D", "Top = Top", "BLOCK = min(512, $maxBlock)",
+			"RESIDENT = max(1024 / max($BLOCK, 256), 1)", "DIGITS = 12", "PLACE = 4",
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
+				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = 1"},
+		Values: []string{"length = Top", "count = ceildiv($length, $TILE)", "chain = $count * 3072",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $BLOCK))",
+			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
+			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
+		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "99328"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "99328"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "99328"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
+			{Entry: "nearest_by_distance_begin", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "2",
+					"21"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "2",
+					"21"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "1", "2",
+					"10"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "1", "2",
+					"10"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "2", "2",
+					"0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "2", "2",
+					"0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "3", "1",
+					"0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "3", "1",
+					"0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "4", "0",
+					"21"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "4", "0",
+					"21"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "5", "0",
+					"10"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "5", "0",
+					"10"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "6", "0",
+					"0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "6", "0",
+					"0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "7", "4",
+					"0"}},
+			{Entry: "nearest_by_distance_restart", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "2",
+					"21"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "0", "2",
+					"21"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "1", "2",
+					"10"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "1", "2",
+					"10"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "2", "2",
+					"0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "2", "2",
+					"0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "3", "1",
+					"0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "3", "1",
+					"0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "4", "0",
+					"21"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "4", "0",
+					"21"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "5", "0",
+					"10"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "5", "0",
+					"10"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "6", "0",
+					"0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "6", "0",
+					"0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "$items", "$room", "7", "3",
+					"0"}},
+			{Entry: "nearest_by_distance_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "nearest_by_distance_starts", Block: "$BLOCK", Groups: "($spans > 0) * 12",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "0"}, Shared: "$TILE * 12"},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "1"}, Shared: "$TILE * 12"},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "2"}, Shared: "$TILE * 12"},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "3"}, Shared: "$TILE * 12"},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "4"}, Shared: "$TILE * 12"},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "8"}, Shared: "$TILE * 12"},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "9"}, Shared: "$TILE * 12"},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "10"}, Shared: "$TILE * 12"},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "11"}, Shared: "$TILE * 12"},
 		},
 	}, {
-		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
-			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 2, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		When: "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824)",
+		Constants: []string{"D = D", "Top = Top", "BLOCK = min(min(512, $maxBlock), 256)",
+			"RESIDENT = max(512 / max($BLOCK, 256), 1)", "DIGITS = 12", "PLACE = 8",
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL",
+			"WORDS = 3", "IN_FLIGHT = 1"},
+		Values: []string{"length = Top",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $BLOCK))",
+			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
+			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
+		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $pitch * 24 + ($room * 12 + 16512)",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "99328"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "99328"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "99328"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
+			{Entry: "nearest_by_distance_begin", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "0", "2", "21"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "0", "2", "21"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "1", "2", "10"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "1", "2", "10"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "2", "2", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "2", "2", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "3", "1", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "3", "1", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "4", "0", "21"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "4", "0", "21"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "5", "0", "10"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "5", "0", "10"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "6", "0", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "6", "0", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "7", "4", "0"}},
+			{Entry: "nearest_by_distance_restart", Block: "$BLOCK", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "0", "2", "21"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "0", "2", "21"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "1", "2", "10"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "1", "2", "10"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "2", "2", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "2", "2", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "3", "1", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "3", "1", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "4", "0", "21"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "4", "0", "21"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "5", "0", "10"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "5", "0", "10"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "6", "0", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "$BLOCK", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "6", "0", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "$BLOCK", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "7", "3", "0"}},
+			{Entry: "nearest_by_distance_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "nearest_by_distance_starts", Block: "$BLOCK", Groups: "($spans > 0) * 12",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "4"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "4"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "8"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "8"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "9"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "9"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "10"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "10"}},
+			{Entry: "nearest_by_distance_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "11"}},
+			{Entry: "nearest_by_distance_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "11"}},
 		},
 	}, {
-		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && $items > 64 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 8 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
-			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 2, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		When: "$items <= 1099511627776 && Top <= 1073741824",
+		Constants: []string{"D = D", "Top = Top", "BLOCK = 1", "RESIDENT = 2", "DIGITS = 12", "PLACE = 8",
+			"WORDS = 3", "IN_FLIGHT = 1"},
+		Values: []string{"length = Top",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
+			"room = min($items / 256, 536870912) + $length * 3",
+			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), $items)",
+			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
+			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
+		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $pitch * 24 + ($room * 12 + 16512)",
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "98432"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "98432"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "98432"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
-			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 2, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "98432"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "98432"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "98432"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && $items > 16 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 8 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
-			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 2, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && $items > 16 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
-			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 2, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "256", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "256",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "256",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 8 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
-			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 128", "RESIDENT = 3", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 16) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 3, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		Variants: []int{0, 1},
-		When:     "$tensorCores >= 1 && max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
-			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 128", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 16) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 3, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		When: "!$cpu && $maxBlock >= 128 && $items > 32 && D <= 32768 && " +
-			"max($items, n) <= 4294967295 / max(D, 1) && (D > 0 && n <= 1073741824) && $STEP >= 2",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 4", "ACROSS = 16",
-			"LANES = 8", "HEIGHT = 8", "WIDTH = 8", "TALL = 64", "WIDE = 128",
-			"STEP = min(16, floorpow2(($maxShared - 1344) / 1600))",
-			"LEFT_VECTOR = min(min(min({8; 8; 4}, D & (0 - D)), $STEP), 64)",
-			"VECTOR = min(min({8; 8; 4}, D & (0 - D)), $STEP)", "EACH = 8", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 3, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		When: "!$cpu && $maxBlock >= 128 && $items <= 8 && (D > 0 && n <= 1073741824) && $STEP >= 2",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 1", "ACROSS = 128",
-			"LANES = 32", "HEIGHT = 4", "WIDTH = 1", "TALL = 4", "WIDE = 128",
-			"STEP = min(32, floorpow2(($maxShared - 144) / 1072))",
-			"LEFT_VECTOR = min(min(min({8; 8; 4}, D & (0 - D)), $STEP), 4)",
-			"VECTOR = min(min({8; 8; 4}, D & (0 - D)), $STEP)", "EACH = 1", "BATCH = 1",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 4) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 5, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		When: "!$cpu && $maxBlock >= 128 && (D > 0 && n <= 1073741824) && $STEP >= 2",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 4", "ACROSS = 16",
-			"LANES = 8", "HEIGHT = 4", "WIDTH = 4", "TALL = 32", "WIDE = 64",
-			"STEP = min(16, floorpow2(($maxShared - 704) / 832))",
-			"LEFT_VECTOR = min(min(min({8; 8; 4}, D & (0 - D)), $STEP), 32)",
-			"VECTOR = min(min({8; 8; 4}, D & (0 - D)), $STEP)", "EACH = 4", "BATCH = 4",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 64), 1)",
-			"down = ceildiv($items, 32) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 4, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 64), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 64)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))",
-			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_select", Block: "128", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "128",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 128), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "128",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 128), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
-		},
-	}, {
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 1",
-			"HEIGHT = where($cpu, 4, 1)", "LANES = 16", "WIDTH = where($cpu, 32, 16)", "TALL = $HEIGHT",
-			"WIDE = 128", "COLUMN_BYTES = 8", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 16", "FAN = 8", "KEPT = Top",
-			"GRAIN = 4096"},
-		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, $TALL) * ceildiv(n, max(n, 1))",
-			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 4, $breadth + 16, 16, " +
-				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
-				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + 1) * 16))))",
-			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
-			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
-			"cycle = ceilpow2(ceildiv($breadth, $parts))"},
-		Scratch: "$spare * 2 * 16",
-		Passes: []launch.Pass{
-			{Entry: "nearest_by_distance_select", Block: "1", Groups: "$down * $parts",
-				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 4096), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 4096), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 4096), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 4096), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_distance_merge", Block: "1",
-				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 4096), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_distance_finish", Block: "1",
-				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 4096), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
+			{Entry: "nearest_by_distance_begin", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "$stride",
+					"$samples", "$guess"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "0", "2", "21"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "0", "2", "21"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "1", "2", "10"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "1", "2", "10"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "2", "2", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "2", "2", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "3", "1", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "3", "1", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "4", "0", "21"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "4", "0", "21"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "5", "0", "10"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "5", "0", "10"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "6", "0", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "6", "0", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters * $sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "7", "4", "0"}},
+			{Entry: "nearest_by_distance_restart", Block: "1", Groups: "$sampled",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "0", "2", "21"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "0", "2", "21"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "1", "2", "10"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "1", "2", "10"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "2", "2", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "2", "2", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "3", "1", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "3", "1", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "4", "0", "21"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "4", "0", "21"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "5", "0", "10"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "5", "0", "10"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "6", "0", "0"}},
+			{Entry: "nearest_by_distance_choose", Block: "1", Groups: "1",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "6", "0", "0"}},
+			{Entry: "nearest_by_distance_sift", Block: "1", Groups: "$sifters",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "$items", "$room", "7", "3", "0"}},
+			{Entry: "nearest_by_distance_count", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "nearest_by_distance_starts", Block: "1", Groups: "($spans > 0) * 12",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "4"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "4"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "8"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "8"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "9"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "9"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "10"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "10"}},
+			{Entry: "nearest_by_distance_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "11"}},
+			{Entry: "nearest_by_distance_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "11"}},
 		},
 	}},
 }
@@ -2137,100 +1652,116 @@ var kgNearestByDistance = launch.Kernel{
 func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	nSize := launch.ValueOf[int](call, 2)
-	rows, cols, inner := 1, nSize, DSize
-	const strip, run = 512, 1024
-	kept := TopSize
-	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+17,
-		func(line, first, end int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
-			queriesBuf := launch.SliceOf[gpu.Float16](call, 3)
-			baseBuf := launch.SliceOf[gpu.Float16](call, 5)
-			baseNormsBuf := launch.SliceOf[float32](call, 6)
-			m, batch := line%rows, line/rows
-			var spare [run]float32
-			var space [strip]float32
-			for left := first; left < end; left += strip {
-				width := builtin.Min(end-left, strip)
-				totals := space[:width]
-				clear(totals)
-				for start := 0; start < inner; start += run {
-					factors := spare[:builtin.Min(inner-start, run)]
-					for i := range factors {
-						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
-					}
-					for j := range totals {
-						n, k, sum := left+j, start, float32(0)
-						baseBuf := baseBuf[n*inner+k:][:len(factors)]
-						for i, factor := range factors {
-							share := baseBuf[i].Float32()
-							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
-						}
-						totals[j] += sum
-					}
+	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+		queryBuf := launch.SliceOf[gpu.Float16](call, 3)
+		baseBuf := launch.SliceOf[gpu.Float16](call, 4)
+		for item := range hi - lo {
+			base_len := len(baseBuf) / DSize
+			index := lo + item
+			var squares float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index) >= uint64(base_len) {
+					fault = launch.BadIndex.At(1)
+					return
 				}
-				for j := range width {
-					n := left + j
-					combined0 := totals[j]
-					baseNorms := baseNormsBuf[n]
-					dot := combined0
-					closeness := float32(2.0*dot) - baseNorms
-					bits_ := math.Float32bits(closeness)
-					rank := builtin.Where(builtin.IsNaN(closeness), 0,
-						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
-					rank_2 := rank ^ 4294967295
-					share := [1]uint32{rank_2}
-					if best.MayTake(share[len(share)-1]) {
-						best.Offer(share, n)
+				difference := queryBuf[i].Float32() - baseBuf[index*DSize+i].Float32()
+				squares += float32(difference * difference)
+			}
+			distance := float32(math.Sqrt(float64(squares)))
+			if squares < 7.888609e-31 || !builtin.IsFinite(squares) {
+				down := builtin.Where(squares < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares < 1.0, float32(1.2676506e+30), 1.0)
+				squares = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index) >= uint64(base_len) {
+						fault = launch.BadIndex.At(2)
+						return
 					}
+					difference := float32((float32(queryBuf[i].Float32()*down) -
+						float32(baseBuf[index*DSize+i].Float32()*down)) * up)
+					squares += float32(difference * difference)
+				}
+				distance = float32(math.Sqrt(float64(squares))) / float32(down*up)
+			}
+			key := -distance
+			bits_ := math.Float32bits(key)
+			rank := builtin.Where(builtin.IsNaN(key), 0,
+				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank_2 := rank ^ 4294967295
+			share := [1]uint32{rank_2}
+			if best.MayTake(share[len(share)-1]) {
+				best.Offer(share, lo+item)
+			}
+			base_len_2 := len(baseBuf) / DSize
+			index_2 := lo + item
+			var squares_2 float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index_2) >= uint64(base_len_2) {
+					fault = launch.BadIndex.At(1)
+					return
+				}
+				difference := queryBuf[i].Float32() - baseBuf[index_2*DSize+i].Float32()
+				squares_2 += float32(difference * difference)
+			}
+			if squares_2 < 7.888609e-31 || !builtin.IsFinite(squares_2) {
+				down := builtin.Where(squares_2 < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares_2 < 1.0, float32(1.2676506e+30), 1.0)
+				squares_2 = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index_2) >= uint64(base_len_2) {
+						fault = launch.BadIndex.At(2)
+						return
+					}
+					difference := float32((float32(queryBuf[i].Float32()*down) -
+						float32(baseBuf[index_2*DSize+i].Float32()*down)) * up)
+					squares_2 += float32(difference * difference)
 				}
 			}
-			return 0
-		}, func(line int, columns []int) (fault launch.Fault) {
-			queriesBuf := launch.SliceOf[gpu.Float16](call, 3)
-			baseBuf := launch.SliceOf[gpu.Float16](call, 5)
-			baseNormsBuf := launch.SliceOf[float32](call, 6)
-			queryNormsBuf := launch.SliceOf[float32](call, 4)
-			placesBuf := launch.SliceOf[int64](call, 7)
-			distancesBuf := launch.SliceOf[float32](call, 8)
-			m, batch := line%rows, line/rows
-			var spare [run]float32
-			var space [strip]float32
-			for place, left := range columns {
-				width, j := 1, 0
-				totals := space[:width]
-				clear(totals)
-				for start := 0; start < inner; start += run {
-					factors := spare[:builtin.Min(inner-start, run)]
-					for i := range factors {
-						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
-					}
-					for j := range totals {
-						n, k, sum := left+j, start, float32(0)
-						baseBuf := baseBuf[n*inner+k:][:len(factors)]
-						for i, factor := range factors {
-							share := baseBuf[i].Float32()
-							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
-						}
-						totals[j] += sum
-					}
+		}
+		return 0
+	})
+	call.Parallel(len(origins), 1179, func(first, end int) (fault launch.Fault) {
+		lo := 0
+		queryBuf := launch.SliceOf[gpu.Float16](call, 3)
+		baseBuf := launch.SliceOf[gpu.Float16](call, 4)
+		placesBuf := launch.SliceOf[int64](call, 5)
+		distancesBuf := launch.SliceOf[float32](call, 6)
+		for place := first; place < end; place++ {
+			item := origins[place]
+			base_len := len(baseBuf) / DSize
+			index := lo + item
+			var squares float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index) >= uint64(base_len) {
+					fault = launch.BadIndex.At(1)
+					return
 				}
-				n := left + j
-				combined0 := totals[j]
-				coord := [3]int{batch, m, n}
-				queryNorms := queryNormsBuf[batch]
-				baseNorms := baseNormsBuf[n]
-				coord2 := coord[2]
-				dot := combined0
-				closeness := float32(2.0*dot) - baseNorms
-				places := int64(coord2)
-				distances := builtin.Max(queryNorms-closeness, 0.0)
-				placesBuf[line*kept+place] = places
-				distancesBuf[line*kept+place] = distances
+				difference := queryBuf[i].Float32() - baseBuf[index*DSize+i].Float32()
+				squares += float32(difference * difference)
 			}
-			return 0
-		})
+			distance := float32(math.Sqrt(float64(squares)))
+			if squares < 7.888609e-31 || !builtin.IsFinite(squares) {
+				down := builtin.Where(squares < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares < 1.0, float32(1.2676506e+30), 1.0)
+				squares = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index) >= uint64(base_len) {
+						fault = launch.BadIndex.At(2)
+						return
+					}
+					difference := float32((float32(queryBuf[i].Float32()*down) -
+						float32(baseBuf[index*DSize+i].Float32()*down)) * up)
+					squares += float32(difference * difference)
+				}
+				distance = float32(math.Sqrt(float64(squares))) / float32(down*up)
+			}
+			places := int64(index)
+			distances := distance
+			placesBuf[place] = places
+			distancesBuf[place] = distances
+		}
+		return 0
+	})
 }
 
 // kgNearestByDistance_bfloat16_any_any_twin is nearest_by_distance for T = bfloat16, any D, any
@@ -2238,124 +1769,116 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	nSize := launch.ValueOf[int](call, 2)
-	rows, cols, inner := 1, nSize, DSize
-	const strip, run = 512, 1024
-	kept := TopSize
-	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+17,
-		func(line, first, end int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
-			queriesBuf := launch.SliceOf[gpu.BFloat16](call, 3)
-			baseBuf := launch.SliceOf[gpu.BFloat16](call, 5)
-			baseNormsBuf := launch.SliceOf[float32](call, 6)
-			m, batch := line%rows, line/rows
-			var spare [run]float32
-			var space [strip]float32
-			for left := first; left < end; left += strip {
-				width := builtin.Min(end-left, strip)
-				totals := space[:width]
-				clear(totals)
-				for start := 0; start < inner; start += run {
-					factors := spare[:builtin.Min(inner-start, run)]
-					for i := range factors {
-						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
-					}
-					for j := range totals {
-						n, k, sum := left+j, start, float32(0)
-						baseBuf := baseBuf[n*inner+k:][:len(factors)]
-						for i, factor := range factors {
-							share := baseBuf[i].Float32()
-							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
-						}
-						totals[j] += sum
-					}
+	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+		queryBuf := launch.SliceOf[gpu.BFloat16](call, 3)
+		baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
+		for item := range hi - lo {
+			base_len := len(baseBuf) / DSize
+			index := lo + item
+			var squares float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index) >= uint64(base_len) {
+					fault = launch.BadIndex.At(1)
+					return
 				}
-				for j := range width {
-					n := left + j
-					combined0 := totals[j]
-					if !builtin.IsFinite(combined0) {
-						scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-						for k := range inner {
-							share := queriesBuf[(batch*rows+m)*inner+k].Float32()
-							factor := share
-							i := 0
-							baseBuf := baseBuf[n*inner+k:][:1]
-							share = baseBuf[i].Float32()
-							scaled.Add(factor, share)
-						}
-						combined0 = scaled.Sum()
+				difference := queryBuf[i].Float32() - baseBuf[index*DSize+i].Float32()
+				squares += float32(difference * difference)
+			}
+			distance := float32(math.Sqrt(float64(squares)))
+			if squares < 7.888609e-31 || !builtin.IsFinite(squares) {
+				down := builtin.Where(squares < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares < 1.0, float32(1.2676506e+30), 1.0)
+				squares = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index) >= uint64(base_len) {
+						fault = launch.BadIndex.At(2)
+						return
 					}
-					baseNorms := baseNormsBuf[n]
-					dot := combined0
-					closeness := float32(2.0*dot) - baseNorms
-					bits_ := math.Float32bits(closeness)
-					rank := builtin.Where(builtin.IsNaN(closeness), 0,
-						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
-					rank_2 := rank ^ 4294967295
-					share := [1]uint32{rank_2}
-					if best.MayTake(share[len(share)-1]) {
-						best.Offer(share, n)
+					difference := float32((float32(queryBuf[i].Float32()*down) -
+						float32(baseBuf[index*DSize+i].Float32()*down)) * up)
+					squares += float32(difference * difference)
+				}
+				distance = float32(math.Sqrt(float64(squares))) / float32(down*up)
+			}
+			key := -distance
+			bits_ := math.Float32bits(key)
+			rank := builtin.Where(builtin.IsNaN(key), 0,
+				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank_2 := rank ^ 4294967295
+			share := [1]uint32{rank_2}
+			if best.MayTake(share[len(share)-1]) {
+				best.Offer(share, lo+item)
+			}
+			base_len_2 := len(baseBuf) / DSize
+			index_2 := lo + item
+			var squares_2 float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index_2) >= uint64(base_len_2) {
+					fault = launch.BadIndex.At(1)
+					return
+				}
+				difference := queryBuf[i].Float32() - baseBuf[index_2*DSize+i].Float32()
+				squares_2 += float32(difference * difference)
+			}
+			if squares_2 < 7.888609e-31 || !builtin.IsFinite(squares_2) {
+				down := builtin.Where(squares_2 < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares_2 < 1.0, float32(1.2676506e+30), 1.0)
+				squares_2 = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index_2) >= uint64(base_len_2) {
+						fault = launch.BadIndex.At(2)
+						return
 					}
+					difference := float32((float32(queryBuf[i].Float32()*down) -
+						float32(baseBuf[index_2*DSize+i].Float32()*down)) * up)
+					squares_2 += float32(difference * difference)
 				}
 			}
-			return 0
-		}, func(line int, columns []int) (fault launch.Fault) {
-			queriesBuf := launch.SliceOf[gpu.BFloat16](call, 3)
-			baseBuf := launch.SliceOf[gpu.BFloat16](call, 5)
-			baseNormsBuf := launch.SliceOf[float32](call, 6)
-			queryNormsBuf := launch.SliceOf[float32](call, 4)
-			placesBuf := launch.SliceOf[int64](call, 7)
-			distancesBuf := launch.SliceOf[float32](call, 8)
-			m, batch := line%rows, line/rows
-			var spare [run]float32
-			var space [strip]float32
-			for place, left := range columns {
-				width, j := 1, 0
-				totals := space[:width]
-				clear(totals)
-				for start := 0; start < inner; start += run {
-					factors := spare[:builtin.Min(inner-start, run)]
-					for i := range factors {
-						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
-					}
-					for j := range totals {
-						n, k, sum := left+j, start, float32(0)
-						baseBuf := baseBuf[n*inner+k:][:len(factors)]
-						for i, factor := range factors {
-							share := baseBuf[i].Float32()
-							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
-						}
-						totals[j] += sum
-					}
+		}
+		return 0
+	})
+	call.Parallel(len(origins), 1179, func(first, end int) (fault launch.Fault) {
+		lo := 0
+		queryBuf := launch.SliceOf[gpu.BFloat16](call, 3)
+		baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
+		placesBuf := launch.SliceOf[int64](call, 5)
+		distancesBuf := launch.SliceOf[float32](call, 6)
+		for place := first; place < end; place++ {
+			item := origins[place]
+			base_len := len(baseBuf) / DSize
+			index := lo + item
+			var squares float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index) >= uint64(base_len) {
+					fault = launch.BadIndex.At(1)
+					return
 				}
-				n := left + j
-				combined0 := totals[j]
-				if !builtin.IsFinite(combined0) {
-					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-					for k := range inner {
-						share := queriesBuf[(batch*rows+m)*inner+k].Float32()
-						factor := share
-						i := 0
-						baseBuf := baseBuf[n*inner+k:][:1]
-						share = baseBuf[i].Float32()
-						scaled.Add(factor, share)
-					}
-					combined0 = scaled.Sum()
-				}
-				coord := [3]int{batch, m, n}
-				queryNorms := queryNormsBuf[batch]
-				baseNorms := baseNormsBuf[n]
-				coord2 := coord[2]
-				dot := combined0
-				closeness := float32(2.0*dot) - baseNorms
-				places := int64(coord2)
-				distances := builtin.Max(queryNorms-closeness, 0.0)
-				placesBuf[line*kept+place] = places
-				distancesBuf[line*kept+place] = distances
+				difference := queryBuf[i].Float32() - baseBuf[index*DSize+i].Float32()
+				squares += float32(difference * difference)
 			}
-			return 0
-		})
+			distance := float32(math.Sqrt(float64(squares)))
+			if squares < 7.888609e-31 || !builtin.IsFinite(squares) {
+				down := builtin.Where(squares < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares < 1.0, float32(1.2676506e+30), 1.0)
+				squares = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index) >= uint64(base_len) {
+						fault = launch.BadIndex.At(2)
+						return
+					}
+					difference := float32((float32(queryBuf[i].Float32()*down) -
+						float32(baseBuf[index*DSize+i].Float32()*down)) * up)
+					squares += float32(difference * difference)
+				}
+				distance = float32(math.Sqrt(float64(squares))) / float32(down*up)
+			}
+			places := int64(index)
+			distances := distance
+			placesBuf[place] = places
+			distancesBuf[place] = distances
+		}
+		return 0
+	})
 }
 
 // kgNearestByDistance_float32_any_any_twin is nearest_by_distance for T = float32, any D, any Top
@@ -2363,300 +1886,111 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	nSize := launch.ValueOf[int](call, 2)
-	rows, cols, inner := 1, nSize, DSize
-	const strip, run = 512, 1024
-	kept := TopSize
-	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+17,
-		func(line, first, end int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
-			queriesBuf := launch.SliceOf[float32](call, 3)
-			baseBuf := launch.SliceOf[float32](call, 5)
-			baseNormsBuf := launch.SliceOf[float32](call, 6)
-			m, batch := line%rows, line/rows
-			var spare [run]float32
-			var space [strip]float32
-			for left := first; left < end; left += strip {
-				width := builtin.Min(end-left, strip)
-				totals := space[:width]
-				clear(totals)
-				for start := 0; start < inner; start += run {
-					factors := spare[:builtin.Min(inner-start, run)]
-					for i := range factors {
-						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k]
-					}
-					for j := range totals {
-						n, k, sum := left+j, start, float32(0)
-						baseBuf := baseBuf[n*inner+k:][:len(factors)]
-						for i, factor := range factors {
-							share := baseBuf[i]
-							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
-						}
-						totals[j] += sum
-					}
-				}
-				for j := range width {
-					n := left + j
-					combined0 := totals[j]
-					if !builtin.IsFinite(combined0) {
-						scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-						for k := range inner {
-							share := queriesBuf[(batch*rows+m)*inner+k]
-							factor := share
-							i := 0
-							baseBuf := baseBuf[n*inner+k:][:1]
-							share = baseBuf[i]
-							scaled.Add(factor, share)
-						}
-						combined0 = scaled.Sum()
-					}
-					baseNorms := baseNormsBuf[n]
-					dot := combined0
-					closeness := float32(2.0*dot) - baseNorms
-					bits_ := math.Float32bits(closeness)
-					rank := builtin.Where(builtin.IsNaN(closeness), 0,
-						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
-					rank_2 := rank ^ 4294967295
-					share := [1]uint32{rank_2}
-					if best.MayTake(share[len(share)-1]) {
-						best.Offer(share, n)
-					}
-				}
-			}
-			return 0
-		}, func(line int, columns []int) (fault launch.Fault) {
-			queriesBuf := launch.SliceOf[float32](call, 3)
-			baseBuf := launch.SliceOf[float32](call, 5)
-			baseNormsBuf := launch.SliceOf[float32](call, 6)
-			queryNormsBuf := launch.SliceOf[float32](call, 4)
-			placesBuf := launch.SliceOf[int64](call, 7)
-			distancesBuf := launch.SliceOf[float32](call, 8)
-			m, batch := line%rows, line/rows
-			var spare [run]float32
-			var space [strip]float32
-			for place, left := range columns {
-				width, j := 1, 0
-				totals := space[:width]
-				clear(totals)
-				for start := 0; start < inner; start += run {
-					factors := spare[:builtin.Min(inner-start, run)]
-					for i := range factors {
-						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k]
-					}
-					for j := range totals {
-						n, k, sum := left+j, start, float32(0)
-						baseBuf := baseBuf[n*inner+k:][:len(factors)]
-						for i, factor := range factors {
-							share := baseBuf[i]
-							sum = kgNearestByDistance__multiplyAdd(sum, factor, share)
-						}
-						totals[j] += sum
-					}
-				}
-				n := left + j
-				combined0 := totals[j]
-				if !builtin.IsFinite(combined0) {
-					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-					for k := range inner {
-						share := queriesBuf[(batch*rows+m)*inner+k]
-						factor := share
-						i := 0
-						baseBuf := baseBuf[n*inner+k:][:1]
-						share = baseBuf[i]
-						scaled.Add(factor, share)
-					}
-					combined0 = scaled.Sum()
-				}
-				coord := [3]int{batch, m, n}
-				queryNorms := queryNormsBuf[batch]
-				baseNorms := baseNormsBuf[n]
-				coord2 := coord[2]
-				dot := combined0
-				closeness := float32(2.0*dot) - baseNorms
-				places := int64(coord2)
-				distances := builtin.Max(queryNorms-closeness, 0.0)
-				placesBuf[line*kept+place] = places
-				distancesBuf[line*kept+place] = distances
-			}
-			return 0
-		})
-}
-
-func kgNearestByDistance__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
-
-var kgSquaredNorms = launch.Kernel{
-	Name: "squared_norms", Spec: "neighbours.yaml", Lines: kgSquaredNorms__lines,
-	CUDA: kgSquaredNorms__cu, OpenCL: kgSquaredNorms__cl,
-	Sizes: []launch.Size{{Name: "D", Min: 1, Max: 65536}},
-	Params: []launch.Param{
-		{Name: "x", Form: launch.PerItem, Length: "D"},
-		{Name: "norms", Form: launch.PerItem, Access: launch.Write, Scattered: true},
-	},
-	Variants: []launch.Variant{
-		{Type: "float16", Sizes: []int{0}, Twin: kgSquaredNorms_float16_any_twin},
-		{Type: "bfloat16", Sizes: []int{0}, Twin: kgSquaredNorms_bfloat16_any_twin},
-		{Type: "float32", Sizes: []int{0}, Twin: kgSquaredNorms_float32_any_twin},
-	},
-	Plans: []launch.Plan{{
-		When: "$cpu",
-		Constants: []string{"D = D", "WIDTH = D", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
-			"TILE = floorpow2(21845 / max($WIDTH, 1))"},
-		Passes: []launch.Pass{{Entry: "squared_norms_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
-	}, {
-		When: "(D <= {64; 64; 32} || !(D % {8; 8; 4} == 0)) && " +
-			"$TILE * $STAGED + $BLOCK * 8 + 16 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",
-		Constants: []string{"D = D", "WIDTH = D", "VECTOR = min({8; 8; 4}, D & (0 - D))",
-			"STAGED = max(D * {2; 2; 4} + where(D * {2; 2; 4} % 32 == 0, 16, 0), 1)",
-			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
-			"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-			"PITCH_0 = (D * {2; 2; 4} + where(D * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
-		Passes: []launch.Pass{{Entry: "squared_norms_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
-	}, {
-		When: "$shuffles && $maxCluster > 0 && D > 8192 && $CLUSTER <= $maxCluster && " +
-			"($TEAM / 32 + 1) * 8 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
-		Constants: []string{"D = D", "WIDTH = D", "VECTOR = min({8; 8; 4}, D & (0 - D))",
-			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
-		Passes: []launch.Pass{{Entry: "squared_norms_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
-	}, {
-		When: "D <= 32768 && $UNROLL * $VECTOR <= 64",
-		Constants: []string{"D = D", "WIDTH = D", "VECTOR = min({8; 8; 4}, D & (0 - D))",
-			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), " +
-				"min(floorpow2($WIDTH / $VECTOR), 8)), " +
-				"min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
-			"BLOCK = max($TEAM, min(128, " +
-				"min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
-		Passes: []launch.Pass{{Entry: "squared_norms_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
-	}, {
-		When: "$items < $units && D > 0 || D > 2097152",
-		Constants: []string{"D = D", "WIDTH = D", "VECTOR = min({8; 8; 4}, D & (0 - D))",
-			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-			"TEAM = $BLOCK",
-			"UNROLL = ceildiv($WIDTH, " +
-				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
-			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 8"},
-		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-		Scratch: "$items * $parts * 8",
-		Passes: []launch.Pass{
-			{Entry: "squared_norms_level0", Block: "$BLOCK", Groups: "$items * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
-			{Entry: "squared_norms_items", Block: "$BLOCK", Groups: "$items * $parts",
-				Args: []string{"$items", "$span", "$parts"}},
-			{Entry: "squared_norms_result", Block: "$BLOCK", Groups: "$items", Args: []string{"$items", "$parts"}},
-		},
-	}, {
-		Constants: []string{"D = D", "WIDTH = D", "VECTOR = min({8; 8; 4}, D & (0 - D))",
-			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-			"TEAM = $BLOCK",
-			"UNROLL = ceildiv($WIDTH, " +
-				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(32 / $VECTOR, 1)))",
-			"STRIDE = $TEAM * $VECTOR * $UNROLL"},
-		Passes: []launch.Pass{{Entry: "squared_norms_loop", Block: "$BLOCK", Groups: "$items"}},
-	}},
-}
-
-// kgSquaredNorms_float16_any_twin is squared_norms for T = float16, any D on the Go device.
-func kgSquaredNorms_float16_any_twin(call *launch.Call) {
-	DSize := launch.ValueOf[int](call, 0)
-	width := DSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*DSize : hi*DSize]
-		normsBuf := launch.SliceOf[float32](call, 2)
-		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSquaredNorms__combine0)}
-		for item := lo; item < hi; item++ {
-			row, start := item, (item-lo)*width
-			var base0, own0 float32
-			base0, own0 = kgSquaredNorms__identity0(), kgSquaredNorms__identity0()
-			for column := 0; ; {
-				for to := builtin.Min(column+64, width); column < to; column++ {
-					x := xBuf[start+column].Float32()
-					share := x * x
-					own0 = kgSquaredNorms__combine0(own0, share)
-				}
-				if column == width {
-					break
-				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+		queryBuf := launch.SliceOf[float32](call, 3)
+		baseBuf := launch.SliceOf[float32](call, 4)
+		for item := range hi - lo {
+			base_len := len(baseBuf) / DSize
+			index := lo + item
+			var squares float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index) >= uint64(base_len) {
+					fault = launch.BadIndex.At(1)
 					return
 				}
-				own0 = kgSquaredNorms__identity0()
+				difference := queryBuf[i] - baseBuf[index*DSize+i]
+				squares += float32(difference * difference)
 			}
-			normsBuf[row] = kgSquaredNorms__combine0(base0, own0)
+			distance := float32(math.Sqrt(float64(squares)))
+			if squares < 7.888609e-31 || !builtin.IsFinite(squares) {
+				down := builtin.Where(squares < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares < 1.0, float32(1.2676506e+30), 1.0)
+				squares = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index) >= uint64(base_len) {
+						fault = launch.BadIndex.At(2)
+						return
+					}
+					difference := float32((float32(queryBuf[i]*down) - float32(baseBuf[index*DSize+i]*down)) * up)
+					squares += float32(difference * difference)
+				}
+				distance = float32(math.Sqrt(float64(squares))) / float32(down*up)
+			}
+			key := -distance
+			bits_ := math.Float32bits(key)
+			rank := builtin.Where(builtin.IsNaN(key), 0,
+				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank_2 := rank ^ 4294967295
+			share := [1]uint32{rank_2}
+			if best.MayTake(share[len(share)-1]) {
+				best.Offer(share, lo+item)
+			}
+			base_len_2 := len(baseBuf) / DSize
+			index_2 := lo + item
+			var squares_2 float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index_2) >= uint64(base_len_2) {
+					fault = launch.BadIndex.At(1)
+					return
+				}
+				difference := queryBuf[i] - baseBuf[index_2*DSize+i]
+				squares_2 += float32(difference * difference)
+			}
+			if squares_2 < 7.888609e-31 || !builtin.IsFinite(squares_2) {
+				down := builtin.Where(squares_2 < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares_2 < 1.0, float32(1.2676506e+30), 1.0)
+				squares_2 = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index_2) >= uint64(base_len_2) {
+						fault = launch.BadIndex.At(2)
+						return
+					}
+					difference := float32((float32(queryBuf[i]*down) - float32(baseBuf[index_2*DSize+i]*down)) * up)
+					squares_2 += float32(difference * difference)
+				}
+			}
+		}
+		return 0
+	})
+	call.Parallel(len(origins), 1179, func(first, end int) (fault launch.Fault) {
+		lo := 0
+		queryBuf := launch.SliceOf[float32](call, 3)
+		baseBuf := launch.SliceOf[float32](call, 4)
+		placesBuf := launch.SliceOf[int64](call, 5)
+		distancesBuf := launch.SliceOf[float32](call, 6)
+		for place := first; place < end; place++ {
+			item := origins[place]
+			base_len := len(baseBuf) / DSize
+			index := lo + item
+			var squares float32
+			for i := 0; i < DSize; i++ {
+				if uint64(index) >= uint64(base_len) {
+					fault = launch.BadIndex.At(1)
+					return
+				}
+				difference := queryBuf[i] - baseBuf[index*DSize+i]
+				squares += float32(difference * difference)
+			}
+			distance := float32(math.Sqrt(float64(squares)))
+			if squares < 7.888609e-31 || !builtin.IsFinite(squares) {
+				down := builtin.Where(squares < 1.0, float32(1.0), 8.271806e-25)
+				up := builtin.Where(squares < 1.0, float32(1.2676506e+30), 1.0)
+				squares = 0.0
+				for i := 0; i < DSize; i++ {
+					if uint64(index) >= uint64(base_len) {
+						fault = launch.BadIndex.At(2)
+						return
+					}
+					difference := float32((float32(queryBuf[i]*down) - float32(baseBuf[index*DSize+i]*down)) * up)
+					squares += float32(difference * difference)
+				}
+				distance = float32(math.Sqrt(float64(squares))) / float32(down*up)
+			}
+			places := int64(index)
+			distances := distance
+			placesBuf[place] = places
+			distancesBuf[place] = distances
 		}
 		return 0
 	})
 }
-
-// kgSquaredNorms_bfloat16_any_twin is squared_norms for T = bfloat16, any D on the Go device.
-func kgSquaredNorms_bfloat16_any_twin(call *launch.Call) {
-	DSize := launch.ValueOf[int](call, 0)
-	width := DSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*DSize : hi*DSize]
-		normsBuf := launch.SliceOf[float32](call, 2)
-		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSquaredNorms__combine0)}
-		for item := lo; item < hi; item++ {
-			row, start := item, (item-lo)*width
-			var base0, own0 float32
-			base0, own0 = kgSquaredNorms__identity0(), kgSquaredNorms__identity0()
-			for column := 0; ; {
-				for to := builtin.Min(column+64, width); column < to; column++ {
-					x := xBuf[start+column].Float32()
-					share := x * x
-					own0 = kgSquaredNorms__combine0(own0, share)
-				}
-				if column == width {
-					break
-				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
-					return
-				}
-				own0 = kgSquaredNorms__identity0()
-			}
-			normsBuf[row] = kgSquaredNorms__combine0(base0, own0)
-		}
-		return 0
-	})
-}
-
-// kgSquaredNorms_float32_any_twin is squared_norms for T = float32, any D on the Go device.
-func kgSquaredNorms_float32_any_twin(call *launch.Call) {
-	DSize := launch.ValueOf[int](call, 0)
-	width := DSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 1)[lo*DSize : hi*DSize]
-		normsBuf := launch.SliceOf[float32](call, 2)
-		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSquaredNorms__combine0)}
-		for item := lo; item < hi; item++ {
-			row, start := item, (item-lo)*width
-			var base0, own0 float32
-			base0, own0 = kgSquaredNorms__identity0(), kgSquaredNorms__identity0()
-			for column := 0; ; {
-				for to := builtin.Min(column+64, width); column < to; column++ {
-					x := xBuf[start+column]
-					share := x * x
-					own0 = kgSquaredNorms__combine0(own0, share)
-				}
-				if column == width {
-					break
-				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
-					return
-				}
-				own0 = kgSquaredNorms__identity0()
-			}
-			normsBuf[row] = kgSquaredNorms__combine0(base0, own0)
-		}
-		return 0
-	})
-}
-
-func kgSquaredNorms__identity0() float32 { return 0.0 }
-
-func kgSquaredNorms__combine0(a, b float32) float32 { return a + b }

@@ -24,20 +24,20 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MARK_WORDS ((UNROLL + 3) / 4)
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef int i32;
 typedef long i64;
+typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if KG_PLAN == 1
-typedef unsigned char u8;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_MARK_WORDS ((UNROLL + 3) / 4)
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT == 0
@@ -55,16 +55,7 @@ typedef i64 T;
 typedef T state0_t;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
-
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#endif
-
-#if KG_PLAN == 0
-KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
-#elif KG_VARIANT != 1 && KG_PLAN == 1
+#if KG_VARIANT != 1
 // The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
 #ifdef KG_SM
 #define KG_RESIDENT_BLOCK
@@ -73,25 +64,25 @@ KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
 #endif
 #endif
 
-#if KG_PLAN == 1
 typedef struct {
     i64 row, start, end, span; // start is -1 if the row does not lie in the buffers
     int part, parts;           // part is -1 if the row is not cut
     int rows, count;           // of the tile that follows; -1 if the offsets are bad
 } kg_cut;
 
-#if BLOCK == 1
-#define KG_EACH
-#else
-#define KG_EACH KG_UNROLL
-#endif
-
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
     return atomic_add((volatile __global u32 *)to, (u32)value);
 }
 
+KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
 #define kg_pinned(p) (p)
+
+#if BLOCK == 1
+#define KG_EACH
+#else
+#define KG_EACH KG_UNROLL
+#endif
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -111,6 +102,14 @@ KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
 }
+
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
+
+#if KG_PLAN == 0
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
 #endif
 
 #if KG_VARIANT == 1
@@ -185,7 +184,8 @@ KG_INLINE state0_t kg_grow0(kg_tree0 *tree, u64 earlier, state0_t value) {
     if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
     return tree->through[depth] = value;
 }
-#elif KG_PLAN == 1
+#endif
+
 // All values so far combined. Short sums, each added to a larger one, keep the error small.
 typedef struct { state0_t all, earlier, recent; u32 count; } kg_chain0;
 
@@ -326,34 +326,79 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, __local state0_t
     return slots[thread - thread % size];
 #endif
 }
-#endif
 
-#if KG_PLAN == 0
-// A core walks along whole rows, once for each combined value that the next depends on.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void segmented_cumsum_walk(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
-        __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items,
-        i64 elements, i64 span, __global char *fault_base, i64 fault_offset) {
+#if KG_VARIANT != 1 && KG_PLAN == 0
+__kernel KG_RESIDENT_BLOCK void segmented_cumsum_cuts(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state0_t);
+    const i64 slot = (i64)get_group_id(0) * BLOCK + thread;
+    if (slot >= slots) return;
+    if (slot == 0) *broken = *listed = 0;
+    i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
+        KG_UNROLL for (int i = 0; i < 2; i++) {
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
+        }
+    }
+    kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
+    if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
+    const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
+        const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
+        cut.span = (even + TILE - 1) / TILE * TILE;
+        cut.parts = (width + cut.span - 1) / cut.span;
+    }
+    if (cut.part < 0 || least[1] != cut.row) {
+        const i64 end = starts_buf[least[1]];
+        const u64 rows = least[1] - cut.row - (cut.part >= 0);
+        const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
+        cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
+    }
+    cuts[slot] = cut;
+}
+
+__kernel KG_RESIDENT_BLOCK void segmented_cumsum_walk(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const i64 group = get_group_id(0);
-    i64 cuts[2] = {0, group + 1 == get_num_groups(0) ? items : 0};
-    for (int i = group == 0; i < 2; i++) {
-        for (i64 most = items; cuts[i] < most;) {
-            const i64 middle = (cuts[i] + most) >> 1;
-            if (starts_buf[middle] < (group + i) * span - middle) cuts[i] = middle + 1;
-            else most = middle;
-        }
-    }
-    const i64 top = cuts[0], bottom = cuts[1];
-    bool bad = starts_buf[top] < 0 || starts_buf[bottom] > elements;
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state0_t);
+    const kg_cut cut = cuts[get_group_id(0)];
+    const i64 top = cut.row + (cut.part >= 0), bottom = top + cut.rows;
+    bool bad = cut.rows < 0;
     for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
+    if (cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
     if (bad) {
-        kg_report(fault, 4);
+        *broken = 1, kg_report(fault, 4);
         return;
     }
     kg_tree0 tree0;
@@ -372,6 +417,138 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
             if (to == width) break;
             base0 = kg_grow0(&tree0, from / 64, own0);
+        }
+    }
+}
+
+__kernel KG_RESIDENT_BLOCK void segmented_cumsum_level0(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state0_t *partials0 = (__global state0_t *)spare;
+    spare += slotPitch * sizeof(state0_t);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state0_t slots0[BLOCK];
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 chain = kg_start_chain0(identity0_fn());
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+#if BLOCK > 1
+            state0_t mine = identity0_fn();
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                mine = combine0_fn(mine, share0_fn(x_own[u]));
+            }
+            kg_extend_chain0(&chain, mine);
+#else
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state0_t share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    share = share0_fn(x_own[u]);
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, true, false, unmarked, breaks);
+            kg_extend_chain0(&chain, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#endif
+        }
+        const state0_t total = kg_team0(chain.all, BLOCK, true, slots0);
+        if (thread == 0) partials0[slot] = total;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
+__kernel KG_RESIDENT_BLOCK void segmented_cumsum_items(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state0_t *partials0 = (__global state0_t *)spare;
+    spare += slotPitch * sizeof(state0_t);
+    const int team = BLOCK, teams = BLOCK / team, lane = thread % team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state0_t slots0[BLOCK];
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 carry0 = kg_start_chain0(identity0_fn());
+        for (int each = ((int)part + team - 1) / team, i = 0; i < each && lane * each + i < part; i++) {
+            kg_extend_chain0(&carry0, partials0[slot - part + lane * each + i]);
+        }
+        carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            __global T *y_first = kg_pinned(y_buf + first + thread);
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state0_t share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    share = share0_fn(x_own[u]);
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, true, false, unmarked, breaks);
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const state0_t through0 = combine0_fn(carry0.all, values0[at]);
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
+            }
+            kg_extend_chain0(&carry0, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         }
     }
 }
@@ -416,7 +593,7 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_cuts(__global const char *restr
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -625,6 +802,235 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_items(__global const char *rest
         }
     }
 }
+#elif KG_VARIANT == 1 && KG_PLAN == 0
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void segmented_cumsum_cuts(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
+        __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items,
+        i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
+        __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state0_t);
+    const i64 slot = (i64)get_group_id(0) * BLOCK + thread;
+    if (slot >= slots) return;
+    if (slot == 0) *broken = *listed = 0;
+    i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
+        KG_UNROLL for (int i = 0; i < 2; i++) {
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
+        }
+    }
+    kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
+    if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
+    const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
+        const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
+        cut.span = (even + TILE - 1) / TILE * TILE;
+        cut.parts = (width + cut.span - 1) / cut.span;
+    }
+    if (cut.part < 0 || least[1] != cut.row) {
+        const i64 end = starts_buf[least[1]];
+        const u64 rows = least[1] - cut.row - (cut.part >= 0);
+        const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
+        cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
+    }
+    cuts[slot] = cut;
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void segmented_cumsum_walk(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
+        __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items,
+        i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
+        __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state0_t);
+    const kg_cut cut = cuts[get_group_id(0)];
+    const i64 top = cut.row + (cut.part >= 0), bottom = top + cut.rows;
+    bool bad = cut.rows < 0;
+    for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
+    if (cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
+    if (bad) {
+        *broken = 1, kg_report(fault, 4);
+        return;
+    }
+    kg_tree0 tree0;
+    state0_t base0, own0;
+    for (i64 row = top; row < bottom; row++) {
+        const i64 start = starts_buf[row], width = starts_buf[row + 1] - start;
+        base0 = identity0_fn();
+        for (i64 from = 0;; from += 64) {
+            const i64 to = KG_MIN(from + 64, width);
+            own0 = identity0_fn();
+            for (i64 column = from; column < to; column++) {
+                const i64 item = start + column;
+                own0 = combine0_fn(own0, share0_fn(x_buf[item]));
+                const state0_t through0 = combine0_fn(base0, own0);
+                y_buf[item] = item_fn(through0);
+            }
+            if (to == width) break;
+            base0 = kg_grow0(&tree0, from / 64, own0);
+        }
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void segmented_cumsum_level0(__global const char *restrict starts_buf_base, i64 starts_buf_offset,
+        i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
+        i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
+        __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state0_t *partials0 = (__global state0_t *)spare;
+    spare += slotPitch * sizeof(state0_t);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state0_t slots0[BLOCK];
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 chain = kg_start_chain0(identity0_fn());
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+#if BLOCK > 1
+            state0_t mine = identity0_fn();
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                mine = combine0_fn(mine, share0_fn(x_own[u]));
+            }
+            kg_extend_chain0(&chain, mine);
+#else
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state0_t share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    share = share0_fn(x_own[u]);
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, true, false, unmarked, breaks);
+            kg_extend_chain0(&chain, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#endif
+        }
+        const state0_t total = kg_team0(chain.all, BLOCK, true, slots0);
+        if (thread == 0) partials0[slot] = total;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void segmented_cumsum_items(__global const char *restrict starts_buf_base, i64 starts_buf_offset,
+        i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
+        i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
+        __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state0_t *partials0 = (__global state0_t *)spare;
+    spare += slotPitch * sizeof(state0_t);
+    const int team = BLOCK, teams = BLOCK / team, lane = thread % team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state0_t slots0[BLOCK];
+    __local state0_t values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 carry0 = kg_start_chain0(identity0_fn());
+        for (int each = ((int)part + team - 1) / team, i = 0; i < each && lane * each + i < part; i++) {
+            kg_extend_chain0(&carry0, partials0[slot - part + lane * each + i]);
+        }
+        carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const T *x_first = kg_pinned(x_buf + first + thread);
+            T x_own[UNROLL];
+            __global T *y_first = kg_pinned(y_buf + first + thread);
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state0_t share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    share = share0_fn(x_own[u]);
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, true, false, unmarked, breaks);
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const state0_t through0 = combine0_fn(carry0.all, values0[at]);
+                T y_one;
+                y_one = item_fn(through0);
+                y_first[u * BLOCK] = y_one;
+            }
+            kg_extend_chain0(&carry0, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        }
+    }
+}
 #elif KG_VARIANT == 1 && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void segmented_cumsum_cuts(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
@@ -667,7 +1073,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;

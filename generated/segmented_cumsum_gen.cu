@@ -30,11 +30,11 @@ typedef unsigned int u32;
 #define KG_UNROLL _Pragma("unroll")
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef unsigned long long u64;
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MARK_WORDS ((UNROLL + 3) / 4)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #if KG_VARIANT == 0
 typedef float T;
@@ -304,7 +304,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_cumsum_c
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -536,7 +536,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_cuts(const 
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;

@@ -74,18 +74,6 @@ func SegmentedCumsum[T float32 | float64 | int32 | int64](q gpu.Queue, starts *g
 //	values: in [][starts]T
 //	x: lookup []T
 //	y: out []T
-//
-// The body, for op: rows, is
-//
-//	const wide = float64((T(1) + 0x1p-30 - 1) * 0x1p30)
-//	const up = T(0x1p84 + wide*0x1p540)
-//	factor := x[columns]
-//	product, shrunk := values*factor, T(0)
-//	if unlikely(abs(product) > 4*up) {
-//	    product, shrunk = 0, where(abs(values) > abs(factor), T(values/up/up*factor), T(factor/up/up*values))
-//	}
-//	small, large := sum(product), sum(shrunk)
-//	y = where(large == 0, small, (large*up+small/up)*up)
 func SparseMatvec[T float32 | float64](q gpu.Queue, starts, columns *gpu.Buffer[int32], values, x,
 	y *gpu.Buffer[T]) error {
 	return kgSparseMatvec.Launch(q, launch.TypeName[T](), launch.Buffer(starts), launch.Buffer(columns),
@@ -97,7 +85,7 @@ var (
 	kgCumsumRows__lines      = []int{4}
 	kgSegmentedSum__lines    = []int{15}
 	kgSegmentedCumsum__lines = []int{29}
-	kgSparseMatvec__lines    = []int{39, 53}
+	kgSparseMatvec__lines    = []int{39, 54}
 )
 
 var (
@@ -357,11 +345,24 @@ var kgSegmentedSum = launch.Kernel{
 		{Type: "int64", Faults: true, Twin: kgSegmentedSum_int64_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "$cpu",
-		Constants: []string{"BLOCK = 1"},
-		Values:    []string{"span = max(ceildiv($items + $elements, $units * 16), {16384; 16384; 21845; 21845})"},
-		Passes: []launch.Pass{{Entry: "segmented_sum_walk", Block: "1",
-			Groups: "($items + $elements) / $span + 1", Args: []string{"$items", "$elements", "$span"}}},
+		Variants: []int{1},
+		When:     "$cpu",
+		Constants: []string{"BLOCK = where($cpu, 1, min(min(1, $maxBlock), floorpow2(($maxShared - 512) / 328)))",
+			"UNROLL = where($cpu, 1287, 17)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = 16384", "STEP = 16384"},
+		Values:  []string{"slots = ($items + $elements) / 16384 + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch: "$slotPitch * 68 + 16",
+		Passes: []launch.Pass{
+			{Entry: "segmented_sum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_sum_walk", Block: "$BLOCK", Groups: "$slots",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_sum_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_sum_result", Block: "$BLOCK",
+				Groups: "ceildiv(min($slots, $units * 16), ceildiv($BLOCK, 32))",
+				Args:   []string{"$items", "$elements", "$slots", "$slotPitch"}},
+		},
 	}, {
 		Variants: []int{1},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(128, $maxBlock), floorpow2(($maxShared - 512) / 328)))",
@@ -374,6 +375,28 @@ var kgSegmentedSum = launch.Kernel{
 			{Entry: "segmented_sum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
 			{Entry: "segmented_sum_tiles", Block: "$BLOCK", Groups: "$slots",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_sum_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_sum_result", Block: "$BLOCK",
+				Groups: "ceildiv(min($slots, $units * 16), ceildiv($BLOCK, 32))",
+				Args:   []string{"$items", "$elements", "$slots", "$slotPitch"}},
+		},
+	}, {
+		Variants: []int{0, 2, 3},
+		When:     "$cpu",
+		Constants: []string{"BLOCK = " +
+			"where($cpu, 1, min(min(1, $maxBlock), floorpow2(($maxShared - 512) / {265; 148; 175})))",
+			"UNROLL = where($cpu, {2047; 2047; 1895}, {27; 27; 17})", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(1 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = {16384; 21845; 21845}", "STEP = {16384; 21845; 21845}"},
+		Values: []string{"slots = ($items + $elements) / {16384; 21845; 21845} + 1",
+			"slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch: "$slotPitch * 60 + 16",
+		Passes: []launch.Pass{
+			{Entry: "segmented_sum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_sum_walk", Block: "$BLOCK", Groups: "$slots",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
 			{Entry: "segmented_sum_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
@@ -414,6 +437,41 @@ func kgSegmentedSum_float32_twin(call *launch.Call) {
 		fold0 := launch.Fold[kgSegmentedSum__state]{Leaf: 64, Join: launch.Faultless(kgSegmentedSum__combine0)}
 		for item := lo; item < hi; item++ {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]kgSegmentedSum__state, launch.Parts(width))
+				if fault = call.EachPart(width, 4, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[float32](call, 1)
+					fold0 := launch.Fold[kgSegmentedSum__state]{Leaf: 64,
+						Join: launch.Faultless(kgSegmentedSum__combine0)}
+					base0, own0 := kgSegmentedSum__identity0(), kgSegmentedSum__identity0()
+					for column := from; ; {
+						for to := builtin.Min(column+64, end); column < to; column++ {
+							x := xBuf[start+column]
+							share := kgSegmentedSum__state{sum0: x, sum1: x * 9.094947e-13}
+							own0 = kgSegmentedSum__combine0(own0, share)
+						}
+						if column == end {
+							break
+						}
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+							return
+						}
+						own0 = kgSegmentedSum__identity0()
+					}
+					starts0[part] = kgSegmentedSum__combine0(base0, own0)
+					return 0
+				}); fault != 0 {
+					return
+				}
+				var combined0 kgSegmentedSum__state
+				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0()); fault != 0 {
+					return
+				}
+				plain := combined0.sum0
+				shrunk := combined0.sum1
+				totalsBuf[row] = builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
+				continue
+			}
 			var base0, own0 kgSegmentedSum__state
 			base0, own0 = kgSegmentedSum__identity0(), kgSegmentedSum__identity0()
 			for column := 0; ; {
@@ -448,6 +506,41 @@ func kgSegmentedSum_float64_twin(call *launch.Call) {
 		fold0 := launch.Fold[kgSegmentedSum__state_2]{Leaf: 64, Join: launch.Faultless(kgSegmentedSum__combine0_2)}
 		for item := lo; item < hi; item++ {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]kgSegmentedSum__state_2, launch.Parts(width))
+				if fault = call.EachPart(width, 4, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[float64](call, 1)
+					fold0 := launch.Fold[kgSegmentedSum__state_2]{Leaf: 64,
+						Join: launch.Faultless(kgSegmentedSum__combine0_2)}
+					base0, own0 := kgSegmentedSum__identity0_2(), kgSegmentedSum__identity0_2()
+					for column := from; ; {
+						for to := builtin.Min(column+64, end); column < to; column++ {
+							x := xBuf[start+column]
+							share := kgSegmentedSum__state_2{sum0: x, sum1: x * 9.094947017729282e-13}
+							own0 = kgSegmentedSum__combine0_2(own0, share)
+						}
+						if column == end {
+							break
+						}
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+							return
+						}
+						own0 = kgSegmentedSum__identity0_2()
+					}
+					starts0[part] = kgSegmentedSum__combine0_2(base0, own0)
+					return 0
+				}); fault != 0 {
+					return
+				}
+				var combined0 kgSegmentedSum__state_2
+				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_2()); fault != 0 {
+					return
+				}
+				plain := combined0.sum0
+				shrunk := combined0.sum1
+				totalsBuf[row] = builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
+				continue
+			}
 			var base0, own0 kgSegmentedSum__state_2
 			base0, own0 = kgSegmentedSum__identity0_2(), kgSegmentedSum__identity0_2()
 			for column := 0; ; {
@@ -479,8 +572,30 @@ func kgSegmentedSum_int32_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)
 		totalsBuf := launch.SliceOf[int32](call, 2)
+		fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgSegmentedSum__combine0_3)}
 		for item := lo; item < hi; item++ {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]int32, launch.Parts(width))
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[int32](call, 1)
+					own0 := kgSegmentedSum__identity0_3()
+					for column := from; column < end; column++ {
+						share := xBuf[start+column]
+						own0 = kgSegmentedSum__combine0_3(own0, share)
+					}
+					starts0[part] = own0
+					return 0
+				}); fault != 0 {
+					return
+				}
+				var combined0 int32
+				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_3()); fault != 0 {
+					return
+				}
+				totalsBuf[row] = combined0
+				continue
+			}
 			own0 := kgSegmentedSum__identity0_3()
 			for column := range width {
 				share := xBuf[start+column]
@@ -498,8 +613,30 @@ func kgSegmentedSum_int64_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)
 		totalsBuf := launch.SliceOf[int64](call, 2)
+		fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgSegmentedSum__combine0_4)}
 		for item := lo; item < hi; item++ {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]int64, launch.Parts(width))
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[int64](call, 1)
+					own0 := kgSegmentedSum__identity0_4()
+					for column := from; column < end; column++ {
+						share := xBuf[start+column]
+						own0 = kgSegmentedSum__combine0_4(own0, share)
+					}
+					starts0[part] = own0
+					return 0
+				}); fault != 0 {
+					return
+				}
+				var combined0 int64
+				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_4()); fault != 0 {
+					return
+				}
+				totalsBuf[row] = combined0
+				continue
+			}
 			own0 := kgSegmentedSum__identity0_4()
 			for column := range width {
 				share := xBuf[start+column]
@@ -560,11 +697,23 @@ var kgSegmentedCumsum = launch.Kernel{
 		{Type: "int64", Faults: true, Twin: kgSegmentedCumsum_int64_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "$cpu",
-		Constants: []string{"BLOCK = 1"},
-		Values:    []string{"span = max(ceildiv($items + $elements, $units * 16), {10922; 10922; 21845; 21845})"},
-		Passes: []launch.Pass{{Entry: "segmented_cumsum_walk", Block: "1",
-			Groups: "($items + $elements) / $span + 1", Args: []string{"$items", "$elements", "$span"}}},
+		Variants: []int{1},
+		When:     "$cpu",
+		Constants: []string{"BLOCK = where($cpu, 1, min(min(1, $maxBlock), floorpow2(($maxShared - 512) / 294)))",
+			"UNROLL = where($cpu, 975, 15)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = 10922", "STEP = 10922"},
+		Values:  []string{"slots = ($items + $elements) / 10922 + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch: "$slotPitch * 68 + 16",
+		Passes: []launch.Pass{
+			{Entry: "segmented_cumsum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_cumsum_walk", Block: "$BLOCK", Groups: "$slots",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_cumsum_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_cumsum_items", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+		},
 	}, {
 		Variants: []int{1},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 294)))",
@@ -577,6 +726,27 @@ var kgSegmentedCumsum = launch.Kernel{
 			{Entry: "segmented_cumsum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
 			{Entry: "segmented_cumsum_tiles", Block: "$BLOCK", Groups: "$slots",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_cumsum_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_cumsum_items", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+		},
+	}, {
+		Variants: []int{0, 2, 3},
+		When:     "$cpu",
+		Constants: []string{"BLOCK = " +
+			"where($cpu, 1, min(min(1, $maxBlock), floorpow2(($maxShared - 512) / {157; 88; 157})))",
+			"UNROLL = where($cpu, {1895; 2047; 1289}, 15)", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(1 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = {10922; 21845; 21845}", "STEP = {10922; 21845; 21845}"},
+		Values: []string{"slots = ($items + $elements) / {10922; 21845; 21845} + 1",
+			"slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch: "$slotPitch * 60 + 16",
+		Passes: []launch.Pass{
+			{Entry: "segmented_cumsum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "segmented_cumsum_walk", Block: "$BLOCK", Groups: "$slots",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
 			{Entry: "segmented_cumsum_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
@@ -615,6 +785,66 @@ func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 		fold0 := launch.Fold[kgSegmentedCumsum__state]{Leaf: 64, Join: launch.Faultless(kgSegmentedCumsum__combine0)}
 		for item := lo; item < hi; item++ {
 			start, width := int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]kgSegmentedCumsum__state, launch.Parts(width))
+				if fault = call.EachPart(width, 6, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[float32](call, 1)
+					fold0 := launch.Fold[kgSegmentedCumsum__state]{Leaf: 64,
+						Join: launch.Faultless(kgSegmentedCumsum__combine0)}
+					base0, own0 := kgSegmentedCumsum__identity0(), kgSegmentedCumsum__identity0()
+					for column := from; ; {
+						for to := builtin.Min(column+64, end); column < to; column++ {
+							x := xBuf[start+column]
+							share := kgSegmentedCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13}
+							own0 = kgSegmentedCumsum__combine0(own0, share)
+						}
+						if column == end {
+							break
+						}
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+							return
+						}
+						own0 = kgSegmentedCumsum__identity0()
+					}
+					starts0[part] = kgSegmentedCumsum__combine0(base0, own0)
+					return 0
+				}); fault != 0 {
+					return
+				}
+				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0()); fault != 0 {
+					return
+				}
+				if fault = call.EachPart(width, 6, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[float32](call, 1)
+					yBuf := launch.SliceOf[float32](call, 2)
+					fold0 := launch.Fold[kgSegmentedCumsum__state]{Leaf: 64,
+						Join: launch.Faultless(kgSegmentedCumsum__combine0)}
+					base0, own0, through0 := starts0[part], kgSegmentedCumsum__identity0(), starts0[part]
+					for column := from; ; {
+						for to := builtin.Min(column+64, end); column < to; column++ {
+							x := xBuf[start+column]
+							share := kgSegmentedCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13}
+							own0 = kgSegmentedCumsum__combine0(own0, share)
+							through0 = kgSegmentedCumsum__combine0(base0, own0)
+							cumsum := through0.cumsum0
+							cumsum_2 := through0.cumsum1
+							yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
+						}
+						if column == end {
+							break
+						}
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+							return
+						}
+						base0 = kgSegmentedCumsum__combine0(starts0[part], base0)
+						own0, through0 = kgSegmentedCumsum__identity0(), base0
+					}
+					return 0
+				}); fault != 0 {
+					return
+				}
+				continue
+			}
 			var base0, own0, through0 kgSegmentedCumsum__state
 			base0, own0, through0 = kgSegmentedCumsum__identity0(), kgSegmentedCumsum__identity0(),
 				kgSegmentedCumsum__identity0()
@@ -651,6 +881,67 @@ func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 			Join: launch.Faultless(kgSegmentedCumsum__combine0_2)}
 		for item := lo; item < hi; item++ {
 			start, width := int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]kgSegmentedCumsum__state_2, launch.Parts(width))
+				if fault = call.EachPart(width, 6, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[float64](call, 1)
+					fold0 := launch.Fold[kgSegmentedCumsum__state_2]{Leaf: 64,
+						Join: launch.Faultless(kgSegmentedCumsum__combine0_2)}
+					base0, own0 := kgSegmentedCumsum__identity0_2(), kgSegmentedCumsum__identity0_2()
+					for column := from; ; {
+						for to := builtin.Min(column+64, end); column < to; column++ {
+							x := xBuf[start+column]
+							share := kgSegmentedCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
+							own0 = kgSegmentedCumsum__combine0_2(own0, share)
+						}
+						if column == end {
+							break
+						}
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+							return
+						}
+						own0 = kgSegmentedCumsum__identity0_2()
+					}
+					starts0[part] = kgSegmentedCumsum__combine0_2(base0, own0)
+					return 0
+				}); fault != 0 {
+					return
+				}
+				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_2()); fault != 0 {
+					return
+				}
+				if fault = call.EachPart(width, 6, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[float64](call, 1)
+					yBuf := launch.SliceOf[float64](call, 2)
+					fold0 := launch.Fold[kgSegmentedCumsum__state_2]{Leaf: 64,
+						Join: launch.Faultless(kgSegmentedCumsum__combine0_2)}
+					base0, own0, through0 := starts0[part], kgSegmentedCumsum__identity0_2(), starts0[part]
+					for column := from; ; {
+						for to := builtin.Min(column+64, end); column < to; column++ {
+							x := xBuf[start+column]
+							share := kgSegmentedCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
+							own0 = kgSegmentedCumsum__combine0_2(own0, share)
+							through0 = kgSegmentedCumsum__combine0_2(base0, own0)
+							cumsum := through0.cumsum0
+							cumsum_2 := through0.cumsum1
+							yBuf[start+column] = builtin.Where(builtin.IsFinite(cumsum), cumsum,
+								cumsum_2*1.099511627776e+12)
+						}
+						if column == end {
+							break
+						}
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+							return
+						}
+						base0 = kgSegmentedCumsum__combine0_2(starts0[part], base0)
+						own0, through0 = kgSegmentedCumsum__identity0_2(), base0
+					}
+					return 0
+				}); fault != 0 {
+					return
+				}
+				continue
+			}
 			var base0, own0, through0 kgSegmentedCumsum__state_2
 			base0, own0, through0 = kgSegmentedCumsum__identity0_2(), kgSegmentedCumsum__identity0_2(),
 				kgSegmentedCumsum__identity0_2()
@@ -683,8 +974,41 @@ func kgSegmentedCumsum_int32_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)
 		yBuf := launch.SliceOf[int32](call, 2)
+		fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgSegmentedCumsum__combine0_3)}
 		for item := lo; item < hi; item++ {
 			start, width := int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]int32, launch.Parts(width))
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[int32](call, 1)
+					own0 := kgSegmentedCumsum__identity0_3()
+					for column := from; column < end; column++ {
+						share := xBuf[start+column]
+						own0 = kgSegmentedCumsum__combine0_3(own0, share)
+					}
+					starts0[part] = own0
+					return 0
+				}); fault != 0 {
+					return
+				}
+				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_3()); fault != 0 {
+					return
+				}
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[int32](call, 1)
+					yBuf := launch.SliceOf[int32](call, 2)
+					through0 := starts0[part]
+					for column := from; column < end; column++ {
+						share := xBuf[start+column]
+						through0 = kgSegmentedCumsum__combine0_3(through0, share)
+						yBuf[start+column] = through0
+					}
+					return 0
+				}); fault != 0 {
+					return
+				}
+				continue
+			}
 			through0 := kgSegmentedCumsum__identity0_3()
 			for column := range width {
 				share := xBuf[start+column]
@@ -702,8 +1026,41 @@ func kgSegmentedCumsum_int64_twin(call *launch.Call) {
 	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)
 		yBuf := launch.SliceOf[int64](call, 2)
+		fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgSegmentedCumsum__combine0_4)}
 		for item := lo; item < hi; item++ {
 			start, width := int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]int64, launch.Parts(width))
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[int64](call, 1)
+					own0 := kgSegmentedCumsum__identity0_4()
+					for column := from; column < end; column++ {
+						share := xBuf[start+column]
+						own0 = kgSegmentedCumsum__combine0_4(own0, share)
+					}
+					starts0[part] = own0
+					return 0
+				}); fault != 0 {
+					return
+				}
+				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_4()); fault != 0 {
+					return
+				}
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+					xBuf := launch.SliceOf[int64](call, 1)
+					yBuf := launch.SliceOf[int64](call, 2)
+					through0 := starts0[part]
+					for column := from; column < end; column++ {
+						share := xBuf[start+column]
+						through0 = kgSegmentedCumsum__combine0_4(through0, share)
+						yBuf[start+column] = through0
+					}
+					return 0
+				}); fault != 0 {
+					return
+				}
+				continue
+			}
 			through0 := kgSegmentedCumsum__identity0_4()
 			for column := range width {
 				share := xBuf[start+column]
@@ -764,11 +1121,24 @@ var kgSparseMatvec = launch.Kernel{
 		{Type: "float64", Faults: true, Twin: kgSparseMatvec_float64_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "$cpu",
-		Constants: []string{"BLOCK = 1"},
-		Values:    []string{"span = max(ceildiv($items + $elements, $units * 16), 5461)"},
-		Passes: []launch.Pass{{Entry: "sparse_matvec_walk", Block: "1",
-			Groups: "($items + $elements) / $span + 1", Args: []string{"$items", "$elements", "$span"}}},
+		Variants: []int{1},
+		When:     "$cpu",
+		Constants: []string{"BLOCK = where($cpu, 1, min(min(1, $maxBlock), floorpow2(($maxShared - 512) / 192)))",
+			"UNROLL = where($cpu, 1109, 9)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = 4681", "STEP = 4681"},
+		Values:  []string{"slots = ($items + $elements) / 4681 + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch: "$slotPitch * 68 + 16",
+		Passes: []launch.Pass{
+			{Entry: "sparse_matvec_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "sparse_matvec_walk", Block: "$BLOCK", Groups: "$slots",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "sparse_matvec_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "sparse_matvec_result", Block: "$BLOCK",
+				Groups: "ceildiv(min($slots, $units * 16), ceildiv($BLOCK, 32))",
+				Args:   []string{"$items", "$elements", "$slots", "$slotPitch"}},
+		},
 	}, {
 		Variants: []int{1},
 		Constants: []string{"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 192)))",
@@ -781,6 +1151,26 @@ var kgSparseMatvec = launch.Kernel{
 			{Entry: "sparse_matvec_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
 			{Entry: "sparse_matvec_tiles", Block: "$BLOCK", Groups: "$slots",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "sparse_matvec_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "sparse_matvec_result", Block: "$BLOCK",
+				Groups: "ceildiv(min($slots, $units * 16), ceildiv($BLOCK, 32))",
+				Args:   []string{"$items", "$elements", "$slots", "$slotPitch"}},
+		},
+	}, {
+		Variants: []int{0},
+		When:     "$cpu",
+		Constants: []string{"BLOCK = where($cpu, 1, min(min(1, $maxBlock), floorpow2(($maxShared - 512) / 121)))",
+			"UNROLL = where($cpu, 1895, 11)", "TILE = $BLOCK * $UNROLL",
+			"RESIDENT = min(max(1 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
+			"PARTS = where($cpu, 256, 1024)", "SLACK = 4681", "STEP = 4681"},
+		Values:  []string{"slots = ($items + $elements) / 4681 + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch: "$slotPitch * 60 + 16",
+		Passes: []launch.Pass{
+			{Entry: "sparse_matvec_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
+				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
+			{Entry: "sparse_matvec_walk", Block: "$BLOCK", Groups: "$slots",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
 			{Entry: "sparse_matvec_level0", Block: "$BLOCK", Groups: "min($slots, $units * 16)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
@@ -814,7 +1204,7 @@ var kgSparseMatvec = launch.Kernel{
 // kgSparseMatvec_float32_twin is sparse_matvec for T = float32 on the Go device.
 func kgSparseMatvec_float32_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 12, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 14, func(lo, hi int) (fault launch.Fault) {
 		columnsBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)
@@ -822,6 +1212,65 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 		fold0 := launch.Fold[kgSparseMatvec__state]{Leaf: 64, Join: launch.Faultless(kgSparseMatvec__combine0)}
 		for item := lo; item < hi; item++ {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]kgSparseMatvec__state, launch.Parts(width))
+				if fault = call.EachPart(width, 14, func(part, from, end int) (fault launch.Fault) {
+					columnsBuf := launch.SliceOf[int32](call, 1)
+					valuesBuf := launch.SliceOf[float32](call, 2)
+					xBuf := launch.SliceOf[float32](call, 3)
+					fold0 := launch.Fold[kgSparseMatvec__state]{Leaf: 64,
+						Join: launch.Faultless(kgSparseMatvec__combine0)}
+					base0, own0 := kgSparseMatvec__identity0(), kgSparseMatvec__identity0()
+					for column := from; ; {
+						for to := builtin.Min(column+64, end); column < to; column++ {
+							columns := columnsBuf[start+column]
+							values := valuesBuf[start+column]
+							x_len := len(xBuf)
+							k := columns
+							if uint64(k) >= uint64(x_len) {
+								fault = launch.BadIndex.At(1)
+								return
+							}
+							factor := xBuf[int(k)]
+							grown := values * 4.2949673e+09 * factor
+							shrunk := float32(0.0)
+							if !(builtin.Abs32(grown) <= 7.9228163e+28) {
+								grown = values * factor * 4.2949673e+09
+								if !(builtin.Abs32(grown) <= 7.9228163e+28) {
+									greater := builtin.Where(builtin.Abs32(values) > builtin.Abs32(factor), values,
+										factor)
+									lesser := builtin.Where(builtin.Abs32(values) > builtin.Abs32(factor), factor,
+										values)
+									grown = 0.0
+									shrunk = greater * 7.523164e-37 * (lesser * 9.094947e-13)
+								}
+							}
+							share := kgSparseMatvec__state{sum0: grown, sum1: shrunk}
+							own0 = kgSparseMatvec__combine0(own0, share)
+						}
+						if column == end {
+							break
+						}
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+							return
+						}
+						own0 = kgSparseMatvec__identity0()
+					}
+					starts0[part] = kgSparseMatvec__combine0(base0, own0)
+					return 0
+				}); fault != 0 {
+					return
+				}
+				var combined0 kgSparseMatvec__state
+				if combined0, fault = fold0.Starts(starts0, kgSparseMatvec__identity0()); fault != 0 {
+					return
+				}
+				sum := combined0.sum0
+				large := combined0.sum1
+				small := sum * 2.3283064e-10
+				yBuf[row] = builtin.Where(large == 0.0, small, (large*1.2089258e+24+small/1.2089258e+24)*1.2089258e+24)
+				continue
+			}
 			var base0, own0 kgSparseMatvec__state
 			base0, own0 = kgSparseMatvec__identity0(), kgSparseMatvec__identity0()
 			for column := 0; ; {
@@ -835,15 +1284,18 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 						return
 					}
 					factor := xBuf[int(k)]
-					product := values * factor
+					grown := values * 4.2949673e+09 * factor
 					shrunk := float32(0.0)
-					if builtin.Abs32(product) > 7.7371252e+25 {
-						product = 0.0
-						shrunk = builtin.Where(builtin.Abs32(values) > builtin.Abs32(factor),
-							float32(values/1.9342813e+25/1.9342813e+25*factor),
-							float32(factor/1.9342813e+25/1.9342813e+25*values))
+					if !(builtin.Abs32(grown) <= 7.9228163e+28) {
+						grown = values * factor * 4.2949673e+09
+						if !(builtin.Abs32(grown) <= 7.9228163e+28) {
+							greater := builtin.Where(builtin.Abs32(values) > builtin.Abs32(factor), values, factor)
+							lesser := builtin.Where(builtin.Abs32(values) > builtin.Abs32(factor), factor, values)
+							grown = 0.0
+							shrunk = greater * 7.523164e-37 * (lesser * 9.094947e-13)
+						}
 					}
-					share := kgSparseMatvec__state{sum0: product, sum1: shrunk}
+					share := kgSparseMatvec__state{sum0: grown, sum1: shrunk}
 					own0 = kgSparseMatvec__combine0(own0, share)
 				}
 				if column == width {
@@ -855,9 +1307,10 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 				own0 = kgSparseMatvec__identity0()
 			}
 			combined0 := kgSparseMatvec__combine0(base0, own0)
-			small := combined0.sum0
+			sum := combined0.sum0
 			large := combined0.sum1
-			yBuf[row] = builtin.Where(large == 0.0, small, (large*1.9342813e+25+small/1.9342813e+25)*1.9342813e+25)
+			small := sum * 2.3283064e-10
+			yBuf[row] = builtin.Where(large == 0.0, small, (large*1.2089258e+24+small/1.2089258e+24)*1.2089258e+24)
 		}
 		return 0
 	})
@@ -866,7 +1319,7 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 // kgSparseMatvec_float64_twin is sparse_matvec for T = float64 on the Go device.
 func kgSparseMatvec_float64_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 12, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 14, func(lo, hi int) (fault launch.Fault) {
 		columnsBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)
@@ -874,6 +1327,64 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 		fold0 := launch.Fold[kgSparseMatvec__state_2]{Leaf: 64, Join: launch.Faultless(kgSparseMatvec__combine0_2)}
 		for item := lo; item < hi; item++ {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
+			if width > launch.LongRow {
+				starts0 := make([]kgSparseMatvec__state_2, launch.Parts(width))
+				if fault = call.EachPart(width, 14, func(part, from, end int) (fault launch.Fault) {
+					columnsBuf := launch.SliceOf[int32](call, 1)
+					valuesBuf := launch.SliceOf[float64](call, 2)
+					xBuf := launch.SliceOf[float64](call, 3)
+					fold0 := launch.Fold[kgSparseMatvec__state_2]{Leaf: 64,
+						Join: launch.Faultless(kgSparseMatvec__combine0_2)}
+					base0, own0 := kgSparseMatvec__identity0_2(), kgSparseMatvec__identity0_2()
+					for column := from; ; {
+						for to := builtin.Min(column+64, end); column < to; column++ {
+							columns := columnsBuf[start+column]
+							values := valuesBuf[start+column]
+							x_len := len(xBuf)
+							k := columns
+							if uint64(k) >= uint64(x_len) {
+								fault = launch.BadIndex.At(1)
+								return
+							}
+							factor := xBuf[int(k)]
+							grown := values * 4.294967296e+09 * factor
+							shrunk := float64(0.0)
+							if !(builtin.Abs(grown) <= 4.185580496821357e+298) {
+								grown = values * factor * 4.294967296e+09
+								if !(builtin.Abs(grown) <= 4.185580496821357e+298) {
+									greater := builtin.Where(builtin.Abs(values) > builtin.Abs(factor), values, factor)
+									lesser := builtin.Where(builtin.Abs(values) > builtin.Abs(factor), factor, values)
+									grown = 0.0
+									shrunk = greater * 1.424047269444609e-306 * (lesser * 9.094947017729282e-13)
+								}
+							}
+							share := kgSparseMatvec__state_2{sum0: grown, sum1: shrunk}
+							own0 = kgSparseMatvec__combine0_2(own0, share)
+						}
+						if column == end {
+							break
+						}
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+							return
+						}
+						own0 = kgSparseMatvec__identity0_2()
+					}
+					starts0[part] = kgSparseMatvec__combine0_2(base0, own0)
+					return 0
+				}); fault != 0 {
+					return
+				}
+				var combined0 kgSparseMatvec__state_2
+				if combined0, fault = fold0.Starts(starts0, kgSparseMatvec__identity0_2()); fault != 0 {
+					return
+				}
+				sum := combined0.sum0
+				large := combined0.sum1
+				small := sum * 2.3283064365386963e-10
+				yBuf[row] = builtin.Where(large == 0.0, small,
+					(large*8.78694100496718e+158+small/8.78694100496718e+158)*8.78694100496718e+158)
+				continue
+			}
 			var base0, own0 kgSparseMatvec__state_2
 			base0, own0 = kgSparseMatvec__identity0_2(), kgSparseMatvec__identity0_2()
 			for column := 0; ; {
@@ -887,15 +1398,18 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 						return
 					}
 					factor := xBuf[int(k)]
-					product := values * factor
+					grown := values * 4.294967296e+09 * factor
 					shrunk := float64(0.0)
-					if builtin.Abs(product) > 1.439652414253823e+163 {
-						product = 0.0
-						shrunk = builtin.Where(builtin.Abs(values) > builtin.Abs(factor),
-							float64(values/3.599131035634557e+162/3.599131035634557e+162*factor),
-							float64(factor/3.599131035634557e+162/3.599131035634557e+162*values))
+					if !(builtin.Abs(grown) <= 4.185580496821357e+298) {
+						grown = values * factor * 4.294967296e+09
+						if !(builtin.Abs(grown) <= 4.185580496821357e+298) {
+							greater := builtin.Where(builtin.Abs(values) > builtin.Abs(factor), values, factor)
+							lesser := builtin.Where(builtin.Abs(values) > builtin.Abs(factor), factor, values)
+							grown = 0.0
+							shrunk = greater * 1.424047269444609e-306 * (lesser * 9.094947017729282e-13)
+						}
 					}
-					share := kgSparseMatvec__state_2{sum0: product, sum1: shrunk}
+					share := kgSparseMatvec__state_2{sum0: grown, sum1: shrunk}
 					own0 = kgSparseMatvec__combine0_2(own0, share)
 				}
 				if column == width {
@@ -907,10 +1421,11 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 				own0 = kgSparseMatvec__identity0_2()
 			}
 			combined0 := kgSparseMatvec__combine0_2(base0, own0)
-			small := combined0.sum0
+			sum := combined0.sum0
 			large := combined0.sum1
+			small := sum * 2.3283064365386963e-10
 			yBuf[row] = builtin.Where(large == 0.0, small,
-				(large*3.599131035634557e+162+small/3.599131035634557e+162)*3.599131035634557e+162)
+				(large*8.78694100496718e+158+small/8.78694100496718e+158)*8.78694100496718e+158)
 		}
 		return 0
 	})

@@ -25,9 +25,15 @@
 
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MARK_WORDS ((UNROLL + 3) / 4)
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef int i32;
 typedef long i64;
+typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
@@ -36,19 +42,55 @@ typedef float T;
 #endif
 
 #if KG_PLAN == 1
-typedef unsigned char u8;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_MARK_WORDS ((UNROLL + 3) / 4)
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #endif
+
+#if KG_VARIANT == 0
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_le_T(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.le.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a <= b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_T(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+#endif
+
+typedef struct {
+    i64 row, start, end, span; // start is -1 if the row does not lie in the buffers
+    int part, parts;           // part is -1 if the row is not cut
+    int rows, count;           // of the tile that follows; -1 if the offsets are bad
+} kg_cut;
+
+// Returns what was there.
+KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
+    return atomic_add((volatile __global u32 *)to, (u32)value);
+}
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
 
@@ -63,61 +105,13 @@ KG_INLINE u32 kg_as_is(u32 bits) {
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-
-#if KG_VARIANT == 0
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_gt_T(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a > b;
-#endif
-}
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) {
-#ifdef KG_SM
-    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a * b;
-#endif
-}
-#endif
-
-#if KG_PLAN == 0
-KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
-#elif KG_VARIANT == 0 && KG_PLAN == 1
-// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
-#ifdef KG_SM
-#define KG_RESIDENT_BLOCK
-#else
-#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-#endif
-#endif
-
-#if KG_PLAN == 1
-typedef struct {
-    i64 row, start, end, span; // start is -1 if the row does not lie in the buffers
-    int part, parts;           // part is -1 if the row is not cut
-    int rows, count;           // of the tile that follows; -1 if the offsets are bad
-} kg_cut;
+#define kg_pinned(p) (p)
 
 #if BLOCK == 1
 #define KG_EACH
 #else
 #define KG_EACH KG_UNROLL
 #endif
-
-// Returns what was there.
-KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
-    return atomic_add((volatile __global u32 *)to, (u32)value);
-}
-
-#define kg_pinned(p) (p)
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -137,21 +131,14 @@ KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
 }
+
+#if KG_PLAN == 0
+KG_INLINE i64 kg_onesCount_u64(u64 x) { return popcount((u64)x); }
 #endif
 
 #if KG_VARIANT == 1
+KG_INLINE bool kg_le_T(double a, double b) { return a <= b; }
 KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) {
-#ifdef KG_SM
-    asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a * b;
-#endif
-}
 #endif
 
 typedef struct { T sum0; T sum1; } state_type;
@@ -172,48 +159,56 @@ KG_INLINE u32 share0_fn(i32 columns, T values, __global const T *x, i64 x_len, s
     i32 k = columns;
     if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1);
     T factor = x[(i64)(i32)kg_as_is(k)];
-    T product = values * factor;
+    T grown = values * (T)4.2949673e+09f * factor;
     T shrunk = (T)0;
-    if (kg_unlikely_bool(kg_abs_T(product) > (T)7.7371252e+25f)) {
-        product = (T)0;
-        shrunk = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)),
-                kg_rounded_mul_T(values / (T)1.9342813e+25f / (T)1.9342813e+25f, factor),
-                kg_rounded_mul_T(factor / (T)1.9342813e+25f / (T)1.9342813e+25f, values));
+    if (kg_unlikely_bool(!kg_le_T(kg_abs_T(grown), (T)7.9228163e+28f))) {
+        grown = values * factor * (T)4.2949673e+09f;
+        if (!kg_le_T(kg_abs_T(grown), (T)7.9228163e+28f)) {
+            T greater = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)), values, factor);
+            T lesser = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)), factor, values);
+            grown = (T)0;
+            shrunk = greater * (T)7.523164e-37f * (lesser * (T)9.094947e-13f);
+        }
     }
-    share->sum0 = product;
+    share->sum0 = grown;
     share->sum1 = shrunk;
     return 0;
 }
 
 KG_INLINE T result_fn(state_type combined) {
-    T small = combined.sum0;
+    T sum = combined.sum0;
     T large = combined.sum1;
+    T small = sum * (T)2.3283064e-10f;
     return kg_where_T(large == (T)0, small,
-            (large * (T)1.9342813e+25f + small / (T)1.9342813e+25f) * (T)1.9342813e+25f);
+            (large * (T)1.2089258e+24f + small / (T)1.2089258e+24f) * (T)1.2089258e+24f);
 }
 #elif KG_VARIANT == 1
 KG_INLINE u32 share0_fn(i32 columns, T values, __global const T *x, i64 x_len, state_type *share) {
     i32 k = columns;
     if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1);
     T factor = x[(i64)(i32)kg_as_is(k)];
-    T product = values * factor;
+    T grown = values * (T)4.2949673e+09f * factor;
     T shrunk = (T)0;
-    if (kg_unlikely_bool(kg_abs_T(product) > 1.439652414253823e+163)) {
-        product = (T)0;
-        shrunk = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)),
-                kg_rounded_mul_T(values / 3.599131035634557e+162 / 3.599131035634557e+162, factor),
-                kg_rounded_mul_T(factor / 3.599131035634557e+162 / 3.599131035634557e+162, values));
+    if (kg_unlikely_bool(!kg_le_T(kg_abs_T(grown), 4.185580496821357e+298))) {
+        grown = values * factor * (T)4.2949673e+09f;
+        if (!kg_le_T(kg_abs_T(grown), 4.185580496821357e+298)) {
+            T greater = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)), values, factor);
+            T lesser = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)), factor, values);
+            grown = (T)0;
+            shrunk = greater * 1.424047269444609e-306 * (lesser * (T)9.094947e-13f);
+        }
     }
-    share->sum0 = product;
+    share->sum0 = grown;
     share->sum1 = shrunk;
     return 0;
 }
 
 KG_INLINE T result_fn(state_type combined) {
-    T small = combined.sum0;
+    T sum = combined.sum0;
     T large = combined.sum1;
+    T small = sum * (T)2.3283064e-10f;
     return kg_where_T(large == (T)0, small,
-            (large * 3.599131035634557e+162 + small / 3.599131035634557e+162) * 3.599131035634557e+162);
+            (large * 8.78694100496718e+158 + small / 8.78694100496718e+158) * 8.78694100496718e+158);
 }
 #endif
 
@@ -229,7 +224,8 @@ KG_INLINE state_type kg_grow0(kg_tree0 *tree, u64 earlier, state_type value) {
     if (depth > 0) value = combine0_fn(tree->through[depth - 1], value);
     return tree->through[depth] = value;
 }
-#elif KG_PLAN == 1
+#endif
+
 // All values so far combined. Short sums, each added to a larger one, keep the error small.
 typedef struct { state_type all, earlier, recent; u32 count; } kg_chain0;
 
@@ -371,15 +367,62 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local stat
     return slots[thread - thread % size];
 #endif
 }
-#endif
 
-#if KG_PLAN == 0
-// A core walks along whole rows, once for each combined value that the next depends on.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void sparse_matvec_walk(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
-        __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
-        __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
-        i64 y_buf_offset, i64 items, i64 elements, i64 span, __global char *fault_base, i64 fault_offset) {
+#if KG_VARIANT == 0 && KG_PLAN == 0
+__kernel KG_RESIDENT_BLOCK void sparse_matvec_cuts(__global const char *restrict starts_buf_base, i64 starts_buf_offset,
+        i64 starts_len, __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base,
+        i64 values_buf_offset, __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len,
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch,
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state_type);
+    const i64 slot = (i64)get_group_id(0) * BLOCK + thread;
+    if (slot >= slots) return;
+    if (slot == 0) *broken = *listed = 0;
+    i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
+        KG_UNROLL for (int i = 0; i < 2; i++) {
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
+        }
+    }
+    kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
+    if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
+    const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
+        const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
+        cut.span = (even + TILE - 1) / TILE * TILE;
+        cut.parts = (width + cut.span - 1) / cut.span;
+    }
+    if (cut.part < 0 || least[1] != cut.row) {
+        const i64 end = starts_buf[least[1]];
+        const u64 rows = least[1] - cut.row - (cut.part >= 0);
+        const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
+        cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
+    }
+    cuts[slot] = cut;
+}
+
+__kernel KG_RESIDENT_BLOCK void sparse_matvec_walk(__global const char *restrict starts_buf_base, i64 starts_buf_offset,
+        i64 starts_len, __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base,
+        i64 values_buf_offset, __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len,
+        __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch,
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
@@ -387,21 +430,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
-    const i64 group = get_group_id(0);
-    i64 cuts[2] = {0, group + 1 == get_num_groups(0) ? items : 0};
-    for (int i = group == 0; i < 2; i++) {
-        for (i64 most = items; cuts[i] < most;) {
-            const i64 middle = (cuts[i] + most) >> 1;
-            if (starts_buf[middle] < (group + i) * span - middle) cuts[i] = middle + 1;
-            else most = middle;
-        }
-    }
-    const i64 top = cuts[0], bottom = cuts[1];
-    bool bad = starts_buf[top] < 0 || starts_buf[bottom] > elements;
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state_type);
+    const kg_cut cut = cuts[get_group_id(0)];
+    const i64 top = cut.row + (cut.part >= 0), bottom = top + cut.rows;
+    bool bad = cut.rows < 0;
     for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
+    if (cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
     if (bad) {
-        kg_report(fault, 4);
+        *broken = 1, kg_report(fault, 4);
         return;
     }
     kg_tree0 tree0;
@@ -423,6 +465,120 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
         const state_type combined0 = combine0_fn(base0, own0);
         y_buf[row] = result_fn(combined0);
+    }
+}
+
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
+__kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *columns_buf_base, i64 columns_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global const char *restrict x_buf_base,
+        i64 x_buf_offset, i64 x_len, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 elements, i64 slots,
+        i64 slotPitch, __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
+    __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state_type *partials0 = (__global state_type *)spare;
+    spare += slotPitch * sizeof(state_type);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state_type slots0[BLOCK];
+    __local state_type values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 chain = kg_start_chain0(identity0_fn());
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const i32 *columns_first = kg_pinned(columns_buf + first + thread);
+            i32 columns_own[UNROLL];
+            __global const T *values_first = kg_pinned(values_buf + first + thread);
+            T values_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
+                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+            }
+#if BLOCK > 1
+            state_type mine = identity0_fn();
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                state_type share0_value = identity0_fn();
+                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                mine = combine0_fn(mine, share0_value);
+            }
+            kg_extend_chain0(&chain, mine);
+#else
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state_type share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    state_type share0_value = identity0_fn();
+                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                    share = share0_value;
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, false, false, unmarked, breaks);
+            kg_extend_chain0(&chain, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#endif
+        }
+        const state_type total = kg_team0(chain.all, BLOCK, true, slots0);
+        if (thread == 0) partials0[slot] = total;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+__kernel KG_RESIDENT_BLOCK void sparse_matvec_result(__global const char *restrict starts_buf_base,
+        i64 starts_buf_offset, i64 starts_len, __global char *columns_buf_base, i64 columns_buf_offset,
+        __global char *values_buf_base, i64 values_buf_offset, __global const char *restrict x_buf_base,
+        i64 x_buf_offset, i64 x_len, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 elements, i64 slots,
+        i64 slotPitch, __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state_type *partials0 = (__global state_type *)spare;
+    spare += slotPitch * sizeof(state_type);
+    const int team = KG_MIN(BLOCK, 32), teams = BLOCK / team, lane = thread % team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local state_type slots0[BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 row = cut.row, part = cut.part;
+        const i64 parts = part > 0 ? 0 : cut.parts;
+        kg_chain0 whole0 = kg_start_chain0(identity0_fn());
+        for (int each = ((int)parts + team - 1) / team, i = 0; i < each && lane * each + i < parts; i++) {
+            kg_extend_chain0(&whole0, partials0[slot - part + lane * each + i]);
+        }
+        whole0 = kg_start_chain0(kg_team0(whole0.all, team, false, slots0));
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        const state_type combined0 = whole0.all;
+        if (lane == 0 && wanted < jobs && part == 0) {
+            y_buf[row] = result_fn(combined0);
+        }
     }
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 1
@@ -467,7 +623,7 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_cuts(__global const char *restrict
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -664,6 +820,223 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_result(__global const char *restri
         }
     }
 }
+#elif KG_VARIANT == 1 && KG_PLAN == 0
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void sparse_matvec_cuts(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
+        __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
+        __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state_type);
+    const i64 slot = (i64)get_group_id(0) * BLOCK + thread;
+    if (slot >= slots) return;
+    if (slot == 0) *broken = *listed = 0;
+    i64 least[2] = {0, slot + 1 == slots ? items : 0}, most[2] = {slot == 0 ? 0 : items, items};
+    while (least[0] < most[0] || least[1] < most[1]) { // for the rows of this cut and of the next, by quarters
+        KG_UNROLL for (int i = 0; i < 2; i++) {
+            const i64 from = least[i], range = most[i] - from;
+            KG_UNROLL for (int quarter = 1; quarter < 4; quarter++) {
+                const i64 probe = KG_MIN(from + (range * quarter >> 2), items - 1);
+                const bool before = starts_buf[probe + 1] < (slot + i) * STEP - probe;
+                const bool open = probe >= least[i] && probe < most[i];
+                least[i] = open && before ? probe + 1 : least[i], most[i] = open && !before ? probe : most[i];
+            }
+        }
+    }
+    kg_cut cut = {least[0], starts_buf[least[0]], starts_buf[KG_MIN(least[0] + 1, items)], 0, -1, 0, 0, 0};
+    if (cut.start < 0 || cut.start > cut.end || cut.end > elements) cut.start = -1;
+    const i64 width = cut.start < 0 ? 0 : cut.end - cut.start, into = slot * STEP - cut.row - cut.start;
+    if (into > SLACK && into <= width) {
+        cut.part = (into - SLACK - 1) / STEP;
+        const i64 parts = KG_MIN(cut.part + (width - into) / STEP + 1, PARTS), even = (width + parts - 1) / parts;
+        cut.span = (even + TILE - 1) / TILE * TILE;
+        cut.parts = (width + cut.span - 1) / cut.span;
+    }
+    if (cut.part < 0 || least[1] != cut.row) {
+        const i64 end = starts_buf[least[1]];
+        const u64 rows = least[1] - cut.row - (cut.part >= 0);
+        const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
+        cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
+    }
+    cuts[slot] = cut;
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void sparse_matvec_walk(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
+        __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
+        __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
+    __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
+    __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    spare += slotPitch * sizeof(state_type);
+    const kg_cut cut = cuts[get_group_id(0)];
+    const i64 top = cut.row + (cut.part >= 0), bottom = top + cut.rows;
+    bool bad = cut.rows < 0;
+    for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
+    if (cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
+    if (bad) {
+        *broken = 1, kg_report(fault, 4);
+        return;
+    }
+    kg_tree0 tree0;
+    state_type base0, own0;
+    for (i64 row = top; row < bottom; row++) {
+        const i64 start = starts_buf[row], width = starts_buf[row + 1] - start;
+        base0 = identity0_fn();
+        for (i64 from = 0;; from += 64) {
+            const i64 to = KG_MIN(from + 64, width);
+            own0 = identity0_fn();
+            for (i64 column = from; column < to; column++) {
+                const i64 item = start + column;
+                state_type share0_value = identity0_fn();
+                kg_report(fault, share0_fn(columns_buf[item], values_buf[item], x_buf, x_len, &share0_value));
+                own0 = combine0_fn(own0, share0_value);
+            }
+            if (to == width) break;
+            base0 = kg_grow0(&tree0, from / 64, own0);
+        }
+        const state_type combined0 = combine0_fn(base0, own0);
+        y_buf[row] = result_fn(combined0);
+    }
+}
+
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void sparse_matvec_level0(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
+        __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
+        __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
+    __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state_type *partials0 = (__global state_type *)spare;
+    spare += slotPitch * sizeof(state_type);
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local u32 unmarked[1];
+    __local u8 breaks[BLOCK + BLOCK / 16];
+    __local state_type slots0[BLOCK];
+    __local state_type values0[TILE + BLOCK / 16 + BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 start = cut.start, width = cut.end - start, span = cut.span, part = cut.part;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain0 chain = kg_start_chain0(identity0_fn());
+        KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const i32 *columns_first = kg_pinned(columns_buf + first + thread);
+            i32 columns_own[UNROLL];
+            __global const T *values_first = kg_pinned(values_buf + first + thread);
+            T values_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
+                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+            }
+#if BLOCK > 1
+            state_type mine = identity0_fn();
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                state_type share0_value = identity0_fn();
+                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                mine = combine0_fn(mine, share0_value);
+            }
+            kg_extend_chain0(&chain, mine);
+#else
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                state_type share = identity0_fn();
+                if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    state_type share0_value = identity0_fn();
+                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                    share = share0_value;
+                }
+                values0[at] = share;
+            }
+            kg_scan_values0(values0, count, false, false, unmarked, breaks);
+            kg_extend_chain0(&chain, values0[count - 1]);
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#endif
+        }
+        const state_type total = kg_team0(chain.all, BLOCK, true, slots0);
+        if (thread == 0) partials0[slot] = total;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void sparse_matvec_result(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
+        __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
+        __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
+        i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
+        i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global u32 *broken = (__global u32 *)spare, *listed = broken + 1, *list = broken + 4;
+    __global kg_cut *cuts = (__global kg_cut *)(list + slotPitch);
+    spare = (__global u8 *)(cuts + slotPitch);
+    __global state_type *partials0 = (__global state_type *)spare;
+    spare += slotPitch * sizeof(state_type);
+    const int team = KG_MIN(BLOCK, 32), teams = BLOCK / team, lane = thread % team;
+    const i64 jobs = *broken ? 0 : *listed;
+    __local state_type slots0[BLOCK];
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = list[job];
+        const kg_cut cut = cuts[slot];
+        const i64 row = cut.row, part = cut.part;
+        const i64 parts = part > 0 ? 0 : cut.parts;
+        kg_chain0 whole0 = kg_start_chain0(identity0_fn());
+        for (int each = ((int)parts + team - 1) / team, i = 0; i < each && lane * each + i < parts; i++) {
+            kg_extend_chain0(&whole0, partials0[slot - part + lane * each + i]);
+        }
+        whole0 = kg_start_chain0(kg_team0(whole0.all, team, false, slots0));
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        const state_type combined0 = whole0.all;
+        if (lane == 0 && wanted < jobs && part == 0) {
+            y_buf[row] = result_fn(combined0);
+        }
+    }
+}
 #elif KG_VARIANT == 1 && KG_PLAN == 1
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void sparse_matvec_cuts(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
@@ -707,7 +1080,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;

@@ -30,12 +30,12 @@ typedef unsigned int u32;
 #define KG_UNROLL _Pragma("unroll")
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef unsigned long long u64;
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MARK_WORDS ((UNROLL + 3) / 4)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #if KG_VARIANT == 0
 typedef float T;
@@ -97,19 +97,21 @@ KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
 
 #if KG_VARIANT == 0
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_le_T(float a, float b) {
+    u32 holds;
+    asm("set.le.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 KG_INLINE bool kg_gt_T(float a, float b) {
     u32 holds;
     asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
     return holds;
 }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 #elif KG_VARIANT == 1
+KG_INLINE bool kg_le_T(double a, double b) { return a <= b; }
 KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 #endif
 
 typedef struct { T sum0; T sum1; } state_type;
@@ -130,48 +132,56 @@ KG_INLINE u32 share0_fn(i32 columns, T values, const T *x, i64 x_len, state_type
     i32 k = columns;
     if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1);
     T factor = x[(i64)(i32)kg_as_is(k)];
-    T product = values * factor;
+    T grown = values * (T)4.2949673e+09f * factor;
     T shrunk = (T)0;
-    if (kg_unlikely_bool(kg_abs_T(product) > (T)7.7371252e+25f)) {
-        product = (T)0;
-        shrunk = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)),
-                kg_rounded_mul_T(values / (T)1.9342813e+25f / (T)1.9342813e+25f, factor),
-                kg_rounded_mul_T(factor / (T)1.9342813e+25f / (T)1.9342813e+25f, values));
+    if (kg_unlikely_bool(!kg_le_T(kg_abs_T(grown), (T)7.9228163e+28f))) {
+        grown = values * factor * (T)4.2949673e+09f;
+        if (!kg_le_T(kg_abs_T(grown), (T)7.9228163e+28f)) {
+            T greater = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)), values, factor);
+            T lesser = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)), factor, values);
+            grown = (T)0;
+            shrunk = greater * (T)7.523164e-37f * (lesser * (T)9.094947e-13f);
+        }
     }
-    share->sum0 = product;
+    share->sum0 = grown;
     share->sum1 = shrunk;
     return 0;
 }
 
 KG_INLINE T result_fn(state_type combined) {
-    T small = combined.sum0;
+    T sum = combined.sum0;
     T large = combined.sum1;
+    T small = sum * (T)2.3283064e-10f;
     return kg_where_T(large == (T)0, small,
-            (large * (T)1.9342813e+25f + small / (T)1.9342813e+25f) * (T)1.9342813e+25f);
+            (large * (T)1.2089258e+24f + small / (T)1.2089258e+24f) * (T)1.2089258e+24f);
 }
 #elif KG_VARIANT == 1
 KG_INLINE u32 share0_fn(i32 columns, T values, const T *x, i64 x_len, state_type *share) {
     i32 k = columns;
     if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1);
     T factor = x[(i64)(i32)kg_as_is(k)];
-    T product = values * factor;
+    T grown = values * (T)4.2949673e+09f * factor;
     T shrunk = (T)0;
-    if (kg_unlikely_bool(kg_abs_T(product) > 1.439652414253823e+163)) {
-        product = (T)0;
-        shrunk = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)),
-                kg_rounded_mul_T(values / 3.599131035634557e+162 / 3.599131035634557e+162, factor),
-                kg_rounded_mul_T(factor / 3.599131035634557e+162 / 3.599131035634557e+162, values));
+    if (kg_unlikely_bool(!kg_le_T(kg_abs_T(grown), 4.185580496821357e+298))) {
+        grown = values * factor * (T)4.2949673e+09f;
+        if (!kg_le_T(kg_abs_T(grown), 4.185580496821357e+298)) {
+            T greater = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)), values, factor);
+            T lesser = kg_where_T(kg_gt_T(kg_abs_T(values), kg_abs_T(factor)), factor, values);
+            grown = (T)0;
+            shrunk = greater * 1.424047269444609e-306 * (lesser * (T)9.094947e-13f);
+        }
     }
-    share->sum0 = product;
+    share->sum0 = grown;
     share->sum1 = shrunk;
     return 0;
 }
 
 KG_INLINE T result_fn(state_type combined) {
-    T small = combined.sum0;
+    T sum = combined.sum0;
     T large = combined.sum1;
+    T small = sum * (T)2.3283064e-10f;
     return kg_where_T(large == (T)0, small,
-            (large * 3.599131035634557e+162 + small / 3.599131035634557e+162) * 3.599131035634557e+162);
+            (large * 8.78694100496718e+158 + small / 8.78694100496718e+158) * 8.78694100496718e+158);
 }
 #endif
 
@@ -324,7 +334,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_cuts
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;
@@ -537,7 +547,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_cuts(const i32
         const i64 end = starts_buf[least[1]];
         const u64 rows = least[1] - cut.row - (cut.part >= 0);
         const u64 count = (u64)end - (cut.part < 0 ? cut.start : cut.end);
-        const bool sound = cut.start >= 0 && end <= elements && rows <= TILE && count <= STEP + SLACK;
+        const bool sound = cut.start >= 0 && end <= elements && KG_MAX(rows, count) <= STEP + SLACK;
         cut.rows = sound ? rows : -1, cut.count = sound ? count : -1;
     }
     cuts[slot] = cut;

@@ -319,8 +319,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_walk
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global stored_t *greatest_buf = (__global stored_t *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
-    const i64 group = get_group_id(0);
-    const i64 top = group * span, bottom = KG_MIN(top + span, items);
+    const i64 top = get_group_id(0) * span, bottom = KG_MIN(top + span, items);
     for (i64 row = top; row < bottom; row++) {
         const i64 start = row * WIDTH, width = WIDTH;
         kg_record records[ROOM], bound = kg_last_record();

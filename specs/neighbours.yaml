@@ -4,7 +4,7 @@ kernels:
   - name: nearest_by_product
     doc: >-
       finds for each query the Top of the n rows of base that have the greatest product with it, the greatest first.
-      Of equal products the earlier row comes first, and NaN comes last. The other products are never stored.
+      Of equal products the earlier row comes first, and NaN comes last.
     op: matmul
     type: [float16, bfloat16, float32]
     sizes: &sizes
@@ -23,30 +23,34 @@ kernels:
 
   - name: nearest_by_distance
     doc: >-
-      is NearestByProduct for the least Euclidean distance, given the SquaredNorms of the queries and of base.
-      It gives squared distances. Their rounding error grows with the norms, so centre data that lie far from the origin.
-    op: matmul
+      finds the Top of the n rows of base that have the least Euclidean distance from one query, the nearest first.
+      Of equal distances the earlier row comes first, and NaN comes last.
+    op: sort
     type: [float16, bfloat16, float32]
     sizes: *sizes
+    shape: [n]
     args:
       n: int
-      queries: in [][1][D]T
-      queryNorms: in []float32
-      base: in [n][D]T
-      baseNorms: in [n]float32
-      places: out [][1][Top]int64
-      distances: out [][1][Top]float32
+      query: in [D]T
+      base: lookup [][D]T
+      places: out [Top]int64
+      distances: out [Top]float32
     body: |
-      closeness := 2*dot(queries, transposed(base)) - baseNorms
-      order(descending(closeness))
-      places, distances = int64(coord(2)), max(queryNorms-closeness, 0)
-
-  - name: squared_norms
-    doc: adds up the squares of each row of x.
-    op: rows
-    type: [float16, bfloat16, float32]
-    sizes: {D: {min: 1, max: 65536}}
-    args:
-      x: in [][D]T
-      norms: out []float32
-    body: norms = sum(x * x)
+      var squares float32
+      for i := range D {
+          difference := query[i] - base[index()][i]
+          squares += difference * difference
+      }
+      distance := sqrt(squares)
+      if unlikely(squares < 0x1p-100 || !isfinite(squares)) {
+          // One factor comes before the subtraction, which could overflow, and the other after it.
+          down, up := where[float32](squares < 1, 1, 0x1p-80), where[float32](squares < 1, 0x1p100, 1)
+          squares = 0
+          for i := range D {
+              difference := (query[i]*down - base[index()][i]*down) * up
+              squares += difference * difference
+          }
+          distance = sqrt(squares) / (down * up)
+      }
+      order(descending(-distance))
+      places, distances = int64(index()), distance

@@ -47,13 +47,18 @@ kernels:
       x: lookup []T
       y: out []T
     body: |
-      // Products that could overflow, or make their sum do so, are added up apart, at 1/up² of their size.
+      // Products are added up at grow times their size, where none loses digits that count. Those that
+      // could overflow there, or make their sum do so, are added up apart, at 1/up² of their size.
       const wide = float64((T(1) + 0x1p-30 - 1) * 0x1p30) // 1 for float64, 0 for float32
-      const up = T(0x1p84 + wide*0x1p540)
+      const grow, most, up = 0x1p32, T(0x1p96 + wide*0x1p992), T(0x1p80 + wide*0x1p528)
       factor := x[columns]
-      product, shrunk := values*factor, T(0)
-      if unlikely(abs(product) > 4*up) {
-          product, shrunk = 0, where(abs(values) > abs(factor), T(values/up/up*factor), T(factor/up/up*values))
+      grown, shrunk := values*grow*factor, T(0)
+      if unlikely(!(abs(grown) <= most)) {
+          grown = values * factor * grow
+          if !(abs(grown) <= most) {
+              greater, lesser := where(abs(values) > abs(factor), values, factor), where(abs(values) > abs(factor), factor, values)
+              grown, shrunk = 0, greater*(0x1p40/up/up)*(lesser*0x1p-40)
+          }
       }
-      small, large := sum(product), sum(shrunk)
+      small, large := sum(grown)*(1.0/grow), sum(shrunk)
       y = where(large == 0, small, (large*up+small/up)*up)

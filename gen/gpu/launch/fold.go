@@ -99,14 +99,26 @@ func (s chunks) each(c *Call, work func(chunk, lo, hi int) Fault) Fault {
 	return Fault(c.fault.Load())
 }
 
-// top works out each chunk's total, and returns the tree above them.
-func (f *Fold[S]) top(c *Call, s chunks) (*Fold[S], Fault) {
+// totals works out each chunk's.
+func (f *Fold[S]) totals(c *Call, s chunks) ([]S, Fault) {
 	totals := make([]S, s.count)
-	fault := s.each(c, func(chunk, lo, hi int) (fault Fault) {
+	return totals, s.each(c, func(chunk, lo, hi int) (fault Fault) {
 		totals[chunk], fault = f.Range(lo, hi)
 		return fault
 	})
-	return &Fold[S]{Leaf: 1, Join: f.Join, Run: func(chunk, _ int) (S, Fault) { return totals[chunk], 0 }}, fault
+}
+
+// over returns the tree above some totals.
+func (f *Fold[S]) over(totals []S) *Fold[S] {
+	return &Fold[S]{Leaf: 1, Join: f.Join, Run: func(chunk, _ int) (S, Fault) { return totals[chunk], 0 }}
+}
+
+// Starts replaces each of some totals by all before it combined, and returns the total of all.
+func (f *Fold[S]) Starts(totals []S, identity S) (S, Fault) {
+	return f.over(totals).scanRange(0, len(totals), identity, func(chunk, _ int, before S) (own S, _ Fault) {
+		own, totals[chunk] = totals[chunk], before
+		return own, 0
+	})
 }
 
 // Reduce combines all items on all cores. The cost is as for Parallel.
@@ -115,11 +127,11 @@ func (f *Fold[S]) Reduce(c *Call, cost int) (total S, fault Fault) {
 	if s.count < 2 {
 		return f.Range(0, c.items)
 	}
-	top, fault := f.top(c, s)
+	totals, fault := f.totals(c, s)
 	if fault != 0 {
 		return total, fault
 	}
-	return top.Range(0, s.count)
+	return f.over(totals).Range(0, s.count)
 }
 
 // Scan is Reduce that also calls emit for each leaf, with all items before it
@@ -130,13 +142,9 @@ func (f *Fold[S]) Scan(c *Call, cost int, identity S, emit func(lo, hi int, befo
 	if s.count < 2 || c.workers < 2 {
 		return f.scanRange(0, c.items, identity, emit)
 	}
-	top, fault := f.top(c, s)
-	starts := make([]S, s.count)
+	starts, fault := f.totals(c, s)
 	if fault == 0 {
-		total, fault = top.scanRange(0, s.count, identity, func(chunk, end int, before S) (S, Fault) {
-			starts[chunk] = before
-			return top.Run(chunk, end)
-		})
+		total, fault = f.Starts(starts, identity)
 	}
 	if fault != 0 {
 		return total, fault

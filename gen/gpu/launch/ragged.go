@@ -49,3 +49,15 @@ func Ragged[O int32 | int64](c *Call, starts []O, bytes, cost int, work func(lo,
 	rowAt := func(step int) int { return sort.Search(rows, func(row int) bool { return stepOf(row) >= step }) }
 	c.Parallel(stepOf(rows), cost, func(lo, hi int) Fault { return work(rowAt(lo), rowAt(hi)) })
 }
+
+// LongRow is the most elements of a ragged row that one worker takes. The parts of a longer one are the
+// same on any number of cores, and so are its results.
+const LongRow, partLength = 1 << 17, 1 << 15
+
+// Parts counts those of a long row.
+func Parts(width int) int { return (width + partLength - 1) / partLength }
+
+// EachPart calls work for each of them on all cores, and returns the launch's fault. The cost is that of an element.
+func (c *Call) EachPart(width, cost int, work func(part, from, to int) Fault) Fault {
+	return chunks{partLength, Parts(width), width, cost}.each(c, work)
+}

@@ -31,6 +31,24 @@ func (r *Ranking[K]) Offer(key K, column int) {
 	}
 }
 
+// Split returns one for each part of a long row.
+func (r *Ranking[K]) Split(width int) (parts []*Ranking[K]) {
+	for range Parts(width) {
+		parts = append(parts, NewRanking[K](r.call, r.best.wanted))
+	}
+	return parts
+}
+
+// Join takes over what those have been offered.
+func (r *Ranking[K]) Join(parts []*Ranking[K]) {
+	for _, part := range parts {
+		r.keys = append(r.keys, part.keys...)
+		for _, entry := range part.best.entries {
+			r.best.Offer(entry.key, entry.origin)
+		}
+	}
+}
+
 // Finish returns the columns in order, which are valid until it is called again, and starts a new row.
 func (r *Ranking[K]) Finish() []int {
 	r.best.trim()

@@ -20,7 +20,6 @@ func auditReductions[T float](t *testing.T) {
 	eachDataset(t, []int{0, 1, 3, 300}, func(values []T) func(*testing.T, *gpu.Device, string) {
 		n, others := len(values), gputest.Make(len(values), func(i int) T { return values[i] * T(1-i%3) / 2 })
 		x, y := allExactly(values), allExactly(others)
-		square := func(v number) number { return v.times(v) } //nolint:gocritic // v is the receiver too
 		sum, count := sumOver(n, func(i int) number { return x[i] }), exactly(float64(n))
 		dot := sumOver(n, func(i int) number { return x[i].times(y[i]) })
 		distance := sumOver(n, func(i int) number { return square(x[i].minus(y[i])) })

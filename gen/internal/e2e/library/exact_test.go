@@ -45,6 +45,8 @@ func (a number) minus(b number) number { return a.with((*big.Float).Sub, b, allD
 func (a number) times(b number) number { return a.with((*big.Float).Mul, b, allDigits) }
 func (a number) over(b number) number  { return a.with((*big.Float).Quo, b, 256) }
 
+func square(a number) number { return a.with((*big.Float).Mul, a, allDigits) }
+
 func (a number) abs() number {
 	return a.with(func(z, a, _ *big.Float) *big.Float { return z.Abs(a) }, a, 64)
 }

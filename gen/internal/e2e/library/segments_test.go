@@ -2,6 +2,7 @@ package library
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,6 +35,21 @@ func auditSegments[T float](t *testing.T) {
 			audit(t, name+": sums and products", sums, 32, zero, running, zero, zero, product, zero)
 			audit(t, name+": segmented cumsum", ragged, 32, prefixes...)
 			audit(t, name+": cumsum", a, 32, prefixes...)
+		}
+	})
+}
+
+// Each product is subnormal or less, and their sum is far greater.
+func TestSparseMatvecOfTinyProducts(t *testing.T) {
+	const n = 1 << 16
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, value := range []float32{1e-21, 2e-23} {
+			if strings.HasSuffix(t.Name(), "-as-gpu") {
+				return
+			}
+			x, y := gputest.Upload(t, dev, slices.Repeat([]float32{value}, n)), gputest.Output[float32](t, dev, 1, 0)
+			gputest.Must(t, generated.SparseMatvec(dev, gputest.Upload(t, dev, []int32{0, n}), gputest.Upload(t, dev, make([]int32, n)), x, x, y))
+			audit(t, "the sum", y, 32, itself(square(exactly(value)).times(exactly[float32](n))))
 		}
 	})
 }

@@ -99,9 +99,8 @@ var library = map[string]call{
 	"LinearInt8":  {generated.LinearInt8[float32], func(n int) []int { return []int{n, 12, 2 * n, 2, 12 * n, 12, 12, 24} }},
 	"LinearInt4":  {generated.LinearInt4, func(n int) []int { return []int{3 * n, 12, n, 6 * n, 12 * ((3*n + 1) / 2), 36, 12, 24} }},
 
-	"SquaredNorms":      {generated.SquaredNorms[float32], func(n int) []int { return []int{n, 9 * n, 9} }},
 	"NearestByProduct":  {generated.NearestByProduct[gpu.Float16], func(n int) []int { return []int{8, 3, 5 * n, 8, 40 * n, 3, 3} }},
-	"NearestByDistance": {generated.NearestByDistance[float32], func(n int) []int { return []int{3, 2, n, 27, 9, 3 * n, n, 18, 18} }},
+	"NearestByDistance": {generated.NearestByDistance[float32], func(n int) []int { return []int{3, 2, n, 3, 3 * n, 2, 2} }},
 }
 
 // furtherPlans are calls at sizes that only a real GPU has the time, or the plans, for.

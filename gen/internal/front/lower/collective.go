@@ -48,6 +48,8 @@ func (l *lowerer) refuseMisplacedCall(name string, e *ast.CallExpr) {
 		l.refuse(e, "%s must stand in the body, not in a function", name)
 	case l.depth > 0:
 		l.refuse(e, "%s must stand outside loops and branches, as every item takes part; choose its operand with where", name)
+	case l.returned && family == flow.Order:
+		l.refuse(e, "order cannot follow a return, as every item takes part; move it up")
 	case l.returned:
 		l.refuse(e, "%s cannot follow a return, as every item takes part; choose its operand with where", name)
 	case e.Ellipsis.IsValid() || l.hasManyValues(e.Args[0]):

@@ -34,7 +34,7 @@ func checkRows(k *spec.Kernel, errs *diag.List) {
 
 // checkWidths leaves the outputs to checkOutputs if the body, which is not yet checked, could call order.
 func checkWidths(v *plan.Variant) {
-	kit.CheckSameWidth(v, func(arg spec.Arg) bool { return arg.Reads() || !strings.Contains(v.Kernel.Body.Value, "order") })
+	kit.CheckSameWidth(v, func(arg spec.Arg) bool { return !arg.Writes() || !strings.Contains(v.Kernel.Body.Value, "order") })
 }
 
 // selectedOf is the length of the longest output, unless that is a whole row.
@@ -63,7 +63,10 @@ func checkOutputs(v *plan.Variant) bool {
 		v.Errorf(v.Kernel.Op.Pos, "order needs an output to put in order, such as out [][N]T")
 	}
 	for _, slot := range outputs {
-		if arg := v.Kernel.Args[slot]; !v.Kernel.IsRagged() && !kit.HasRowWidth(v, arg) {
+		if arg := v.Kernel.Args[slot]; arg.Reads() && !kit.HasRowWidth(v, arg) {
+			v.Errorf(arg.Pos, "%s is shorter than a row, so it is a selection, which can only be out", arg.Name.Text)
+			return false
+		} else if !v.Kernel.IsRagged() && !kit.HasRowWidth(v, arg) {
 			width := plan.Product(kit.WidthGiver(v.Kernel).Dims)
 			v.AddRule(arg.Pos, plan.Product(arg.Dims).Le(width), "%s must be no longer than a row, of %s", arg.Name.Text, width)
 		}

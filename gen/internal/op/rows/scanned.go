@@ -81,7 +81,11 @@ func planScanned(r planner, needs stages) {
 	if s.Offsets == nil {
 		s.planTiles()
 	}
-	if p := s.start(s.partsTemplate()); p != nil {
+	s.planParts(threads, resident)
+}
+
+func (s scanner) planParts(threads, resident int64, when ...*formula.Formula) {
+	if p := s.start(s.partsTemplate(), when...); p != nil {
 		block, unroll := s.defineTile(p, threads, s.unroll)
 		s.boundRegisters(p, block, resident)
 		s.defineRecords(p, block, unroll)
@@ -176,9 +180,8 @@ func (s scanner) planTiles() {
 }
 
 // planStreamed serves a selection that is short beside its row, and that shared memory holds twice over.
-func (s scanner) planStreamed() {
+func (s scanner) planStreamed(when ...*formula.Formula) {
 	s.Streams = true
-	var when []*formula.Formula
 	if s.Offsets == nil {
 		s.elementBytes, s.tops = s.elementBytes-s.tops, 0 // there are no tiles of whole rows
 		when = append(when, s.width.Gt(scanTuning.streamsAbove), s.width.Ge(s.Selected.Mul(scanTuning.streamedShare)))
@@ -245,7 +248,12 @@ func (s scanner) cutRagged(p *plan.Plan, tile *formula.Formula) parts {
 	if s.Streams {
 		p.ConstOrArg("SPAN", s.Selected.Mul(scanTuning.spanShare))
 	}
-	step := p.Const("STEP", tile.Add(1).Sub(s.align).Sub(p.Const("SLACK", tile.Div(scanTuning.slackShare))))
+	slack, whole := tile.Div(scanTuning.slackShare), tile.Add(1).Sub(s.align)
+	if s.Walks { // no tile has to hold them
+		slack = formula.Of(max(s.leastWalked(), s.cpuUnroll))
+		whole = slack.Mul(2)
+	}
+	step := p.Const("STEP", whole.Sub(p.Const("SLACK", slack)))
 	slots := p.Let("slots", items.Add(elements).Div(step).Add(1))
 	jobs := slots.AtMost(device.Units.Mul(scanTuning.listedPerUnit))
 	return parts{slots.Formula, elements.Formula, elements.Formula, jobs, jobs, formula.Number(1), []plan.Value{items, elements, slots}}
@@ -280,7 +288,7 @@ func (s scanner) addParts(p *plan.Plan, block, tile *formula.Formula) {
 	if s.Offsets != nil {
 		scratch = scratch.Add(kit.VectorBytes)
 		p.AddPass("cuts", c.slots.CeilDiv(block), args...)
-		p.AddPass("tiles", c.slots, args...)
+		p.AddPass(map[bool]string{false: "tiles", true: "walk"}[s.Walks], c.slots, args...)
 	}
 	p.NeedScratch(scratch)
 	for level, totalled := range s.Totalled {

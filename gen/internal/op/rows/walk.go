@@ -17,11 +17,23 @@ func (s scanner) planWalk() {
 			return
 		}
 		when = append(when, s.Selected.Gt(0), s.Selected.Le(mostInserted))
-		if s.Offsets == nil {
-			when = append(when, s.Selected.Lt(s.width), s.width.Le(int64(widestOrdered)))
-		} else {
-			when = append(when, s.Elements().Le(int64(widestOrdered)))
-		}
+	}
+	switch s.Walks = true; {
+	case s.Offsets == nil:
+		s.planFixedWalk(when)
+	case s.record > 0:
+		s.planStreamed(when...)
+	default:
+		s.planParts(1, 1, when...)
+	}
+}
+
+// leastWalked is how many elements repay a core's start.
+func (s scanner) leastWalked() int64 { return max(tuning.cpuTileCost/s.Program.Cost(), 1) }
+
+func (s scanner) planFixedWalk(when []*formula.Formula) {
+	if s.record > 0 {
+		when = append(when, s.Selected.Lt(s.width), s.width.Le(int64(widestOrdered)))
 	}
 	p := s.start("rows walk", when...)
 	if p == nil {
@@ -33,13 +45,6 @@ func (s scanner) planWalk() {
 		p.Const("WORDS", s.record/kit.RegisterBytes)
 		p.Const("ROOM", mostInserted)
 	}
-	items, least := s.Items(), max(tuning.cpuTileCost/s.Program.Cost(), 1)
-	if s.Offsets == nil {
-		span := p.Let("span", formula.Of(least).CeilDiv(s.width.AtLeast(1)))
-		p.AddPass("walk", items.CeilDiv(span), items, span)
-		return
-	}
-	steps := items.Add(s.Elements())
-	span := p.Let("span", steps.CeilDiv(device.Units.Mul(scanTuning.listedPerUnit)).AtLeast(least))
-	p.AddPass("walk", steps.Div(span).Add(1), items, s.Elements(), span)
+	span := p.Let("span", formula.Of(s.leastWalked()).CeilDiv(s.width.AtLeast(1)))
+	p.AddPass("walk", s.Items().CeilDiv(span), s.Items(), span)
 }

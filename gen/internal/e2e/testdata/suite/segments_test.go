@@ -135,6 +135,12 @@ func TestBadOffsets(t *testing.T) {
 				bad := slices.Clone(good)
 				bad[at] = offset
 				gputest.Fails(t, sort(bad, elements, 2*rows), gpu.ErrFault, "offsets are negative, fall, or pass the end")
+				words, byRow := func() *gpu.Buffer[uint32] { return gputest.Output[uint32](t, dev, elements, 0) }, gputest.Output[int32](t, dev, rows, 0)
+				gputest.Fails(t, cmp.Or(RaggedBest(dev, 5, gputest.View(t, dev, bad, 0), gputest.Output[int32](t, dev, elements, 0),
+					gputest.Output[int32](t, dev, 5*rows, 0), byRow), dev.Sync()), gpu.ErrFault, "offsets")
+				wide := gputest.Make(len(bad), func(i int) int64 { return int64(good[i]) + int64(bad[i]-good[i])<<32 }) // right in 32 bits
+				gputest.Fails(t, cmp.Or(RaggedScans(dev, gputest.View(t, dev, wide, 0), words(), gputest.Output[uint32](t, dev, rows, 0), words(),
+					gputest.Output[int64](t, dev, rows, 0)), dev.Sync()), gpu.ErrFault, "offsets")
 			}
 		}
 		gputest.Fails(t, sort(gputest.Random[int32](1, rows+1), elements, 2*rows), gpu.ErrFault, "offsets")
