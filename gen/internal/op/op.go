@@ -8,6 +8,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/attention"
 	"github.com/kerngen/kerngen/gen/internal/op/columns"
 	"github.com/kerngen/kerngen/gen/internal/op/histogram"
 	"github.com/kerngen/kerngen/gen/internal/op/mapping"
@@ -32,6 +33,7 @@ var all = []*plan.Op{
 	&transpose.Op,
 	&matmul.Op,
 	&sorting.Op,
+	&attention.Op,
 }
 
 // All lists the operations that have a body.

@@ -28,6 +28,7 @@ const (
 	Scans                        // such as cumsum
 	Products                     // dot
 	Order                        // order
+	Attention                    // attend
 )
 
 // Along says which items a call combines, and so what argmin counts.

@@ -21,6 +21,7 @@ const (
 	Scratch         // memory of Len elements that belongs to this thread
 	ItemIndex       // index()
 	Coord           // coord(Slot)
+	Reach           // how far a tile extends beyond coord(Slot)
 	Page            // page()
 	Combined        // the State of level Slot: of all items, or in a scan up to this one
 	Through         // the latter, where a stage can also see the former

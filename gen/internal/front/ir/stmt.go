@@ -26,6 +26,15 @@ type Program struct {
 	Lefts, Rights []Operand
 	// Order is set if the body calls order.
 	Order *Order
+	// Attention is set if it calls attend. Its one product is then level 0, and Item sees the result as level 1.
+	Attention *Attention
+}
+
+// An Attention has a stage for each operand of attend, which works that out as its Share.
+type Attention struct {
+	Score, Visible, Value *Func
+	// Bounds, which a plan may add, says of a tile whether none of it is visible (0), perhaps some (1), or all (2).
+	Bounds *Func
 }
 
 // An Order is the keys of an item, joined into one unsigned number of some Bits.
@@ -80,6 +89,9 @@ func (p *Program) Stages() []*Func {
 	}
 	if p.Order != nil {
 		stages = append(stages, p.Order.Key, p.Order.Effects)
+	}
+	if a := p.Attention; a != nil {
+		stages = append(stages, a.Visible, a.Bounds, a.Score, a.Value)
 	}
 	for _, level := range p.Levels {
 		stages = append(stages, level.Share)

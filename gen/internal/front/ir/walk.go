@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Walk calls visit for each statement, and then for those inside it.
 func Walk(stmts []Stmt, visit func(Stmt)) {
@@ -204,4 +208,11 @@ func Terminates(stmts []Stmt) bool {
 		return s.Cond == nil && !s.Label.Broken
 	}
 	return false
+}
+
+// NewStage makes a function whose parameters are what the statements need from outside.
+func NewStage(name string, body []Stmt) *Func {
+	params := slices.DeleteFunc(slices.Collect(maps.Keys(Mentions(body))), func(v *Var) bool { return v.Role == Local })
+	slices.SortFunc(params, func(a, b *Var) int { return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Slot, b.Slot)) })
+	return &Func{Name: name, Params: params, Body: body, Faults: MayFault(body)}
 }

@@ -64,7 +64,9 @@ func (l *lowerer) hasManyValues(e ast.Expr) bool {
 
 // collective notes a call, and emits the declaration that stands for its result until the body is split.
 func (l *lowerer) collective(name string, e *ast.CallExpr) value {
-	l.refuseMisplacedCall(name, e)
+	if l.refuseMisplacedCall(name, e); l.Flow.Allows(flow.Attention) {
+		return l.attentionCall(name, e)
+	}
 	args, transposed, isProduct := slices.Clone(e.Args), [2]bool{}, ir.Builtins[name].Family == flow.Products
 	for i, arg := range args {
 		if call, ok := ast.Unparen(arg).(*ast.CallExpr); ok && isProduct && l.Builtin(call) == "transposed" {

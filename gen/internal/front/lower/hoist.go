@@ -46,7 +46,7 @@ func (l *lowerer) hoist(stmts []ir.Stmt) (setup *ir.Func, rest []ir.Stmt) {
 			body = append(body, &ir.Assign{To: &ir.Var{Name: v.Name + "_out", Of: v.Of, Role: ir.Hoisted, Slot: i, Written: true}, Value: v})
 		}
 	}
-	setup = l.stage("setup", body)
+	setup = ir.NewStage("setup", body)
 	for i, s := range hoisted {
 		if declare, ok := s.(*ir.Declare); ok {
 			declare.Var.Role, declare.Var.Slot = ir.Hoisted, i

@@ -112,7 +112,7 @@ func (l *lowerer) splitOrder(steps []*step, writeBack []ir.Stmt) *ir.Program {
 		l.refuse(l.Body.Body, "the body of a %s must call order; without that, use %s", l.Kernel.Op.Text, l.plainOp())
 	}
 	s := l.newSplitter(steps)
-	s.program.Item = l.stage("item", l.finished(s.addOrder(0, s.slice(0, nil, l.ownOutputs(), anyStep), anyStep), writeBack))
+	s.program.Item = ir.NewStage("item", l.finished(s.addOrder(0, s.slice(0, nil, l.ownOutputs(), anyStep), anyStep), writeBack))
 	return s.program
 }
 
@@ -145,7 +145,7 @@ func (s *splitter) valueAt(level int, name string, e ir.Expr) *ir.Func {
 	wanted := ir.Mentions(last)
 	s.addSources(level, wanted)
 	used := maps.Clone(wanted)
-	return s.stage(name, append(s.withoutEffects(s.slice(level, nil, wanted, func(st *step) bool { return usesOnly(st, used) })), last...))
+	return ir.NewStage(name, append(s.withoutEffects(s.slice(level, nil, wanted, func(st *step) bool { return usesOnly(st, used) })), last...))
 }
 
 // effects is the body without its results, or nil if that does nothing.
@@ -153,7 +153,7 @@ func (s *splitter) effects(level int, allowed func(*step) bool) *ir.Func {
 	targets := s.ownOutputs()
 	maps.DeleteFunc(targets, func(v *ir.Var, _ bool) bool { return !s.isEffectTarget(v) })
 	idle := len(targets) == 0
-	if stage := s.stage("effects", s.slice(level, nil, targets, allowed)); stage.Faults || !idle {
+	if stage := ir.NewStage("effects", s.slice(level, nil, targets, allowed)); stage.Faults || !idle {
 		return stage
 	}
 	return nil

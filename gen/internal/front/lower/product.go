@@ -62,7 +62,7 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 	allowed := func(st *step) bool {
 		return usesOnly(st, used) || !slices.ContainsFunc(inOperands, func(vars map[*ir.Var]bool) bool { return usesOnly(st, vars) })
 	}
-	p.Item = l.stage("item", s.addOrder(1, s.slice(1, nil, wanted, allowed), allowed))
+	p.Item = ir.NewStage("item", s.addOrder(1, s.slice(1, nil, wanted, allowed), allowed))
 	return p
 }
 

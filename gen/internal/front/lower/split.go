@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,11 +15,14 @@ import (
 func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 	if l.Flow.Calls == 0 || l.Flow.Optional && len(l.calls) == 0 && len(l.sharedOutputs()) == 0 {
 		setup, stmts := l.hoist(stmts)
-		return &ir.Program{Setup: setup, Item: l.stage("item", l.finished(stmts, writeBack))}
+		return &ir.Program{Setup: setup, Item: ir.NewStage("item", l.finished(stmts, writeBack))}
 	}
 	steps := l.analyse(stmts)
 	if len(l.errs) > 0 {
 		return nil
+	}
+	if l.Flow.Allows(flow.Attention) {
+		return l.splitAttention(steps)
 	}
 	if l.Flow.Allows(flow.Products) {
 		return l.splitProduct(steps)
@@ -41,20 +43,20 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 		share := &ir.Var{Name: "share", Of: lv.State, Role: ir.Share, Slot: level, Written: true}
 		if shareIsAll {
 			body := s.slice(level, share, l.ownOutputs(), anyStep)
-			lv.Share = l.stage("share", l.finished(body, writeBack))
+			lv.Share = ir.NewStage("share", l.finished(body, writeBack))
 		} else {
-			lv.Share = l.stage(fmt.Sprint("share", level), l.finished(l.withoutEffects(s.slice(level, share, map[*ir.Var]bool{}, anyStep)), nil))
+			lv.Share = ir.NewStage(fmt.Sprint("share", level), l.finished(l.withoutEffects(s.slice(level, share, map[*ir.Var]bool{}, anyStep)), nil))
 		}
 	}
 	if !shareIsAll {
 		idle := len(l.ownOutputs()) == 0 && !slices.ContainsFunc(steps, isUnchecked) // the shares have made all checks
 		allowed := func(st *step) bool { return !st.total && !idle }
-		s.program.Item = l.stage("item", l.finished(s.addOrder(all, s.slice(all, nil, l.ownOutputs(), allowed), allowed), writeBack))
+		s.program.Item = ir.NewStage("item", l.finished(s.addOrder(all, s.slice(all, nil, l.ownOutputs(), allowed), allowed), writeBack))
 	}
 	if slices.ContainsFunc(l.Kernel.Args, l.Flow.IsSharedOutput) {
 		s.totals = true
 		body := s.slice(all, nil, l.sharedOutputs(), func(st *step) bool { return !st.varies })
-		s.program.Result = l.stage("result", l.finished(body, writeResults))
+		s.program.Result = ir.NewStage("result", l.finished(body, writeResults))
 	}
 	s.refuseLostFaults()
 	return s.program
@@ -91,13 +93,6 @@ func (l *lowerer) finished(stmts, writeBack []ir.Stmt) []ir.Stmt {
 			l.out = append(l.out, writeBack...)
 		}
 	})
-}
-
-// stage makes a function whose parameters are what the statements need from outside.
-func (l *lowerer) stage(name string, body []ir.Stmt) *ir.Func {
-	params := slices.DeleteFunc(slices.Collect(maps.Keys(ir.Mentions(body))), func(v *ir.Var) bool { return v.Role == ir.Local })
-	slices.SortFunc(params, func(a, b *ir.Var) int { return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Slot, b.Slot)) })
-	return &ir.Func{Name: name, Params: params, Body: body, Faults: ir.MayFault(body)}
 }
 
 // sharedOutputs are the variables of the outputs that the combined items write together.

@@ -63,6 +63,15 @@ func (pr product) Abreast() bool {
 		!slices.ContainsFunc(pr.Dots, func(d dot) bool { return d.Right != pr.Rights[d.Level] })
 }
 
+// Held reports whether wgmma takes the left operand from registers.
+func (t tensorProduct) Held() bool { return t.Factors[0].InRegisters }
+
+// Products counts the dots.
+func (pr product) Products() int { return len(pr.Dots) }
+
+// Spanned counts those that one wgmma serves.
+func (pr product) Spanned() int { return inOrder(pr.Abreast(), len(pr.Dots), 1)[0] }
+
 // Bytes is the C for the size of a stage.
 func (t tensorProduct) Bytes() string { return stageBytes(t.Factors) }
 

@@ -126,6 +126,8 @@ func (k kernelView) implicit(param *ir.Var) string {
 		if len(k.v.Kernel.Shape) > 1 || k.v.Parent.Op.Axes > 0 {
 			return fmt.Sprint("coord", param.Slot)
 		}
+	case ir.Reach:
+		return fmt.Sprint("reach", param.Slot)
 	case ir.RowPitch:
 		return k.Args[param.Slot].Name + "_pitch"
 	case ir.PlanePitch:

@@ -1,0 +1,84 @@
+package attention
+
+import (
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
+)
+
+var tuning = struct {
+	block, few, blocksPerUnit int64 // a plain block has so many threads, and takes so many rows at a time
+	coreTile, coreColumns     int64 // the keys and the columns that a core takes at a time
+	tasksPerCore              int64
+	leastKeys                 int64 // of a part
+	mostKeys                  int64 // of a part on tensor cores, which truncate as they add
+	mostWide                  int64 // the largest head that their registers hold
+}{block: 128, few: 8, blocksPerUnit: 8, coreTile: 64, coreColumns: 256, tasksPerCore: 2, leastKeys: 256, mostKeys: 1 << 18, mostWide: 256}
+
+// A planner adds the plans in the order of preference. A row is one head of one query, and a block's rows are of one group.
+type planner struct {
+	*plan.Variant
+	extents
+	fits *formula.Formula
+}
+
+func planAttention(v *plan.Variant) {
+	if !checkArrays(v) {
+		return
+	}
+	a := planner{v, extentsOf(v, v.Program), kit.FrameFits(v)}
+	a.planTensors()
+	if p := a.start("attention blocks", v.Program, device.GPU); p != nil {
+		p.Summary = "A block takes a few rows. Each thread scores one key of a tile, and then adds up one column of the values."
+		block := p.SetBlock(formula.Of(tuning.block).AtMost(device.MaxBlock.FloorPow2()))
+		p.Const("TILE", block)
+		a.definePlain(p)
+		a.addPasses(p, formula.Of(tuning.few), a.Wide.CeilDiv(block), device.Units.Mul(tuning.blocksPerUnit))
+		p.Require(block.Ge(tuning.few))
+	}
+	if p := a.start("attention cores", v.Program); p != nil {
+		p.Summary = "A core takes one row, and its keys a tile at a time."
+		p.SetBlock(1)
+		p.Const("TILE", tuning.coreTile)
+		columns := p.Const("COLUMNS", formula.Where(device.CPU, tuning.coreColumns, device.Warp))
+		a.addPasses(p, formula.Of(1), a.Wide.CeilDiv(columns), device.Units.Mul(tuning.tasksPerCore))
+	}
+}
+
+func (a planner) share() *formula.Formula { return a.Heads.Div(a.Groups.AtLeast(1)) }
+
+func (a planner) rows() *formula.Formula { return a.Queries.Mul(a.share()) }
+
+func (a planner) start(template string, program *ir.Program, when ...*formula.Formula) *plan.Plan {
+	p := a.AddPlan(template, program, append(when, a.fits)...)
+	if p == nil {
+		return nil
+	}
+	for _, slot := range kit.SlotsOf(a.Kernel, kit.IsByRow) {
+		p.Elements[slot] = "@_buf[coord0]"
+	}
+	for i, extent := range []*formula.Formula{a.Queries, a.Keys, a.Heads, a.Groups, a.share(), a.Inner, a.Wide} {
+		p.ConstOrArg([]string{"QUERIES", "KEYS", "HEADS", "GROUPS", "SHARE", "INNER", "WIDE"}[i], extent)
+	}
+	return p
+}
+
+func (a planner) definePlain(p *plan.Plan) {
+	p.Const("FEW", tuning.few)
+	p.Const("STRETCH", lineBytes/max(a.Program.Levels[0].State.Bytes, kit.RegisterBytes))
+}
+
+// addPasses gives a block tall rows and one of some slices of their columns. Where fewer than wanted blocks
+// come of that, it deals the tiles of keys out to several parts.
+func (a planner) addPasses(p *plan.Plan, tall, sliced, wanted *formula.Formula) {
+	strips, across := p.Let("strips", a.rows().CeilDiv(p.Const("TALL", tall))), p.Let("slices", sliced)
+	lines := p.Let("lines", a.Items().Mul(a.Queries, a.Heads))
+	blocks, partBytes := a.Items().Mul(a.Groups, strips, across), lines.Mul(a.Wide.Add(2), a.Program.Levels[1].State.Bytes)
+	parts := p.Let("parts", wanted.Div(blocks.AtLeast(1)).AtLeast(a.Keys.CeilDiv(tuning.mostKeys)).
+		AtMost(a.Keys.Div(tuning.leastKeys), device.ScratchLimit.Div(partBytes.AtLeast(1))).AtLeast(1))
+	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(partBytes), 0))
+	p.AddPass("attend", blocks.Mul(parts), strips, across, lines, parts)
+	p.AddPass("join", formula.Where(parts.Gt(1), lines.Mul(a.Wide).CeilDiv(formula.Name("$BLOCK")), 0), lines, parts)
+}
