@@ -31,18 +31,19 @@ func holds(t *testing.T, what string, b *gpu.Buffer[float32], want ...float64) {
 
 func TestDecoderAtExtremes(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev *gpu.Device) {
-		x := upload(t, dev, slices.Repeat([]float32{3e38}, model.Dim)...)
-		must(t, model.RMSNorm(dev, x, upload(t, dev, slices.Repeat([]float32{2}, model.Dim)...), x))
-		holds(t, "norm", x, 2)
+		const dim = 32
+		all := func(v float32) *gpu.Buffer[float32] { return upload(t, dev, slices.Repeat([]float32{v}, dim)...) }
+		y := all(0)
+		must(t, model.AddAndNorm(dev, dim, all(1e38), all(2), all(2e38), y))
+		holds(t, "norm", y, 2)
 
-		x = upload[float32](t, dev, 1e20, 1, 1)
-		must(t, model.SwiGLU(dev, upload(t, dev, -89, float32(math.Inf(-1)), 1e30), x))
-		holds(t, "gate", x, -89*math.Exp(-89)*1e20, 0, 1e30)
+		must(t, model.Activate(dev, 1, 3, upload(t, dev, -89, float32(math.Inf(-1)), 1e30, 1e20, 1, 1), y.Slice(0, 3)))
+		holds(t, "gate", y, -89*math.Exp(-89)*1e20, 0, 1e30)
 
 		const position = 1 << 20
-		query, key := upload[float32](t, dev, 1, 0, 1, 0), upload[float32](t, dev, 1, 0, 1, 0)
-		must(t, model.Rotate(dev, position, upload(t, dev, model.Rates()...), query, key))
-		angle := position * math.Pow(1e4, -2.0/model.Head)
+		query := upload[float32](t, dev, 0, 0, 0, 0)
+		must(t, model.Rotate(dev, 1, 2, 0, upload[int32](t, dev, position+1), upload(t, dev, model.Rates(32)...), upload[float32](t, dev, 1, 0, 1, 0), query, all(0), all(0)))
+		angle := position * math.Pow(1e4, -2.0/32)
 		got, err := query.Download()
 		must(t, err)
 		near(t, "turned", got, []float64{math.Cos(position), math.Sin(position), math.Cos(angle), math.Sin(angle)}, 1e-6)

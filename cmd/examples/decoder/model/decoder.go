@@ -1,111 +1,119 @@
-// Package model is a transformer decoder of one layer, with int8 weights.
+// Package model runs Llama 2.
 package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 )
 
 //go:generate go run github.com/kerngen/kerngen/cmd/kerngen generate kernels.yaml
 
-type floats = *gpu.Buffer[float32]
+// mostAtOnce is how many tokens of a prompt pass through the layers together.
+const mostAtOnce = 2048
 
-// A Decoder reads one token at a time, and keeps the key and the value of each.
-type Decoder struct {
-	q                gpu.Queue
-	embedding, gains floats
-	rates            *gpu.Buffer[uint64]
-	weights          [matrixCount]*gpu.Buffer[int8]
-	scales           [matrixCount]floats
-
-	seen, room                                    int
-	keys, values                                  floats
-	x, normed, query, attention, gate, up, logits floats
-	token                                         *gpu.Buffer[int32]
+// Sampling says how to choose a token: the likeliest at a Temperature of 0, and
+// else at random among the likeliest whose chances together reach TopP.
+type Sampling struct {
+	Temperature, TopP float32
+	Seed              uint64
 }
 
-// New uploads the weights, and makes room for so many tokens.
-func New(q gpu.Queue, w *Weights, room int) (*Decoder, error) {
-	var failed error
-	keep := func(b floats, err error) floats {
-		failed = cmp.Or(failed, err)
-		return b
+// Options say how to run a model.
+type Options struct {
+	Sampling
+	Format string // of the weights: float32, bfloat16 or int4
+	Room   int    // the most tokens that it can read
+}
+
+func (o Options) check(s Shape) error {
+	switch {
+	case o.Room < 1 || o.Room > s.Longest:
+		return fmt.Errorf("the model reads from 1 to %d tokens, not %d", s.Longest, o.Room)
+	case !(o.Temperature >= 0 && o.Temperature <= math.MaxFloat32):
+		return fmt.Errorf("the temperature must be 0 or more, not %v", o.Temperature)
+	case !(o.TopP >= 0 && o.TopP <= 1):
+		return fmt.Errorf("top-p must be from 0 to 1, not %v", o.TopP)
 	}
-	zeros := func(n int) floats { return keep(gpu.Alloc[float32](q, n)) }
-	d := &Decoder{
-		q: q, embedding: keep(gpu.Upload(q, w.Embedding)), gains: keep(gpu.Upload(q, w.Gains)),
-		room: room, keys: zeros(room * Dim), values: zeros(room * Dim), attention: zeros(room * Heads),
-		x: zeros(Dim), normed: zeros(Dim), query: zeros(Dim), gate: zeros(Hidden), up: zeros(Hidden), logits: zeros(Vocab),
+	return nil
+}
+
+// A Decoder reads tokens, and keeps the keys and the values of each.
+type Decoder struct {
+	// Bytes counts those of the weights that each step reads.
+	Bytes int
+
+	network interface {
+		run(q gpu.Queue, length, tokens, next *gpu.Buffer[int32]) error
+		scores() ([]float32, error)
 	}
-	var err error
-	for i, m := range w.Matrices {
-		if d.weights[i], err = gpu.Upload(q, m.Values); err != nil {
-			return nil, err
-		}
-		d.scales[i] = keep(gpu.Upload(q, m.Scales))
-	}
-	if d.rates, err = gpu.Upload(q, Rates()); err != nil {
+	q                  gpu.Queue
+	input, next        *gpu.Buffer[int32] // the first has the length, and then the new tokens
+	step               *gpu.Sequence
+	tokens, seen, room int
+}
+
+// New puts a model on the device.
+func New(q gpu.Queue, w Weights, o Options) (*Decoder, error) {
+	if err := cmp.Or(w.Check(), o.check(w.Shape)); err != nil {
 		return nil, err
 	}
-	d.token, err = gpu.Alloc[int32](q, 1)
-	return d, cmp.Or(failed, err)
-}
-
-// Rates returns how far Rotate turns each pair of a head for one position, in 2⁻⁶⁴ turns.
-func Rates() []uint64 {
-	rates := make([]uint64, Head/2)
-	for i := range rates {
-		rates[i] = uint64(math.Pow(10000, -float64(2*i)/Head) / (2 * math.Pi) * 0x1p64)
+	l := &loader{Weights: w, q: q}
+	d := &Decoder{q: q, tokens: w.Tokens, room: o.Room, input: alloc[int32](l, 1+mostAtOnce), next: alloc[int32](l, 1)}
+	switch o.Format {
+	case "float32":
+		d.network = newNetwork(l, plainFormat[float32](4), o)
+	case "bfloat16":
+		d.network = newNetwork(l, plainFormat[gpu.BFloat16](2), o)
+	case "int4":
+		d.network = newNetwork(l, quantizedFormat, o)
+	default:
+		return nil, fmt.Errorf("weights can be float32, bfloat16 or int4, not %q", o.Format)
 	}
-	return rates
+	if d.Bytes = l.bytes; l.err == nil {
+		// The kernels of one token take little longer than their launches would.
+		d.step, l.err = gpu.Record(q, func(q gpu.Queue) error { return d.run(q, 1) })
+	}
+	return d, l.err
 }
 
-// Step reads a token, and returns the likeliest next one. The sequence grows, but nothing compiles for that.
-func (d *Decoder) Step(token int) (int, error) {
+func (d *Decoder) run(q gpu.Queue, tokens int) error {
+	return d.network.run(q, d.input.Slice(0, 1), d.input.Slice(1, 1+tokens), d.next)
+}
+
+// Read takes further tokens, and chooses the one to follow them.
+func (d *Decoder) Read(tokens ...int32) (int32, error) {
 	switch {
-	case token < 0 || token >= Vocab:
-		return 0, fmt.Errorf("token %d is not from 0 to %d", token, Vocab-1)
-	case d.seen == d.room:
+	case len(tokens) == 0:
+		return 0, errors.New("there is no token to read")
+	case slices.Min(tokens) < 0 || int(slices.Max(tokens)) >= d.tokens:
+		return 0, fmt.Errorf("the model's tokens are from 0 to %d, and these from %d to %d", d.tokens-1, slices.Min(tokens), slices.Max(tokens))
+	case d.seen+len(tokens) > d.room:
 		return 0, fmt.Errorf("the decoder has room for %d tokens only", d.room)
 	}
-	q, at, n := d.q, d.seen, d.seen+1
-	key, value := d.keys.Slice(at*Dim, n*Dim), d.values.Slice(at*Dim, n*Dim)
-	attention := d.attention.Slice(0, Heads*n)
-	norm := func(i int) error { return RMSNorm(q, d.x, d.gains.Slice(i*Dim, (i+1)*Dim), d.normed) }
-	// A product that goes to x is added to it: those are the residual connections.
-	project := func(matrix int, from, to floats) error {
-		return Project(q, from.Len(), to.Len(), d.weights[matrix], d.scales[matrix], from, to == d.x, to)
+	for some := range slices.Chunk(tokens, mostAtOnce) {
+		d.seen += len(some)
+		err := d.input.Slice(0, 1+len(some)).Write(append([]int32{int32(d.seen)}, some...))
+		if err == nil && len(some) == 1 {
+			err = d.step.Replay(d.q)
+		} else if err == nil {
+			err = d.run(d.q, len(some))
+		}
+		if err != nil {
+			return 0, err
+		}
 	}
-	d.seen++
 	var next [1]int32
-	err := cmp.Or(
-		Embed(q, d.embedding, token, d.x),
-
-		norm(0),
-		project(Query, d.normed, d.query),
-		project(Key, d.normed, key),
-		project(Value, d.normed, value),
-		Rotate(q, at, d.rates, d.query, key),
-		Attend(q, n, d.query, d.keys, attention),
-		Mix(q, n, attention, d.values.Slice(0, n*Dim), d.normed),
-		project(Output, d.normed, d.x),
-
-		norm(1),
-		project(Gate, d.normed, d.gate),
-		project(Up, d.normed, d.up),
-		SwiGLU(q, d.gate, d.up),
-		project(Down, d.up, d.x),
-
-		norm(2),
-		project(Logits, d.normed, d.logits),
-		Pick(q, d.logits, d.token),
-		d.token.Read(next[:]),
-	)
-	return int(next[0]), err
+	err := d.next.Read(next[:])
+	return next[0], err
 }
 
-// Logits returns the last step's score for each token.
-func (d *Decoder) Logits() ([]float32, error) { return d.logits.Download() }
+// Rewind forgets all but the first tokens.
+func (d *Decoder) Rewind(tokens int) { d.seen = max(min(d.seen, tokens), 0) }
+
+// Logits returns the latest score of each token.
+func (d *Decoder) Logits() ([]float32, error) { return d.network.scores() }

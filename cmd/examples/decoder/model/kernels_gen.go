@@ -14,314 +14,730 @@ import (
 // This fails to compile if this file and the run time are from releases that do not fit.
 const _ = launch.RunKerngenGenerateIfUndefined2
 
-// Embed looks up a token's vector.
+// Arrange turns a matrix with a row for each output into one with a column for each.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
-//	Dim = 128
-//	Heads = 4
-//	Head = 32
-//	table: lookup [][Dim]float32
-//	token: int
-//	x: out []float32
-//	shape: [128]
+//	outputs: int
+//	inputs: int
+//	x: in []float32
+//	y: out []T
+//	shape: [outputs, inputs]
+//
+// The body, for op: transpose, is
+//
+//	y = x
+func Arrange[T gpu.BFloat16 | float32](q gpu.Queue, outputs, inputs int, x *gpu.Buffer[float32],
+	y *gpu.Buffer[T]) error {
+	return kgArrange.Launch(q, launch.TypeName[T](), launch.Value(outputs), launch.Value(inputs), launch.Buffer(x),
+		launch.Buffer(y))
+}
+
+// Quantize rounds each group of weights to 4 bits and a scale.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	Pairs: from 1 to 64
+//	x: in [][Pairs][2]float32
+//	packed: out [][Pairs]uint8
+//	scale: out []bfloat16
 //
 // The body, for op: map, is
 //
-//	x = table[token][index()]
-func Embed(q gpu.Queue, table *gpu.Buffer[float32], token int, x *gpu.Buffer[float32]) error {
-	return kgEmbed.Launch(q, "", launch.Buffer(table), launch.Value(token), launch.Buffer(x))
+//	for _, pair := range x {
+//	    scale = max(scale, abs(pair[0]), abs(pair[1]))
+//	}
+//	scale = toBFloat16(scale / 7)
+//	for i, pair := range x {
+//	    packed[i] = uint8(int8(round(pair[0]/scale))&15 | int8(round(pair[1]/scale))<<4)
+//	}
+func Quantize(q gpu.Queue, Pairs int, x *gpu.Buffer[float32], packed *gpu.Buffer[uint8],
+	scale *gpu.Buffer[gpu.BFloat16]) error {
+	return kgQuantize.Launch(q, "", launch.Value(Pairs), launch.Buffer(x), launch.Buffer(packed), launch.Buffer(scale))
 }
 
-// RMSNorm runs the kernel RMS_norm.
+// Draw fills y with random numbers of a mean, and within some reach of it.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
-//	Dim = 128
-//	Heads = 4
-//	Head = 32
-//	x: in [][Dim]float32
+//	seed: uint64
+//	mean: float32
+//	reach: float32
+//	y: out []float32
+//
+// The body, for op: map, is
+//
+//	y = mean + reach*(2*uniform[float32](seed, index())-1)
+func Draw(q gpu.Queue, seed uint64, mean, reach float32, y *gpu.Buffer[float32]) error {
+	return kgDraw.Launch(q, "", launch.Value(seed), launch.Value(mean), launch.Value(reach), launch.Buffer(y))
+}
+
+// Embed starts x off as each token's vector, with no change to it.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	m: int
+//	dim: int
+//	table: lookup []float32
+//	tokens: lookup []int32
+//	x: out []float32
+//	change: out []T
+//	shape: [m, dim]
+//
+// The body, for op: map, is
+//
+//	x, change = table[int(tokens[coord(0)])*dim+coord(1)], 0
+func Embed[T gpu.BFloat16 | float32](q gpu.Queue, m, dim int, table *gpu.Buffer[float32], tokens *gpu.Buffer[int32],
+	x *gpu.Buffer[float32], change *gpu.Buffer[T]) error {
+	return kgEmbed.Launch(q, launch.TypeName[T](), launch.Value(m), launch.Value(dim), launch.Buffer(table),
+		launch.Buffer(tokens), launch.Buffer(x), launch.Buffer(change))
+}
+
+// AddAndNorm adds change to x, and gives the RMS norm of that.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	Dim: from 1 to 1048576
+//	change: in [][Dim]T
 //	gain: in [Dim]float32
-//	y: out [][Dim]float32
+//	x: inout [][Dim]float32
+//	y: out [][Dim]T
 //
 // The body, for op: rows, is
 //
 //	const shrink = 0x1p-70
+//	x += change
 //	plain, shrunk := sum(x*x)/Dim, sum(x*shrink*(x*shrink))/Dim
 //	y = x * where(isfinite(plain), rsqrt(plain+1e-5), rsqrt(shrunk)*shrink) * gain
-func RMSNorm(q gpu.Queue, x, gain, y *gpu.Buffer[float32]) error {
-	return kgRMSNorm.Launch(q, "", launch.Buffer(x), launch.Buffer(gain), launch.Buffer(y))
+func AddAndNorm[T gpu.BFloat16 | float32](q gpu.Queue, Dim int, change *gpu.Buffer[T], gain, x *gpu.Buffer[float32],
+	y *gpu.Buffer[T]) error {
+	return kgAddAndNorm.Launch(q, launch.TypeName[T](), launch.Value(Dim), launch.Buffer(change),
+		launch.Buffer(gain), launch.Buffer(x), launch.Buffer(y))
 }
 
-// Project multiplies x by m rows of int8 weights, each with a scale. The product replaces y, or is
-// added to it.
+// Rotate takes the query, key and value of each of the last m positions, turns the pairs of the
+// first two by angles that grow with the position (RoPE), and puts the last two into their caches.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
-//	K: one of [128 384]
 //	m: int
-//	w: in [m][K]int8
-//	scale: in [m][1]float32
-//	x: in [][K][1]float32
-//	add: bool
-//	y: inout [][m][1]float32
-//
-// The body, for op: matmul, is
-//
-//	y = dot(float32(w), x)*scale + where(add, y, 0)
-func Project(q gpu.Queue, K, m int, w *gpu.Buffer[int8], scale, x *gpu.Buffer[float32], add bool,
-	y *gpu.Buffer[float32]) error {
-	return kgProject.Launch(q, "", launch.Value(K), launch.Value(m), launch.Buffer(w), launch.Buffer(scale),
-		launch.Buffer(x), launch.Value(add), launch.Buffer(y))
+//	queryPairs: int
+//	keyPairs: int
+//	length: lookup []int32
+//	rates: lookup []uint64
+//	pair: in [][2]T
+//	queries: scatter []T
+//	keys: scatter []T
+//	values: scatter []T
+//	shape: [m, queryPairs + 2 * keyPairs]
+func Rotate[T gpu.BFloat16 | float32](q gpu.Queue, m, queryPairs, keyPairs int, length *gpu.Buffer[int32],
+	rates *gpu.Buffer[uint64], pair, queries, keys, values *gpu.Buffer[T]) error {
+	return kgRotate.Launch(q, launch.TypeName[T](), launch.Value(m), launch.Value(queryPairs),
+		launch.Value(keyPairs), launch.Buffer(length), launch.Buffer(rates), launch.Buffer(pair),
+		launch.Buffer(queries), launch.Buffer(keys), launch.Buffer(values))
 }
 
-// Rotate turns each pair of a query and a key by an angle that grows with the position (RoPE).
+// Activate gives the SiLU of the first half of each row of x, times its second half.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
-//	Dim = 128
-//	Heads = 4
-//	Head = 32
-//	position: int
-//	rates: in [Head/2]uint64
-//	query: inout [][2]float32
-//	key: inout [][2]float32
+//	m: int
+//	hidden: int
+//	x: lookup []T
+//	y: out []T
+//	shape: [m, hidden]
 //
 // The body, for op: map, is
 //
-//	angle := float32(int64(uint64(position)*rates[index()%(Head/2)])) * (6.283185307179586 / (1 << 64))
-//	c, s := cos(angle), sin(angle)
-//	query[0], query[1] = c*query[0]-s*query[1], s*query[0]+c*query[1]
-//	key[0], key[1] = c*key[0]-s*key[1], s*key[0]+c*key[1]
-func Rotate(q gpu.Queue, position int, rates *gpu.Buffer[uint64], query, key *gpu.Buffer[float32]) error {
-	return kgRotate.Launch(q, "", launch.Value(position), launch.Buffer(rates), launch.Buffer(query),
-		launch.Buffer(key))
+//	at := index() + coord(0)*hidden
+//	e := exp(-abs(x[at]))
+//	y = max(x[at], -200) * where(x[at] < 0, e, 1) / (1 + e) * x[at+hidden]
+func Activate[T gpu.BFloat16 | float32](q gpu.Queue, m, hidden int, x, y *gpu.Buffer[T]) error {
+	return kgActivate.Launch(q, launch.TypeName[T](), launch.Value(m), launch.Value(hidden), launch.Buffer(x),
+		launch.Buffer(y))
 }
 
-// Attend gives each head's attention to each of the n positions so far.
+// Likeliest runs the kernel likeliest.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
-//	Dim = 128
-//	Heads = 4
-//	Head = 32
-//	n: int
-//	query: lookup [][Head]float32
-//	keys: lookup [][Heads][Head]float32
-//	attention: out [][n]float32
-//	shape: [4]
-//
-// The body, for op: rows, is
-//
-//	head, position := coord(0), coord(1)
-//	var score float32
-//	for i := range Head {
-//	    score += query[head][i] * keys[position][head][i]
-//	}
-//	e := exp((score - maximum(score)) / sqrt(Head))
-//	attention = e / sum(e)
-func Attend(q gpu.Queue, n int, query, keys, attention *gpu.Buffer[float32]) error {
-	return kgAttend.Launch(q, "", launch.Value(n), launch.Buffer(query), launch.Buffer(keys), launch.Buffer(attention))
-}
-
-// Mix adds up the values of n positions, each weighed by its head's attention.
-//
-// It checks its arguments and enqueues the work. Lengths count elements.
-//
-//	Dim = 128
-//	Heads = 4
-//	Head = 32
-//	n: int
-//	attention: lookup []float32
-//	values: in [][Dim]float32
-//	y: out [Dim]float32
-//
-// The body, for op: columns, is
-//
-//	y = sum(values * attention[coord(1)/Head*n+coord(0)])
-func Mix(q gpu.Queue, n int, attention, values, y *gpu.Buffer[float32]) error {
-	return kgMix.Launch(q, "", launch.Value(n), launch.Buffer(attention), launch.Buffer(values), launch.Buffer(y))
-}
-
-// SwiGLU runs the kernel swiGLU.
-//
-// It checks its arguments and enqueues the work. Lengths count elements.
-//
-//	gate: in []float32
-//	x: inout []float32
-//
-// The body, for op: map, is
-//
-//	e := exp(-abs(gate))
-//	x *= max(gate, -200) * where(gate < 0, e, 1) / (1 + e)
-func SwiGLU(q gpu.Queue, gate, x *gpu.Buffer[float32]) error {
-	return kgSwiGLU.Launch(q, "", launch.Buffer(gate), launch.Buffer(x))
-}
-
-// Pick finds the likeliest token.
-//
-// It checks its arguments and enqueues the work. Lengths count elements.
-//
-//	logits: in []float32
+//	logits: in []T
 //	token: out int32
 //
 // The body, for op: reduce, is
 //
 //	token = int32(argmax(logits))
-func Pick(q gpu.Queue, logits *gpu.Buffer[float32], token *gpu.Buffer[int32]) error {
-	return kgPick.Launch(q, "", launch.Buffer(logits), launch.Buffer(token))
+func Likeliest[T gpu.BFloat16 | float32](q gpu.Queue, logits *gpu.Buffer[T], token *gpu.Buffer[int32]) error {
+	return kgLikeliest.Launch(q, launch.TypeName[T](), launch.Buffer(logits), launch.Buffer(token))
+}
+
+// Rank lists the tokens, the likeliest first, and their chances at a temperature.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	Tokens: from 1 to 16777216
+//	temperature: float32
+//	logits: in [][Tokens]T
+//	tokens: out [][Tokens]int32
+//	chances: out [][Tokens]float32
+//
+// The body, for op: rows, is
+//
+//	order(descending(logits))
+//	weight := exp((logits - maximum(logits)) / temperature)
+//	tokens, chances = int32(coord(1)), weight/sum(weight)
+func Rank[T gpu.BFloat16 | float32](q gpu.Queue, Tokens int, temperature float32, logits *gpu.Buffer[T],
+	tokens *gpu.Buffer[int32], chances *gpu.Buffer[float32]) error {
+	return kgRank.Launch(q, launch.TypeName[T](), launch.Value(Tokens), launch.Value(temperature),
+		launch.Buffer(logits), launch.Buffer(tokens), launch.Buffer(chances))
+}
+
+// Sample draws one of the first tokens whose chances together reach topP. Each position has a
+// random number of its own.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	Tokens: from 1 to 16777216
+//	seed: uint64
+//	topP: float32
+//	length: in []int32
+//	tokens: lookup []int32
+//	chances: in [][Tokens]float32
+//	token: out []int32
+//
+// The body, for op: rows, is
+//
+//	before := cumsum(chances) - chances
+//	counts := coord(1) == 0 || before < topP && chances > 0
+//	drawn := uniform[float32](seed, int(length)) * sum(where(counts, chances, 0))
+//	token = tokens[maximum(where(counts && before <= drawn, coord(1), 0))]
+func Sample(q gpu.Queue, Tokens int, seed uint64, topP float32, length, tokens *gpu.Buffer[int32],
+	chances *gpu.Buffer[float32], token *gpu.Buffer[int32]) error {
+	return kgSample.Launch(q, "", launch.Value(Tokens), launch.Value(seed), launch.Value(topP),
+		launch.Buffer(length), launch.Buffer(tokens), launch.Buffer(chances), launch.Buffer(token))
 }
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgEmbed__lines   = []int{2, 11}
-	kgRMSNorm__lines = []int{13}
-	kgProject__lines = []int{25}
-	kgRotate__lines  = []int{39}
-	kgAttend__lines  = []int{55, 69}
-	kgMix__lines     = []int{74, 83}
-	kgSwiGLU__lines  = []int{85}
-	kgPick__lines    = []int{94}
+	kgArrange__lines    = []int{2}
+	kgQuantize__lines   = []int{14}
+	kgDraw__lines       = []int{32}
+	kgEmbed__lines      = []int{42, 54}
+	kgAddAndNorm__lines = []int{56}
+	kgRotate__lines     = []int{73, 91, 93, 99, 101, 103}
+	kgActivate__lines   = []int{106, 118, 119}
+	kgLikeliest__lines  = []int{121}
+	kgRank__lines       = []int{129}
+	kgSample__lines     = []int{145, 160}
 )
 
 var (
+	//go:embed arrange_gen.cu
+	kgArrange__cu string
+	//go:embed arrange_gen.cl
+	kgArrange__cl string
+	//go:embed quantize_gen.cu
+	kgQuantize__cu string
+	//go:embed quantize_gen.cl
+	kgQuantize__cl string
+	//go:embed draw_gen.cu
+	kgDraw__cu string
+	//go:embed draw_gen.cl
+	kgDraw__cl string
 	//go:embed embed_gen.cu
 	kgEmbed__cu string
 	//go:embed embed_gen.cl
 	kgEmbed__cl string
-	//go:embed rms_norm_gen.cu
-	kgRMSNorm__cu string
-	//go:embed rms_norm_gen.cl
-	kgRMSNorm__cl string
-	//go:embed project_gen.cu
-	kgProject__cu string
-	//go:embed project_gen.cl
-	kgProject__cl string
+	//go:embed add_and_norm_gen.cu
+	kgAddAndNorm__cu string
+	//go:embed add_and_norm_gen.cl
+	kgAddAndNorm__cl string
 	//go:embed rotate_gen.cu
 	kgRotate__cu string
 	//go:embed rotate_gen.cl
 	kgRotate__cl string
-	//go:embed attend_gen.cu
-	kgAttend__cu string
-	//go:embed attend_gen.cl
-	kgAttend__cl string
-	//go:embed mix_gen.cu
-	kgMix__cu string
-	//go:embed mix_gen.cl
-	kgMix__cl string
-	//go:embed swiglu_gen.cu
-	kgSwiGLU__cu string
-	//go:embed swiglu_gen.cl
-	kgSwiGLU__cl string
-	//go:embed pick_gen.cu
-	kgPick__cu string
-	//go:embed pick_gen.cl
-	kgPick__cl string
+	//go:embed activate_gen.cu
+	kgActivate__cu string
+	//go:embed activate_gen.cl
+	kgActivate__cl string
+	//go:embed likeliest_gen.cu
+	kgLikeliest__cu string
+	//go:embed likeliest_gen.cl
+	kgLikeliest__cl string
+	//go:embed rank_gen.cu
+	kgRank__cu string
+	//go:embed rank_gen.cl
+	kgRank__cl string
+	//go:embed sample_gen.cu
+	kgSample__cu string
+	//go:embed sample_gen.cl
+	kgSample__cl string
 )
+
+var kgArrange = launch.Kernel{
+	Name: "arrange", Spec: "kernels.yaml", Lines: kgArrange__lines,
+	CUDA: kgArrange__cu, OpenCL: kgArrange__cl,
+	Params: []launch.Param{
+		{Name: "outputs"},
+		{Name: "inputs"},
+		{Name: "x", Form: launch.PerItem, Scattered: true},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write, Scattered: true},
+	},
+	Shape: []string{"outputs", "inputs"},
+	Variants: []launch.Variant{
+		{Type: "bfloat16", Twin: kgArrange_bfloat16_twin},
+		{Type: "float32", Twin: kgArrange_float32_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "!$cpu && $maxBlock >= 32 && min($extent0, $extent1) > 32",
+		Constants: []string{"VECTOR = 4", "SIDE = 64", "BLOCK = min(min(512, $maxBlock), 1024)",
+			"UNROLL = 1024 / $BLOCK", "BAND = 1024", "PITCH_2 = 65"},
+		Values: []string{"rows = $extent0", "cols = $extent1"},
+		Passes: []launch.Pass{{Entry: "arrange_tiles", Block: "$BLOCK",
+			Groups: "ceildiv($rows, 64) * ceildiv($cols, 64)", Args: []string{"$rows", "$cols"}}},
+	}, {
+		When:      "!$cpu",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "AREA = 4096"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"height = max(min($rows, floorpow2(4096 / max(min($cols, 32), 1))), 1)",
+			"width = max(min($cols, floorpow2(4096 / $height)), 1)",
+			"depth = where($height == $rows && $width == $cols, 4096 / ($height * $width), 1)"},
+		Passes: []launch.Pass{{Entry: "arrange_slabs", Block: "$BLOCK",
+			Groups: "ceildiv(1, $depth) * ceildiv($rows, $height) * ceildiv($cols, $width)",
+			Args:   []string{"$rows", "$cols", "$depth", "$height", "$width"}}},
+	}, {
+		Constants: []string{"BLOCK = where($cpu, 1, min(256, $maxBlock))", "SIDE = where($cpu, 64, 16)"},
+		Values:    []string{"rows = $extent0", "cols = $extent1"},
+		Passes: []launch.Pass{{Entry: "arrange_loop", Block: "$BLOCK",
+			Groups: "ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", Args: []string{"$rows", "$cols"}}},
+	}},
+}
+
+// kgArrange_bfloat16_twin is arrange for T = bfloat16 on the Go device.
+func kgArrange_bfloat16_twin(call *launch.Call) {
+	if call.Items() == 0 {
+		return
+	}
+	const side = 32
+	rows, cols := call.Extent(0), call.Extent(1)
+	down, across := (rows+side-1)/side, (cols+side-1)/side
+	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
+	tiles := call.Items() / (rows * cols) * down * across
+	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 2)
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 3)
+		for tile := first; tile < end; tile++ {
+			top, left := tile%down*side, tile/down%across*side
+			plane := tile / down / across
+			for col := left; col < builtin.Min(left+side, cols); col++ {
+				for row := top; row < builtin.Min(top+side, rows); row++ {
+					item, to := (plane*rows+row)*cols+col, (plane*cols+col)*rows+row
+					y := xBuf[item]
+					yBuf[to] = gpu.ToBFloat16(y)
+				}
+			}
+		}
+		return 0
+	})
+}
+
+// kgArrange_float32_twin is arrange for T = float32 on the Go device.
+func kgArrange_float32_twin(call *launch.Call) {
+	if call.Items() == 0 {
+		return
+	}
+	const side = 32
+	rows, cols := call.Extent(0), call.Extent(1)
+	down, across := (rows+side-1)/side, (cols+side-1)/side
+	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
+	tiles := call.Items() / (rows * cols) * down * across
+	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 2)
+		yBuf := launch.SliceOf[float32](call, 3)
+		for tile := first; tile < end; tile++ {
+			top, left := tile%down*side, tile/down%across*side
+			plane := tile / down / across
+			for col := left; col < builtin.Min(left+side, cols); col++ {
+				for row := top; row < builtin.Min(top+side, rows); row++ {
+					item, to := (plane*rows+row)*cols+col, (plane*cols+col)*rows+row
+					yBuf[to] = xBuf[item]
+				}
+			}
+		}
+		return 0
+	})
+}
+
+var kgQuantize = launch.Kernel{
+	Name: "quantize", Spec: "kernels.yaml", Lines: kgQuantize__lines,
+	CUDA: kgQuantize__cu, OpenCL: kgQuantize__cl,
+	Sizes: []launch.Size{{Name: "Pairs", Min: 1, Max: 64}},
+	Params: []launch.Param{
+		{Name: "x", Form: launch.PerItem, Length: "Pairs * 2"},
+		{Name: "packed", Form: launch.PerItem, Access: launch.Write, Length: "Pairs"},
+		{Name: "scale", Form: launch.PerItem, Access: launch.Write},
+	},
+	Variants: []launch.Variant{{Sizes: []int{0}, Twin: kgQuantize_any_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu && Pairs * 8 + Pairs + 16 <= 2048",
+		Constants: []string{"Pairs = Pairs", "BLOCK = 1", "TILE = 32"},
+		Passes: []launch.Pass{{Entry: "quantize_loop", Block: "1", Groups: "ceildiv($items, 32)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "Pairs * 8 + Pairs + 16 <= 2048 && " +
+			"(Pairs * 2 * 4 + where(Pairs * 2 * 4 % 32 == 0, 16, 0) + (Pairs + where(Pairs % 32 == 0, 16, 0)) + " +
+			"2) * 32 <= $maxShared",
+		Constants: []string{"Pairs = Pairs",
+			"STAGED = Pairs * 2 * 4 + where(Pairs * 2 * 4 % 32 == 0, 16, 0) + " +
+				"(Pairs + where(Pairs % 32 == 0, 16, 0)) + 2",
+			"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), " +
+				"floorpow2($maxShared / $STAGED))",
+			"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
+			"PITCH_0 = (Pairs * 2 * 4 + where(Pairs * 2 * 4 % 32 == 0, 16, 0)) / 4",
+			"PITCH_1 = Pairs + where(Pairs % 32 == 0, 16, 0)", "PITCH_2 = 1"},
+		Passes: []launch.Pass{{Entry: "quantize_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When:      "Pairs * 8 + Pairs + 16 <= 2048",
+		Constants: []string{"Pairs = Pairs", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
+		Passes: []launch.Pass{{Entry: "quantize_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "!$cpu && ceildiv(max(Pairs, 1), 8) * 8 * 32 <= $scratchLimit",
+		Constants: []string{"Pairs = Pairs", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(Pairs, 1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "quantize_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Constants: []string{"Pairs = Pairs", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(Pairs, 1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "quantize_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}},
+}
+
+// kgQuantize_any_twin is quantize for any Pairs on the Go device.
+func kgQuantize_any_twin(call *launch.Call) {
+	PairsSize := launch.ValueOf[int](call, 0)
+	if !call.Reserve(PairsSize) {
+		return
+	}
+	call.Parallel(call.Items(), 1474, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 1)[lo*(PairsSize*2) : hi*(PairsSize*2)]
+		packedBuf := launch.SliceOf[uint8](call, 2)[lo*PairsSize : hi*PairsSize]
+		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo:hi]
+		packed0 := make([]uint8, PairsSize)
+		for item := range hi - lo {
+			x := xBuf[item*(PairsSize*2):][:PairsSize*2]
+			packed_row := packedBuf[item*PairsSize:][:PairsSize]
+			for i := 0; i < PairsSize; i++ {
+				packed0[i] = 0
+			}
+			var scale float32
+			for i := 0; i < PairsSize; i++ {
+				var pair [2]float32
+				for i_2 := 0; i_2 < 2; i_2++ {
+					pair[i_2] = x[i*2+i_2]
+				}
+				scale = builtin.Max(builtin.Max(scale, builtin.Abs32(pair[0])), builtin.Abs32(pair[1]))
+			}
+			scale = builtin.ToBFloat16(scale / 7.0)
+			for i := 0; i < PairsSize; i++ {
+				var pair [2]float32
+				for i_2 := 0; i_2 < 2; i_2++ {
+					pair[i_2] = x[i*2+i_2]
+				}
+				packed0[i] = uint8(builtin.Saturate[int8](float64(float32(math.Round(float64(pair[0]/scale)))))&15 |
+					builtin.Saturate[int8](float64(float32(math.Round(float64(pair[1]/scale)))))<<4)
+			}
+			for i := 0; i < PairsSize; i++ {
+				packed_row[i] = packed0[i]
+			}
+			scaleBuf[item] = gpu.ToBFloat16(scale)
+		}
+		return 0
+	})
+}
+
+var kgDraw = launch.Kernel{
+	Name: "draw", Spec: "kernels.yaml", Lines: kgDraw__lines,
+	CUDA: kgDraw__cu, OpenCL: kgDraw__cl,
+	Params: []launch.Param{
+		{Name: "seed"},
+		{Name: "mean"},
+		{Name: "reach"},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write},
+	},
+	Variants: []launch.Variant{{Twin: kgDraw_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 256"},
+		Passes: []launch.Pass{{Entry: "draw_loop", Block: "1", Groups: "ceildiv($items, 256)",
+			Args: []string{"$items"}}},
+	}, {
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
+			"TILE = $BLOCK * 4"},
+		Passes: []launch.Pass{{Entry: "draw_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}},
+}
+
+// kgDraw_twin is draw on the Go device.
+func kgDraw_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 207, func(lo, hi int) (fault launch.Fault) {
+		seed := launch.ValueOf[uint64](call, 0)
+		mean := launch.ValueOf[float32](call, 1)
+		reach := launch.ValueOf[float32](call, 2)
+		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
+		for item := range hi - lo {
+			index := lo + item
+			yBuf[item] = mean + reach*(2.0*kgDraw__uniform(seed, index)-1.0)
+		}
+		return 0
+	})
+}
+
+func kgDraw__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
+	for i := 0; i < 10; i++ {
+		p := 3528531795 * uint64(counter[0])
+		q := 3449720151 * uint64(counter[2])
+		counter = [4]uint32{uint32(q>>32) ^ counter[1] ^ key[0], uint32(q), uint32(p>>32) ^ counter[3] ^ key[1],
+			uint32(p)}
+		key = [2]uint32{key[0] + 2654435769, key[1] + 3144134277}
+	}
+	return counter
+}
+
+func kgDraw__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
+	value := [4]uint32{uint32(n), uint32(n >> 32), stream, 0}
+	value_2 := [2]uint32{uint32(seed), uint32(seed >> 32)}
+	words := kgDraw__philox(value, value_2)
+	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
+}
+
+func kgDraw__fraction(bits_ uint64) float32 {
+	one := float32(1.0)
+	if one+9.313226e-10 == one {
+		return float32(float32(uint32(bits_>>40)) * 5.9604645e-08)
+	}
+	return float32(float32(bits_>>11) * 1.110223e-16)
+}
+
+func kgDraw__uniform(seed uint64, n int) float32 {
+	bits_, _ := kgDraw__draw(seed, n, 0)
+	return kgDraw__fraction(bits_)
+}
 
 var kgEmbed = launch.Kernel{
 	Name: "embed", Spec: "kernels.yaml", Lines: kgEmbed__lines,
 	CUDA: kgEmbed__cu, OpenCL: kgEmbed__cl,
 	Params: []launch.Param{
-		{Name: "table", Form: launch.Table, Length: "128"},
-		{Name: "token"},
+		{Name: "m"},
+		{Name: "dim"},
+		{Name: "table", Form: launch.Table},
+		{Name: "tokens", Form: launch.Table},
 		{Name: "x", Form: launch.PerItem, Access: launch.Write},
+		{Name: "change", Form: launch.PerItem, Access: launch.Write},
 	},
-	Shape:    []string{"128"},
-	Variants: []launch.Variant{{Faults: true, Twin: kgEmbed_twin}},
+	Shape: []string{"m", "dim"},
+	Variants: []launch.Variant{
+		{Type: "bfloat16", Faults: true, Twin: kgEmbed_bfloat16_twin},
+		{Type: "float32", Faults: true, Twin: kgEmbed_float32_twin},
+	},
 	Plans: []launch.Plan{{
 		When:      "$cpu",
-		Constants: []string{"BLOCK = 1", "TILE = 8192"},
-		Passes:    []launch.Pass{{Entry: "embed_loop", Block: "1", Groups: "1"}},
+		Constants: []string{"BLOCK = 1", "TILE = 4096"},
+		Passes: []launch.Pass{{Entry: "embed_loop", Block: "1", Groups: "ceildiv($items, 4096)",
+			Args: []string{"$items", "$extent1"}}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
 			"TILE = $BLOCK * 4"},
-		Passes: []launch.Pass{{Entry: "embed_tiles", Block: "$BLOCK", Groups: "ceildiv(128, $TILE)"}},
+		Passes: []launch.Pass{{Entry: "embed_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items", "$extent1"}}},
 	}},
 }
 
-// kgEmbed_twin is embed for Dim = 128, Heads = 4, Head = 32 on the Go device.
-func kgEmbed_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 8, func(lo, hi int) (fault launch.Fault) {
-		tableBuf := launch.SliceOf[float32](call, 0)
-		token := launch.ValueOf[int](call, 1)
-		xBuf := launch.SliceOf[float32](call, 2)[lo:hi]
+// kgEmbed_bfloat16_twin is embed for T = bfloat16 on the Go device.
+func kgEmbed_bfloat16_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 11, func(lo, hi int) (fault launch.Fault) {
+		dim := launch.ValueOf[int](call, 1)
+		tableBuf := launch.SliceOf[float32](call, 2)
+		tokensBuf := launch.SliceOf[int32](call, 3)
+		xBuf := launch.SliceOf[float32](call, 4)[lo:hi]
+		changeBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo:hi]
+		extent := [3]int{1: builtin.Max(call.Extent(1), 1), 2: builtin.Max(call.Extent(2), 1)}
+		coord := [3]int{lo / extent[2] / extent[1], lo / extent[2] % extent[1], lo % extent[2]}
 		for item := range hi - lo {
-			table_len := len(tableBuf) / 128
-			index := lo + item
-			if uint64(token) >= uint64(table_len) || uint64(index) >= 128 {
+			table_len := len(tableBuf)
+			tokens_len := len(tokensBuf)
+			coord0 := coord[0]
+			coord1 := coord[1]
+			if uint64(coord0) >= uint64(tokens_len) {
 				fault = launch.BadIndex.At(1)
 				return
 			}
-			xBuf[item] = tableBuf[token*128+index]
+			k := int(tokensBuf[coord0])*dim + coord1
+			if uint64(k) >= uint64(table_len) {
+				fault = launch.BadIndex.At(1)
+				return
+			}
+			x := tableBuf[k]
+			var change float32
+			change = 0.0
+			xBuf[item] = x
+			changeBuf[item] = gpu.ToBFloat16(change)
+			if coord[1]++; coord[1] == extent[1] {
+				coord[0], coord[1] = coord[0]+1, 0
+			}
 		}
 		return 0
 	})
 }
 
-var kgRMSNorm = launch.Kernel{
-	Name: "RMS_norm", Spec: "kernels.yaml", Lines: kgRMSNorm__lines,
-	CUDA: kgRMSNorm__cu, OpenCL: kgRMSNorm__cl,
+// kgEmbed_float32_twin is embed for T = float32 on the Go device.
+func kgEmbed_float32_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 11, func(lo, hi int) (fault launch.Fault) {
+		dim := launch.ValueOf[int](call, 1)
+		tableBuf := launch.SliceOf[float32](call, 2)
+		tokensBuf := launch.SliceOf[int32](call, 3)
+		xBuf := launch.SliceOf[float32](call, 4)[lo:hi]
+		changeBuf := launch.SliceOf[float32](call, 5)[lo:hi]
+		extent := [3]int{1: builtin.Max(call.Extent(1), 1), 2: builtin.Max(call.Extent(2), 1)}
+		coord := [3]int{lo / extent[2] / extent[1], lo / extent[2] % extent[1], lo % extent[2]}
+		for item := range hi - lo {
+			table_len := len(tableBuf)
+			tokens_len := len(tokensBuf)
+			coord0 := coord[0]
+			coord1 := coord[1]
+			if uint64(coord0) >= uint64(tokens_len) {
+				fault = launch.BadIndex.At(1)
+				return
+			}
+			k := int(tokensBuf[coord0])*dim + coord1
+			if uint64(k) >= uint64(table_len) {
+				fault = launch.BadIndex.At(1)
+				return
+			}
+			x := tableBuf[k]
+			var change float32
+			change = 0.0
+			xBuf[item] = x
+			changeBuf[item] = change
+			if coord[1]++; coord[1] == extent[1] {
+				coord[0], coord[1] = coord[0]+1, 0
+			}
+		}
+		return 0
+	})
+}
+
+var kgAddAndNorm = launch.Kernel{
+	Name: "add_and_norm", Spec: "kernels.yaml", Lines: kgAddAndNorm__lines,
+	CUDA: kgAddAndNorm__cu, OpenCL: kgAddAndNorm__cl,
+	Sizes: []launch.Size{{Name: "Dim", Min: 1, Max: 1048576}},
 	Params: []launch.Param{
-		{Name: "x", Form: launch.PerItem, Length: "128"},
-		{Name: "gain", Form: launch.Fixed, Length: "128"},
-		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "128"},
+		{Name: "change", Form: launch.PerItem, Length: "Dim"},
+		{Name: "gain", Form: launch.Fixed, Length: "Dim"},
+		{Name: "x", Form: launch.PerItem, Access: launch.Update, Length: "Dim"},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "Dim"},
 	},
-	Variants: []launch.Variant{{Twin: kgRMSNorm_twin}},
+	Variants: []launch.Variant{
+		{Type: "bfloat16", Sizes: []int{0}, Twin: kgAddAndNorm_bfloat16_any_twin},
+		{Type: "float32", Sizes: []int{0}, Twin: kgAddAndNorm_float32_any_twin},
+	},
 	Plans: []launch.Plan{{
-		When:      "$cpu",
-		Constants: []string{"WIDTH = 128", "BLOCK = 1", "WAYS = 16", "TILE = 32"},
-		Passes: []launch.Pass{{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, 32)",
+		When: "$cpu",
+		Constants: []string{"Dim = Dim", "WIDTH = Dim", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
+			"TILE = floorpow2(3276 / max($WIDTH, 1))"},
+		Passes: []launch.Pass{{Entry: "add_and_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
-		When: "$UNROLL * 4 <= 64",
-		Constants: []string{"WIDTH = 128", "VECTOR = 4",
-			"TEAM = min(8, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-			"UNROLL = ceildiv(128, $TEAM * 4)",
+		When: "(Dim <= 32 || !(Dim % 4 == 0)) && $TILE * $STAGED + $BLOCK * 8 + 48 <= $maxShared && " +
+			"$BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"Dim = Dim", "WIDTH = Dim", "VECTOR = min(4, Dim & (0 - Dim))",
+			"STAGED = {max(Dim * 2 + where(Dim * 2 % 32 == 0, 16, 0) + " +
+				"(Dim * 4 + where(Dim * 4 % 32 == 0, 16, 0)), 1); " +
+				"max((Dim * 4 + where(Dim * 4 % 32 == 0, 16, 0)) * 2, 1)}",
+			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 8, 24)))",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "BLOCK = max(min(128, $maxBlock), $TEAM * 4)",
+			"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
+			"PITCH_0 = (Dim * {2; 4} + where(Dim * {2; 4} % 32 == 0, 16, 0)) / {2; 4}",
+			"PITCH_2 = (Dim * 4 + where(Dim * 4 % 32 == 0, 16, 0)) / 4",
+			"PITCH_3 = (Dim * {2; 4} + where(Dim * {2; 4} % 32 == 0, 16, 0)) / {2; 4}"},
+		Passes: []launch.Pass{{Entry: "add_and_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "$shuffles && $maxCluster > 0 && Dim > 4096 && $CLUSTER <= $maxCluster && " +
+			"($TEAM / 32 + 1) * 8 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 32",
+		Constants: []string{"Dim = Dim", "WIDTH = Dim", "VECTOR = min(4, Dim & (0 - Dim))",
+			"TEAM = min(ceilpow2(ceildiv($WIDTH, 16)), 4096)", "BLOCK = max(256, $TEAM / 8)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+		Passes: []launch.Pass{{Entry: "add_and_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
+	}, {
+		When: "Dim <= 16384 && $UNROLL * $VECTOR <= 32",
+		Constants: []string{"Dim = Dim", "WIDTH = Dim", "VECTOR = min(4, Dim & (0 - Dim))",
+			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 2048, 16, 8))), " +
+				"min(floorpow2($WIDTH / $VECTOR), 8)), " +
+				"min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
 			"BLOCK = max($TEAM, min(128, " +
 				"min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
-		Passes: []launch.Pass{{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+		Passes: []launch.Pass{{Entry: "add_and_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
-		When: "$items < $units",
-		Constants: []string{"WIDTH = 128", "VECTOR = 4",
+		When: "$items < $units && Dim > 0 || Dim > 2097152",
+		Constants: []string{"Dim = Dim", "WIDTH = Dim", "VECTOR = min(4, Dim & (0 - Dim))",
 			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-			"TEAM = $BLOCK", "UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 4))",
-			"STRIDE = $TEAM * 4 * $UNROLL", "STATES = 8"},
-		Values:  []string{"span = $STRIDE * ceildiv(128, $STRIDE * $BLOCK)", "parts = ceildiv(128, $span)"},
+			"TEAM = $BLOCK",
+			"UNROLL = ceildiv($WIDTH, " +
+				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(8 / $VECTOR, 1)))",
+			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 8"},
+		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
 		Scratch: "$items * $parts * 8",
 		Passes: []launch.Pass{
-			{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
+			{Entry: "add_and_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
-			{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts",
+			{Entry: "add_and_norm_items", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 		},
 	}, {
-		Constants: []string{"WIDTH = 128", "VECTOR = 4",
+		Constants: []string{"Dim = Dim", "WIDTH = Dim", "VECTOR = min(4, Dim & (0 - Dim))",
 			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-			"TEAM = $BLOCK", "UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 8))",
-			"STRIDE = $TEAM * 4 * $UNROLL"},
-		Passes: []launch.Pass{{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"}},
+			"TEAM = $BLOCK",
+			"UNROLL = ceildiv($WIDTH, " +
+				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
+			"STRIDE = $TEAM * $VECTOR * $UNROLL"},
+		Passes: []launch.Pass{{Entry: "add_and_norm_loop", Block: "$BLOCK", Groups: "$items"}},
 	}},
 }
 
-// kgRMSNorm_twin is RMS_norm for Dim = 128, Heads = 4, Head = 32 on the Go device.
-func kgRMSNorm_twin(call *launch.Call) {
-	const width = 128
-	call.Parallel(call.Items(), builtin.Max(width, 1)*16, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 0)[lo*128 : hi*128]
-		gainBuf := launch.SliceOf[float32](call, 1)
-		yBuf := launch.SliceOf[float32](call, 2)[lo*128 : hi*128]
-		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
+// kgAddAndNorm_bfloat16_any_twin is add_and_norm for T = bfloat16, any Dim on the Go device.
+func kgAddAndNorm_bfloat16_any_twin(call *launch.Call) {
+	DimSize := launch.ValueOf[int](call, 0)
+	width := DimSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*20, func(lo, hi int) (fault launch.Fault) {
+		changeBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*DimSize : hi*DimSize]
+		xBuf := launch.SliceOf[float32](call, 3)[lo*DimSize : hi*DimSize]
+		gainBuf := launch.SliceOf[float32](call, 2)
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 4)[lo*DimSize : hi*DimSize]
+		fold0 := launch.Fold[kgAddAndNorm__state]{Leaf: 64, Join: launch.Faultless(kgAddAndNorm__combine0)}
 		for item := lo; item < hi; item++ {
 			start := (item - lo) * width
-			var base0, own0 kgRMSNorm__state
-			base0, own0 = kgRMSNorm__identity0(), kgRMSNorm__identity0()
+			var base0, own0 kgAddAndNorm__state
+			base0, own0 = kgAddAndNorm__identity0(), kgAddAndNorm__identity0()
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
+					change := changeBuf[start+column].Float32()
 					x := xBuf[start+column]
-					share := kgRMSNorm__state{sum0: x * x, sum1: x * 8.4703295e-22 * (x * 8.4703295e-22)}
-					own0 = kgRMSNorm__combine0(own0, share)
+					x += change
+					share := kgAddAndNorm__state{sum0: x * x, sum1: x * 8.4703295e-22 * (x * 8.4703295e-22)}
+					own0 = kgAddAndNorm__combine0(own0, share)
 				}
 				if column == width {
 					break
@@ -329,652 +745,455 @@ func kgRMSNorm_twin(call *launch.Call) {
 				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
 					return
 				}
-				own0 = kgRMSNorm__identity0()
+				own0 = kgAddAndNorm__identity0()
 			}
-			combined0 := kgRMSNorm__combine0(base0, own0)
+			combined0 := kgAddAndNorm__combine0(base0, own0)
 			for column := range width {
-				x := xBuf[start+column]
+				change := changeBuf[start+column].Float32()
 				gain := gainBuf[column]
+				x := xBuf[start+column]
+				x += change
 				sum := combined0.sum0
 				sum_2 := combined0.sum1
-				plain := sum / 128.0
-				shrunk := sum_2 / 128.0
-				yBuf[start+column] = x * builtin.Where(builtin.IsFinite(plain),
-					float32(1/math.Sqrt(float64(plain+1e-05))),
+				plain := sum / float32(DimSize)
+				shrunk := sum_2 / float32(DimSize)
+				y := x * builtin.Where(builtin.IsFinite(plain), float32(1/math.Sqrt(float64(plain+1e-05))),
 					float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain
+				xBuf[start+column] = x
+				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
 		return 0
 	})
 }
 
-type kgRMSNorm__state struct{ sum0, sum1 float32 }
+// kgAddAndNorm_float32_any_twin is add_and_norm for T = float32, any Dim on the Go device.
+func kgAddAndNorm_float32_any_twin(call *launch.Call) {
+	DimSize := launch.ValueOf[int](call, 0)
+	width := DimSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*20, func(lo, hi int) (fault launch.Fault) {
+		changeBuf := launch.SliceOf[float32](call, 1)[lo*DimSize : hi*DimSize]
+		xBuf := launch.SliceOf[float32](call, 3)[lo*DimSize : hi*DimSize]
+		gainBuf := launch.SliceOf[float32](call, 2)
+		yBuf := launch.SliceOf[float32](call, 4)[lo*DimSize : hi*DimSize]
+		fold0 := launch.Fold[kgAddAndNorm__state]{Leaf: 64, Join: launch.Faultless(kgAddAndNorm__combine0)}
+		for item := lo; item < hi; item++ {
+			start := (item - lo) * width
+			var base0, own0 kgAddAndNorm__state
+			base0, own0 = kgAddAndNorm__identity0(), kgAddAndNorm__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					change := changeBuf[start+column]
+					x := xBuf[start+column]
+					x += change
+					share := kgAddAndNorm__state{sum0: x * x, sum1: x * 8.4703295e-22 * (x * 8.4703295e-22)}
+					own0 = kgAddAndNorm__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgAddAndNorm__identity0()
+			}
+			combined0 := kgAddAndNorm__combine0(base0, own0)
+			for column := range width {
+				change := changeBuf[start+column]
+				gain := gainBuf[column]
+				x := xBuf[start+column]
+				x += change
+				sum := combined0.sum0
+				sum_2 := combined0.sum1
+				plain := sum / float32(DimSize)
+				shrunk := sum_2 / float32(DimSize)
+				y := x * builtin.Where(builtin.IsFinite(plain), float32(1/math.Sqrt(float64(plain+1e-05))),
+					float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain
+				xBuf[start+column] = x
+				yBuf[start+column] = y
+			}
+		}
+		return 0
+	})
+}
 
-func kgRMSNorm__identity0() kgRMSNorm__state {
-	var state kgRMSNorm__state
+type kgAddAndNorm__state struct{ sum0, sum1 float32 }
+
+func kgAddAndNorm__identity0() kgAddAndNorm__state {
+	var state kgAddAndNorm__state
 	return state
 }
 
-func kgRMSNorm__combine0(a, b kgRMSNorm__state) kgRMSNorm__state {
+func kgAddAndNorm__combine0(a, b kgAddAndNorm__state) kgAddAndNorm__state {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	return a
 }
 
-var kgProject = launch.Kernel{
-	Name: "project", Spec: "kernels.yaml", Lines: kgProject__lines,
-	CUDA: kgProject__cu, OpenCL: kgProject__cl,
-	Sizes: []launch.Size{{Name: "K", Values: []int{128, 384}}},
-	Params: []launch.Param{
-		{Name: "m"},
-		{Name: "w", Form: launch.Fixed, Length: "m * K"},
-		{Name: "scale", Form: launch.Fixed, Length: "m"},
-		{Name: "x", Form: launch.PerItem, Length: "K", Scattered: true},
-		{Name: "add"},
-		{Name: "y", Form: launch.PerItem, Access: launch.Update, Length: "m"},
-	},
-	Variants: []launch.Variant{
-		{Sizes: []int{128}, Twin: kgProject_128_twin},
-		{Sizes: []int{384}, Twin: kgProject_384_twin},
-	},
-	Plans: []launch.Plan{{
-		When: "!$cpu",
-		Constants: []string{"COLS = 1", "INNER = {128; 384}", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
-			"VECTOR = 4", "UNROLL = 4", "LINES = 1", "TEAM = min($BLOCK, {8; 16})", "EACH = 1"},
-		Values: []string{"ROWS = m", "count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-			"span = $TEAM * 4 * 4 * " +
-				"max(ceildiv({128; 384}, $TEAM * 4 * 4 * " +
-				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $ROWS, 1) * 4)), 1)), 4)",
-			"parts = ceildiv({128; 384}, $span)", "pending = where($parts > 1, $parts * ($items * $ROWS), 0)",
-			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
-		Passes: []launch.Pass{
-			{Entry: "project_narrow", Block: "$BLOCK", Groups: "$count * $parts",
-				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS"}},
-			{Entry: "project_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($items * $ROWS, $BLOCK / $joiners), 0)",
-				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS"}},
-		},
-	}, {
-		Constants: []string{"COLS = 1", "INNER = {128; 384}", "BLOCK = 1", "HEIGHT = where($cpu, 4, 1)",
-			"WIDTH = min(1, where($cpu, 32, 16))"},
-		Values: []string{"ROWS = m", "rows = $ROWS"},
-		Passes: []launch.Pass{{Entry: "project_loop", Block: "1",
-			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv(1, $WIDTH)", Args: []string{"$rows", "$ROWS"}}},
-	}},
-}
-
-// kgProject_128_twin is project for K = 128 on the Go device.
-func kgProject_128_twin(call *launch.Call) {
-	mSize := launch.ValueOf[int](call, 1)
-	rows, cols, inner := mSize, 1, 128
-	const strip, run = 512, 1024
-	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
-		lo, hi := 0, call.Items()
-		wBuf := launch.SliceOf[int8](call, 2)
-		xBuf := launch.SliceOf[float32](call, 4)
-		scaleBuf := launch.SliceOf[float32](call, 3)
-		add := launch.ValueOf[bool](call, 5)
-		yBuf := launch.SliceOf[float32](call, 6)[lo*mSize : hi*mSize]
-		var spare [strip]float32
-		var space [strip]float32
-		for task := first; task < end; task++ {
-			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
-			width := builtin.Min(cols-left, strip)
-			totals := space[:width]
-			clear(totals)
-			for start := 0; start < inner; start += run {
-				sums := spare[:width]
-				for k := start; k < builtin.Min(start+run, inner); k++ {
-					w := wBuf[m*inner+k]
-					factor := float32(w)
-					for j, sum := range sums {
-						n := left + j
-						share := xBuf[(batch*inner+k)*cols+n]
-						sums[j] = kgProject__multiplyAdd(sum, factor, share)
-					}
-				}
-				for j, sum := range sums {
-					totals[j], sums[j] = totals[j]+sum, 0
-				}
-			}
-			for j := range width {
-				n := left + j
-				combined0 := totals[j]
-				if !builtin.IsFinite(combined0) {
-					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-					for k := range inner {
-						w := wBuf[m*inner+k]
-						share := float32(w)
-						factor := share
-						share = xBuf[(batch*inner+k)*cols+n]
-						scaled.Add(factor, share)
-					}
-					combined0 = scaled.Sum()
-				}
-				scale := scaleBuf[m*cols+n]
-				y := yBuf[(batch*rows+m)*cols+n]
-				dot := combined0
-				y = dot*scale + builtin.Where(add, y, 0.0)
-				yBuf[(batch*rows+m)*cols+n] = y
-			}
-		}
-		return 0
-	})
-}
-
-// kgProject_384_twin is project for K = 384 on the Go device.
-func kgProject_384_twin(call *launch.Call) {
-	mSize := launch.ValueOf[int](call, 1)
-	rows, cols, inner := mSize, 1, 384
-	const strip, run = 512, 1024
-	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
-		lo, hi := 0, call.Items()
-		wBuf := launch.SliceOf[int8](call, 2)
-		xBuf := launch.SliceOf[float32](call, 4)
-		scaleBuf := launch.SliceOf[float32](call, 3)
-		add := launch.ValueOf[bool](call, 5)
-		yBuf := launch.SliceOf[float32](call, 6)[lo*mSize : hi*mSize]
-		var spare [strip]float32
-		var space [strip]float32
-		for task := first; task < end; task++ {
-			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
-			width := builtin.Min(cols-left, strip)
-			totals := space[:width]
-			clear(totals)
-			for start := 0; start < inner; start += run {
-				sums := spare[:width]
-				for k := start; k < builtin.Min(start+run, inner); k++ {
-					w := wBuf[m*inner+k]
-					factor := float32(w)
-					for j, sum := range sums {
-						n := left + j
-						share := xBuf[(batch*inner+k)*cols+n]
-						sums[j] = kgProject__multiplyAdd(sum, factor, share)
-					}
-				}
-				for j, sum := range sums {
-					totals[j], sums[j] = totals[j]+sum, 0
-				}
-			}
-			for j := range width {
-				n := left + j
-				combined0 := totals[j]
-				if !builtin.IsFinite(combined0) {
-					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-					for k := range inner {
-						w := wBuf[m*inner+k]
-						share := float32(w)
-						factor := share
-						share = xBuf[(batch*inner+k)*cols+n]
-						scaled.Add(factor, share)
-					}
-					combined0 = scaled.Sum()
-				}
-				scale := scaleBuf[m*cols+n]
-				y := yBuf[(batch*rows+m)*cols+n]
-				dot := combined0
-				y = dot*scale + builtin.Where(add, y, 0.0)
-				yBuf[(batch*rows+m)*cols+n] = y
-			}
-		}
-		return 0
-	})
-}
-
-func kgProject__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
-
 var kgRotate = launch.Kernel{
 	Name: "rotate", Spec: "kernels.yaml", Lines: kgRotate__lines,
 	CUDA: kgRotate__cu, OpenCL: kgRotate__cl,
 	Params: []launch.Param{
-		{Name: "position"},
-		{Name: "rates", Form: launch.Fixed, Length: "16"},
-		{Name: "query", Form: launch.PerItem, Access: launch.Update, Length: "2"},
-		{Name: "key", Form: launch.PerItem, Access: launch.Update, Length: "2"},
+		{Name: "m"},
+		{Name: "queryPairs"},
+		{Name: "keyPairs"},
+		{Name: "length", Form: launch.Table},
+		{Name: "rates", Form: launch.Table},
+		{Name: "pair", Form: launch.PerItem, Length: "2"},
+		{Name: "queries", Form: launch.Table, Access: launch.Update},
+		{Name: "keys", Form: launch.Table, Access: launch.Update},
+		{Name: "values", Form: launch.Table, Access: launch.Update},
 	},
-	Variants: []launch.Variant{{Twin: kgRotate_twin}},
+	Shape: []string{"m", "queryPairs + 2 * keyPairs"},
+	Variants: []launch.Variant{
+		{Type: "bfloat16", Faults: true, Twin: kgRotate_bfloat16_twin},
+		{Type: "float32", Faults: true, Twin: kgRotate_float32_twin},
+	},
 	Plans: []launch.Plan{{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 512"},
 		Passes: []launch.Pass{{Entry: "rotate_loop", Block: "1", Groups: "ceildiv($items, 512)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items", "$extent1"}}},
 	}, {
-		When: "512 <= $maxShared",
-		Constants: []string{"STAGED = 16", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 16))",
-			"TILE = $BLOCK * min(4, floorpow2($maxShared / 16 / $BLOCK))", "PITCH_2 = 2", "PITCH_3 = 2"},
+		When: "{128; 256} <= $maxShared",
+		Constants: []string{"STAGED = {4; 8}", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / {4; 8}))",
+			"TILE = $BLOCK * min({16; 8}, floorpow2($maxShared / {4; 8} / $BLOCK))", "PITCH_5 = 2"},
 		Passes: []launch.Pass{{Entry: "rotate_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items", "$extent1"}}},
 	}},
 }
 
-// kgRotate_twin is rotate for Dim = 128, Heads = 4, Head = 32 on the Go device.
-func kgRotate_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 75, func(lo, hi int) (fault launch.Fault) {
-		position := launch.ValueOf[int](call, 0)
-		ratesBuf := launch.SliceOf[uint64](call, 1)
-		queryBuf := launch.SliceOf[float32](call, 2)[lo*2 : hi*2]
-		keyBuf := launch.SliceOf[float32](call, 3)[lo*2 : hi*2]
+// kgRotate_bfloat16_twin is rotate for T = bfloat16 on the Go device.
+func kgRotate_bfloat16_twin(call *launch.Call) {
+	call.Serial()
+	call.Parallel(call.Items(), 100, func(lo, hi int) (fault launch.Fault) {
+		m := launch.ValueOf[int](call, 0)
+		queryPairs := launch.ValueOf[int](call, 1)
+		keyPairs := launch.ValueOf[int](call, 2)
+		lengthBuf := launch.SliceOf[int32](call, 3)
+		ratesBuf := launch.SliceOf[uint64](call, 4)
+		pairBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*2 : hi*2]
+		queriesBuf := launch.SliceOf[gpu.BFloat16](call, 6)
+		keysBuf := launch.SliceOf[gpu.BFloat16](call, 7)
+		valuesBuf := launch.SliceOf[gpu.BFloat16](call, 8)
+		extent := [3]int{1: builtin.Max(call.Extent(1), 1), 2: builtin.Max(call.Extent(2), 1)}
+		coord := [3]int{lo / extent[2] / extent[1], lo / extent[2] % extent[1], lo % extent[2]}
 		for item := range hi - lo {
-			query_row := queryBuf[item*2:][:2]
-			key_row := keyBuf[item*2:][:2]
-			index := lo + item
-			var query [2]float32
+			pair_row := pairBuf[item*2:][:2]
+			length_len := len(lengthBuf)
+			rates_len := len(ratesBuf)
+			queries_len := len(queriesBuf)
+			keys_len := len(keysBuf)
+			values_len := len(valuesBuf)
+			coord0 := coord[0]
+			coord1 := coord[1]
+			var pair [2]float32
 			for i := 0; i < 2; i++ {
-				query[i] = query_row[i]
+				pair[i] = pair_row[i].Float32()
 			}
-			var key [2]float32
-			for i := 0; i < 2; i++ {
-				key[i] = key_row[i]
+			value := 0
+			if uint64(value) >= uint64(length_len) {
+				fault = launch.BadIndex.At(1)
+				return
 			}
-			angle := float32(int64(uint64(position)*ratesBuf[index%16])) * 3.4061217e-19
+			position := int(lengthBuf[value]) - m + coord0
+			at := coord1
+			if rates_len == 0 {
+				fault = launch.ZeroDivisor.At(2)
+				return
+			}
+			angle := float32(int64(uint64(position)*ratesBuf[at%rates_len])) * 3.4061217e-19
 			c := float32(math.Cos(float64(angle)))
 			s := float32(math.Sin(float64(angle)))
-			old := s*query[0] + c*query[1]
-			query[0] = c*query[0] - s*query[1]
-			query[1] = old
-			old_2 := s*key[0] + c*key[1]
-			key[0] = c*key[0] - s*key[1]
-			key[1] = old_2
-			for i := 0; i < 2; i++ {
-				query_row[i] = query[i]
+			x := c*pair[0] - s*pair[1]
+			y := s*pair[0] + c*pair[1]
+			cached := 2 * (position*keyPairs + at - queryPairs)
+			if at < queryPairs {
+				to := 2 * (coord0*queryPairs + at)
+				if uint64(to) >= uint64(queries_len) {
+					fault = launch.BadIndex.At(3)
+					return
+				}
+				k := to + 1
+				if uint64(k) >= uint64(queries_len) {
+					fault = launch.BadIndex.At(3)
+					return
+				}
+				queriesBuf[to] = gpu.ToBFloat16(x)
+				queriesBuf[k] = gpu.ToBFloat16(y)
+			} else if at < queryPairs+keyPairs {
+				if uint64(cached) >= uint64(keys_len) {
+					fault = launch.BadIndex.At(4)
+					return
+				}
+				k := cached + 1
+				if uint64(k) >= uint64(keys_len) {
+					fault = launch.BadIndex.At(4)
+					return
+				}
+				keysBuf[cached] = gpu.ToBFloat16(x)
+				keysBuf[k] = gpu.ToBFloat16(y)
+			} else {
+				k := cached - 2*keyPairs
+				if uint64(k) >= uint64(values_len) {
+					fault = launch.BadIndex.At(5)
+					return
+				}
+				k_2 := cached - 2*keyPairs + 1
+				if uint64(k_2) >= uint64(values_len) {
+					fault = launch.BadIndex.At(5)
+					return
+				}
+				valuesBuf[k] = gpu.ToBFloat16(pair[0])
+				valuesBuf[k_2] = gpu.ToBFloat16(pair[1])
 			}
-			for i := 0; i < 2; i++ {
-				key_row[i] = key[i]
+			if coord[1]++; coord[1] == extent[1] {
+				coord[0], coord[1] = coord[0]+1, 0
 			}
 		}
 		return 0
 	})
 }
 
-var kgAttend = launch.Kernel{
-	Name: "attend", Spec: "kernels.yaml", Lines: kgAttend__lines,
-	CUDA: kgAttend__cu, OpenCL: kgAttend__cl,
-	Params: []launch.Param{
-		{Name: "n"},
-		{Name: "query", Form: launch.Table, Length: "32"},
-		{Name: "keys", Form: launch.Table, Length: "128"},
-		{Name: "attention", Form: launch.PerItem, Access: launch.Write, Length: "n"},
-	},
-	Shape:    []string{"4"},
-	Variants: []launch.Variant{{Faults: true, Twin: kgAttend_twin}},
-	Plans: []launch.Plan{{
-		When:      "$cpu",
-		Constants: []string{"BLOCK = 1", "WAYS = 32"},
-		Values:    []string{"WIDTH = n", "TILE = floorpow2(33 / max($WIDTH, 1))"},
-		Passes: []launch.Pass{{Entry: "attend_runs", Block: "1", Groups: "ceildiv(4, $TILE)",
-			Args: []string{"$WIDTH", "$TILE"}}},
-	}, {
-		When:      "$shuffles && n > 0 && n <= 1 && $TILE * 4 + $BLOCK * 16 + 16 <= $maxShared",
-		Constants: []string{"VECTOR = 1", "TEAM = 1", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK * 2"},
-		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
-		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
-			Args: []string{"$WIDTH", "$PITCH_3"}}},
-	}, {
-		When:      "$shuffles && n > 0 && n <= 2 && $TILE * 8 + $BLOCK * 16 + 16 <= $maxShared",
-		Constants: []string{"VECTOR = 1", "TEAM = 2", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 2"},
-		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
-		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
-			Args: []string{"$WIDTH", "$PITCH_3"}}},
-	}, {
-		When:      "$shuffles && n > 0 && n <= 4 && $TILE * 16 + $BLOCK * 16 + 16 <= $maxShared",
-		Constants: []string{"VECTOR = 1", "TEAM = 4", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 4"},
-		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
-		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
-			Args: []string{"$WIDTH", "$PITCH_3"}}},
-	}, {
-		When: "n > 0 && n <= $BLOCK",
-		Constants: []string{"VECTOR = 1", "UNROLL = 1",
-			"BLOCK = min(256, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))"},
-		Values: []string{"WIDTH = n", "TEAM = min(max(ceilpow2($WIDTH), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
-			"TILE = $BLOCK / $TEAM"},
-		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
-			Args: []string{"$WIDTH", "$TEAM", "$TILE"}}},
-	}, {
-		When: "n > 0 && n <= $BLOCK * 2",
-		Constants: []string{"VECTOR = 1", "UNROLL = 2",
-			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))"},
-		Values: []string{"WIDTH = n",
-			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 2)), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
-			"TILE = $BLOCK / $TEAM"},
-		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
-			Args: []string{"$WIDTH", "$TEAM", "$TILE"}}},
-	}, {
-		When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 1040 <= $maxShared && n <= 4096",
-		Constants: []string{"VECTOR = 1", "BLOCK = 256", "TEAM = 2048", "UNROLL = 2", "CLUSTER = 8"},
-		Values:    []string{"WIDTH = n"},
-		Passes:    []launch.Pass{{Entry: "attend_cluster", Block: "256", Groups: "32", Args: []string{"$WIDTH"}}},
-	}, {
-		When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 2064 <= $maxShared && n <= 8192",
-		Constants: []string{"VECTOR = 1", "BLOCK = 512", "TEAM = 4096", "UNROLL = 2", "CLUSTER = 8"},
-		Values:    []string{"WIDTH = n"},
-		Passes:    []launch.Pass{{Entry: "attend_cluster", Block: "512", Groups: "32", Args: []string{"$WIDTH"}}},
-	}, {
-		When: "4 < $units && n > 0 || n > 2097152",
-		Constants: []string{"VECTOR = 1",
-			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-			"TEAM = $BLOCK", "UNROLL = 1", "STRIDE = $TEAM", "STATES = 16"},
-		Values: []string{"WIDTH = n", "span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)",
-			"parts = ceildiv($WIDTH, $span)"},
-		Scratch: "4 * $parts * 16 * 2",
-		Passes: []launch.Pass{
-			{Entry: "attend_level0", Block: "$BLOCK", Groups: "4 * $parts",
-				Args: []string{"$span", "$parts", "$WIDTH"}},
-			{Entry: "attend_level1", Block: "$BLOCK", Groups: "4 * $parts",
-				Args: []string{"$span", "$parts", "$WIDTH"}},
-			{Entry: "attend_items", Block: "$BLOCK", Groups: "4 * $parts", Args: []string{"$span", "$parts", "$WIDTH"}},
-		},
-	}, {
-		Constants: []string{"VECTOR = 1",
-			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-			"TEAM = $BLOCK", "UNROLL = 2", "STRIDE = $TEAM * 2"},
-		Values: []string{"WIDTH = n"},
-		Passes: []launch.Pass{{Entry: "attend_loop", Block: "$BLOCK", Groups: "4", Args: []string{"$WIDTH"}}},
-	}},
-}
-
-// kgAttend_twin is attend for Dim = 128, Heads = 4, Head = 32 on the Go device.
-func kgAttend_twin(call *launch.Call) {
-	nSize := launch.ValueOf[int](call, 0)
-	width := nSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*1961, func(lo, hi int) (fault launch.Fault) {
-		queryBuf := launch.SliceOf[float32](call, 1)
-		keysBuf := launch.SliceOf[float32](call, 2)
-		attentionBuf := launch.SliceOf[float32](call, 3)[lo*nSize : hi*nSize]
-		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgAttend__combine0)}
-		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgAttend__combine1)}
-		for item := lo; item < hi; item++ {
-			row, start := item, (item-lo)*width
-			var base0, own0 float32
-			base0, own0 = kgAttend__identity0(), kgAttend__identity0()
-			for column := 0; ; {
-				for to := builtin.Min(column+64, width); column < to; column++ {
-					coord := [2]int{row, column}
-					query_len := len(queryBuf) / 32
-					keys_len := len(keysBuf) / 128
-					coord0 := coord[0]
-					coord1 := coord[1]
-					head := coord0
-					position := coord1
-					var score float32
-					for i := 0; i < 32; i++ {
-						k := head
-						if uint64(k) >= uint64(query_len) {
-							fault = launch.BadIndex.At(1)
-							return
-						}
-						k_2 := position
-						if uint64(k_2) >= uint64(keys_len) {
-							fault = launch.BadIndex.At(1)
-							return
-						}
-						k_3 := head
-						if uint64(k_3) >= 4 {
-							fault = launch.BadIndex.At(1)
-							return
-						}
-						score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
-					}
-					share := score
-					own0 = kgAttend__combine0(own0, share)
-				}
-				if column == width {
-					break
-				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
-					return
-				}
-				own0 = kgAttend__identity0()
-			}
-			combined0 := kgAttend__combine0(base0, own0)
-			var base1, own1 float32
-			base1, own1 = kgAttend__identity1(), kgAttend__identity1()
-			for column := 0; ; {
-				for to := builtin.Min(column+64, width); column < to; column++ {
-					coord := [2]int{row, column}
-					query_len := len(queryBuf) / 32
-					keys_len := len(keysBuf) / 128
-					coord0 := coord[0]
-					coord1 := coord[1]
-					head := coord0
-					position := coord1
-					var score float32
-					for i := 0; i < 32; i++ {
-						k := head
-						if uint64(k) >= uint64(query_len) {
-							fault = launch.BadIndex.At(1)
-							return
-						}
-						k_2 := position
-						if uint64(k_2) >= uint64(keys_len) {
-							fault = launch.BadIndex.At(1)
-							return
-						}
-						k_3 := head
-						if uint64(k_3) >= 4 {
-							fault = launch.BadIndex.At(1)
-							return
-						}
-						score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
-					}
-					maximum := combined0
-					share := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
-					own1 = kgAttend__combine1(own1, share)
-				}
-				if column == width {
-					break
-				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
-					return
-				}
-				own1 = kgAttend__identity1()
-			}
-			combined1 := kgAttend__combine1(base1, own1)
-			for column := range width {
-				coord := [2]int{row, column}
-				query_len := len(queryBuf) / 32
-				keys_len := len(keysBuf) / 128
-				coord0 := coord[0]
-				coord1 := coord[1]
-				head := coord0
-				position := coord1
-				var score float32
-				for i := 0; i < 32; i++ {
-					k := head
-					if uint64(k) >= uint64(query_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					k_2 := position
-					if uint64(k_2) >= uint64(keys_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					k_3 := head
-					if uint64(k_3) >= 4 {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					score += queryBuf[k*32+i] * keysBuf[(k_2*4+k_3)*32+i]
-				}
-				maximum := combined0
-				e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
-				sum := combined1
-				attentionBuf[start+column] = e / sum
-			}
-		}
-		return 0
-	})
-}
-
-func kgAttend__identity0() float32 { return -float32(math.Inf(1)) }
-
-func kgAttend__combine0(a, b float32) float32 { return builtin.Max(a, b) }
-
-func kgAttend__identity1() float32 { return 0.0 }
-
-func kgAttend__combine1(a, b float32) float32 { return a + b }
-
-var kgMix = launch.Kernel{
-	Name: "mix", Spec: "kernels.yaml", Lines: kgMix__lines,
-	CUDA: kgMix__cu, OpenCL: kgMix__cl,
-	Params: []launch.Param{
-		{Name: "n"},
-		{Name: "attention", Form: launch.Table},
-		{Name: "values", Form: launch.PerItem, Length: "128"},
-		{Name: "y", Form: launch.Fixed, Access: launch.Write, Length: "128"},
-	},
-	Variants: []launch.Variant{{Faults: true, Twin: kgMix_twin}},
-	Plans: []launch.Plan{{
-		Constants: []string{"VECTOR = 4", "UNROLL = 8",
-			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 4 / 4))", "WIDTH = 128",
-			"ACROSS = min(min($BLOCK, 32), 32)"},
-		Values: []string{"strips = ceildiv(128, $ACROSS * 4)",
-			"each = 8 * max(ceildiv($items, " +
-				"$BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), " +
-				"min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / 512, 1))), 2)",
-			"parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)"},
-		Scratch: "where($parts > 1, $parts * 128 * 4, 0)",
-		Passes: []launch.Pass{
-			{Entry: "mix_tiles", Block: "$BLOCK", Groups: "$strips * $parts",
-				Args: []string{"$items", "$strips", "$each", "$parts"}},
-			{Entry: "mix_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv(128 * min($BLOCK, 32), $BLOCK), 0)", Args: []string{"$parts"}},
-		},
-	}},
-}
-
-// kgMix_twin is mix for Dim = 128, Heads = 4, Head = 32 on the Go device.
-func kgMix_twin(call *launch.Call) {
-	const width = 128
-	type strip [32]float32
-	for left := 0; left < width; left += len(strip{}) {
-		count := builtin.Min(width-left, len(strip{}))
-		fold := launch.Fold[strip]{Leaf: 64}
-		fold.Join = func(a, b strip) (totals strip, fault launch.Fault) {
-			for j := range count {
-				totals[j] = kgMix__combine0(a[j], b[j])
-			}
-			return totals, 0
-		}
-		fold.Run = func(lo, hi int) (totals strip, fault launch.Fault) {
-			n := launch.ValueOf[int](call, 0)
-			attentionBuf := launch.SliceOf[float32](call, 1)
-			valuesBuf := launch.SliceOf[float32](call, 2)[lo*128 : hi*128]
-			for row := lo; row < hi; row++ {
-				start := (row - lo) * width
-				for jTmp, total := range totals[:count] {
-					column := left + jTmp
-					coord := [2]int{row, column}
-					values := valuesBuf[start+column]
-					attention_len := len(attentionBuf)
-					coord0 := coord[0]
-					coord1 := coord[1]
-					k := coord1/32*n + coord0
-					if uint64(k) >= uint64(attention_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					share := values * attentionBuf[k]
-					total = kgMix__combine0(total, share)
-					totals[jTmp] = total
-				}
-			}
-			return totals, 0
-		}
-		totals, fault := fold.Reduce(call, count*9)
-		call.Fail(fault)
-		yBuf := launch.SliceOf[float32](call, 3)
-		for jTmp, combined0 := range totals[:count] {
-			column := left + jTmp
-			yBuf[column] = combined0
-		}
-	}
-}
-
-func kgMix__combine0(a, b float32) float32 { return a + b }
-
-var kgSwiGLU = launch.Kernel{
-	Name: "swiGLU", Spec: "kernels.yaml", Lines: kgSwiGLU__lines,
-	CUDA: kgSwiGLU__cu, OpenCL: kgSwiGLU__cl,
-	Params: []launch.Param{
-		{Name: "gate", Form: launch.PerItem},
-		{Name: "x", Form: launch.PerItem, Access: launch.Update},
-	},
-	Variants: []launch.Variant{{Twin: kgSwiGLU_twin}},
-	Plans: []launch.Plan{{
-		When:      "$cpu",
-		Constants: []string{"BLOCK = 1", "TILE = 2048"},
-		Passes: []launch.Pass{{Entry: "swiGLU_loop", Block: "1", Groups: "ceildiv($items, 2048)",
-			Args: []string{"$items"}}},
-	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
-			"TILE = $BLOCK * 4"},
-		Passes: []launch.Pass{{Entry: "swiGLU_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
-	}},
-}
-
-// kgSwiGLU_twin is swiGLU on the Go device.
-func kgSwiGLU_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
-		gateBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
+// kgRotate_float32_twin is rotate for T = float32 on the Go device.
+func kgRotate_float32_twin(call *launch.Call) {
+	call.Serial()
+	call.Parallel(call.Items(), 100, func(lo, hi int) (fault launch.Fault) {
+		m := launch.ValueOf[int](call, 0)
+		queryPairs := launch.ValueOf[int](call, 1)
+		keyPairs := launch.ValueOf[int](call, 2)
+		lengthBuf := launch.SliceOf[int32](call, 3)
+		ratesBuf := launch.SliceOf[uint64](call, 4)
+		pairBuf := launch.SliceOf[float32](call, 5)[lo*2 : hi*2]
+		queriesBuf := launch.SliceOf[float32](call, 6)
+		keysBuf := launch.SliceOf[float32](call, 7)
+		valuesBuf := launch.SliceOf[float32](call, 8)
+		extent := [3]int{1: builtin.Max(call.Extent(1), 1), 2: builtin.Max(call.Extent(2), 1)}
+		coord := [3]int{lo / extent[2] / extent[1], lo / extent[2] % extent[1], lo % extent[2]}
 		for item := range hi - lo {
-			gate := gateBuf[item]
-			x := xBuf[item]
-			e := float32(math.Exp(float64(-builtin.Abs32(gate))))
-			x *= builtin.Max(gate, -200.0) * builtin.Where(gate < 0.0, e, 1.0) / (1.0 + e)
-			xBuf[item] = x
+			pair_row := pairBuf[item*2:][:2]
+			length_len := len(lengthBuf)
+			rates_len := len(ratesBuf)
+			queries_len := len(queriesBuf)
+			keys_len := len(keysBuf)
+			values_len := len(valuesBuf)
+			coord0 := coord[0]
+			coord1 := coord[1]
+			var pair [2]float32
+			for i := 0; i < 2; i++ {
+				pair[i] = pair_row[i]
+			}
+			value := 0
+			if uint64(value) >= uint64(length_len) {
+				fault = launch.BadIndex.At(1)
+				return
+			}
+			position := int(lengthBuf[value]) - m + coord0
+			at := coord1
+			if rates_len == 0 {
+				fault = launch.ZeroDivisor.At(2)
+				return
+			}
+			angle := float32(int64(uint64(position)*ratesBuf[at%rates_len])) * 3.4061217e-19
+			c := float32(math.Cos(float64(angle)))
+			s := float32(math.Sin(float64(angle)))
+			x := c*pair[0] - s*pair[1]
+			y := s*pair[0] + c*pair[1]
+			cached := 2 * (position*keyPairs + at - queryPairs)
+			if at < queryPairs {
+				to := 2 * (coord0*queryPairs + at)
+				if uint64(to) >= uint64(queries_len) {
+					fault = launch.BadIndex.At(3)
+					return
+				}
+				k := to + 1
+				if uint64(k) >= uint64(queries_len) {
+					fault = launch.BadIndex.At(3)
+					return
+				}
+				queriesBuf[to] = x
+				queriesBuf[k] = y
+			} else if at < queryPairs+keyPairs {
+				if uint64(cached) >= uint64(keys_len) {
+					fault = launch.BadIndex.At(4)
+					return
+				}
+				k := cached + 1
+				if uint64(k) >= uint64(keys_len) {
+					fault = launch.BadIndex.At(4)
+					return
+				}
+				keysBuf[cached] = x
+				keysBuf[k] = y
+			} else {
+				k := cached - 2*keyPairs
+				if uint64(k) >= uint64(values_len) {
+					fault = launch.BadIndex.At(5)
+					return
+				}
+				k_2 := cached - 2*keyPairs + 1
+				if uint64(k_2) >= uint64(values_len) {
+					fault = launch.BadIndex.At(5)
+					return
+				}
+				valuesBuf[k] = pair[0]
+				valuesBuf[k_2] = pair[1]
+			}
+			if coord[1]++; coord[1] == extent[1] {
+				coord[0], coord[1] = coord[0]+1, 0
+			}
 		}
 		return 0
 	})
 }
 
-var kgPick = launch.Kernel{
-	Name: "pick", Spec: "kernels.yaml", Lines: kgPick__lines,
-	CUDA: kgPick__cu, OpenCL: kgPick__cl,
+var kgActivate = launch.Kernel{
+	Name: "activate", Spec: "kernels.yaml", Lines: kgActivate__lines,
+	CUDA: kgActivate__cu, OpenCL: kgActivate__cl,
+	Params: []launch.Param{
+		{Name: "m"},
+		{Name: "hidden"},
+		{Name: "x", Form: launch.Table},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write},
+	},
+	Shape: []string{"m", "hidden"},
+	Variants: []launch.Variant{
+		{Type: "bfloat16", Faults: true, Twin: kgActivate_bfloat16_twin},
+		{Type: "float32", Faults: true, Twin: kgActivate_float32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 1024"},
+		Passes: []launch.Pass{{Entry: "activate_loop", Block: "1", Groups: "ceildiv($items, 1024)",
+			Args: []string{"$items", "$extent1"}}},
+	}, {
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {8; 4}", "UNROLL = 1", "DEPTH = {8; 4}",
+			"TILE = $BLOCK * {8; 4}"},
+		Passes: []launch.Pass{{Entry: "activate_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items", "$extent1"}}},
+	}},
+}
+
+// kgActivate_bfloat16_twin is activate for T = bfloat16 on the Go device.
+func kgActivate_bfloat16_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 44, func(lo, hi int) (fault launch.Fault) {
+		hidden := launch.ValueOf[int](call, 1)
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo:hi]
+		extent := [3]int{1: builtin.Max(call.Extent(1), 1), 2: builtin.Max(call.Extent(2), 1)}
+		coord := [3]int{lo / extent[2] / extent[1], lo / extent[2] % extent[1], lo % extent[2]}
+		for item := range hi - lo {
+			x_len := len(xBuf)
+			index := lo + item
+			coord0 := coord[0]
+			at := index + coord0*hidden
+			if uint64(at) >= uint64(x_len) {
+				fault = launch.BadIndex.At(1)
+				return
+			}
+			e := float32(math.Exp(float64(-builtin.Abs32(xBuf[at].Float32()))))
+			if uint64(at) >= uint64(x_len) {
+				fault = launch.BadIndex.At(2)
+				return
+			}
+			k := at + hidden
+			if uint64(k) >= uint64(x_len) {
+				fault = launch.BadIndex.At(2)
+				return
+			}
+			y := builtin.Max(xBuf[at].Float32(), -200.0) * builtin.Where(xBuf[at].Float32() < 0.0, e, 1.0) /
+				(1.0 + e) * xBuf[k].Float32()
+			yBuf[item] = gpu.ToBFloat16(y)
+			if coord[1]++; coord[1] == extent[1] {
+				coord[0], coord[1] = coord[0]+1, 0
+			}
+		}
+		return 0
+	})
+}
+
+// kgActivate_float32_twin is activate for T = float32 on the Go device.
+func kgActivate_float32_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 44, func(lo, hi int) (fault launch.Fault) {
+		hidden := launch.ValueOf[int](call, 1)
+		xBuf := launch.SliceOf[float32](call, 2)
+		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
+		extent := [3]int{1: builtin.Max(call.Extent(1), 1), 2: builtin.Max(call.Extent(2), 1)}
+		coord := [3]int{lo / extent[2] / extent[1], lo / extent[2] % extent[1], lo % extent[2]}
+		for item := range hi - lo {
+			x_len := len(xBuf)
+			index := lo + item
+			coord0 := coord[0]
+			at := index + coord0*hidden
+			if uint64(at) >= uint64(x_len) {
+				fault = launch.BadIndex.At(1)
+				return
+			}
+			e := float32(math.Exp(float64(-builtin.Abs32(xBuf[at]))))
+			if uint64(at) >= uint64(x_len) {
+				fault = launch.BadIndex.At(2)
+				return
+			}
+			k := at + hidden
+			if uint64(k) >= uint64(x_len) {
+				fault = launch.BadIndex.At(2)
+				return
+			}
+			yBuf[item] = builtin.Max(xBuf[at], -200.0) * builtin.Where(xBuf[at] < 0.0, e, 1.0) / (1.0 + e) * xBuf[k]
+			if coord[1]++; coord[1] == extent[1] {
+				coord[0], coord[1] = coord[0]+1, 0
+			}
+		}
+		return 0
+	})
+}
+
+var kgLikeliest = launch.Kernel{
+	Name: "likeliest", Spec: "kernels.yaml", Lines: kgLikeliest__lines,
+	CUDA: kgLikeliest__cu, OpenCL: kgLikeliest__cl,
 	Params: []launch.Param{
 		{Name: "logits", Form: launch.PerItem},
 		{Name: "token", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{Twin: kgPick_twin}},
+	Variants: []launch.Variant{
+		{Type: "bfloat16", Twin: kgLikeliest_bfloat16_twin},
+		{Type: "float32", Twin: kgLikeliest_float32_twin},
+	},
 	Plans: []launch.Plan{{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
-			{Entry: "pick_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "pick_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "likeliest_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "likeliest_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-			"VECTOR = 4", "UNROLL = 8", "TILE = $BLOCK * 4 * 8", "BATCH = 16"},
+			"VECTOR = {8; 4}", "UNROLL = 8", "TILE = $BLOCK * {8; 4} * 8", "BATCH = 16"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
 		Scratch: "$count * 16",
 		Passes: []launch.Pass{
-			{Entry: "pick_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-			{Entry: "pick_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+			{Entry: "likeliest_tiles", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "likeliest_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
 		},
 	}},
 }
 
-// kgPick_twin is pick on the Go device.
-func kgPick_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgPick__ranked]{Leaf: 64, Join: launch.Faultless(kgPick__combine0)}
-	fold0.Run = func(lo, hi int) (total kgPick__ranked, fault launch.Fault) {
-		total = kgPick__identity0()
-		logitsBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+// kgLikeliest_bfloat16_twin is likeliest for T = bfloat16 on the Go device.
+func kgLikeliest_bfloat16_twin(call *launch.Call) {
+	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 64, Join: launch.Faultless(kgLikeliest__combine0)}
+	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault launch.Fault) {
+		total = kgLikeliest__identity0()
+		logitsBuf := launch.SliceOf[gpu.BFloat16](call, 0)[lo:hi]
 		for item := range hi - lo {
-			logits := logitsBuf[item]
+			logits := logitsBuf[item].Float32()
 			index := lo + item
-			share := kgPick__ranked{value: logits, at: index}
-			total = kgPick__combine0(total, share)
+			share := kgLikeliest__ranked{value: logits, at: index}
+			total = kgLikeliest__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -985,13 +1204,480 @@ func kgPick_twin(call *launch.Call) {
 	tokenBuf[0] = int32(argmax.at)
 }
 
-type kgPick__ranked struct {
+// kgLikeliest_float32_twin is likeliest for T = float32 on the Go device.
+func kgLikeliest_float32_twin(call *launch.Call) {
+	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 64, Join: launch.Faultless(kgLikeliest__combine0)}
+	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault launch.Fault) {
+		total = kgLikeliest__identity0()
+		logitsBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			logits := logitsBuf[item]
+			index := lo + item
+			share := kgLikeliest__ranked{value: logits, at: index}
+			total = kgLikeliest__combine0(total, share)
+		}
+		return total, 0
+	}
+	combined0, fault := fold0.Reduce(call, 6)
+	call.Fail(fault)
+	tokenBuf := launch.SliceOf[int32](call, 1)
+	argmax := combined0
+	tokenBuf[0] = int32(argmax.at)
+}
+
+type kgLikeliest__ranked struct {
 	value float32
 	at    int
 }
 
-func kgPick__identity0() kgPick__ranked { return kgPick__ranked{value: -float32(math.Inf(1)), at: -1} }
+func kgLikeliest__identity0() kgLikeliest__ranked {
+	return kgLikeliest__ranked{value: -float32(math.Inf(1)), at: -1}
+}
 
-func kgPick__combine0(a, b kgPick__ranked) kgPick__ranked {
+func kgLikeliest__combine0(a, b kgLikeliest__ranked) kgLikeliest__ranked {
 	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+}
+
+var kgRank = launch.Kernel{
+	Name: "rank", Spec: "kernels.yaml", Lines: kgRank__lines,
+	CUDA: kgRank__cu, OpenCL: kgRank__cl,
+	Sizes: []launch.Size{{Name: "Tokens", Min: 1, Max: 16777216}},
+	Params: []launch.Param{
+		{Name: "temperature"},
+		{Name: "logits", Form: launch.PerItem, Length: "Tokens"},
+		{Name: "tokens", Form: launch.PerItem, Access: launch.Write, Length: "Tokens"},
+		{Name: "chances", Form: launch.PerItem, Access: launch.Write, Length: "Tokens"},
+	},
+	Orders: true,
+	Variants: []launch.Variant{
+		{Type: "bfloat16", Sizes: []int{0}, Twin: kgRank_bfloat16_any_twin},
+		{Type: "float32", Sizes: []int{0}, Twin: kgRank_float32_any_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "Tokens <= $BLOCK * $UNROLL",
+		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens",
+			"BLOCK = where($cpu, 1, " +
+				"min(min(max(ceilpow2(ceildiv(Tokens, 17)), 64), $maxBlock), floorpow2(($maxShared - 512) / 311)))",
+			"ROWS = $BLOCK * where($cpu, {1193; 1111}, 17) / Tokens",
+			"UNROLL = ceildiv($ROWS * Tokens, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL", "WORDS = 2",
+			"EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
+		Passes: []launch.Pass{{Entry: "rank_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "Tokens <= 4294967295",
+		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens",
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 311)))",
+			"UNROLL = where($cpu, {1193; 1111}, 17)", "TILE = $BLOCK * $UNROLL", "WORDS = 2", "EACH = $UNROLL",
+			"ROOM = $BLOCK * $EACH", "ALIGN = 1"},
+		Values: []string{"span = " +
+			"ceildiv(max(ceildiv(Tokens, " +
+			"min(max($units * 8 / max($items, 1), ceildiv(Tokens, 1048576)), where($cpu, 256, 1024))), 1), " +
+			"$BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(Tokens, $span)",
+			"slotPitch = ceildiv($items * $parts, 16) * 16", "pitch = ceildiv($items * Tokens, 16) * 16"},
+		Scratch: "$slotPitch * 16 + $pitch * 24",
+		Passes: []launch.Pass{
+			{Entry: "rank_level0", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}},
+			{Entry: "rank_level1", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}},
+			{Entry: "rank_stage", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}},
+			{Entry: "rank_merge", Block: "$BLOCK",
+				Groups: "$items * $parts * (Tokens > (($BLOCK * $UNROLL) << $round))",
+				Args:   []string{"$items", "$span", "$parts", "$slotPitch", "$pitch", "$round"}, Repeats: true},
+			{Entry: "rank_gather", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}},
+		},
+	}},
+}
+
+// kgRank_bfloat16_any_twin is rank for T = bfloat16, any Tokens on the Go device.
+func kgRank_bfloat16_any_twin(call *launch.Call) {
+	TokensSize := launch.ValueOf[int](call, 0)
+	width := TokensSize
+	if !call.Reserve(width * 32) {
+		return
+	}
+	call.Parallel(call.Items(), builtin.Max(width, 1)*49, func(lo, hi int) (fault launch.Fault) {
+		logitsBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*TokensSize : hi*TokensSize]
+		temperature := launch.ValueOf[float32](call, 1)
+		tokensBuf := launch.SliceOf[int32](call, 3)[lo*TokensSize : hi*TokensSize]
+		chancesBuf := launch.SliceOf[float32](call, 4)[lo*TokensSize : hi*TokensSize]
+		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgRank__combine0)}
+		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgRank__combine1)}
+		ranking := launch.NewRanking[[1]uint32](call, -1)
+		var chancesStaged []float32
+		var tokensStaged []int32
+		for item := lo; item < hi; item++ {
+			row, start := item, (item-lo)*width
+			var base0, own0 float32
+			base0, own0 = kgRank__identity0(), kgRank__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					share := logitsBuf[start+column].Float32()
+					own0 = kgRank__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgRank__identity0()
+			}
+			combined0 := kgRank__combine0(base0, own0)
+			var base1, own1 float32
+			base1, own1 = kgRank__identity1(), kgRank__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					logits := logitsBuf[start+column].Float32()
+					maximum := combined0
+					share := float32(math.Exp(float64((logits - maximum) / temperature)))
+					own1 = kgRank__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgRank__identity1()
+			}
+			combined1 := kgRank__combine1(base1, own1)
+			for column := range width {
+				logits := logitsBuf[start+column].Float32()
+				bits_ := math.Float32bits(logits)
+				rank := builtin.Where(builtin.IsNaN(logits), 0,
+					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648)) >> 16
+				rank_2 := rank ^ 65535
+				share := [1]uint32{rank_2}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			tokensStaged = launch.Resized(tokensStaged, len(origins))
+			chancesStaged = launch.Resized(chancesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				tokensBuf := tokensStaged
+				chancesBuf := chancesStaged
+				logits := logitsBuf[start+column].Float32()
+				coord1 := coord[1]
+				maximum := combined0
+				weight := float32(math.Exp(float64((logits - maximum) / temperature)))
+				sum := combined1
+				tokens := int32(coord1)
+				chances := weight / sum
+				tokensBuf[place] = tokens
+				chancesBuf[place] = chances
+			}
+			copy(tokensBuf[start:], tokensStaged)
+			copy(chancesBuf[start:], chancesStaged)
+		}
+		return 0
+	})
+}
+
+// kgRank_float32_any_twin is rank for T = float32, any Tokens on the Go device.
+func kgRank_float32_any_twin(call *launch.Call) {
+	TokensSize := launch.ValueOf[int](call, 0)
+	width := TokensSize
+	if !call.Reserve(width * 32) {
+		return
+	}
+	call.Parallel(call.Items(), builtin.Max(width, 1)*48, func(lo, hi int) (fault launch.Fault) {
+		logitsBuf := launch.SliceOf[float32](call, 2)[lo*TokensSize : hi*TokensSize]
+		temperature := launch.ValueOf[float32](call, 1)
+		tokensBuf := launch.SliceOf[int32](call, 3)[lo*TokensSize : hi*TokensSize]
+		chancesBuf := launch.SliceOf[float32](call, 4)[lo*TokensSize : hi*TokensSize]
+		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgRank__combine0)}
+		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgRank__combine1)}
+		ranking := launch.NewRanking[[1]uint32](call, -1)
+		var chancesStaged []float32
+		var tokensStaged []int32
+		for item := lo; item < hi; item++ {
+			row, start := item, (item-lo)*width
+			var base0, own0 float32
+			base0, own0 = kgRank__identity0(), kgRank__identity0()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					share := logitsBuf[start+column]
+					own0 = kgRank__combine0(own0, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0 = kgRank__identity0()
+			}
+			combined0 := kgRank__combine0(base0, own0)
+			var base1, own1 float32
+			base1, own1 = kgRank__identity1(), kgRank__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					logits := logitsBuf[start+column]
+					maximum := combined0
+					share := float32(math.Exp(float64((logits - maximum) / temperature)))
+					own1 = kgRank__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgRank__identity1()
+			}
+			combined1 := kgRank__combine1(base1, own1)
+			for column := range width {
+				logits := logitsBuf[start+column]
+				bits_ := math.Float32bits(logits)
+				rank := builtin.Where(builtin.IsNaN(logits), 0,
+					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+				rank_2 := rank ^ 4294967295
+				share := [1]uint32{rank_2}
+				if ranking.MayTake(share[len(share)-1]) {
+					ranking.Offer(share, column)
+				}
+			}
+			origins := ranking.Finish()
+			tokensStaged = launch.Resized(tokensStaged, len(origins))
+			chancesStaged = launch.Resized(chancesStaged, len(origins))
+			for place, column := range origins {
+				coord := [2]int{row, column}
+				tokensBuf := tokensStaged
+				chancesBuf := chancesStaged
+				logits := logitsBuf[start+column]
+				coord1 := coord[1]
+				maximum := combined0
+				weight := float32(math.Exp(float64((logits - maximum) / temperature)))
+				sum := combined1
+				tokens := int32(coord1)
+				chances := weight / sum
+				tokensBuf[place] = tokens
+				chancesBuf[place] = chances
+			}
+			copy(tokensBuf[start:], tokensStaged)
+			copy(chancesBuf[start:], chancesStaged)
+		}
+		return 0
+	})
+}
+
+func kgRank__identity0() float32 { return -float32(math.Inf(1)) }
+
+func kgRank__combine0(a, b float32) float32 { return builtin.Max(a, b) }
+
+func kgRank__identity1() float32 { return 0.0 }
+
+func kgRank__combine1(a, b float32) float32 { return a + b }
+
+var kgSample = launch.Kernel{
+	Name: "sample", Spec: "kernels.yaml", Lines: kgSample__lines,
+	CUDA: kgSample__cu, OpenCL: kgSample__cl,
+	Sizes: []launch.Size{{Name: "Tokens", Min: 1, Max: 16777216}},
+	Params: []launch.Param{
+		{Name: "seed"},
+		{Name: "topP"},
+		{Name: "length", Form: launch.PerItem, Scattered: true},
+		{Name: "tokens", Form: launch.Table},
+		{Name: "chances", Form: launch.PerItem, Length: "Tokens"},
+		{Name: "token", Form: launch.PerItem, Access: launch.Write, Scattered: true},
+	},
+	Variants: []launch.Variant{{Sizes: []int{0}, Faults: true, Twin: kgSample_any_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens", "BLOCK = 1"},
+		Values:    []string{"span = ceildiv(278, max(Tokens, 1))"},
+		Passes: []launch.Pass{{Entry: "sample_walk", Block: "1", Groups: "ceildiv($items, $span)",
+			Args: []string{"$items", "$span"}}},
+	}, {
+		When: "Tokens <= $BLOCK * $UNROLL",
+		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens",
+			"BLOCK = where($cpu, 1, " +
+				"min(min(max(ceilpow2(ceildiv(Tokens, 15)), 128), $maxBlock), floorpow2(($maxShared - 512) / 362)))",
+			"ROWS = $BLOCK * where($cpu, 1287, 15) / Tokens",
+			"UNROLL = ceildiv($ROWS * Tokens, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL"},
+		Passes: []launch.Pass{{Entry: "sample_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
+			Args: []string{"$items"}}},
+	}, {
+		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens",
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 362)))",
+			"UNROLL = where($cpu, 1287, 15)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)"},
+		Values: []string{"span = " +
+			"ceildiv(max(ceildiv(Tokens, " +
+			"min(max($units * 8 / max($items, 1), ceildiv(Tokens, 1048576)), where($cpu, 256, 1024))), 1), " +
+			"$BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(Tokens, $span)",
+			"slotPitch = ceildiv($items * $parts, 16) * 16"},
+		Scratch: "$slotPitch * 24",
+		Passes: []launch.Pass{
+			{Entry: "sample_level0", Block: "$BLOCK", Groups: "$items * $parts * ($parts > 1)",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch"}},
+			{Entry: "sample_level1", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch"}},
+			{Entry: "sample_level2", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch"}},
+			{Entry: "sample_items", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch"}},
+			{Entry: "sample_result", Block: "$BLOCK", Groups: "ceildiv($items, ceildiv($BLOCK, 32))",
+				Args: []string{"$items", "$span", "$parts", "$slotPitch"}},
+		},
+	}},
+}
+
+// kgSample_any_twin is sample for any Tokens on the Go device.
+func kgSample_any_twin(call *launch.Call) {
+	TokensSize := launch.ValueOf[int](call, 0)
+	width := TokensSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*235, func(lo, hi int) (fault launch.Fault) {
+		chancesBuf := launch.SliceOf[float32](call, 5)[lo*TokensSize : hi*TokensSize]
+		topP := launch.ValueOf[float32](call, 2)
+		seed := launch.ValueOf[uint64](call, 1)
+		lengthBuf := launch.SliceOf[int32](call, 3)
+		tokensBuf := launch.SliceOf[int32](call, 4)
+		tokenBuf := launch.SliceOf[int32](call, 6)
+		fold0 := launch.Fold[kgSample__state]{Leaf: 64, Join: launch.Faultless(kgSample__combine0)}
+		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSample__combine1)}
+		for item := lo; item < hi; item++ {
+			row, start := item, (item-lo)*width
+			var base0, own0, through0 kgSample__state
+			var base1, own1 float32
+			base0, own0, through0 = kgSample__identity0(), kgSample__identity0(), kgSample__identity0()
+			base1, own1 = kgSample__identity1(), kgSample__identity1()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					coord := [2]int{row, column}
+					{
+						chances := chancesBuf[start+column]
+						share := kgSample__state{cumsum0: chances, cumsum1: chances * 9.094947e-13}
+						own0 = kgSample__combine0(own0, share)
+					}
+					through0 = kgSample__combine0(base0, own0)
+					chances := chancesBuf[start+column]
+					coord1 := coord[1]
+					cumsum := through0.cumsum0
+					cumsum_2 := through0.cumsum1
+					before := builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12) - chances
+					counts := coord1 == 0 || before < topP && chances > 0.0
+					share := builtin.Where(counts, chances, 0.0)
+					own1 = kgSample__combine1(own1, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0, through0 = kgSample__identity0(), base0
+				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+					return
+				}
+				own1 = kgSample__identity1()
+			}
+			combined1 := kgSample__combine1(base1, own1)
+			base0, own0, through0 = kgSample__identity0(), kgSample__identity0(), kgSample__identity0()
+			own2 := kgSample__identity2()
+			for column := 0; ; {
+				for to := builtin.Min(column+64, width); column < to; column++ {
+					coord := [2]int{row, column}
+					{
+						chances := chancesBuf[start+column]
+						share := kgSample__state{cumsum0: chances, cumsum1: chances * 9.094947e-13}
+						own0 = kgSample__combine0(own0, share)
+					}
+					through0 = kgSample__combine0(base0, own0)
+					length := lengthBuf[row]
+					chances := chancesBuf[start+column]
+					coord1 := coord[1]
+					cumsum := through0.cumsum0
+					cumsum_2 := through0.cumsum1
+					before := builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12) - chances
+					counts := coord1 == 0 || before < topP && chances > 0.0
+					sum := combined1
+					drawn := kgSample__uniform(seed, int(length)) * sum
+					share := builtin.Where(counts && before <= drawn, coord1, 0)
+					own2 = kgSample__combine2(own2, share)
+				}
+				if column == width {
+					break
+				}
+				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+					return
+				}
+				own0, through0 = kgSample__identity0(), base0
+			}
+			combined2 := own2
+			for range width {
+				tokens_len := len(tokensBuf)
+				k := combined2
+				if uint64(k) >= uint64(tokens_len) {
+					fault = launch.BadIndex.At(1)
+					return
+				}
+			}
+			tokens_len := len(tokensBuf)
+			k := combined2
+			if uint64(k) >= uint64(tokens_len) {
+				fault = launch.BadIndex.At(1)
+				return
+			}
+			tokenBuf[row] = tokensBuf[k]
+		}
+		return 0
+	})
+}
+
+type kgSample__state struct{ cumsum0, cumsum1 float32 }
+
+func kgSample__identity0() kgSample__state {
+	var state kgSample__state
+	return state
+}
+
+func kgSample__combine0(a, b kgSample__state) kgSample__state {
+	a.cumsum0 += b.cumsum0
+	a.cumsum1 += b.cumsum1
+	return a
+}
+
+func kgSample__identity1() float32 { return 0.0 }
+
+func kgSample__combine1(a, b float32) float32 { return a + b }
+
+func kgSample__identity2() int { return -9223372036854775808 }
+
+func kgSample__combine2(a, b int) int { return builtin.Max(a, b) }
+
+func kgSample__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
+	for i := 0; i < 10; i++ {
+		p := 3528531795 * uint64(counter[0])
+		q := 3449720151 * uint64(counter[2])
+		counter = [4]uint32{uint32(q>>32) ^ counter[1] ^ key[0], uint32(q), uint32(p>>32) ^ counter[3] ^ key[1],
+			uint32(p)}
+		key = [2]uint32{key[0] + 2654435769, key[1] + 3144134277}
+	}
+	return counter
+}
+
+func kgSample__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
+	value := [4]uint32{uint32(n), uint32(n >> 32), stream, 0}
+	value_2 := [2]uint32{uint32(seed), uint32(seed >> 32)}
+	words := kgSample__philox(value, value_2)
+	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
+}
+
+func kgSample__fraction(bits_ uint64) float32 {
+	one := float32(1.0)
+	if one+9.313226e-10 == one {
+		return float32(float32(uint32(bits_>>40)) * 5.9604645e-08)
+	}
+	return float32(float32(bits_>>11) * 1.110223e-16)
+}
+
+func kgSample__uniform(seed uint64, n int) float32 {
+	bits_, _ := kgSample__draw(seed, n, 0)
+	return kgSample__fraction(bits_)
 }

@@ -1,64 +1,101 @@
 package model
 
 import (
+	"fmt"
 	"math"
-	"math/rand/v2"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu"
 )
 
-// The model's sizes. The spec has the first four too, and a launch fails if they differ.
-const (
-	Dim    = 128
-	Heads  = 4
-	Head   = Dim / Heads
-	Hidden = 384
-	Vocab  = 1000
-)
+// A Shape is a model's sizes, in the order of a checkpoint. Each Heads/Groups heads share their keys and values.
+type Shape struct{ Dim, Hidden, Layers, Heads, Groups, Tokens, Longest int }
 
-// A Matrix is rows of int8 values, with a scale for each row.
-type Matrix struct {
-	Values []int8
-	Scales []float32
+// Llama7B is the shape of Llama 2 7B.
+var Llama7B = Shape{4096, 11008, 32, 32, 32, 32000, 4096}
+
+const mostOfAny = 1 << 20
+
+// Check reports why no model has this shape.
+func (s Shape) Check() error {
+	sizes := []int{s.Dim, s.Hidden, s.Layers, s.Heads, s.Groups, s.Tokens, s.Longest}
+	switch {
+	case slices.Min(sizes) < 1 || slices.Max(sizes) > mostOfAny:
+		return fmt.Errorf("the sizes %+v must be from 1 to %d", s, mostOfAny)
+	case s.Dim%(2*s.Heads) != 0:
+		return fmt.Errorf("%d heads cannot each have an even share of the dimension %d", s.Heads, s.Dim)
+	case s.Heads%s.Groups != 0:
+		return fmt.Errorf("%d key-value heads do not divide %d heads", s.Groups, s.Heads)
+	}
+	return nil
 }
 
-// These are the places in Weights.Matrices.
+func (s Shape) head() int { return s.Dim / s.Heads }
+
+func (s Shape) keyDim() int { return s.Groups * s.head() }
+
+// A Tensor is a kind of weights.
+type Tensor int
+
+// The tensors, in the order of a checkpoint. Each layer has those from AttentionNorm to Up.
 const (
-	Query = iota
+	Embedding Tensor = iota
+	AttentionNorm
+	Query
 	Key
 	Value
 	Output
+	FeedForwardNorm
 	Gate
-	Up
 	Down
-	Logits
-	matrixCount
+	Up
+	FinalNorm
+	Classifier
 )
 
-// Weights are those of a decoder with one layer.
-type Weights struct {
-	Embedding []float32 // Dim for each token
-	Gains     []float32 // Dim for each of the three norms
-	Matrices  [matrixCount]Matrix
+func (t Tensor) String() string {
+	return [...]string{
+		"embedding", "attention norm", "query", "key", "value", "output", "feed-forward norm", "gate", "down", "up", "final norm", "classifier",
+	}[t]
 }
 
-// RandomWeights are scaled so that a product is about as large as its input.
-func RandomWeights(seed uint64) *Weights {
-	random := rand.New(rand.NewPCG(seed, 0))
-	between := func(n int, lo, hi float64) (values []float32) {
-		for range n {
-			values = append(values, float32(lo+(hi-lo)*random.Float64()))
-		}
-		return values
+// Extents are those of a tensor, which has a row for each output. A norm has one input.
+func (s Shape) Extents(t Tensor) (outputs, inputs int) {
+	switch t {
+	case Embedding, Classifier:
+		return s.Tokens, s.Dim
+	case Query, Output:
+		return s.Dim, s.Dim
+	case Key, Value:
+		return s.keyDim(), s.Dim
+	case Gate, Up:
+		return s.Hidden, s.Dim
+	case Down:
+		return s.Dim, s.Hidden
+	default:
+		return s.Dim, 1
 	}
-	w := &Weights{Embedding: between(Vocab*Dim, -1, 1), Gains: between(3*Dim, 0.5, 1.5)}
-	for i, shape := range [matrixCount][2]int{
-		Query: {Dim, Dim}, Key: {Dim, Dim}, Value: {Dim, Dim}, Output: {Dim, Dim},
-		Gate: {Hidden, Dim}, Up: {Hidden, Dim}, Down: {Dim, Hidden}, Logits: {Vocab, Dim},
-	} {
-		m, scale := &w.Matrices[i], 1/(64*math.Sqrt(float64(shape[1])))
-		m.Scales = between(shape[0], scale/2, 3*scale/2)
-		for range shape[0] * shape[1] {
-			m.Values = append(m.Values, int8(random.IntN(255)-127))
+}
+
+// Length counts a tensor's weights.
+func (s Shape) Length(t Tensor) int {
+	outputs, inputs := s.Extents(t)
+	return outputs * inputs
+}
+
+// Weights are a model. Load fills a buffer of a tensor's length.
+type Weights struct {
+	Shape
+	Load func(q gpu.Queue, t Tensor, layer int, to *gpu.Buffer[float32]) error
+}
+
+// RandomWeights are made on the device, and scaled so that a product is about as large as its input.
+func RandomWeights(s Shape) Weights {
+	return Weights{s, func(q gpu.Queue, t Tensor, layer int, to *gpu.Buffer[float32]) error {
+		seed := uint64(layer)<<8 | uint64(t)
+		if _, inputs := s.Extents(t); inputs > 1 {
+			return Draw(q, seed, 0, float32(math.Sqrt(3/float64(inputs))), to)
 		}
-	}
-	return w
+		return Draw(q, seed, 1, 0.5, to)
+	}}
 }

@@ -1,0 +1,105 @@
+// Package tokenizer turns text into tokens and back, by a vocabulary in the format of llama2.c.
+package tokenizer
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// The tokens that start and end a text. Those of the single bytes follow.
+const (
+	Start int32 = 1 + iota
+	End
+	firstByte
+)
+
+// A Tokenizer has a piece of text, and a score, for each token.
+type Tokenizer struct {
+	pieces  []string
+	scores  []float64
+	tokens  map[string]int32
+	longest int
+}
+
+// Parse reads the vocabulary of a model that has so many tokens.
+func Parse(name string, data []byte, count int) (*Tokenizer, error) {
+	t := &Tokenizer{tokens: map[string]int32{}}
+	word := func(at int) uint32 { return binary.LittleEndian.Uint32(data[at:]) }
+	for at := 4; at < len(data); {
+		if len(data)-at < 8 || int(word(at+4)) > len(data)-at-8 || word(at+4) > word(0) {
+			return nil, fmt.Errorf("%s is not a llama2.c tokenizer, or is damaged: token %d, at byte %d, is cut off or too long", name, len(t.pieces), at)
+		}
+		piece, token := string(data[at+8:][:word(at+4)]), int32(len(t.pieces))
+		if token >= firstByte+256 {
+			t.tokens[piece] = token
+		} else if token >= firstByte {
+			piece = string([]byte{byte(token - firstByte)})
+		}
+		t.pieces, t.scores = append(t.pieces, piece), append(t.scores, float64(math.Float32frombits(word(at))))
+		t.longest, at = max(t.longest, len(piece)), at+8+int(word(at+4))
+	}
+	if len(t.pieces) != count || count < int(firstByte)+256 {
+		return nil, fmt.Errorf("%s has %d tokens, and the model %d; both need the same number, with one for each byte", name, len(t.pieces), count)
+	}
+	return t, nil
+}
+
+// Encode starts with a token for each character, or else for its bytes, and then joins
+// the pair with the best score until none is left. It refuses more than limit tokens.
+func (t *Tokenizer) Encode(text string, limit int) ([]int32, error) {
+	tooLong := fmt.Errorf("the prompt has more than the %d tokens that the model can read", limit)
+	if len(text) > limit*t.longest {
+		return nil, tooLong
+	}
+	var tokens []int32
+	if text != "" {
+		text = " " + text
+	}
+	for _, character := range strings.Split(text, "") {
+		if token, known := t.tokens[character]; known {
+			tokens = append(tokens, token)
+			continue
+		}
+		for _, b := range []byte(character) {
+			tokens = append(tokens, firstByte+int32(b))
+		}
+	}
+	joined := func(i int) (token int32, score float64) {
+		if i+1 < len(tokens) && min(tokens[i], tokens[i+1]) >= firstByte+256 {
+			if token, known := t.tokens[t.pieces[tokens[i]]+t.pieces[tokens[i+1]]]; known {
+				return token, t.scores[token]
+			}
+		}
+		return 0, math.Inf(-1)
+	}
+	scores := make([]float64, len(tokens)) // of each token joined with the next
+	for i := range scores {
+		_, scores[i] = joined(i)
+	}
+	for len(scores) > 1 && slices.Max(scores) > math.Inf(-1) {
+		best := slices.Index(scores, slices.Max(scores))
+		tokens[best], _ = joined(best)
+		tokens, scores = slices.Delete(tokens, best+1, best+2), slices.Delete(scores, best+1, best+2)
+		for i := max(best-1, 0); i <= best; i++ {
+			_, scores[i] = joined(i)
+		}
+	}
+	if len(tokens) >= limit {
+		return nil, tooLong
+	}
+	return append([]int32{Start}, tokens...), nil
+}
+
+// Decode returns the text of a token that follows another.
+func (t *Tokenizer) Decode(previous, token int32) string {
+	switch {
+	case token < firstByte:
+		return ""
+	case previous == Start:
+		return strings.TrimPrefix(t.pieces[token], " ")
+	}
+	return t.pieces[token]
+}
