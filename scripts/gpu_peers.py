@@ -19,6 +19,7 @@ import cupyx.scipy.ndimage as ndimage
 import cupyx.scipy.sparse as sparse
 import torch
 import torch.nn.functional as F
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 Run = Callable[[], object]
 Workload = tuple[int, dict[str, Run]]  # least bytes moved, peers by name
@@ -133,6 +134,18 @@ def argsort_rows() -> Workload:
 def cumsum_rows() -> Workload:
     x = rand(4096, 50257)
     return 8 * x.numel(), torch_peers(lambda x: x.cumsum(1), x)
+
+
+def attention(batch: int, queries: int, keys: int) -> Workload:
+    q = rand(batch, 32, queries, 128, dtype=torch.bfloat16)
+    k, v = (rand(batch, 8, keys, 128, dtype=torch.bfloat16) for _ in range(2))
+
+    def attend(backend: SDPBackend) -> torch.Tensor:
+        with sdpa_kernel(backend):
+            return F.scaled_dot_product_attention(q, k, v, is_causal=queries > 1, enable_gqa=True)
+
+    backends = {"FlashAttention-2": SDPBackend.FLASH_ATTENTION, "cuDNN": SDPBackend.CUDNN_ATTENTION}
+    return 4 * k.numel() * (queries == 1), {name: partial(attend, backend) for name, backend in backends.items()}
 
 
 def spmv() -> Workload:
@@ -266,6 +279,8 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "nearest": nearest,
     "cumsum_rows": cumsum_rows,
     "spmv": spmv,
+    "attention_prefill": lambda: attention(4, 4096, 4096),
+    "attention_decode": lambda: attention(16, 1, 8192),
     "matmul_4x4": lambda: batched_matmul(4),
     "matmul_16x16": lambda: batched_matmul(16),
     "solve_6x6": lambda: batched_solve(6),

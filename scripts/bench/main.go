@@ -37,7 +37,7 @@ type trial struct {
 	verify func() error
 }
 
-var workloads = slices.Concat(elementWise, perItem, overStructs, collective, tiled, products, sorts, segments, searches, hostBound)
+var workloads = slices.Concat(elementWise, perItem, overStructs, collective, tiled, products, sorts, segments, searches, attentions, hostBound)
 
 // A result is in milliseconds. The floor is the least traffic at the bandwidth of a copy.
 type result struct {

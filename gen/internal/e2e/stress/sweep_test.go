@@ -99,6 +99,10 @@ var library = map[string]call{
 	"LinearInt8":  {generated.LinearInt8[float32], func(n int) []int { return []int{n, 12, 2 * n, 2, 12 * n, 12, 12, 24} }},
 	"LinearInt4":  {generated.LinearInt4, func(n int) []int { return []int{3 * n, 12, n, 6 * n, 12 * ((3*n + 1) / 2), 36, 12, 24} }},
 
+	"Attention":       {generated.Attention[float32], func(n int) []int { return []int{2, 1, 5, 2, n, 20, 5 * n, 5 * n, 20} }},
+	"CausalAttention": {generated.CausalAttention[gpu.BFloat16], func(n int) []int { return []int{1, 1, 8, 3, n, 9, 24, 8 * n, 8 * n, 24} }},
+	"CachedAttention": {generated.CachedAttention[gpu.Float16], func(n int) []int { return []int{1, 1, 8, 1, n, 1, 8, 8 * n, 8 * n, 8} }},
+
 	"NearestByProduct":  {generated.NearestByProduct[gpu.Float16], func(n int) []int { return []int{8, 3, 5 * n, 8, 40 * n, 3, 3} }},
 	"NearestByDistance": {generated.NearestByDistance[float32], func(n int) []int { return []int{3, 2, n, 3, 3 * n, 2, 2} }},
 }
@@ -112,6 +116,9 @@ var furtherPlans = map[string]call{
 	"Matmul/odd":    {generated.Matmul[gpu.Float16], func(n int) []int { return []int{37, 35, n - 8, 5 * 37 * 35, 5 * 35 * (n - 8), 5 * 37 * (n - 8)} }},
 	"Matmul/narrow": {generated.Matmul[float32], func(n int) []int { return []int{150, n, 8, 150 * n, 8 * n, 150 * 8} }},
 	"Matmul/flat":   {generated.Matmul[float32], func(n int) []int { return []int{20, 40, 2 * n, 800, 80 * n, 40 * n} }},
+
+	"Attention/many": {generated.Attention[gpu.BFloat16], func(n int) []int { return []int{2, 1, 128, n, 8 * n, 256 * n, 1024 * n, 1024 * n, 256 * n} }},
+	"Attention/some": {generated.Attention[gpu.BFloat16], func(n int) []int { return []int{1, 1, 64, n, 8 * n, 64 * n, 512 * n, 512 * n, 64 * n} }},
 
 	"NearestByProduct/many": {generated.NearestByProduct[gpu.BFloat16], func(n int) []int { return []int{n, 5, 999, n * n, 999 * n, 5 * n, 5 * n} }},
 }

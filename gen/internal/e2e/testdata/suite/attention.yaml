@@ -1,0 +1,49 @@
+kernels:
+  # No bounds can be found for this visibility. The score faults for a key of another document.
+  - name: documents
+    op: attention
+    sizes: {H: 4, G: 2, D: 32, W: 128}
+    args:
+      m: int
+      n: int
+      document: lookup []int32
+      slope: lookup []float32
+      gain: in []float32
+      queries: in [][m][H][D]bfloat16
+      keys: in [][n][G][D]bfloat16
+      values: in [][n][G][W]bfloat16
+      y: inout [][m][H][W]float32
+      written: accum [1]int32
+    body: |
+      apart := document[coord(3)] - document[coord(1)]
+      score := 3*tanh(dot(queries, keys)/8) - slope[coord(2)+int(apart)*H]*float32(coord(3)%5)
+      y += gain*attend(score, apart == 0 && coord(3)%H != coord(2), values) + float32(index()%3+coord(1)-coord(2))
+      written[0]++
+
+  # Tiles are skipped by bounds, also where the sum wraps.
+  - name: banded
+    op: attention
+    args:
+      m: int
+      n: int
+      shift: int
+      limit: int
+      queries: in [][m][6][64]float16
+      cache: in [][n][2][64]float16
+      y: out [][m][6][64]float32
+    body: |
+      near := 2*coord(3)-coord(1)+shift < limit
+      y = attend(dot(queries, cache)/16, (near || coord(3) == 9*coord(1)) && !(int32(coord(2)-coord(3)) >= 3), cache)
+
+  - name: packed_cache
+    op: attention
+    args:
+      n: int
+      heads: int
+      d: int
+      scale: lookup []float64
+      queries: in [][2][heads][d]int8
+      keys: in [][n][1][d]int8
+      values: in [][n][1][3]int8
+      y: out [][2][heads][3]float64
+    body: y = attend(float64(dot(int32(queries), int32(keys)))/10000, coord(3)%7 > 0, float64(values)*scale[coord(3)-1])

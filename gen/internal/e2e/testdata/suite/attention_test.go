@@ -1,0 +1,82 @@
+package suite
+
+import (
+	"cmp"
+	"math"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+)
+
+func uploadAs[T gpu.Element](t *testing.T, dev *gpu.Device, values []float64) *gpu.Buffer[T] {
+	return gputest.Upload(t, dev, gputest.Make(len(values), func(i int) T { return gputest.FromFloat[T](values[i]) }))
+}
+
+type sequences struct{ m, n int }
+
+func TestAttendWithinDocuments(t *testing.T) {
+	eachExtent(t, 2, []sequences{{3, 600}, {20, 50}, {200, 900}}, func(t *testing.T, dev *gpu.Device, s sequences) {
+		a := gputest.Attention{Count: 2, M: s.m, N: s.n, H: 4, G: 2, D: 32, Wide: 128}
+		queries, keys, values, output := a.Lengths()
+		q, k, v, y := gputest.Eighths(1, queries), gputest.Eighths(2, keys), gputest.Eighths(3, values), gputest.Eighths(4, output)
+		document, slope, gain := gputest.Make(s.n, func(i int) int32 { return int32(i / 150 % 3) }), []float64{0, 0.5, -1, 2}, []float64{1, -0.5}
+		want := a.Attend(q, k, v, func(p gputest.Pair) bool { return document[p.Key] == document[p.Query] && p.Key%4 != p.Head },
+			func(p gputest.Pair, dot float64) float64 { return 3*math.Tanh(dot/8) - slope[p.Head]*float64(p.Key%5) })
+		for i := range want {
+			want[i] = y[i] + gain[i/(output/2)]*want[i] + float64(i%3+i/512%s.m-i/128%4)
+		}
+		got := uploadAs[float32](t, dev, y)
+		gputest.Must(t, Documents(dev, s.m, s.n, gputest.Upload(t, dev, document), uploadAs[float32](t, dev, slope), uploadAs[float32](t, dev, gain),
+			uploadAs[gpu.BFloat16](t, dev, q), uploadAs[gpu.BFloat16](t, dev, k), uploadAs[gpu.BFloat16](t, dev, v), got, counted(t, dev, output)))
+		gputest.Near(t, got, want, gputest.Tolerance{Abs: 0x1p-7})
+	})
+}
+
+// counted is a bin that starts at 0, and must end at n.
+func counted(t *testing.T, dev *gpu.Device, n int) *gpu.Buffer[int32] {
+	count := []int32{0}
+	bin := gputest.Mirror(t, dev, count, 0)
+	count[0] = int32(n)
+	return bin
+}
+
+func TestAttendInBands(t *testing.T) {
+	eachExtent(t, 0, []sequences{{2, 2500}, {70, 700}}, func(t *testing.T, dev *gpu.Device, s sequences) {
+		a := gputest.Attention{Count: 1, M: s.m, N: s.n, H: 6, G: 2, D: 64, Wide: 64}
+		queries, keys, _, output := a.Lengths()
+		q, cache := gputest.Eighths(1, queries), gputest.Eighths(2, keys)
+		for _, band := range [][2]int{{0, 500}, {math.MaxInt - 350, math.MaxInt - 40}, {math.MaxInt - 350, 0}, {0, math.MinInt}} {
+			y := gputest.Output[float32](t, dev, output, 0)
+			gputest.Must(t, Banded(dev, s.m, s.n, band[0], band[1], uploadAs[gpu.Float16](t, dev, q), uploadAs[gpu.Float16](t, dev, cache), y))
+			gputest.Near(t, y, a.Attend(q, cache, cache, func(p gputest.Pair) bool {
+				return (2*p.Key-p.Query+band[0] < band[1] || p.Key == 9*p.Query) && p.Head-p.Key < 3
+			}, func(_ gputest.Pair, dot float64) float64 { return dot / 16 }), gputest.Tolerance{Abs: 0x1p-10})
+		}
+	})
+}
+
+// The value of key 0 would fault, but no query sees it.
+func TestAttendToComputedOperands(t *testing.T) {
+	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
+		a := gputest.Attention{Count: 3, M: 2, N: 601, H: 5, G: 1, D: 37, Wide: 3}
+		queries, keys, values, output := a.Lengths()
+		whole := func(seed uint64, n int) ([]float64, *gpu.Buffer[int8]) {
+			bytes := gputest.Random[int8](seed, n)
+			return gputest.Make(n, func(i int) float64 { return float64(bytes[i]) }), gputest.Upload(t, dev, bytes)
+		}
+		q, queryBytes := whole(1, queries)
+		k, keyBytes := whole(2, keys)
+		v, valueBytes := whole(3, values)
+		scale := gputest.Random[float64](4, a.N-1)
+		y := gputest.Output[float64](t, dev, output, 0)
+		run := func(scale []float64) error {
+			return cmp.Or(PackedCache(dev, a.N, a.H, a.D, gputest.Upload(t, dev, scale), queryBytes, keyBytes, valueBytes, y), dev.Sync())
+		}
+		gputest.Fails(t, run(scale[1:]), gpu.ErrFault, "index out of range")
+		gputest.Must(t, run(scale))
+		scaled := gputest.Make(values, func(i int) float64 { return v[i] * scale[max(i/3%a.N-1, 0)] })
+		gputest.Near(t, y, a.Attend(q, k, scaled, func(p gputest.Pair) bool { return p.Key%7 > 0 },
+			func(_ gputest.Pair, dot float64) float64 { return dot / 10000 }), gputest.Tolerance{Abs: 1e-12})
+	})
+}
