@@ -81,7 +81,7 @@ typedef T kg_real;
 typedef struct { kg_real peak, total; } kg_softmax;
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#define KG_HIDDEN (-kg_inf_T()) // the score of a key that is not seen
+#define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 
 // Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
@@ -107,10 +107,11 @@ KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
 
-// Starts a copy of 16 bytes, or of zeros.
-KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
-            "r"(present ? 16 : 0) : "memory");
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
 }
 
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
@@ -119,6 +120,25 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
     const u32 swizzle = line % 8;
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
+}
+
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+// The address so much past a thread's place in a slice, by constants that share no bits with its own.
+// Most of that is then the instruction's offset.
+KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
+    const u32 by = kg_place(outer, inner, panels);
+    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
+}
+
+// Starts a copy of 16 bytes, or of zeros.
+KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+            "r"(present ? 16 : 0) : "memory");
 }
 
 KG_INLINE float kg_exponent(float peak) { return peak > KG_HIDDEN ? __fmul_rn(peak, KG_LOG2E) : 0; }
@@ -276,19 +296,6 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
 }
 
 typedef struct { u32 at[4]; } kg_fragment;
-
-// Keeps the compiler from taking a sum apart.
-KG_INLINE u32 kg_hidden(u32 value) {
-    asm("" : "+r"(value));
-    return value;
-}
-
-// The address so much past a thread's place in a slice, by constants that share no bits with its own.
-// Most of that is then the instruction's offset.
-KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
-    const u32 by = kg_place(outer, inner, panels);
-    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
-}
 
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
 KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
@@ -468,28 +475,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         asm volatile("cp.async.wait_all;" ::: "memory");
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
         __syncthreads();
-        if (next >= 0) {
+        if (next >= 0 && (late || tile < 0)) {
             const i64 entry = (coord0 * KEYS + next) * GROUPS + bundle;
             {
                 const u32 chunks = KEY_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                const stored_t *from = keys_buf + (entry + own * (i64)GROUPS) * INNER + d;
+                const auto *from = kg_pinned(keys_buf + (entry + own * (i64)GROUPS) * INNER + d);
+                const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                    const u32 key = own + i;
-                    const bool wanted = d < INNER && seen[i / 32] >> own >> i % 32 & 1;
                     if (d >= KG_STEPS(INNER) * 16) break;
-                    kg_fetch_chunk(filling + d / STEP * TILE * 128 + kg_place(key, d % STEP, false),
-                            from + i * (i64)GROUPS * INNER, wanted);
+                    const u32 to = kg_further(slice, place, i, 0, false);
+                    const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(to, from + i * (i64)GROUPS * INNER, wanted);
                 }
             }
             {
                 const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                const stored_t *from = values_buf + (entry + own * (i64)GROUPS) * WIDE + d;
+                const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
+                const u32 slice = filling + KG_KEY_BYTES + d / STEP * STEP * 128,
+                        place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                    const u32 key = own + i;
-                    const bool wanted = d < WIDE && seen[i / 32] >> own >> i % 32 & 1;
                     if (d >= KG_STEPS(WIDE) * 16) break;
-                    kg_fetch_chunk(filling + KG_KEY_BYTES + key / STEP * VALUE_PITCH * 128 + kg_place(d, key % STEP,
-                            true), from + i * (i64)GROUPS * WIDE, wanted);
+                    const u32 to = kg_further(slice, place, i % STEP, 0, false) + i / STEP * VALUE_PITCH * 128;
+                    const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(to, from + i * (i64)GROUPS * WIDE, wanted);
                 }
             }
         }
@@ -502,6 +510,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         if (tile >= 0) {
             float scores[TILE / 2];
             kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready, TILE * 128, false);
+            if (next >= 0 && !late) { // only now, so that the tensor cores had work at once
+                const i64 entry = (coord0 * KEYS + next) * GROUPS + bundle;
+                {
+                    const u32 chunks = KEY_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+                    const auto *from = kg_pinned(keys_buf + (entry + own * (i64)GROUPS) * INNER + d);
+                    const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
+                    KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
+                        if (d >= KG_STEPS(INNER) * 16) break;
+                        const u32 to = kg_further(slice, place, i, 0, false);
+                        const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
+                        kg_fetch_chunk(to, from + i * (i64)GROUPS * INNER, wanted);
+                    }
+                }
+                {
+                    const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK,
+                            own = (u32)thread / chunks;
+                    const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
+                    const u32 slice = filling + KG_KEY_BYTES + d / STEP * STEP * 128,
+                            place = kg_place(own, d % STEP, false);
+                    KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
+                        if (d >= KG_STEPS(WIDE) * 16) break;
+                        const u32 to = kg_further(slice, place, i % STEP, 0, false) + i / STEP * VALUE_PITCH * 128;
+                        const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
+                        kg_fetch_chunk(to, from + i * (i64)GROUPS * WIDE, wanted);
+                    }
+                }
+            }
             if (whole) {
                 KG_UNROLL for (int h = 0; h < 2; h++) {
                     KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
@@ -808,24 +843,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             const i64 entry = (coord0 * KEYS + next) * GROUPS + bundle;
             {
                 const u32 chunks = KEY_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                const stored_t *from = keys_buf + (entry + own * (i64)GROUPS) * INNER + d;
+                const auto *from = kg_pinned(keys_buf + (entry + own * (i64)GROUPS) * INNER + d);
+                const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                    const u32 key = own + i;
-                    const bool wanted = d < INNER && seen[i / 32] >> own >> i % 32 & 1;
                     if (d >= KG_STEPS(INNER) * 16) break;
-                    kg_fetch_chunk(filling + d / STEP * TILE * 128 + kg_place(key, d % STEP, false),
-                            from + i * (i64)GROUPS * INNER, wanted);
+                    const u32 to = kg_further(slice, place, i, 0, false);
+                    const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(to, from + i * (i64)GROUPS * INNER, wanted);
                 }
             }
             {
                 const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                const stored_t *from = values_buf + (entry + own * (i64)GROUPS) * WIDE + d;
+                const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
+                const u32 slice = filling + KG_KEY_BYTES + d / STEP * STEP * 128,
+                        place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                    const u32 key = own + i;
-                    const bool wanted = d < WIDE && seen[i / 32] >> own >> i % 32 & 1;
                     if (d >= KG_STEPS(WIDE) * 16) break;
-                    kg_fetch_chunk(filling + KG_KEY_BYTES + key / STEP * VALUE_PITCH * 128 + kg_place(d, key % STEP,
-                            true), from + i * (i64)GROUPS * WIDE, wanted);
+                    const u32 to = kg_further(slice, place, i % STEP, 0, false) + i / STEP * VALUE_PITCH * 128;
+                    const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(to, from + i * (i64)GROUPS * WIDE, wanted);
                 }
             }
         }
@@ -1112,24 +1148,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             const i64 entry = (coord0 * KEYS + next) * GROUPS + bundle;
             {
                 const u32 chunks = KEY_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                const stored_t *from = keys_buf + (entry + own * (i64)GROUPS) * INNER + d;
+                const auto *from = kg_pinned(keys_buf + (entry + own * (i64)GROUPS) * INNER + d);
+                const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                    const u32 key = own + i;
-                    const bool wanted = d < INNER && seen[i / 32] >> own >> i % 32 & 1;
                     if (d >= KG_STEPS(INNER) * 16) break;
-                    kg_fetch_chunk(filling + d / STEP * TILE * 128 + kg_place(key, d % STEP, false),
-                            from + i * (i64)GROUPS * INNER, wanted);
+                    const u32 to = kg_further(slice, place, i, 0, false);
+                    const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(to, from + i * (i64)GROUPS * INNER, wanted);
                 }
             }
             {
                 const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                const stored_t *from = values_buf + (entry + own * (i64)GROUPS) * WIDE + d;
+                const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
+                const u32 slice = filling + KG_KEY_BYTES + d / STEP * STEP * 128,
+                        place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                    const u32 key = own + i;
-                    const bool wanted = d < WIDE && seen[i / 32] >> own >> i % 32 & 1;
                     if (d >= KG_STEPS(WIDE) * 16) break;
-                    kg_fetch_chunk(filling + KG_KEY_BYTES + key / STEP * VALUE_PITCH * 128 + kg_place(d, key % STEP,
-                            true), from + i * (i64)GROUPS * WIDE, wanted);
+                    const u32 to = kg_further(slice, place, i % STEP, 0, false) + i / STEP * VALUE_PITCH * 128;
+                    const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(to, from + i * (i64)GROUPS * WIDE, wanted);
                 }
             }
         }

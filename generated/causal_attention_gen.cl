@@ -58,7 +58,7 @@ typedef T kg_real;
 typedef struct { kg_real peak, total; } kg_softmax;
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#define KG_HIDDEN (-kg_inf_T()) // the score of a key that is not seen
+#define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
