@@ -200,7 +200,7 @@ KG_INLINE void kg_await_sums(T *sums) {
     KG_UNROLL for (int i = 0; i < WIDTH / 2; i += 4) asm volatile("" : KG_FOUR(i));
 }
 
-// Adds to count columns of sums the product of steps fragments with the slices from right on, which lie pitch apart.
+// Adds to count columns of sums the product of steps fragments with the slices from right on, pitch apart.
 template <int count, int steps,
         bool panels> KG_INLINE void kg_multiply(float *sums, const uint4 *left, u32 right, u32 pitch, bool adds) {
     KG_UNROLL for (int i = 0; i < (adds ? count / 2 : 0); i += 4) asm volatile("" : KG_FOUR(i));
@@ -329,7 +329,7 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 2
-// Adds to count columns of sums the product of steps fragments with the slices from right on, which lie pitch apart.
+// Adds to count columns of sums the product of steps fragments with the slices from right on, pitch apart.
 template <int count, int steps,
         bool panels> KG_INLINE void kg_multiply(float *sums, const uint4 *left, u32 right, u32 pitch, bool adds) {
     const u32 place = kg_fragment_place(0, false, panels);
@@ -1536,7 +1536,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 
     const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
     const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
     const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
-    const i64 row = top + 0, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+    const i64 row = top, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
     const i64 left = (i64)slice * COLUMNS;
     const int columns = KG_MIN(WIDE - left, COLUMNS);

@@ -350,7 +350,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
     const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
     const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
     const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
-    const i64 row = top + 0, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+    const i64 row = top, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
     const i64 left = (i64)slice * COLUMNS;
     const int columns = KG_MIN(WIDE - left, COLUMNS);

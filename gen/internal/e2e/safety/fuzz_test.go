@@ -22,7 +22,7 @@ func generatesOrExplains(t *testing.T, contents files) {
 }
 
 func FuzzArgumentForms(f *testing.F) {
-	ops := []string{"map", "reduce", "scan", "rows", "columns", "histogram", "stencil", "transpose", "matmul"}
+	ops := []string{"map", "reduce", "scan", "rows", "columns", "histogram", "stencil", "transpose", "matmul", "sort", "attention"}
 	for i, form := range []string{"in [][N]T", "out T", "inout []T", "in [][n]T", "out [N]T", "accum [N]T", "window [2*N+1]T", "lookup []T", "in [N][N]T", "in batch []T", "scatter []T", "int"} {
 		f.Add(uint8(i), form, "in []T", "y = T(n)")
 	}

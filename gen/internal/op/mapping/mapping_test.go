@@ -17,7 +17,7 @@ func TestRefusals(t *testing.T) {
 		op: map, args: {n: int, x: @"inout [][n]int32"}, body: "x[0]++"
 			the body sees this array whole, so n must be known when it is compiled; give it a range under sizes
 		op: map, args: {x: "inout []int32"}, body: "x = @dot(x, x)"
-			dot needs op: matmul`)
+			dot needs op: matmul or attention`)
 }
 
 // A block stages only the records of which the body uses every sector.
