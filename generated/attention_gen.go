@@ -256,7 +256,8 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.Float16](call, 5)
 		keysBuf := launch.SliceOf[gpu.Float16](call, 6)
@@ -326,7 +327,8 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.BFloat16](call, 5)
 		keysBuf := launch.SliceOf[gpu.BFloat16](call, 6)
@@ -396,7 +398,8 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[float32](call, 5)
 		keysBuf := launch.SliceOf[float32](call, 6)
@@ -600,7 +603,8 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.Float16](call, 6)
 		keysBuf := launch.SliceOf[gpu.Float16](call, 7)
@@ -676,7 +680,8 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.BFloat16](call, 6)
 		keysBuf := launch.SliceOf[gpu.BFloat16](call, 7)
@@ -752,7 +757,8 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[float32](call, 6)
 		keysBuf := launch.SliceOf[float32](call, 7)
@@ -962,7 +968,8 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.Float16](call, 6)
 		keysBuf := launch.SliceOf[gpu.Float16](call, 7)
@@ -1037,7 +1044,8 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.BFloat16](call, 6)
 		keysBuf := launch.SliceOf[gpu.BFloat16](call, 7)
@@ -1112,7 +1120,8 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 	if !call.Reserve((inner + 2*wide) * 8) {
 		return
 	}
-	call.Parallel(call.Items()*queries*heads, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	lines := call.Items() * queries * heads
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[float32](call, 6)
 		keysBuf := launch.SliceOf[float32](call, 7)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -52,9 +51,6 @@ func TestAuditNeighbours(t *testing.T) {
 			distances[row] = itself(sumOver(d, func(i int) number { return square(q[i].minus(b[row*d+i])) }).value.root())
 		}
 		return func(t *testing.T, dev *gpu.Device, name string) {
-			if strings.HasSuffix(t.Name(), "-as-gpu") {
-				return
-			}
 			check := func(what string, find func(gpu.Queue, int, int, int, *gpu.Buffer[float32], *gpu.Buffer[float32], *gpu.Buffer[int64], *gpu.Buffer[float32]) error, want [n]wanted, sign float32) {
 				places, scores := gputest.Output[int64](t, dev, n, 0), gputest.Output[float32](t, dev, n, 0)
 				gputest.Must(t, find(dev, d, n, n, gputest.Upload(t, dev, query), gputest.Upload(t, dev, base), places, scores))
@@ -72,9 +68,6 @@ func TestAuditNeighbours(t *testing.T) {
 
 func TestNeighbours(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		if strings.HasSuffix(t.Name(), "-as-gpu") {
-			return // the suite has these plans
-		}
 		checkNeighbours[gpu.Float16](t, dev, 5, 24, 3001, 10)
 		if gputest.IsGPU(dev) || dev.Info().ID == "go" {
 			checkNeighbours[gpu.Float16](t, dev, 150, 128, 2000, 100)

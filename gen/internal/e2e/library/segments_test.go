@@ -3,7 +3,6 @@ package library
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -23,9 +22,6 @@ func auditSegments[T float](t *testing.T) {
 		prefixes := gputest.Make(n, func(i int) wanted { running = running.add(x[i]); return running })
 		product := sumOver(n, func(i int) number { return x[i].times(y[i]) })
 		return func(t *testing.T, dev *gpu.Device, name string) {
-			if strings.HasSuffix(t.Name(), "-as-gpu") {
-				return // the suite has these plans
-			}
 			starts, a := gputest.Upload(t, dev, []int32{0, 0, int32(n), int32(n)}), gputest.Upload(t, dev, values)
 			columns := gputest.Upload(t, dev, gputest.Make(n, func(i int) int32 { return int32(i) }))
 			sums, ragged := gputest.Output[T](t, dev, 6, 0), gputest.Output[T](t, dev, n, 0)
@@ -44,9 +40,6 @@ func TestSparseMatvecOfTinyProducts(t *testing.T) {
 	const n = 1 << 16
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		for _, value := range []float32{1e-21, 2e-23} {
-			if strings.HasSuffix(t.Name(), "-as-gpu") {
-				return
-			}
 			x, y := gputest.Upload(t, dev, slices.Repeat([]float32{value}, n)), gputest.Output[float32](t, dev, 1, 0)
 			gputest.Must(t, generated.SparseMatvec(dev, gputest.Upload(t, dev, []int32{0, n}), gputest.Upload(t, dev, make([]int32, n)), x, x, y))
 			audit(t, "the sum", y, 32, itself(square(exactly(value)).times(exactly[float32](n))))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -28,9 +27,6 @@ func checkSorts[T uint32 | int32 | uint64 | int64 | float32 | float64](t *testin
 
 func TestSorts(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		if strings.HasSuffix(t.Name(), "-as-gpu") {
-			return // the suite has these plans
-		}
 		checkSorts[float64](t, dev, 20_001)
 		if gputest.IsGPU(dev) || dev.Info().ID == "go" {
 			checkSorts[uint32](t, dev, 100_001)
@@ -108,9 +104,6 @@ func TestOrderInRows(t *testing.T) {
 		greatest, firsts = append(greatest, gputest.Make(k, func(i int) float32 { return row[columns[i]] })...), append(firsts, columns[:k]...)
 	}
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		if strings.HasSuffix(t.Name(), "-as-gpu") {
-			return // the suite has these plans
-		}
 		buffer := gputest.View(t, dev, x, 1)
 		gputest.Must(t, generated.TopKRows(dev, width, k, buffer, gputest.Expect(t, dev, greatest, 1), gputest.Expect(t, dev, firsts, 0)))
 		gputest.Must(t, generated.ArgsortRows(dev, width, buffer, buffer, gputest.Expect(t, dev, places, 1)))
