@@ -57,8 +57,8 @@ func (f *file) layoutChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
 			continue
 		}
 		c := &layoutCheck{file: f, slot: slot, box: fmt.Sprintf("kg_box%d_%d", member, i), structs: structsIn(u)}
-		if declared := c.declaredType(u, member); declared != "" {
-			c.add("typedef struct { %s it; } %s;", declared, c.box)
+		if declared, extents := c.declaredType(u, member); declared != "" {
+			c.add("typedef struct { %s it%s; } %s;", declared, extents, c.box)
 			c.part(f.Stored(slot.Arg), f.ElementName(slot.Arg), "it", 0)
 		}
 		lines = append(lines, c.lines...)
@@ -72,27 +72,31 @@ func (c *layoutCheck) add(format string, args ...any) {
 
 var openCLQualifiers = strings.Fields("__global global __local local __constant constant __private private const volatile restrict __restrict __restrict__ * ( )")
 
-// declaredType is what the source passes or points to. It is empty after an error.
-func (c *layoutCheck) declaredType(u *ctext.Unit, member int) string {
+// declaredType is what the source passes or points to, as it stands before and after a name. It is empty after an error.
+func (c *layoutCheck) declaredType(u *ctext.Unit, member int) (declared, extents string) {
 	at := slices.IndexFunc(c.parameters(), func(other spec.Slot) bool { return other.Name == c.slot.Name })
 	switch entries := u.KernelsNamed(c.entryIn(u)); {
 	case c.isCUDA() && at >= 0:
-		return "kg_target<" + parameterType(at, member) + ">::kg_end"
+		return "kg_target<" + parameterType(at, member) + ">::kg_end", ""
 	case c.isCUDA() && c.slot.Mode == spec.Scalar:
-		return "KG_TYPE_OF(" + c.slot.Name.Text + ")"
+		return "KG_TYPE_OF(" + c.slot.Name.Text + ")", ""
 	case c.isCUDA():
-		return "KG_TYPE_OF(" + c.slot.Name.Text + "[0])"
+		return "KG_TYPE_OF(" + c.slot.Name.Text + "[0])", ""
 	case len(entries) > 0 && at < len(entries[0].Params):
 		_, words := ctext.Declared(entries[0].Params[at])
 		words = slices.DeleteFunc(slices.Clone(words), func(t ctext.Token) bool { return slices.Contains(openCLQualifiers, t.Text) })
 		if open := ctext.Index(words, "["); open >= 0 && ctext.HasAt(words, open+1, "]") {
 			words = slices.Delete(words, open, open+2)
 		}
-		return "__typeof__(" + ctext.Join(words) + ")"
+		// Not __typeof__, to which the older clang in NVIDIA's OpenCL adds an address space that no member may have.
+		if open := ctext.Index(words, "["); open >= 0 {
+			return ctext.Join(words[:open]), ctext.Join(words[open:])
+		}
+		return ctext.Join(words), ""
 	}
 	c.errs.Addf(c.slot.Pos, "cannot find the parameter for %s in %s, whose layout must be held against Go's; write the entry's head out, with no macro",
 		c.slot.Name.Text, c.code.File.Text)
-	return ""
+	return "", ""
 }
 
 func (c *layoutCheck) value(path string) string { return fmt.Sprintf("((%s *)0)->%s", c.box, path) }
