@@ -2,6 +2,7 @@ package gofiles
 
 import (
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/build"
 	"go/parser"
@@ -71,12 +72,17 @@ func (p *Program) readFile(f *folder, path string) {
 	}
 	file, err := parser.ParseFile(p.files, path, text, 0) // tables need the scopes that the parser finds
 	p.owners[p.files.File(file.FileStart)] = f
-	if !isForKernels(filepath.Base(path), text) {
+	if !isForKernels(filepath.Base(path), text) || file.Name.Name == "documentation" { // which the go command skips too
 		f.others = append(f.others, file)
 		return
 	}
 	if list := (scanner.ErrorList{}); errors.As(err, &list) {
 		p.unreadable(f, p.Pos(p.files.File(file.FileStart).Pos(list[0].Pos.Offset)), list[0].Msg)
+		return
+	}
+	if f.name != "" && f.name != file.Name.Name {
+		first := p.Pos(f.files[0].Package).File
+		p.unreadable(f, p.Pos(file.Name.Pos()), fmt.Sprintf("this file is in package %s, and %s in package %s; a folder holds one package", file.Name.Name, first, f.name))
 		return
 	}
 	f.name, f.files = file.Name.Name, append(f.files, file)
