@@ -37,6 +37,13 @@ func TestLog(t *testing.T) {
 	expect(t, []float64{Log(0), Log(-0x1p-1074), Log(inf), Log2(1), Log2(2), Log2(nan)}, "[-Inf NaN +Inf 0 1 NaN]")
 }
 
+func TestAtan2(t *testing.T) {
+	if got, want := Atan2(-1e-200, -1e200), math.Atan2(negativeZero, -1); got != want {
+		t.Errorf("just below the negative axis the angle is %v, want %v", got, want)
+	}
+	expect(t, []float64{Atan2(negativeZero, 1), Atan2(1, inf), Atan2(nan, 1), Atan2(-1, 0) / math.Pi}, "[-0 0 NaN -0.5]")
+}
+
 func saturateAll[I integer](values ...float64) (results []I) {
 	for _, x := range values {
 		results = append(results, Saturate[I](x))

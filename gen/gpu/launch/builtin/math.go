@@ -54,6 +54,9 @@ func Log10(x float64) float64 {
 	return preciseLog(x).times(pair{log10E, math.Log10E - log10E}).hi
 }
 
+// Atan2 is math.Atan2, which gives π for -π where y/x underflows.
+func Atan2(y, x float64) float64 { return math.Copysign(math.Atan2(y, x), y) }
+
 // Asin is math.Asin, which loses digits near 1 and -1.
 func Asin(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }
 

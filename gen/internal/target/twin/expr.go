@@ -181,7 +181,7 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 	switch e.Name {
 	case "rsqrt":
 		return t.Name + "(1 / " + call("math.Sqrt") + ")"
-	case "exp", "log", "log2", "log10", "pow", "sin", "cos", "tan", "asin", "acos", "sinh", "cosh":
+	case "exp", "log", "log2", "log10", "pow", "sin", "cos", "tan", "asin", "acos", "atan2", "sinh", "cosh":
 		if t == ir.Float64 {
 			return call("builtin." + exported)
 		}
