@@ -95,7 +95,7 @@ func checkContended(k *spec.Kernel, arg spec.Arg, errs *diag.List) {
 	for _, name := range types {
 		switch t := ir.Scalar(name); {
 		case t == nil && arg.Mode != spec.Scatter:
-			errs.Addf(arg.Pos, "items update an %s argument one number at a time, so it cannot hold %s; give each part an argument, or use a form such as %[1]s [][2]int32", arg.Mode, name)
+			errs.Addf(arg.Pos, "items update an %s argument one built-in number at a time, so it cannot hold %s; use a form such as %[1]s []int32, or %[1]s [][2]int32 for the parts of a struct", arg.Mode, name)
 		case t == nil:
 			continue
 		case IsAccum(arg) && t.Bytes < 4:

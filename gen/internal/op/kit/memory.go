@@ -57,6 +57,7 @@ func HasRecords(v *plan.Variant, kind func(spec.Arg) bool) bool {
 }
 
 // Sparse is true of the per-item arguments whose records have sectors that the body does not read, or does not write.
+// Records of up to two sectors that it reads all over gain more from coalescing than from writing less.
 func Sparse(v *plan.Variant) func(spec.Arg) bool {
 	footprints := sync.OnceValue(v.Program.Footprints)
 	return func(arg spec.Arg) bool {
@@ -64,7 +65,7 @@ func Sparse(v *plan.Variant) func(spec.Arg) bool {
 			return false
 		}
 		touched := footprints()[slices.IndexFunc(v.Kernel.Args, func(other spec.Arg) bool { return other.Name == arg.Name })]
-		return touched.Used.SkipSectors(v.Stored(arg)) || arg.Writes() && touched.Written.SkipSectors(v.Stored(arg))
+		return touched.Used.SkipSectors(v.Stored(arg)) || arg.Writes() && v.Stored(arg).Bytes > 64 && touched.Written.SkipSectors(v.Stored(arg))
 	}
 }
 
