@@ -32,7 +32,7 @@ func Histogram[T float32 | float64](q gpu.Queue, Bins int, lo, hi T, x *gpu.Buff
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgHistogram__lines = []int{69, 101}
+	kgHistogram__lines = []int{71, 103}
 )
 
 var (

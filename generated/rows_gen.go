@@ -106,10 +106,10 @@ func ColumnSums[T float32 | float64](q gpu.Queue, n int, x, totals *gpu.Buffer[T
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgSoftmax__lines    = []int{10}
-	kgLayerNorm__lines  = []int{23, 36, 43}
-	kgRMSNorm__lines    = []int{49, 62}
-	kgColumnSums__lines = []int{72}
+	kgSoftmax__lines    = []int{12}
+	kgLayerNorm__lines  = []int{25, 38, 45}
+	kgRMSNorm__lines    = []int{51, 64}
+	kgColumnSums__lines = []int{74}
 )
 
 var (

@@ -109,11 +109,11 @@ func HeatStep[T float32 | float64](q gpu.Queue, planes, rows, cols int, rate T, 
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgConvolve__lines    = []int{15}
-	kgMedian__lines      = []int{52}
-	kgLaplacian2D__lines = []int{70}
-	kgLaplacian3D__lines = []int{88}
-	kgHeatStep__lines    = []int{108}
+	kgConvolve__lines    = []int{16}
+	kgMedian__lines      = []int{53}
+	kgLaplacian2D__lines = []int{71}
+	kgLaplacian3D__lines = []int{89}
+	kgHeatStep__lines    = []int{109}
 )
 
 var (

@@ -10,7 +10,9 @@ funcs: |
   )
 
   // scaleFor returns a power of two that keeps the limits, and Bins over their distance, in range.
-  func scaleFor(lo, hi T) T { return where(max(-lo, hi) > huge, down, where[T](hi-lo < 1/huge, 0x1p80, 1)) }
+  func scaleFor(lo, hi T) T {
+      return where(max(-lo, hi) > huge, down, where[T](hi-lo < 1/huge, 0x1p80, 1))
+  }
 
   // above returns how far x is above whole, with no conversion.
   func above(x T) uint32 {

@@ -130,7 +130,7 @@ kernels:
     body: |
       g, gOver := dot(x, transposed(gate)), dotOverflow(x, transposed(gate))
       u, uOver := dot(x, transposed(up)), dotOverflow(x, transposed(up))
-      root := exp(-abs(g) / 2) // exp(-g) would overflow, and exp(g) underflow where u makes up for that
+      root := exp(-abs(g) / 2)  // exp(-g) would overflow, and exp(g) underflow where u makes up for that
       r := rsqrt(1 + root*root) // an exact division branches, and 16 bits do not need one
       gated, half := max(g, -400)*(r*r), where(g < 0, root, 1)
       y = gated * half * (half * u)

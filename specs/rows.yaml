@@ -2,7 +2,9 @@ version: 1
 
 funcs: |
   // leveller returns the power of two that takes x to about 1, or as near to that as a normal number can.
-  func leveller(x float32) float32 { return float32frombits((254 - min(max(float32bits(x)>>23, 1), 253)) << 23) }
+  func leveller(x float32) float32 {
+      return float32frombits((254 - min(max(float32bits(x)>>23, 1), 253)) << 23)
+  }
 
   func square(x float32) float32 { return x * x }
 

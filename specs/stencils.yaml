@@ -4,8 +4,9 @@ funcs: |
   // A result that is not finite is worked out again at this share of its size, as only a part of it may have overflowed.
   const shrink = 0x1p-40
 
-  // shrunkProduct is a·b·down². It scales the larger factor, as the other could underflow.
   const down = 0x1p-72
+
+  // shrunkProduct is a·b·down². It scales the larger factor, as the other could underflow.
   func shrunkProduct(a, b T) T { return where(abs(a) > abs(b), T(a*down*down*b), T(b*down*down*a)) }
 
   // bend is the second difference, times scale. Taking the differences first keeps its digits where the values are close.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,23 +19,33 @@ var buildCommand = command{
 	summary: "compiles every variant, and holds it against its budget",
 	example: "kerngen build kernels.yaml --ptx --arch 75,90",
 	setUp: func(flags *pflag.FlagSet) action {
-		var options gen.BuildOptions
-		act := withOutput(func(output *gen.Output, out *strings.Builder) error {
-			report, err := output.Build(context.Background(), options)
-			if printBuildReport(report, out); err != nil || !options.PTX {
-				return err
+		j := job{build: new(gen.BuildOptions)}
+		j.declare(flags)
+		return func(paths []string, out *strings.Builder) error {
+			if slices.ContainsFunc(paths, isTree) {
+				return usagef("build works on one package; generate ./... runs each go:generate line that has build --ptx")
 			}
-			return output.Write()
-		}, func() bool { return options.PTX })(flags)
-		flags.StringSliceVar(&options.Targets, "target", nil, "each `TARGET` to compile for: cuda, opencl or opencl:N (default: what this machine has)")
-		flags.Func("arch", "each CUDA compute capability `SM`, such as 90 or sm_90 (default 75)", func(list string) error {
-			archs, err := parseArchs(list)
-			options.Archs = append(options.Archs, archs...)
-			return err
-		})
-		flags.BoolVar(&options.PTX, "ptx", false, "also do what generate does, with PTX that the wrappers embed")
-		return act
+			j.Paths = paths
+			_, err := j.run(out)
+			return j.hint(err, flags, out)
+		}
 	},
+}
+
+func declareBuild(flags *pflag.FlagSet, options *gen.BuildOptions) {
+	flags.StringSliceVar(&options.Targets, "target", nil, "each `TARGET` to compile for: cuda, opencl or opencl:N (default: what this machine has)")
+	flags.Func("arch", "each CUDA compute capability `SM`, such as 90 or sm_90 (default 75)", func(list string) error {
+		archs, err := parseArchs(list)
+		options.Archs = append(options.Archs, archs...)
+		return err
+	})
+	flags.BoolVar(&options.PTX, "ptx", false, "also do what generate does, with PTX that the wrappers embed")
+}
+
+func build(output *gen.Output, options gen.BuildOptions, out *strings.Builder) error {
+	report, err := output.Build(context.Background(), options)
+	printBuildReport(report, out)
+	return err
 }
 
 // parseArchs takes the spellings of nvcc and nvidia-smi too.

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -15,86 +15,113 @@ import (
 const (
 	generateOperands = "[PATH...] [-o DIR] [-p PACKAGE]"
 	aboutPaths       = "\n\nA PATH is a spec, a folder of specs or a pattern. The default is the current folder."
+	aboutTrees       = "\nDIR/... stands for each of kerngen's go:generate lines in DIR and below it."
 )
 
 var generateCommand = command{
-	name: "generate", operands: generateOperands + aboutPaths,
+	name: "generate", operands: generateOperands + aboutPaths + aboutTrees,
 	summary: "writes the sources and the Go wrapper for specs",
 	example: "//go:generate go tool kerngen generate kernels.yaml",
-	setUp:   withOutput(func(output *gen.Output, _ *strings.Builder) error { return output.Write() }, always),
-}
-
-var checkCommand = command{
-	name: "check", operands: generateOperands + aboutPaths,
-	summary: "fails if generated files are changed, missing, orphaned or stale",
-	example: "kerngen check specs -o kernels",
-	setUp:   withOutput(check, always),
-}
-
-func always() bool { return true }
-
-// withOutput sets up a command that generates in memory, and then uses the result.
-// Only one that writes or compares files has a folder that could be the wrong one.
-func withOutput(use func(*gen.Output, *strings.Builder) error, usesFolder func() bool) func(*pflag.FlagSet) action {
-	return func(flags *pflag.FlagSet) action {
-		var options gen.Options
-		flags.StringVarP(&options.Dir, "output", "o", ".", "the `DIR` of the generated files")
-		flags.StringVarP(&options.Package, "package", "p", "", "the Go `PACKAGE` (default: that of the files in DIR, or else DIR's name)")
+	setUp: func(flags *pflag.FlagSet) action {
+		var j job
+		j.declare(flags)
 		return func(paths []string, out *strings.Builder) error {
-			options.Paths = paths
-			output, err := gen.Generate(options)
-			if err != nil {
+			if t, err := readTrees(paths, flags); err != nil {
 				return err
+			} else if t != nil {
+				return t.generate(out)
 			}
-			err = use(output, out)
-			if folder := likelyOutputFolder(output, paths); folder != "" && usesFolder() && !flags.Changed("output") {
-				hint := fmt.Sprintf("%s holds these specs' generated files, but -o defaults to the current folder; did you mean -o %[1]s?", folder)
-				if err != nil {
-					return fmt.Errorf("%w\n%s", err, hint)
-				}
-				fmt.Fprintln(out, hint)
-			}
-			return err
+			j.Paths = paths
+			_, err := j.run(out)
+			return j.hint(err, flags, out)
 		}
+	},
+}
+
+// A job is what one generate or build command asks for.
+type job struct {
+	gen.Options
+	build *gen.BuildOptions // nil for generate
+	place string            // of its go:generate line, if any
+}
+
+func (j *job) declare(flags *pflag.FlagSet) {
+	flags.StringVarP(&j.Dir, "output", "o", ".", "the `DIR` of the generated files")
+	flags.StringVarP(&j.Package, "package", "p", "", "the Go `PACKAGE` (default: that of the files in DIR, or else DIR's name)")
+	if j.build != nil {
+		declareBuild(flags, j.build)
 	}
 }
 
-// likelyOutputFolder finds a spec's own folder, other than the current one, that holds its generated files.
-func likelyOutputFolder(output *gen.Output, paths []string) string {
-	here, _ := os.Stat(".") // a failure only costs the hint
+func (j *job) writes() bool { return j.build == nil || j.build.PTX }
+
+func (j *job) run(out *strings.Builder) (*gen.Output, error) {
+	output, err := gen.Generate(j.Options)
+	if err == nil && j.build != nil {
+		err = build(output, *j.build, out)
+	}
+	if err == nil && j.writes() {
+		err = output.Write()
+	}
+	return output, err
+}
+
+// hint adds to a job's outcome if it looks as if -o was forgotten.
+func (j *job) hint(err error, flags *pflag.FlagSet, out *strings.Builder) error {
+	if flags.Changed("output") || !j.writes() {
+		return err
+	}
+	folders := foldersWithOwnFiles(j.Paths)
+	if len(folders) == 0 {
+		return err
+	}
+	hint := fmt.Sprintf("%s holds these specs' generated files, but -o defaults to the current folder; did you mean -o %[1]s?", folders[0])
+	if len(folders) > 1 {
+		hint = fmt.Sprintf("%s are separate packages, but one command generates into one folder; did you mean %s/...?",
+			strings.Join(folders, " and "), strings.Join(folders, "/... "))
+	}
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, hint)
+	}
+	fmt.Fprintln(out, hint)
+	return nil
+}
+
+// foldersWithOwnFiles finds the specs' folders, other than the current one, that hold their generated files.
+// A failure only costs the hint.
+func foldersWithOwnFiles(paths []string) (folders []string) {
+	seen := map[string]bool{}
 	for _, path := range paths {
 		matches := []string{path}
 		if _, err := os.Stat(path); err != nil {
-			matches, _ = filepath.Glob(path) // Generate has accepted the pattern
+			matches, _ = filepath.Glob(path)
 		}
-		for _, folder := range matches {
-			if !isFolder(folder) {
-				folder = filepath.Dir(folder)
+		for _, match := range matches {
+			folder := filepath.Clean(match)
+			if !isFolder(match) {
+				folder = filepath.Dir(match)
 			}
-			if info, err := os.Stat(folder); err != nil || os.SameFile(info, here) {
-				continue
-			}
-			for _, file := range output.Files() {
-				if text, _ := os.ReadFile(filepath.Join(folder, file.Name)); bytes.Contains(text, []byte("// Code generated by kerngen ")) {
-					return filepath.Clean(folder)
-				}
+			if !seen[folder] && !isSame(folder, ".") && holdsFilesOf(folder, match) {
+				seen[folder], folders = true, append(folders, folder)
 			}
 		}
 	}
-	return ""
+	return folders
 }
 
-func check(output *gen.Output, out *strings.Builder) error {
-	differences, err := output.Check()
-	if err != nil || len(differences) == 0 {
-		return err
-	}
-	remedy := "generate"
-	for _, d := range differences {
-		if d.Problem == "stale" {
-			remedy = "build --ptx"
-		}
-		fmt.Fprintf(out, "%s: %s\n%s", d.Path, d.Problem, d.Diff)
-	}
-	return fmt.Errorf("generated files out of date: %d; run kerngen %s with the same arguments", len(differences), remedy)
+// holdsFilesOf reports whether a folder has generated files from a spec, or from a folder of specs.
+func holdsFilesOf(folder, specs string) bool {
+	origins, _ := gen.Origins(folder) // the job itself reports a folder that cannot be read
+	return slices.ContainsFunc(origins, func(origin gen.Origin) bool { return isWithin(origin.Spec, specs) })
+}
+
+// isWithin reports whether a path is another, or an entry of it.
+func isWithin(path, other string) bool {
+	return isSame(path, other) || isSame(filepath.Dir(path), other)
+}
+
+func isSame(path, other string) bool {
+	a, _ := os.Stat(path) // a missing file is the same as no other
+	b, _ := os.Stat(other)
+	return os.SameFile(a, b)
 }

@@ -23,8 +23,8 @@ type command struct {
 type action func(operands []string, out *strings.Builder) error
 
 var commands = []command{
-	initCommand, generateCommand, checkCommand, buildCommand, runCommand, benchCommand, tuneCommand, importCommand, schemaCommand, devicesCommand,
-	versionCommand,
+	initCommand, generateCommand, checkCommand, fmtCommand, buildCommand, runCommand, benchCommand, tuneCommand, importCommand,
+	schemaCommand, devicesCommand, versionCommand,
 }
 
 // A usageError is a wrong command line, as opposed to a wrong spec.
@@ -43,7 +43,11 @@ func run(args []string, stdout, stderr io.Writer) (status int) {
 	if err == nil {
 		return 0
 	}
-	_, _ = io.WriteString(stderr, explain(err, isTerminal(stderr) && os.Getenv("NO_COLOR") == "")) // there is nowhere left to report a failure
+	text := explain(err, isTerminal(stderr) && os.Getenv("NO_COLOR") == "")
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		text += annotations(err, os.Getenv("GITHUB_WORKSPACE"))
+	}
+	_, _ = io.WriteString(stderr, text) // there is nowhere left to report a failure
 	if errors.As(err, &usageError{}) {
 		return 2
 	}

@@ -1,4 +1,4 @@
-// Package textfile turns the bytes of a file into text.
+// Package textfile turns the bytes of a file into text, and edits it in place.
 package textfile
 
 import (
@@ -25,7 +25,9 @@ func ReadAtMost(path string, bytes int64) ([]byte, error) {
 
 // Decode returns a file's text, with \n line ends. A byte order mark selects UTF-16, and is dropped.
 // Other bytes stay as they are, so a C string in Latin-1 keeps its value.
-func Decode(data []byte) string {
+func Decode(data []byte) string { return lineEnds.Replace(characters(data)) }
+
+func characters(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
-	return lineEnds.Replace(string(text))
+	return string(text)
 }

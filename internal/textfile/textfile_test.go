@@ -17,3 +17,17 @@ func TestDecode(t *testing.T) {
 		}
 	}
 }
+
+func TestSpliceKeepsEncodingAndLineEnds(t *testing.T) {
+	for data, want := range map[string]string{
+		"a\nb":                     "a\nä\n",
+		"a\r\nb\nc\r":              "a\r\nä\r\n\nc\r",
+		"\xef\xbb\xbfa\rbc":        "\xef\xbb\xbfa\rä\rc",
+		"\xff\xfea\x00\n\x00b\x00": "\xff\xfea\x00\n\x00\xe4\x00\n\x00",
+		"\xfe\xff\x00a\x00\n\x00b": "\xfe\xff\x00a\x00\n\x00\xe4\x00\n",
+	} {
+		if got := string(Splice([]byte(data), []Edit{{From: 2, To: 3, Text: "ä\n"}})); got != want {
+			t.Errorf("%q gives %q, want %q", data, got, want)
+		}
+	}
+}

@@ -47,8 +47,11 @@ func collisions(specs []*Spec, folder *outdir.Folder, declared map[string]diag.P
 		taken[goName(name)] = place.String()
 	}
 	// What another go:generate line wrote may be stale, so its spec is the judge.
-	for _, path := range folder.OtherSpecs() {
-		for _, c := range load(path, true).claims() {
+	for _, other := range folder.OtherOrigins() {
+		if other.Gone {
+			continue
+		}
+		for _, c := range load(other.Spec, true).claims() {
 			taken[c.what] = c.pos.String()
 		}
 	}

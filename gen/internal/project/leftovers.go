@@ -15,20 +15,23 @@ import (
 // checkLeftovers refuses to go on without the PTX or the tunings of a spec that is
 // gone. It may only have a new name, and generating cannot make them again.
 func (p *Project) checkLeftovers(folder *outdir.Folder) (err error) {
-	for _, gone := range folder.GoneSpecs() {
-		if name := ptxName(gone.Path); slices.Contains(gone.Files, name) && !p.replacesPTX(gone) {
-			err = errors.Join(err, fmt.Errorf("%s holds the PTX of %s, which is gone; delete the file, "+
-				"and if the spec has a new name, run kerngen build --ptx on it", filepath.Join(p.dir, name), gone.Path))
+	for _, gone := range folder.OtherOrigins() {
+		if !gone.Gone {
+			continue
 		}
-		if path := spec.TuningPath(gone.Path); exists(path) && !p.hasReader(path) {
-			err = errors.Join(err, fmt.Errorf("%s holds the tunings of %s, which is gone; rename the file as you did the spec, or delete it", path, gone.Path))
+		if name := ptxName(gone.Spec); slices.Contains(gone.Files, name) && !p.replacesPTX(gone) {
+			err = errors.Join(err, fmt.Errorf("%s holds the PTX of %s, which is gone; delete the file, "+
+				"and if the spec has a new name, run kerngen build --ptx on it", filepath.Join(p.dir, name), gone.Spec))
+		}
+		if path := spec.TuningPath(gone.Spec); exists(path) && !p.hasReader(path) {
+			err = errors.Join(err, fmt.Errorf("%s holds the tunings of %s, which is gone; rename the file as you did the spec, or delete it", path, gone.Spec))
 		}
 	}
 	return err
 }
 
 // replacesPTX reports whether a spec that takes over some of a gone one's files has PTX too.
-func (p *Project) replacesPTX(gone outdir.GoneSpec) bool {
+func (p *Project) replacesPTX(gone outdir.Origin) bool {
 	return slices.ContainsFunc(p.specs, func(s *Spec) bool {
 		return p.text(ptxName(s.path)) != "" &&
 			slices.ContainsFunc(gone.Files, func(name string) bool {

@@ -3,6 +3,8 @@ package structs
 
 import "math"
 
+//go:generate go run github.com/kerngen/kerngen/cmd/kerngen generate kernels.yaml
+
 // A Vec is a point or a direction.
 type Vec struct{ X, Y, Z float32 }
 

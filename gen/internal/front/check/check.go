@@ -46,10 +46,7 @@ func (lib *Library) Check(b Binding) (*Unit, diag.List) {
 // outside its own place, and returns the names that they mention.
 func checkSyntax(k *spec.Kernel) (names []string, errs diag.List) {
 	parse := func(text spec.Text, before, after string) {
-		src := newSource(text.PosAt(0))
-		src.printf(text.PosAt(0), "%s", before)
-		src.quote(text, 0, len(text.Value))
-		src.printf(text.PosAt(len(text.Value)), "%s", after)
+		src := enclose(text, before, after)
 		_, file := src.parse(&errs)
 		if file == nil {
 			return

@@ -32,6 +32,15 @@ func newSource(pos diag.Pos) *source {
 	return s
 }
 
+// enclose makes a file of one piece of the user's text.
+func enclose(text spec.Text, before, after string) *source {
+	s := newSource(text.PosAt(0))
+	s.printf(text.PosAt(0), "%s", before)
+	s.quote(text, 0, len(text.Value))
+	s.printf(text.PosAt(len(text.Value)), "%s", after)
+	return s
+}
+
 // printf adds text of our own, to be blamed on one place.
 func (s *source) printf(pos diag.Pos, format string, args ...any) {
 	s.pieces = append(s.pieces, piece{s.text.Len(), func(int) diag.Pos { return pos }})

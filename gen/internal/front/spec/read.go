@@ -18,17 +18,26 @@ const MaxFileBytes = 4 << 20
 // Read parses a spec. The file holds the kernels that have no errors, so that
 // later stages can add theirs to the same report.
 func Read(path string, data []byte) (*File, diag.List) {
-	file := new(File)
 	r := &reader{path: path}
+	file := r.file(r.parse(data))
+	return file, r.errs
+}
+
+// parse is nil after an error.
+func (r *reader) parse(data []byte) *yaml.Node {
 	if len(data) > MaxFileBytes {
-		r.errs.Addf(diag.Start(path), "the spec is larger than %d MiB", MaxFileBytes>>20)
-		return file, r.errs
+		r.errs.Addf(diag.Start(r.path), "the spec is larger than %d MiB", MaxFileBytes>>20)
+		return nil
 	}
 	source := textfile.Decode(data)
 	r.lines = splitLines(source)
-	root := r.document(source)
+	return r.document(source)
+}
+
+func (r *reader) file(root *yaml.Node) *File {
+	file := new(File)
 	if root == nil {
-		return file, r.errs
+		return file
 	}
 	r.declaresTypes = r.mayDeclareTypes(root)
 	present := r.fields(root, "the spec", []field{
@@ -42,7 +51,7 @@ func Read(path string, data []byte) (*File, diag.List) {
 	if !present["kernels"] && len(r.errs) == 0 {
 		r.errs.Addf(r.pos(root), "the spec needs a list under kernels")
 	}
-	return file, r.errs
+	return file
 }
 
 var typeKeyword = regexp.MustCompile(`\btype\b`)

@@ -153,30 +153,23 @@ func (f *Folder) Kept(name string) ([]byte, error) {
 	return []byte(text), err
 }
 
-// OtherSpecs lists the specs outside this run that have files in the folder.
-func (f *Folder) OtherSpecs() []string {
-	var paths []string
-	for _, origin := range slices.Compact(slices.Sorted(maps.Values(f.origins))) {
-		if !f.current[origin] && !f.isGone(origin) {
-			paths = append(paths, f.specPath(origin))
-		}
-	}
-	return paths
-}
-
-// A GoneSpec no longer exists, but has files in the folder.
-type GoneSpec struct {
-	Path  string
+// An Origin is a spec that has files in the folder.
+type Origin struct {
+	Spec  string // its path
+	Gone  bool
 	Files []string // their names
 }
 
-// GoneSpecs lists them in the order of their paths.
-func (f *Folder) GoneSpecs() (gone []GoneSpec) {
-	for _, origin := range slices.Compact(slices.Sorted(maps.Values(f.origins))) {
-		if !f.current[origin] && f.isGone(origin) {
-			files := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return f.origins[name] != origin })
-			gone = append(gone, GoneSpec{f.specPath(origin), files})
+// OtherOrigins lists those outside this run, in the order of their paths.
+func (f *Folder) OtherOrigins() (others []Origin) {
+	files := map[string][]string{}
+	for _, name := range f.names {
+		if origin := f.origins[name]; origin != "" && !f.current[origin] {
+			files[origin] = append(files[origin], name)
 		}
 	}
-	return gone
+	for _, origin := range slices.Sorted(maps.Keys(files)) {
+		others = append(others, Origin{f.specPath(origin), f.isGone(origin), files[origin]})
+	}
+	return others
 }

@@ -3,16 +3,15 @@ package outdir
 import (
 	"cmp"
 	"fmt"
-	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/token"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/internal/gogenerate"
 )
 
 // packageClause is that of the Go files that the package is built from, either those
@@ -63,7 +62,7 @@ func (f *Folder) Declared(pkg string) map[string]diag.Pos {
 		}
 		files := token.NewFileSet()
 		file, _ := parser.ParseFile(files, f.path(name), nil, parser.ParseComments) // errors are the compiler's to report
-		if file == nil || file.Name.Name != pkg || isIgnored(file) {
+		if file == nil || file.Name.Name != pkg || gogenerate.IsIgnored(file) {
 			continue
 		}
 		for _, object := range file.Scope.Objects {
@@ -72,17 +71,4 @@ func (f *Folder) Declared(pkg string) map[string]diag.Pos {
 		}
 	}
 	return declared
-}
-
-var ignoreLine = regexp.MustCompile(`^//go:build\s+ignore\s*(&&|$)`)
-
-func isIgnored(file *ast.File) bool {
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			if comment.Pos() < file.Package && ignoreLine.MatchString(comment.Text) {
-				return true
-			}
-		}
-	}
-	return false
 }
