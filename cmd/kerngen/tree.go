@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +39,10 @@ func readTrees(paths []string, flags *pflag.FlagSet) (*tree, error) {
 		return nil, usagef("%s needs a command of its own, or /... like the other paths", paths[plain])
 	case flags.Changed("output") || flags.Changed("package"):
 		return nil, usagef("with /..., each go:generate line gives its own -o and -p")
+	}
+	// Generating makes much garbage and keeps little, so a larger heap saves a quarter of the time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
 	}
 	t, seen := &tree{patterns: strings.Join(paths, " ")}, map[string]bool{}
 	for _, path := range paths {

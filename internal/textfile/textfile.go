@@ -11,8 +11,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // ReadAtMost returns the start of a file, which may be endless.
 func ReadAtMost(path string, bytes int64) ([]byte, error) {
 	file, err := os.Open(path)
@@ -25,7 +23,9 @@ func ReadAtMost(path string, bytes int64) ([]byte, error) {
 
 // Decode returns a file's text, with \n line ends. A byte order mark selects UTF-16, and is dropped.
 // Other bytes stay as they are, so a C string in Latin-1 keeps its value.
-func Decode(data []byte) string { return lineEnds.Replace(characters(data)) }
+func Decode(data []byte) string {
+	return strings.ReplaceAll(strings.ReplaceAll(characters(data), "\r\n", "\n"), "\r", "\n")
+}
 
 func characters(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail

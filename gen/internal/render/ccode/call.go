@@ -108,7 +108,8 @@ func (k kernelView) element(a *argView, pattern string) string {
 	} else if own, ok := k.patterns[a.Slot]; ok {
 		pattern = own
 	}
-	element := strings.NewReplacer("@", a.Name, "#", fmt.Sprint(a.Slot), "%", a.TimesLength()).Replace(pattern)
+	element := strings.ReplaceAll(strings.ReplaceAll(pattern, "@", a.Name), "#", fmt.Sprint(a.Slot))
+	element = strings.ReplaceAll(element, "%", a.TimesLength())
 	if a.IsRecord() && slices.ContainsFunc(k.Staged, func(row plan.Staged) bool { return row.Slot == a.Slot }) { // as words
 		return fmt.Sprintf("*(%s%s *)&%s", k.d.SharedPointer, a.Stored(), element)
 	}

@@ -3,6 +3,7 @@
 package clayout
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -61,10 +62,12 @@ func mask(line string) string {
 // Words lists the identifiers and numbers outside comments and strings.
 func Words(lines ...string) (words []string) {
 	for _, line := range lines {
-		words = slices.AppendSeq(words, strings.FieldsFuncSeq(mask(line), endsWord))
+		words = slices.AppendSeq(words, wordsOf(line))
 	}
 	return words
 }
+
+func wordsOf(line string) iter.Seq[string] { return strings.FieldsFuncSeq(mask(line), endsWord) }
 
 func endsWord(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 

@@ -68,7 +68,7 @@ func pruneDeclaration(line string, start, end int, used map[string]bool) string 
 }
 
 func mention(used map[string]bool, code string) {
-	for _, word := range Words(code) {
+	for word := range wordsOf(code) {
 		used[word] = true
 	}
 }
