@@ -71,10 +71,6 @@ func readPackages(paths []string) (*tree, error) {
 	if len(paths) == 0 || slices.ContainsFunc(paths, func(path string) bool { return !isFolder(path) }) {
 		return nil, nil
 	}
-	here, err := jobsOf(".")
-	if err != nil {
-		return nil, err
-	}
 	t := &tree{folders: paths}
 	for _, folder := range paths {
 		jobs, err := jobsOf(folder)
@@ -84,15 +80,20 @@ func readPackages(paths []string) (*tree, error) {
 		if len(jobs) == 0 && len(paths) > 1 && holdsFilesOf(folder, folder) {
 			jobs = []job{{Options: gen.Options{Paths: []string{folder}, Dir: folder}}}
 		}
-		usedHere := holdsFilesOf(".", folder) || slices.ContainsFunc(here, func(j job) bool {
-			return slices.ContainsFunc(j.Paths, func(path string) bool { return isWithin(path, folder) })
-		})
-		if len(jobs) == 0 || usedHere || isSame(folder, ".") {
+		if len(jobs) == 0 || isSame(folder, ".") || holdsFilesOf(".", folder) {
 			return nil, nil
 		}
 		t.jobs, t.patterns = append(t.jobs, jobs...), strings.TrimSpace(t.patterns+" "+filepath.Join(folder, "..."))
 	}
-	return t, nil
+	here, err := jobsOf(".")
+	for _, j := range here {
+		for _, path := range j.Paths {
+			if slices.ContainsFunc(paths, func(folder string) bool { return isWithin(path, folder) }) {
+				return nil, nil
+			}
+		}
+	}
+	return t, err
 }
 
 // specs lists the paths that the lines name.

@@ -10,7 +10,9 @@ import (
 )
 
 // layout matches the tabs that start a line, and the tokens that could hold or hide a raw string's lines.
-var layout = regexp.MustCompile("(?m)^\t+|`[^`]*`|" + `//.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
+var layout = regexp.MustCompile("(?m)^\t+|`[^`]*`|" + `//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
+
+var indentation = regexp.MustCompile(`(?m)^\t+`)
 
 // Format is a [spec.Formatter] that does what gofmt would, with four spaces for a tab as suits YAML.
 func Format(code spec.Text, isBody bool, errs *diag.List) string {
@@ -28,9 +30,9 @@ func Format(code spec.Text, isBody bool, errs *diag.List) string {
 		return text
 	}
 	return layout.ReplaceAllStringFunc(strings.TrimSpace(string(formatted)), func(found string) string {
-		if found[0] != '\t' {
+		if found[0] == '`' {
 			return found
 		}
-		return strings.Repeat("    ", len(found))
+		return indentation.ReplaceAllStringFunc(found, func(tabs string) string { return strings.Repeat("    ", len(tabs)) })
 	})
 }

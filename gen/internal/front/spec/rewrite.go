@@ -89,7 +89,7 @@ func (w *rewriter) replace(node *yaml.Node, text Text, indent int) {
 		_, width := utf8.DecodeLastRuneInString(strings.TrimSpace(text.Value))
 		to = w.cursor.seek(w.source, text.PosAt(len(strings.TrimRightFunc(text.Value, unicode.IsSpace))-1)) + width
 	}
-	from = min(from, to)
+	to = min(max(to, from), len(w.source)) // YAML counts rare line ends that places do not; misread then refuses
 	restOfLine, _, _ := strings.Cut(w.source[to:], "\n")
 	block := func(header string, spaces int) string {
 		return header + "\n" + lineStart.ReplaceAllString(code, strings.Repeat(" ", spaces)+"$1")
