@@ -42,9 +42,9 @@ func hopperCompiler(t *testing.T) (*nvrtc.Compiler, nvrtc.Target) {
 func TestGeneratedSourcesCompile(t *testing.T) {
 	c, target := hopperCompiler(t)
 	target.PTX = false
-	unoptimised := []string{"--Ofast-compile=max"}
-	if _, err := c.Compile(driver.Program{Text: "\n", Options: unoptimised}, target); err != nil || *everyPlan { // err before NVRTC 12.9
-		unoptimised = nil
+	quick := []string{"--Ofast-compile=mid"}                                                               // max leaves more PTX, which costs the assembler more than it saves
+	if _, err := c.Compile(driver.Program{Text: "\n", Options: quick}, target); err != nil || *everyPlan { // err before NVRTC 12.9
+		quick = nil
 	}
 	for _, folder := range []string{"../../../../specs", "../../../internal/e2e/testdata/suite", "../../../internal/e2e/testdata/godata"} {
 		paths, err := filepath.Glob(folder + "/*.yaml")
@@ -62,7 +62,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 					t.Parallel()
 					k, err := measure.WithSources(planned)
 					gputest.Must(t, err)
-					compileEachPlan(t, c, target, k, unoptimised)
+					compileEachPlan(t, c, target, k, quick)
 				})
 			}
 		}
