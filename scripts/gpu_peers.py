@@ -178,6 +178,17 @@ def batched_solve(n: int) -> Workload:
     return 4 * (a.numel() + 2 * b.numel()), {"torch": lambda: torch.linalg.solve_ex(a, b)}
 
 
+def fft(n: int) -> Workload:
+    x = torch.randn(N // 4 // n, n, device="cuda", dtype=torch.complex64)
+    return 16 * x.numel(), {"cufft": lambda: torch.fft.fft(x)}
+
+
+def cholesky(n: int) -> Workload:
+    a = rand(N // 2 // n**2, n, n)
+    definite = a @ a.mT + n * torch.eye(n, device="cuda")
+    return 8 * definite.numel(), {"torch": lambda: torch.linalg.cholesky_ex(definite)}
+
+
 def pad(x: torch.Tensor, radius: int) -> torch.Tensor:
     return F.pad(x[None, None], (radius,) * 4, mode="replicate")[0, 0]
 
@@ -281,6 +292,8 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "spmv": spmv,
     "attention_prefill": lambda: attention(4, 4096, 4096),
     "attention_decode": lambda: attention(16, 1, 8192),
+    **{f"fft_{1 << bits}": partial(fft, 1 << bits) for bits in range(6, 13)},
+    "cholesky_32": lambda: cholesky(32),
     "matmul_4x4": lambda: batched_matmul(4),
     "matmul_16x16": lambda: batched_matmul(16),
     "solve_6x6": lambda: batched_solve(6),

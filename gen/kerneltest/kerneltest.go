@@ -40,6 +40,8 @@ type Suite struct {
 	// which hold a value written to them. Where writes collide, any of those is right.
 	// For an order by keys that may differ between devices, the twin can also move them within their error.
 	Markers []func(*launch.Call)
+	// Watchers has, for each variant of a kernel with loops over threads, a twin that fails where two rounds race.
+	Watchers []func(*launch.Call)
 }
 
 func (s *Suite) signature() sample.Signature {
@@ -61,6 +63,11 @@ func (s *Suite) Test(t *testing.T) {
 	}
 	for _, example := range s.Examples {
 		t.Run(sample.ExampleName(example.Type, s.described().Lines[example.Site]), func(t *testing.T) {
+			if s.Watchers != nil {
+				host, err := twinDevice()
+				must(t, err)
+				must(t, s.signature().CheckExample(example, trial.On(host, s.withTwins(s.Watchers))))
+			}
 			s.onDevices(t, func(dev *gpu.Device) error { return s.signature().CheckExample(example, trial.On(dev, s.Kernel)) })
 		})
 	}
@@ -74,7 +81,7 @@ func (s *Suite) againstTwin(t *testing.T, c Case) {
 	must(t, err)
 	host, err := twinDevice()
 	must(t, err)
-	want, err := trial.On(host, s.Kernel)(job)
+	want, err := trial.On(host, s.withTwins(s.Watchers))(job)
 	if errors.Is(err, gpu.ErrFault) {
 		t.Fatalf("%v\nif the made-up inputs are to blame, give them ranges under test in the spec", err)
 	}
@@ -88,22 +95,25 @@ func (s *Suite) againstTwin(t *testing.T, c Case) {
 		if err != nil {
 			return err
 		}
-		return s.signature().Compare(job, got, want, trial.On(host, s.marking()))
+		return s.signature().Compare(job, got, want, trial.On(host, s.withTwins(s.Markers, sample.MarkerArgs[:]...)))
 	})
 }
 
-// marking is the kernel with the markers as its twins.
-func (s *Suite) marking() *launch.Kernel {
+// withTwins is the kernel for the Go device with other twins, if any are given, and more scalar arguments.
+func (s *Suite) withTwins(twins []func(*launch.Call), args ...string) *launch.Kernel {
 	k := s.described()
 	variants := slices.Clone(k.Variants)
-	for i, marker := range s.Markers {
-		variants[i].Twin = marker
+	for i, twin := range twins {
+		variants[i].Twin = twin
 	}
 	params := slices.Clone(k.Params)
-	for _, name := range sample.MarkerArgs {
+	for _, name := range args {
 		params = append(params, launch.Param{Name: name})
 	}
-	return &launch.Kernel{Name: k.Name, Spec: k.Spec, Lines: k.Lines, Places: k.Places, Sizes: k.Sizes, Params: params, Shape: k.Shape, Devices: k.Devices, Variants: variants}
+	return &launch.Kernel{
+		Name: k.Name, Spec: k.Spec, Lines: k.Lines, Places: k.Places, Sizes: k.Sizes, Params: params,
+		Shape: k.Shape, Rules: k.Rules, Devices: k.Devices, Orders: k.Orders, Variants: variants,
+	}
 }
 
 func (s *Suite) onDevices(t *testing.T, check func(*gpu.Device) error) {

@@ -37,7 +37,7 @@ type trial struct {
 	verify func() error
 }
 
-var workloads = slices.Concat(elementWise, perItem, overStructs, collective, tiled, products, sorts, segments, searches, attentions, hostBound)
+var workloads = slices.Concat(elementWise, perItem, overStructs, collective, tiled, products, sorts, segments, searches, attentions, groups, hostBound)
 
 // A result is in milliseconds. The floor is the least traffic at the bandwidth of a copy.
 type result struct {
@@ -58,7 +58,7 @@ func main() {
 	sweeping := pflag.Bool("sweep", false, "vary the sizes instead")
 	pflag.Parse()
 	if *sweeping {
-		workloads = slices.Concat(sweep(), skewedKeys(), unevenRows())
+		workloads = slices.Concat(sweep(), skewedKeys(), unevenRows(), shorterFFTs())
 	}
 	if err := run(*device, *jsonFile, min(*shrink, 16), pflag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

@@ -121,6 +121,8 @@ func (l *launcher) chooseVariant() error {
 				strings.ReplaceAll(strings.Trim(fmt.Sprint(size.Values), "[]"), " ", ", "))
 		case len(size.Values) == 0 && (value < size.Min || value > size.Max):
 			return badArgument("%s is %d, want %d to %d", size.Name, value, size.Min, size.Max)
+		case size.Pow2 && value&(value-1) != 0:
+			return badArgument("%s is %d, want a power of two", size.Name, value)
 		}
 	}
 	for l.variant = range l.Variants {

@@ -76,6 +76,7 @@ type Size struct {
 	Name     string
 	Values   []int
 	Min, Max int
+	Pow2     bool // whether it must be a power of two
 }
 
 // A Rule is a condition, with the words for a launch that breaks it.

@@ -23,6 +23,7 @@ var errPanicked = errors.New("the twin panicked")
 // A Call is one run of a twin on the Go device: a launch, or one page of it.
 // It is valid only until the twin returns.
 type Call struct {
+	kernel       *Kernel
 	args         []Arg
 	constants    []int64
 	memory       [][]byte // for each of args, its buffer or current page
@@ -33,6 +34,8 @@ type Call struct {
 	workers      int
 	fault        atomic.Uint32
 	err          error
+	raced        sync.Once
+	race         error // the first that Rounds has found
 	tally        tally
 	carries      []Carries // for each of args
 }
@@ -47,7 +50,7 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
 	if _, err := q.Begin(l.operands, l.reporter); err != nil {
 		return err
 	}
-	c := &Call{args: slices.Clone(args), memory: make([][]byte, len(args)), scratchLimit: l.values[atScratchLimit]}
+	c := &Call{kernel: l.Kernel, args: slices.Clone(args), memory: make([][]byte, len(args)), scratchLimit: l.values[atScratchLimit]}
 	c.constants, _ = l.derivations[l.variant].at(l.values) // chooseVariant has checked them
 	if l.Variants[l.variant].Carried != nil {
 		c.carries = make([]Carries, len(args))
@@ -75,7 +78,7 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
 		twin(c)
 	}
 	l.current = !l.paged
-	return c.err
+	return cmp.Or(c.err, c.race)
 }
 
 // Items returns the item count; with batches, that of the current page.

@@ -41,7 +41,7 @@ func Output[T gpu.Element](t testing.TB, q gpu.Queue, n, offset int) *gpu.Buffer
 }
 
 // Alloc is for a buffer too large to be guarded. It is freed when the test ends.
-func Alloc[T gpu.Element](t testing.TB, q gpu.Queue, n int) *gpu.Buffer[T] {
+func Alloc[T any](t testing.TB, q gpu.Queue, n int) *gpu.Buffer[T] {
 	t.Helper()
 	b, err := gpu.Alloc[T](q, n)
 	Must(t, err)
@@ -79,7 +79,7 @@ func Batch[T gpu.Element](t testing.TB, q gpu.Queue, pages ...*gpu.Buffer[T]) *g
 }
 
 // Download returns the contents of b.
-func Download[T gpu.Element](t testing.TB, b *gpu.Buffer[T]) []T {
+func Download[T any](t testing.TB, b *gpu.Buffer[T]) []T {
 	t.Helper()
 	data, err := b.Download()
 	Must(t, err)

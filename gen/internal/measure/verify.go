@@ -25,6 +25,12 @@ func (r Runner) Verify(ctx context.Context, in *recipe.Inputs, job trial.Job, go
 		}
 		uncompared, _ = signature.Uncompared(job)
 	}
+	if k.HasRounds() && isGo(r.Device) {
+		if _, err := r.runTwin(ctx, in.Narrowed().Watchful(), job); err != nil {
+			return nil, nil, err
+		}
+		agreed = append(agreed, "the rule that rounds do not race")
+	}
 	examples := recipe.Examples(k, job.Type)
 	for _, example := range examples {
 		err := signature.CheckExample(example, func(job trial.Job) ([][]byte, error) {
@@ -45,7 +51,7 @@ func (r Runner) Verify(ctx context.Context, in *recipe.Inputs, job trial.Job, go
 // againstTwin compares the run. If that leaves outputs out, it also compares a launch of one item, which has one right result.
 func (r Runner) againstTwin(ctx context.Context, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
 	signature := recipe.Signature(in.Kernel)
-	want, err := r.runTwin(ctx, in.Narrowed(), job)
+	want, err := r.runTwin(ctx, in.Narrowed().Watchful(), job)
 	if err == nil {
 		err = r.compare(ctx, in, job, want.Outputs, got)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/attention"
 	"github.com/kerngen/kerngen/gen/internal/op/columns"
+	"github.com/kerngen/kerngen/gen/internal/op/group"
 	"github.com/kerngen/kerngen/gen/internal/op/histogram"
 	"github.com/kerngen/kerngen/gen/internal/op/mapping"
 	"github.com/kerngen/kerngen/gen/internal/op/matmul"
@@ -34,6 +35,7 @@ var all = []*plan.Op{
 	&matmul.Op,
 	&sorting.Op,
 	&attention.Op,
+	&group.Op,
 }
 
 // All lists the operations that have a body.

@@ -29,7 +29,7 @@ func (k *Kernel) Describe() *launch.Kernel {
 }
 
 func describeSize(size spec.Size) launch.Size {
-	described := launch.Size{Name: size.Name.Text, Min: int(size.Min), Max: int(size.Max)}
+	described := launch.Size{Name: size.Name.Text, Min: int(size.Min), Max: int(size.Max), Pow2: size.Pow2}
 	if size.Max == 0 { // the prebuilt values of a range show in the variants alone
 		for _, value := range size.Values {
 			described.Values = append(described.Values, int(value))

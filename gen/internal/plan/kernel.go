@@ -11,6 +11,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
@@ -25,6 +26,8 @@ type Kernel struct {
 	Records  check.Records
 	Sites    []int      // the lines that its code may report, in order
 	Places   []diag.Pos // the same in Go files
+	// FindsRaces gives it twins that fail where two rounds of a loop over threads race.
+	FindsRaces bool
 	// HandWritten is the descriptor, with the sources, of a kernel of op: source.
 	HandWritten *launch.SourceKernel
 }
@@ -77,6 +80,16 @@ func Expand(k *spec.Kernel, records check.Records, specName string, errs *diag.L
 		kernel.Variants = append(kernel.Variants, &Variant{Binding: binding, Parent: kernel})
 	}
 	return kernel
+}
+
+// HasRounds reports whether the body has loops over threads.
+func (k *Kernel) HasRounds() bool { return k.Op.Flow.Allows(flow.Threads) }
+
+// Watchful is the kernel with FindsRaces set, if it could have any.
+func (k *Kernel) Watchful() *Kernel {
+	watchful := *k
+	watchful.FindsRaces = k.HasRounds()
+	return &watchful
 }
 
 // IsScattered reports whether items touch other items' places in a buffer.

@@ -43,6 +43,21 @@ func (k *Kernel) Site(line int) int {
 	return 1 + i
 }
 
+// linesOfRounds lists those that a race could be on.
+func linesOfRounds(program *ir.Program) (lines []int) {
+	ir.Walk(program.Work().Body, func(s ir.Stmt) {
+		if rounds := ir.RoundsOf(s); rounds != nil {
+			lines = append(lines, rounds.Line)
+			ir.Walk(ir.Inner(s), func(s ir.Stmt) {
+				if line, ok := s.(*ir.Line); ok {
+					lines = append(lines, line.Pos.Line)
+				}
+			})
+		}
+	})
+	return lines
+}
+
 // numberSites replaces the line that the front end has left in each check and step by its site.
 func (k *Kernel) numberSites() {
 	lines, places := map[*int]int{}, map[*int]diag.Pos{} // by the field that holds the site
@@ -51,6 +66,9 @@ func (k *Kernel) numberSites() {
 			if step.Site != 0 {
 				lines[&v.steps[i].Site] = step.Site
 			}
+		}
+		for _, line := range linesOfRounds(v.Twin) {
+			lines[&line] = line
 		}
 		programs := []*ir.Program{v.Twin}
 		for _, p := range v.Plans {

@@ -109,7 +109,7 @@ func (v *Variant) Largest() map[string]int64 {
 
 // spills reports whether lowering without scratch memory could give another program.
 func (v *Variant) spills() bool {
-	return len(Scratches(v.Twin)) > 0 || slices.ContainsFunc(v.Kernel.Args, func(a spec.Arg) bool {
+	return len(Scratches(v.Twin)) > 0 || v.Parent.HasRounds() || slices.ContainsFunc(v.Kernel.Args, func(a spec.Arg) bool {
 		return a.PerItem() && a.Dims != nil || v.Stored(a).Bytes > twinSpillsAbove
 	})
 }

@@ -133,6 +133,9 @@ func (s *Spec) testFiles(pkg string, header render.Header) ([]outdir.File, error
 			GoName: k.GoName(), Variable: gocode.Variable(k.Kernel), Signature: recipe.Signature(k),
 			Examples: recipe.Examples(k, ""), Cases: cases, Benchmarks: recipe.Benchmarks(k),
 		}
+		if k.HasRounds() {
+			suites[i].Watchful = k.Watchful()
+		}
 		if k.HasScatter() || k.HasInexactKey() {
 			if suites[i].Marking, err = s.Marking(k); err != nil {
 				return nil, err

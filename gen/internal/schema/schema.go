@@ -96,6 +96,7 @@ func commonKeys() node {
 		"sizes": about("Compile-time integers. A number is fixed; a list or a range is open, and the function takes an int.", byName(anyOf(oneOrMore(count), object(node{
 			"min":      about("The least value.", count),
 			"max":      about("The greatest value.", count),
+			"pow2":     about("With on, a launch takes only the powers of two in the range.", onOrOff),
 			"prebuilt": about("The values that get a variant of their own. The others are compiled on first use.", oneOrMore(count)),
 		}, "min", "max")))),
 		"consts": about("Names with Go constant expressions, which can use T, sizes and other consts.", byName(scalar)),

@@ -26,7 +26,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
-var everyPlan = flag.Bool("every", false, "compile every plan for every variant, and optimise it")
+var everyPlan = flag.Bool("every", false, "compile every plan for every variant, and optimise and assemble it")
 
 func hopperCompiler(t *testing.T) (*nvrtc.Compiler, nvrtc.Target) {
 	t.Helper()
@@ -41,8 +41,7 @@ func hopperCompiler(t *testing.T) (*nvrtc.Compiler, nvrtc.Target) {
 // for every plan that CUDA may choose. Variants that have the same passes share their plans out.
 func TestGeneratedSourcesCompile(t *testing.T) {
 	c, target := hopperCompiler(t)
-	target.PTX = false
-	quick := []string{"--Ofast-compile=mid"}                                                               // max leaves more PTX, which costs the assembler more than it saves
+	quick := []string{"--Ofast-compile=mid"}
 	if _, err := c.Compile(driver.Program{Text: "\n", Options: quick}, target); err != nil || *everyPlan { // err before NVRTC 12.9
 		quick = nil
 	}
@@ -121,11 +120,40 @@ func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *la
 				preamble = ""
 			}
 			specific := strings.HasPrefix(v.Plans[index].When, "$tensorCores >= 2")
-			if _, err := c.Compile(driver.Program{Text: preamble + k.CUDA, Options: options, Specific: specific}, target); err != nil {
+			if err := compile(c, target, driver.Program{Text: preamble + k.CUDA, Options: options, Specific: specific}); err != nil {
 				t.Errorf("%s%v", preamble, err)
 			}
 		}
 	}
+}
+
+var (
+	inlinePTX = regexp.MustCompile(`(?s)// begin inline asm(.*?)// end inline asm`)
+	numbered  = regexp.MustCompile(`(%[a-z]+|\s-?|\+)\d+`)
+	assembled sync.Map // of inline PTX, without the numbers of its registers and constants
+)
+
+// compile leaves out the assembler, which takes three quarters of the time, unless
+// the source has inline PTX that it has not seen. Nothing else checks that text.
+func compile(c *nvrtc.Compiler, target nvrtc.Target, p driver.Program) error {
+	isNew := *everyPlan
+	if !isNew {
+		target.PTX = true
+		ptx, err := c.Compile(p, target)
+		if err != nil {
+			return err
+		}
+		for _, match := range inlinePTX.FindAllSubmatch(ptx.Image, -1) {
+			_, seen := assembled.LoadOrStore(string(numbered.ReplaceAll(match[1], nil)), true)
+			isNew = isNew || !seen
+		}
+	}
+	if !isNew {
+		return nil
+	}
+	target.PTX = false
+	_, err := c.Compile(p, target)
+	return err
 }
 
 // checkMaxwell takes a source's branches for sm_50, which NVRTC 13 cannot target and which has no atomic addition of doubles.

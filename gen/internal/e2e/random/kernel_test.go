@@ -36,6 +36,7 @@ var operations = []operation{
 	{scanned, "in [][N]", "in [N]", "in []", "out [][N]", "sizes:", slices.Concat(folds, scans, scans, scans)},
 	{ragged, "in [][starts]", "in [][starts]", "in []", "out [][starts]", "sizes:", slices.Concat(folds, scans)},
 	{selection, "in []", "in []", "in []", "out []", "sizes:", nil},
+	{"group", "in []", "in []", "in []", "out []", "", nil},
 	{ranked, "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes:\n  M: 5\n  K: 19", []string{"dot", "dot"}},
 }
 
@@ -171,7 +172,7 @@ func (k *kernel) newProgram(seed uint64) program {
 	}
 	// Only a stage that runs once for each item can use the result of an atomic call, and a selection has none.
 	atomics, once := seed%3 == 0 && k.op.name != ranked && slices.Contains(k.shape.kept[:], 0), "last"
-	if k.op.name == "reduce" || k.op.name == "columns" {
+	if k.op.name == "reduce" || k.op.name == "columns" || k.op.name == "group" {
 		once = "first"
 	}
 	stage := func(length int, computes []variable, reads ...[]variable) *node {
@@ -188,6 +189,11 @@ func (k *kernel) newProgram(seed uint64) program {
 	case "map":
 		w.exit, last[0].name, last[1].name, last[2].name = "return", "x", "y", "digest"
 		second = stage(6, last, k.inputs())
+	case "group":
+		p := newPhaser(w.Rand)
+		first = block(stage(3, k.stage("first"), k.inputs()), p.around("firstDigest", p.phases(6, 2)))
+		atomics = false // all rounds would have the same cells
+		second = inRounds(stage(3, last, k.inputs()), k)
 	case "matmul":
 		second = stage(4, last, k.inputs()[2:], k.results)
 	case "reduce", "columns":

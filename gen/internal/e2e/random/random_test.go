@@ -28,19 +28,21 @@ var (
 // schedule has each operation, and more of map, whose programs may also return and panic.
 var schedule = slices.Concat(operations, operations[:1], operations[:1])
 
-func TestRandomPrograms(t *testing.T) {
+func TestRandomPrograms(t *testing.T) { tryPrograms(t, *only, *kernels) }
+
+func tryPrograms(t *testing.T, only string, kernels int) {
 	if testing.Short() {
 		t.Skip("builds kernels for every device")
 	}
-	pattern, err := regexp.Compile(*only)
+	pattern, err := regexp.Compile(only)
 	gputest.Must(t, err)
 	schedule := slices.DeleteFunc(slices.Clone(schedule), func(op operation) bool { return !pattern.MatchString(op.name) })
 	if len(schedule) == 0 {
-		t.Fatalf("no operation matches %q", *only)
+		t.Fatalf("no operation matches %q", only)
 	}
 	var all []*kernel
 	scratch := scratchFolder(t)
-	for i := range uint64(*kernels) {
+	for i := range uint64(kernels) {
 		seed := *firstSeed + i
 		all = append(all, splitToFit(newKernel(schedule[seed%uint64(len(schedule))], seed, *programs), scratch)...)
 	}

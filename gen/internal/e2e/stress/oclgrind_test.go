@@ -1,9 +1,7 @@
 package stress
 
 import (
-	"cmp"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,14 +12,8 @@ import (
 
 // underOclgrind runs a test of this package on the simulator, and returns what that reports.
 func underOclgrind(t *testing.T, test string) string {
-	simulator := cmp.Or(os.Getenv("KERNGEN_TEST_OCLGRIND"), "/usr/lib/oclgrind/liboclgrind-rt.so")
-	if _, err := os.Stat(simulator); err != nil && os.Getenv("CI") == "" || testing.Short() {
-		t.Skip("needs Oclgrind, and time")
-	}
-	log := filepath.Join(t.TempDir(), "log")
-	out := gputest.Rerun(t, "^"+test+"$", "KERNGEN_OPENCL_LIBRARY="+simulator, "KERNGEN_TEST_DEVICES=opencl", "KERNGEN_CACHE=off",
-		"OCLGRIND_LOG="+log, "OCLGRIND_DATA_RACES=1", "OCLGRIND_CHECK_API=1", "OCLGRIND_MAX_ERRORS=10",
-		"OCLGRIND_BUILD_OPTIONS=-cl-opt-disable -Dalways_inline=noinline") // it cannot run all that its optimiser and inliner make
+	variables, log := gputest.Oclgrind(t)
+	out := gputest.Rerun(t, "^"+test+"$", variables...)
 	if strings.Contains(out, "Oclgrind") {
 		t.Fatal(out)
 	}

@@ -103,6 +103,11 @@ var library = map[string]call{
 	"CausalAttention": {generated.CausalAttention[gpu.BFloat16], func(n int) []int { return []int{1, 1, 8, 3, n, 9, 24, 8 * n, 8 * n, 24} }},
 	"CachedAttention": {generated.CachedAttention[gpu.Float16], func(n int) []int { return []int{1, 1, 8, 1, n, 1, 8, 8 * n, 8 * n, 8} }},
 
+	"FFT":        {generated.FFT[complex64], func(n int) []int { return []int{512 >> (n % 2 * 4), 1024, 1024} }},
+	"InverseFFT": {generated.InverseFFT[complex64], func(int) []int { return []int{128, 384, 384} }},
+	"Cholesky":   {generated.Cholesky[float32], func(int) []int { return []int{9, 5 * 81} }},
+	"LU":         {generated.LU[float64], func(int) []int { return []int{9, 3 * 81, 27} }},
+
 	"NearestByProduct":  {generated.NearestByProduct[gpu.Float16], func(n int) []int { return []int{8, 3, 5 * n, 8, 40 * n, 3, 3} }},
 	"NearestByDistance": {generated.NearestByDistance[float32], func(n int) []int { return []int{3, 2, n, 3, 3 * n, 2, 2} }},
 }
@@ -120,6 +125,8 @@ var furtherPlans = map[string]call{
 	"Attention/many": {generated.Attention[gpu.BFloat16], func(n int) []int { return []int{2, 1, 128, n, 8 * n, 256 * n, 1024 * n, 1024 * n, 256 * n} }},
 	"Attention/some": {generated.Attention[gpu.BFloat16], func(n int) []int { return []int{1, 1, 64, n, 8 * n, 64 * n, 512 * n, 512 * n, 64 * n} }},
 
+	"FFT/long":              {generated.FFT[complex128], func(int) []int { return []int{4096, 8192, 8192} }},
+	"LU/wide":               {generated.LU[float32], func(int) []int { return []int{64, 3 * 4096, 192} }},
 	"NearestByProduct/many": {generated.NearestByProduct[gpu.BFloat16], func(n int) []int { return []int{n, 5, 999, n * n, 999 * n, 5 * n, 5 * n} }},
 }
 
@@ -175,6 +182,10 @@ func argument(t *testing.T, dev *gpu.Device, kind reflect.Type, n int) reflect.V
 		value = tail(t, dev, n, asFloat[float32])
 	case *gpu.Buffer[float64]:
 		value = tail(t, dev, n, asFloat[float64])
+	case *gpu.Buffer[complex64]:
+		value = tail(t, dev, n, func(v int) complex64 { return complex(float32(v), 1) })
+	case *gpu.Buffer[complex128]:
+		value = tail(t, dev, n, func(v int) complex128 { return complex(float64(v), 1) })
 	case *gpu.Batch[float32]:
 		value = gputest.Batch(t, dev, tail(t, dev, n, asFloat[float32]), tail(t, dev, 3, asFloat[float32]))
 	default:
@@ -187,7 +198,7 @@ func asFloat[T gpu.Element](v int) T { return gputest.FromFloat[T](float64(v)) }
 
 // tail returns the last n elements of an allocation that the pool need not round
 // up, so that an access past them is past the allocation too.
-func tail[T gpu.Element](t *testing.T, dev *gpu.Device, n int, element func(int) T) *gpu.Buffer[T] {
+func tail[T any](t *testing.T, dev *gpu.Device, n int, element func(int) T) *gpu.Buffer[T] {
 	length := 1 << bits.Len(uint(n|511))
 	whole, err := gpu.Upload(dev, gputest.Make(length, func(i int) T { return element(i * i / 3 % 5) }))
 	gputest.Must(t, err)

@@ -29,6 +29,7 @@ const (
 	Products                     // dot
 	Order                        // order
 	Attention                    // attend
+	Threads                      // threads
 )
 
 // Along says which items a call combines, and so what argmin counts.

@@ -38,6 +38,9 @@ func (m Merge) Join(bin, value Expr) Expr {
 	if m.Operator() == token.ILLEGAL {
 		return &Builtin{Name: m.String(), Args: []Expr{bin, value}, Result: bin.Type()}
 	}
+	if bin.Type() == Bool {
+		return &Binary{Op: map[Merge]token.Token{Or: token.LOR, And: token.LAND}[m], X: bin, Y: value}
+	}
 	return &Binary{Op: m.Operator(), X: bin, Y: value}
 }
 

@@ -95,6 +95,7 @@ var Builtins = map[string]struct {
 	"dot":             {Signature: "[N numeric](a, b N) N", Family: flow.Products},
 	"dotOverflow":     {Signature: "[F float](a, b F) F", Family: flow.Products},
 	"attend":          {Signature: "[F float](score F, visible bool, value F) F", Family: flow.Attention},
+	"threads":         {Signature: "(n int) int", Family: flow.Threads},
 	"order":           {Signature: "(first any, others ...any)", Family: flow.Order},
 	"descending":      {Signature: "[K any](key K) K"},
 	"transposed":      {Signature: "[N numeric](operand N) N"},

@@ -32,6 +32,9 @@ const (
 	Again           // an output: whether the Hasty stage has met an unlikely branch
 	RowPitch        // how far apart the rows of the window in argument number Slot lie
 	PlanePitch      // the same for its planes
+	Grouped         // memory that the threads of a group share
+	Lane            // a thread's number in its group
+	FaultSlot       // where the threads of a group report a fault
 )
 
 // A Var is a variable or a parameter.
@@ -43,7 +46,8 @@ type Var struct {
 	// Memory says that the variable is a run of stored elements of type Of,
 	// reached only through Element.
 	Memory bool
-	Len    Extent // of Scratch memory
+	Len    Extent   // of Scratch memory
+	Dims   []Extent // of memory that is reached by a Path
 	// Written says that the function leaves a value for its caller here.
 	Written bool
 	Merge   Merge // of an accum argument

@@ -172,7 +172,7 @@ func (f tracer) note(to map[*Var]*Parts, e Expr, parts *Parts) {
 	case *Call:
 		f.call(e.Func, e.Args)
 	default:
-		for _, operand := range operands(e) {
+		for _, operand := range Operands(e) {
 			f.note(f.read, operand, allParts)
 		}
 	}

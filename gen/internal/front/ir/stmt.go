@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -169,12 +170,13 @@ type Block struct {
 
 // A Loop is Go's three-clause loop. Any clause may be nil.
 type Loop struct {
-	Label *Label
-	Init  *Declare
-	Cond  Expr
-	Post  *Assign
-	Body  []Stmt
-	Trips *formula.Formula // a bound on the iterations, if one is fixed at compile time
+	Label  *Label
+	Init   *Declare
+	Cond   Expr
+	Post   *Assign
+	Body   []Stmt
+	Trips  *formula.Formula // a bound on the iterations, if one is fixed at compile time
+	Rounds *Rounds          // set if the iterations may run side by side
 }
 
 // A Break leaves a Block or Loop.
@@ -218,3 +220,13 @@ func (*Return) stmt()     {}
 func (*Check) stmt()      {}
 func (*Invoke) stmt()     {}
 func (*Sort) stmt()       {}
+
+// CountTo returns a loop, as yet with no body, in which a variable counts from 0 up to an end that does not change.
+func CountTo(counter *Var, end Expr) *Loop {
+	return &Loop{
+		Label: &Label{Name: "loop"},
+		Init:  &Declare{Var: counter, Value: Zero(counter.Of)},
+		Cond:  &Binary{Op: token.LSS, X: counter, Y: end},
+		Post:  &Assign{To: counter, Value: &Binary{Op: token.ADD, X: counter, Y: Integer(counter.Of, 1), Tame: true}},
+	}
+}

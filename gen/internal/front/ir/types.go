@@ -148,6 +148,14 @@ type Extent struct {
 // Fixed returns the extent n.
 func Fixed(n int64) Extent { return Extent{formula.Number(n), n, n} }
 
+// Expr is the extent as an int.
+func (e Extent) Expr() Expr {
+	if n, ok := e.Constant(); ok {
+		return Integer(Int, n)
+	}
+	return &Size{Extent: e}
+}
+
 // Formula builds and simplifies a formula. It panics on bad syntax, which only
 // the generator itself can have written, and with formula.ErrTooLong, which package plan reports.
 func Formula(format string, args ...any) *formula.Formula {

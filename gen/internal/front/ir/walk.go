@@ -63,6 +63,10 @@ func Exprs(s Stmt) []Expr {
 		return s.Args
 	case *Sort:
 		exprs = []Expr{s.Var}
+	case *Allot:
+		exprs = []Expr{s.Memory}
+	case *Across:
+		exprs = []Expr{s.Value, s.Slots}
 	}
 	return slices.DeleteFunc(exprs, func(e Expr) bool { return e == nil })
 }
@@ -70,12 +74,13 @@ func Exprs(s Stmt) []Expr {
 // WalkExpr calls visit for e and for each expression inside it.
 func WalkExpr(e Expr, visit func(Expr)) {
 	visit(e)
-	for _, operand := range operands(e) {
+	for _, operand := range Operands(e) {
 		WalkExpr(operand, visit)
 	}
 }
 
-func operands(e Expr) []Expr {
+// Operands lists the expressions directly inside e.
+func Operands(e Expr) []Expr {
 	switch e := e.(type) {
 	case *Unary:
 		return []Expr{e.X}
@@ -93,6 +98,8 @@ func operands(e Expr) []Expr {
 		return e.Args
 	case *Call:
 		return e.Args
+	case *Path:
+		return e.Indexes
 	}
 	return nil
 }
@@ -130,7 +137,7 @@ func Writes(stmts []Stmt) map[*Var]bool {
 		switch s := s.(type) {
 		case *Declare:
 			written[s.Var] = true
-		case *Assign, *Accumulate, *Sort:
+		case *Assign, *Accumulate, *Sort, *Allot, *Across:
 			written[Root(Exprs(s)[0])] = true
 		case *Atomic:
 			if s.Changes() {
@@ -208,6 +215,26 @@ func Terminates(stmts []Stmt) bool {
 		return s.Cond == nil && !s.Label.Broken
 	}
 	return false
+}
+
+// MayLeave reports whether a statement has a return, or a jump to a label outside itself.
+func MayLeave(stmt Stmt) bool {
+	inside := map[*Label]bool{}
+	return Any([]Stmt{stmt}, func(s Stmt) bool {
+		switch s := s.(type) {
+		case *Block:
+			inside[s.Label] = true
+		case *Loop:
+			inside[s.Label] = true
+		case *Break:
+			return !inside[s.Label]
+		case *Continue:
+			return !inside[s.Label]
+		case *Return:
+			return true
+		}
+		return false
+	})
 }
 
 // NewStage makes a function whose parameters are what the statements need from outside.

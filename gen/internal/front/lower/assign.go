@@ -140,5 +140,13 @@ func (l *lowerer) update(x ast.Expr, op token.Token, right ast.Node, y func() ir
 	l.refuseEffectRead(name)
 	l.refuseReadOnly(name)
 	place := l.place(x, false)
+	if l.round != nil && place.typ.IsComplex() && (op == token.ADD || op == token.SUB) { // so that each part can be a reduction
+		z := l.addressable(valueOf(y()))
+		for part := range place.typ.Fields {
+			to := place.field(part)
+			l.store(to, valueOf(l.binary(op, to.expr, z.field(part).expr, right)))
+		}
+		return
+	}
 	l.store(place, valueOf(l.arithmetic(op, place, valueOf(y()), right)))
 }

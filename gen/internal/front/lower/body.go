@@ -49,7 +49,9 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 	l.args[object] = arg
 	param := &ir.Var{Name: name.Name, Of: stored.Computed(), Role: ir.Argument, Slot: slot, Written: arg.Writes()}
 	table, isTable := object.Type().(*types.Slice)
-	if !isTable && len(l.SeenDims(arg)) == 0 && (arg.Mode == spec.Scalar || !l.spills(stored)) {
+	// Threads that share an item must not all store to it.
+	together := l.distributes() && arg.PerItem()
+	if !isTable && !together && len(l.SeenDims(arg)) == 0 && (arg.Mode == spec.Scalar || !l.spills(stored)) {
 		l.values[object], l.steady[param] = valueOf(param), !l.assigned[object]
 		if l.assigned[object] && !arg.Writes() {
 			own := valueOf(param)
@@ -60,6 +62,12 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 	}
 	param.Of, param.Memory = stored, true
 	runs := []run{{param, ir.Zero(ir.Int)}}
+	if together {
+		runs[0].at = &ir.Path{}
+		for t := l.convertType(object.Type(), name); len(param.Dims) < len(arg.Dims); t = t.Elem {
+			param.Dims = append(param.Dims, t.Len)
+		}
+	}
 	if isTable {
 		entries := &ir.Var{Name: name.Name + "_len", Of: ir.Int, Role: ir.Entries, Slot: slot}
 		known := between(0, maxCount)
@@ -75,7 +83,7 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 			{Name: name.Name + "_pitch", Of: ir.Int, Role: ir.RowPitch, Slot: slot},
 		}[3-l.Axes:]
 	}
-	if !arg.PerItem() && !arg.Result() || arg.Mode == spec.In && (l.spills(place.typ) || stored.IsWide()) && !l.assigned[object] {
+	if !arg.PerItem() && !arg.Result() || arg.Mode == spec.In && (l.spills(place.typ) || stored.IsWide() || together && arg.Dims != nil) && !l.assigned[object] {
 		l.values[object] = place
 		return nil
 	}

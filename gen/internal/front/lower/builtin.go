@@ -35,6 +35,8 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 		l.refuse(e, "transposed must be a whole operand of dot, as in dot(a, transposed(b))")
 	case "descending":
 		l.refuse(e, "descending must be a whole key of order, as in order(descending(x))")
+	case "threads":
+		l.refuse(e, "threads can only be ranged over, as in for t := range threads(n)")
 	case "index":
 		return l.implicitValue(ir.ItemIndex, 0, "index")
 	case "coord":
@@ -119,7 +121,12 @@ func (l *lowerer) sorted(operand ast.Expr) value {
 	if v.typ.Kind != ir.Array || !v.typ.Elem.IsScalar() || v.typ.Elem == ir.Bool {
 		l.refuse(operand, "sorted takes a one-dimensional array of numbers")
 	}
-	v = l.temporary("sorted", v.typ, &v)
+	if l.actsForGroup() { // each thread sorts a copy
+		v = l.declareVariable("sorted", v.typ, &v)
+		v.fresh = true
+	} else {
+		v = l.temporary("sorted", v.typ, &v)
+	}
 	if v.expr == nil {
 		l.emit(&ir.Sort{Var: v.runs[0].memory})
 	} else {

@@ -184,7 +184,7 @@ func (l *lowerer) function(inst *instance, call ast.Node) *ir.Func {
 		var vars []*ir.Var
 		for _, object := range list {
 			v := &ir.Var{Name: object.Name(), Of: l.convertType(object.Type(), inst.decl.Name)}
-			h.needsBody = h.needsBody || l.spills(v.Of)
+			h.needsBody = h.needsBody || l.spills(v.Of) || l.distributes() && isLarge(v.Of)
 			l.values[object], l.steady[v] = valueOf(v), !l.assigned[object]
 			vars = append(vars, v)
 		}

@@ -3,6 +3,7 @@ package lower
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"math/big"
 	"slices"
 
@@ -12,16 +13,11 @@ import (
 
 // countTo starts a loop from 0 up to a steady count.
 func (l *lowerer) countTo(count ir.Expr, name string) *ir.Loop {
-	t := count.Type()
-	i := &ir.Var{Name: name, Of: t}
+	i := &ir.Var{Name: name, Of: count.Type()}
 	l.steady[i], l.spans[i] = true, upTo(between(0, 0), l.spanOf(count), 1)
-	return &ir.Loop{
-		Label: &ir.Label{Name: "loop"},
-		Init:  &ir.Declare{Var: i, Value: ir.Zero(t)},
-		Cond:  &ir.Binary{Op: token.LSS, X: i, Y: count},
-		Post:  &ir.Assign{To: i, Value: &ir.Binary{Op: token.ADD, X: i, Y: ir.Integer(t, 1), Tame: true}},
-		Trips: trips(l.spans[i]),
-	}
+	loop := ir.CountTo(i, count)
+	loop.Trips = trips(l.spans[i])
+	return loop
 }
 
 // upTo is the span from the least of from to the greatest of to, less gap.
@@ -54,6 +50,10 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 	var count ir.Expr
 	over := l.Info.TypeOf(s.X)
 	isValue := !isSlice(over) && !isPointer(over)
+	if call, ok := ast.Unparen(s.X).(*ast.CallExpr); ok && l.Builtin(call) == "threads" {
+		l.threadsStmt(s, call, label)
+		return
+	}
 	switch {
 	case isValue && l.typeOf(s.X).IsScalar():
 		count = l.snapshot("count", l.value(s.X)).expr
@@ -68,6 +68,11 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 		}
 	}
 	loop := l.countTo(count, "i")
+	l.rangeBody(loop, s, label, array, changed)
+	l.emit(loop)
+}
+
+func (l *lowerer) rangeBody(loop *ir.Loop, s *ast.RangeStmt, label string, array value, changed map[types.Object]bool) {
 	i := loop.Init.Var
 	loop.Body = l.loopBody(loop, label, func() {
 		var targets []ast.Expr
@@ -83,7 +88,6 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 		l.assign(targets, func() []value { return values })
 		l.stmts(s.Body.List)
 	})
-	l.emit(loop)
 }
 
 func (l *lowerer) forStmt(s *ast.ForStmt, label string) {

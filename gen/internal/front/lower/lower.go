@@ -59,6 +59,7 @@ type lowerer struct {
 	merged       map[*ir.Var]bool // the accum arguments whose Merge is settled
 	calls        []*collective
 	ordering     *ordering
+	round        *round // set inside a loop over threads
 	callsOrder   bool
 	sums         map[*ir.Var]*collective // the first call that adds up each steady variable
 	consts       map[string]ir.Expr      // see underOwnName
@@ -131,12 +132,12 @@ func (l *lowerer) refuse(node ast.Node, format string, args ...any) {
 
 // attempt runs a step, and carries on after a refusal so that all are reported.
 func (l *lowerer) attempt(step func()) {
-	frame, out, depth := l.frame, l.out, l.depth
+	frame, out, depth, round := l.frame, l.out, l.depth, l.round
 	defer func() {
 		switch r := recover(); r {
 		case nil:
 		case refusal{}:
-			l.frame, l.out, l.depth = frame, out, depth
+			l.frame, l.out, l.depth, l.round = frame, out, depth, round
 		default:
 			panic(r)
 		}

@@ -47,5 +47,5 @@ func (l *lowerer) size(e ir.Extent) ir.Expr {
 	if _, fixed := e.Constant(); !fixed && l.SpillAbove != 0 {
 		l.host.needsBody = true
 	}
-	return extentExpr(e)
+	return e.Expr()
 }

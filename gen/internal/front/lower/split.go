@@ -13,7 +13,10 @@ import (
 // next: each works out again what it needs, and compilers merge the repeats
 // where the values are still at hand.
 func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
-	if l.Flow.Calls == 0 || l.Flow.Optional && len(l.calls) == 0 && len(l.sharedOutputs()) == 0 {
+	if l.Flow.Calls == flow.Threads && !ir.Any(stmts, isOverThreads) {
+		l.refuse(l.Body.Body, "the body has no loop such as for t := range threads(n); use %s", l.plainOp())
+	}
+	if l.Flow.Calls&^flow.Threads == 0 || l.Flow.Optional && len(l.calls) == 0 && len(l.sharedOutputs()) == 0 {
 		setup, stmts := l.hoist(stmts)
 		return &ir.Program{Setup: setup, Item: ir.NewStage("item", l.finished(stmts, writeBack))}
 	}

@@ -191,19 +191,24 @@ func breakFrom(label *ir.Label) ir.Stmt {
 
 func (l *lowerer) branch(s *ast.BranchStmt) {
 	for _, t := range slices.Backward(l.targets) {
+		named := s.Label == nil || s.Label.Name == t.name
 		switch {
-		case s.Label != nil && s.Label.Name != t.name:
-		case s.Tok == token.BREAK:
-			l.emit(breakFrom(t.broken))
-			return
-		case t.next != nil:
+		case named && s.Tok == token.CONTINUE && t.next != nil:
 			l.emit(t.next())
+			return
+		case l.round != nil && t.broken == l.round.loop.Label:
+			l.refuse(s, leavesRounds, s.Tok)
+		case named && s.Tok == token.BREAK:
+			l.emit(breakFrom(t.broken))
 			return
 		}
 	}
 }
 
 func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
+	if l.round != nil && l.round.frame == l.frame {
+		l.refuse(s, leavesRounds, token.RETURN)
+	}
 	l.returned = l.returned || l.caller == nil
 	values := l.results
 	if len(s.Results) > 0 {

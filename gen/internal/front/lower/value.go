@@ -37,14 +37,7 @@ func (v value) length() ir.Expr {
 	if v.entries != nil {
 		return v.entries
 	}
-	return extentExpr(v.typ.Len)
-}
-
-func extentExpr(e ir.Extent) ir.Expr {
-	if n, ok := e.Constant(); ok {
-		return ir.Integer(ir.Int, n)
-	}
-	return &ir.Size{Extent: e}
+	return v.typ.Len.Expr()
 }
 
 // element takes an index that is known to be in range.
@@ -57,7 +50,11 @@ func (v value) element(i ir.Expr) value {
 	}
 	runs := slices.Clone(v.runs)
 	for k, r := range runs {
-		runs[k].at = plus(times(r.at, v.length()), i)
+		if path, ok := r.at.(*ir.Path); ok {
+			runs[k].at = &ir.Path{Indexes: append(slices.Clip(path.Indexes), i)}
+		} else {
+			runs[k].at = plus(times(r.at, v.length()), i)
+		}
 	}
 	return inMemory(v.typ.Elem, runs)
 }
@@ -69,7 +66,7 @@ func (v value) windowElement(i ir.Expr) value {
 		i = times(v.pitches[0], i)
 	} else {
 		for t := v.typ.Elem; t.Kind == ir.Array && t != v.runs[0].memory.Of; t = t.Elem {
-			i = times(i, extentExpr(t.Len))
+			i = times(i, t.Len.Expr())
 		}
 	}
 	element := inMemory(v.typ.Elem, []run{{v.runs[0].memory, plus(v.runs[0].at, i)}})
@@ -100,12 +97,27 @@ func (v value) field(i int) value {
 	if v.expr != nil {
 		return valueOf(&ir.Select{X: v.expr, Field: i})
 	}
-	first := 0
+	runs, t := v.runs, v.typ.Fields[i].Type
 	for _, earlier := range v.typ.Fields[:i] {
-		first += earlier.Type.Scalars()
+		runs = runs[runsOf(earlier.Type, runs):]
 	}
-	t := v.typ.Fields[i].Type
-	return inMemory(t, v.runs[first:first+t.Scalars()])
+	return inMemory(t, runs[:runsOf(t, runs)])
+}
+
+// runsOf counts the leading runs that hold a value of a type.
+func runsOf(t *ir.Type, runs []run) (count int) {
+	switch {
+	case len(runs) == 0 || runs[0].memory.Role != ir.Grouped:
+		return t.Scalars()
+	case t == runs[0].memory.Of:
+		return 1
+	case t.Kind == ir.Array:
+		return runsOf(t.Elem, runs)
+	}
+	for _, field := range t.Fields {
+		count += runsOf(field.Type, runs[count:])
+	}
+	return count
 }
 
 // declare makes a variable that starts as a copy of init, or as zero if that is nil.
@@ -118,6 +130,9 @@ func (l *lowerer) declare(name string, t *ir.Type, init *value) value {
 		}
 		return adopted
 	}
+	if l.actsForGroup() && isLarge(t) {
+		return l.declareForGroup(name, t, init)
+	}
 	if l.spills(t) {
 		v := inMemory(t, l.allocate(name, t, ir.Fixed(1)))
 		if init == nil {
@@ -127,6 +142,11 @@ func (l *lowerer) declare(name string, t *ir.Type, init *value) value {
 		}
 		return v
 	}
+	return l.declareVariable(name, t, init)
+}
+
+// declareVariable is declare for a value that does not go to memory.
+func (l *lowerer) declareVariable(name string, t *ir.Type, init *value) value {
 	v := &ir.Var{Name: name, Of: t}
 	if init != nil && init.expr != nil {
 		l.emit(&ir.Declare{Var: v, Value: init.expr})
@@ -171,10 +191,17 @@ func (l *lowerer) allocate(name string, t *ir.Type, count ir.Extent) []run {
 		l.spare = slices.Delete(l.spare, i, i+1)
 	}
 	l.scratches, l.inUse, l.host.needsBody = l.scratches+1, append(l.inUse, memory), true
+	if l.round != nil {
+		l.round.own[memory] = true
+	}
 	return []run{{memory, ir.Zero(ir.Int)}}
 }
 
 func (l *lowerer) store(to, from value) {
+	if to.expr == nil && l.actsForGroup() {
+		l.copyTogether(to, l.addressable(from))
+		return
+	}
 	// The marking form tests each scalar that it scatters.
 	if to.expr == nil || from.expr == nil || l.Kernel.Jittered && l.isEffectTarget(ir.Root(to.expr)) {
 		l.forScalars(to, from, func(to, from ir.Expr) { l.emit(&ir.Assign{To: to, Value: from}) })

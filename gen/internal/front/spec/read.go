@@ -224,9 +224,12 @@ func (r *reader) size(e entry) Size {
 	present := r.fields(e.value, what, []field{
 		{"min", func(n *yaml.Node) { size.Min = r.count(n, "min") }},
 		{"max", func(n *yaml.Node) { size.Max = r.count(n, "max") }},
+		{"pow2", func(n *yaml.Node) { size.Pow2 = r.choice(n, "pow2", "on", "off").Text == "on" }},
 		{"prebuilt", func(n *yaml.Node) { size.Values, prebuilt = r.distinct(1, n, "prebuilt"), n }},
 	})
 	outside := slices.IndexFunc(size.Values, func(v int64) bool { return v != 0 && (v < size.Min || v > size.Max) })
+	all := append([]int64{size.Min, size.Max}, size.Values...)
+	uneven := slices.IndexFunc(all, func(v int64) bool { return size.Pow2 && v&(v-1) != 0 })
 	switch {
 	case !present["min"] || !present["max"]:
 		r.errs.Addf(r.pos(e.value), "the range of %s needs both min and max", e.key.Text)
@@ -235,6 +238,8 @@ func (r *reader) size(e entry) Size {
 		r.errs.Addf(r.pos(e.value), "min %d is above max %d", size.Min, size.Max)
 	case outside >= 0:
 		r.errs.Addf(r.pos(prebuilt), "prebuilt value %d is outside %d to %d", size.Values[outside], size.Min, size.Max)
+	case uneven >= 0:
+		r.errs.Addf(r.pos(e.value), "%s has pow2: on, but %d is no power of two", e.key.Text, all[uneven])
 	}
 	return size
 }

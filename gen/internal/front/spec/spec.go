@@ -3,6 +3,7 @@
 package spec
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -66,11 +67,21 @@ type Size struct {
 	Open     bool    // whether the caller chooses it
 	Values   []int64 // the values that get a variant of their own
 	Min, Max int64   // the range that is compiled on first use; 0 if there is none
+	Pow2     bool    // whether only the powers of two in the range count
+}
+
+// Near is the value of the range that is nearest to a wish, or for powers of two the next one up.
+func (s Size) Near(wish int64) int64 {
+	n := max(s.Min, min(wish, s.Max))
+	if s.Pow2 {
+		return 1 << bits.Len64(uint64(n-1))
+	}
+	return n
 }
 
 // Allows reports whether the size can have a value.
 func (s Size) Allows(n int64) bool {
-	return slices.Contains(s.Values, n) || s.Max > 0 && s.Min <= n && n <= s.Max
+	return slices.Contains(s.Values, n) || s.Max > 0 && s.Near(n) == n
 }
 
 // A Const is a compile-time value, as a Go constant expression.

@@ -132,7 +132,7 @@ func usualValue(size spec.Size) int64 {
 	if len(size.Values) > 0 {
 		return size.Values[0]
 	}
-	return max(size.Min, min(size.Max, defaultExtent))
+	return size.Near(defaultExtent)
 }
 
 // Items counts the items, or a hand-written kernel's threads.

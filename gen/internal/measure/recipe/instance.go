@@ -24,7 +24,7 @@ func instanceOf(v *plan.Variant, wishes ...int64) Instance {
 	for nth, size := range v.Kernel.OpenSizes() {
 		n, fixed := v.Sizes[size.Name.Text]
 		if !fixed {
-			n = notPrebuilt(size, max(size.Min, min(wishes[nth%len(wishes)], size.Max)))
+			n = notPrebuilt(size, size.Near(wishes[nth%len(wishes)]))
 		}
 		picked.Sizes[size.Name.Text] = n
 	}
@@ -34,7 +34,11 @@ func instanceOf(v *plan.Variant, wishes ...int64) Instance {
 
 func notPrebuilt(size spec.Size, near int64) int64 {
 	for distance := range int64(len(size.Values) + 1) {
-		for _, n := range []int64{near + distance, near - distance} {
+		neighbours := []int64{near + distance, near - distance}
+		if size.Pow2 {
+			neighbours = []int64{near << distance, near >> distance}
+		}
+		for _, n := range neighbours {
 			if size.Allows(n) && !slices.Contains(size.Values, n) {
 				return n
 			}

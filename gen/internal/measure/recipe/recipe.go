@@ -70,7 +70,7 @@ func (in *Inputs) Job(dev *gpu.Device) (trial.Job, error) {
 // recipe says how to make the arguments that are not given, in no more than so many bytes.
 func (in *Inputs) recipe(memory int64) (sample.Case, error) {
 	c, room := sample.Case{Type: in.Variant.Type, Pages: in.pages()}, float64(memory)
-	c.Alone = len(in.Kernel.Racy()) > 0 && in.Items() <= 1 && !in.Kernel.Op.ByElement
+	c.Alone = len(in.Kernel.Racy()) > 0 && in.Items() <= 1 && !in.Kernel.Op.ByElement && !in.Kernel.HasRounds()
 	for _, size := range in.Kernel.OpenSizes() {
 		c.Inputs = append(c.Inputs, sample.Input{Values: fmt.Sprint(in.integers[size.Name.Text])})
 	}

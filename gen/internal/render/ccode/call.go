@@ -121,8 +121,12 @@ func (k kernelView) implicit(param *ir.Var) string {
 	switch param.Role {
 	case ir.Entries:
 		return k.Args[param.Slot].Name + "_len"
-	case ir.Scratch:
-		return k.scratchName(param)
+	case ir.Scratch, ir.Grouped:
+		return k.ArrayName(param)
+	case ir.Lane:
+		return "lane"
+	case ir.FaultSlot:
+		return "fault"
 	case ir.Coord:
 		if len(k.v.Kernel.Shape) > 1 || k.v.Parent.Op.Axes > 0 {
 			return fmt.Sprint("coord", param.Slot)

@@ -204,12 +204,16 @@ func (k kernelView) UsesItem() bool {
 func (k kernelView) Scratches() []*argView {
 	var views []*argView
 	for _, memory := range plan.Scratches(k.Program) {
-		views = append(views, &argView{Scalar: k.printer.Generic.Value(memory.Of), Name: k.scratchName(memory), Length: k.Int(memory.Len.Formula)})
+		views = append(views, &argView{Scalar: k.printer.Generic.Value(memory.Of), Name: k.ArrayName(memory), Length: k.Int(memory.Len.Formula)})
 	}
 	return views
 }
 
-func (k kernelView) scratchName(memory *ir.Var) string {
+// Pointer is the type of a variable that leads to some memory.
+func (k kernelView) Pointer(memory *ir.Var) string { return k.printer.Pointer(memory) }
+
+// ArrayName is that variable, for memory that the plan provides.
+func (k kernelView) ArrayName(memory *ir.Var) string {
 	if k.names.Of(memory) == "" {
 		k.names.Declare(memory, memory.Name)
 	}

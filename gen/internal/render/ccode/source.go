@@ -63,6 +63,8 @@ func newUnit(e *render.Executor, v *plan.Variant, p *plan.Plan, d *dialect.Diale
 		Space: func(memory *ir.Var) cprint.Space {
 			if space, ok := p.Spaces[memory.Slot]; ok && memory.Role == ir.Argument {
 				return space
+			} else if memory.Role == ir.Grouped && !p.HasScratch() {
+				return cprint.Shared
 			}
 			return cprint.Global
 		},
@@ -126,7 +128,7 @@ func defaults(v *plan.Variant, kind device.Kind) (constants []plan.Named, refere
 	reference = "a typical GPU"
 	for _, name := range v.OpenSizes() {
 		size := v.Kernel.Size(name)
-		known[name] = max(size.Min, min(size.Max, 20))
+		known[name] = size.Near(20)
 		reference += fmt.Sprintf(", %s = %d", name, known[name])
 	}
 	for _, arg := range v.Kernel.Args {

@@ -95,6 +95,8 @@ func doc(k *plan.Kernel) []string {
 	lines = append(lines, "", " It checks its arguments and enqueues the work. Lengths count elements.", "")
 	for _, size := range k.Sizes {
 		switch {
+		case size.Pow2:
+			lines = append(lines, fmt.Sprintf("\t%s: a power of two from %d to %d", size.Name.Text, size.Min, size.Max))
 		case size.Max > 0:
 			lines = append(lines, fmt.Sprintf("\t%s: from %d to %d", size.Name.Text, size.Min, size.Max))
 		case size.Open:

@@ -12,12 +12,13 @@ type Suite struct {
 	sample.Signature
 	Examples, Cases, Benchmarks []sample.Case
 	Marking                     *plan.Kernel // the form that shows other right results, if writes may collide or near ties swap
+	Watchful                    *plan.Kernel // the form that finds races, if the body has loops over threads
 }
 
 type suiteView struct {
 	Suite
-	Markers     []function
-	Definitions string // what those refer to
+	Markers, Watchers []function
+	Definitions       string // what those refer to
 }
 
 // Tests returns the Go test file for a spec's kernels.
@@ -31,6 +32,10 @@ func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
 		if views[i].Suite = s; s.Marking != nil {
 			shared := twin.NewShared(s.Variable + "_marker")
 			views[i].Markers, views[i].Definitions = twins(e, s.Marking, shared, "marker", "shows which other results of", "are right")
+		}
+		if s.Watchful != nil {
+			watchers, definitions := twins(e, s.Watchful, twin.NewShared(s.Variable+"_watcher"), "watcher", "is", "on the Go device, and finds its races")
+			views[i].Watchers, views[i].Definitions = watchers, views[i].Definitions+definitions
 		}
 	}
 	return goFile(e, pkg, header, e.Execute("go/tests", views), nil, nil)

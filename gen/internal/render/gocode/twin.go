@@ -14,7 +14,8 @@ import (
 
 // A twinView is what an operation's twin template sees.
 type twinView struct {
-	Program *ir.Program
+	Program    *ir.Program
+	FindsRaces bool
 
 	v       *plan.Variant
 	printer *twin.Printer

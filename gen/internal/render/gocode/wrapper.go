@@ -135,7 +135,11 @@ func twins(e *render.Executor, k *plan.Kernel, shared *twin.Shared, role, before
 	own, all := newExecutor(render.Folder(k.Op)+"/*.go.tmpl"), ""
 	for _, v := range k.Variants {
 		name := Variable(v.Kernel) + v.Suffix() + "_" + role
-		body := own.Execute("twin", &twinView{Program: v.Twin, v: v, printer: shared.Printer()})
+		view := &twinView{Program: v.Twin, FindsRaces: k.FindsRaces, v: v, printer: shared.Printer()}
+		if k.FindsRaces {
+			view.printer.FindRaces(k.Site)
+		}
+		body := own.Execute("twin", view)
 		code := shared.Tidy("func " + name + "(call *launch.Call) {" + body + "}")
 		functions, all = append(functions, function{name, code, wrap(name + " " + before + " " + v.Title() + " " + after + ".")}), all+code
 	}

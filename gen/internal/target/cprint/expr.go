@@ -117,8 +117,12 @@ func size(e *ir.Size) (string, int) {
 	if text := Formula(e.Extent.Formula, SizeMacro); !strings.Contains(text, " ") {
 		return text, postfix
 	}
-	// The macros are C ints, whose products could overflow.
-	return Formula(e.Extent.Formula, func(name string) string { return "(i64)" + SizeMacro(name) }), loosest
+	return Formula(e.Extent.Formula, func(name string) string {
+		if name[0] == '$' { // a plan's constants are small
+			return SizeMacro(name)
+		}
+		return "(i64)" + SizeMacro(name) // the macros are C ints, whose products could overflow
+	}), loosest
 }
 
 // isEitherFloat reports whether other variants have the other float in a type's place. They can share code that suits both.

@@ -84,7 +84,7 @@ func (p *Printer) params(vars []*ir.Var) string {
 	for _, v := range vars {
 		declared := p.Type(v.Of) + " "
 		if v.Memory {
-			declared = p.pointer(v)
+			declared = p.Pointer(v)
 		} else if p.isPointer(v) {
 			declared += "*"
 		}

@@ -52,6 +52,9 @@ func Legal(wish string) string {
 // SizeMacro is the macro that holds an open size. It starts with a capital, as
 // nothing in a template does but the plan's own constants.
 func SizeMacro(size string) string {
+	if constant, ok := strings.CutPrefix(size, "$"); ok { // of the plan
+		return constant
+	}
 	if name := Legal(size); name[0] >= 'A' && name[0] <= 'Z' && !strings.HasPrefix(name, "Size_") {
 		return name
 	}

@@ -51,6 +51,7 @@ type Printer struct {
 	unlikely    bool // whether the code being printed seldom runs
 	rounds      bool // see hasRounds
 	loops       []*ir.Label
+	round       *ir.Loop // the one over threads that is being printed
 	jumps       map[jump]string
 }
 
@@ -148,7 +149,8 @@ func Formula(f *formula.Formula, spell func(name string) string) string {
 	})
 }
 
-func (p *Printer) pointer(memory *ir.Var) string {
+// Pointer is the type through which code reaches some memory.
+func (p *Printer) Pointer(memory *ir.Var) string {
 	switch p.Space(memory) {
 	case Tally:
 		return "kg_tally_" + p.binsOf(memory).Suffix() + " *"
@@ -166,6 +168,9 @@ func (p *Printer) pointer(memory *ir.Var) string {
 func (p *Printer) stored(memory *ir.Var) Scalar {
 	if memory.Role == ir.Argument {
 		return p.Element(memory.Slot, memory.Of)
+	}
+	if !memory.Of.IsScalar() {
+		return Scalar{of: memory.Of, record: &record{printer: p}}
 	}
 	return p.Generic.Value(memory.Of)
 }

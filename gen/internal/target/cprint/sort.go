@@ -26,7 +26,7 @@ func (p *Printer) sort(v *ir.Var) {
 	elem, length, array := v.Of, v.Len, p.names.Of(v)
 	sorter := Sorter{Stride: " * LANES"}
 	if v.Memory {
-		sorter.Pointer = p.pointer(v)
+		sorter.Pointer = p.Pointer(v)
 	} else {
 		elem, length, array = v.Of.Elem, v.Of.Len, array+".at"
 		sorter.Pointer, sorter.Stride = p.Type(elem)+" *", ""

@@ -29,7 +29,7 @@ func (p *Printer) stmts(list []ir.Stmt) {
 				p.stmt(s)
 				checked = nil
 			} else if bad := p.expr(check.Bad); !slices.Contains(checked, bad) {
-				p.line("if (%s) return %s(%d);", bad, causes[check.Cause], check.Site)
+				p.failIf(bad, fmt.Sprintf("%s(%d)", causes[check.Cause], check.Site))
 				checked = append(checked[max(0, len(checked)-8):], bad)
 			}
 		}
@@ -66,6 +66,10 @@ func (p *Printer) stmt(s ir.Stmt) {
 		p.invoke(s)
 	case *ir.Sort:
 		p.sort(s.Var)
+	case *ir.Barrier:
+		p.barrier()
+	case *ir.Across:
+		p.across(s)
 	}
 }
 
@@ -136,6 +140,10 @@ func (p *Printer) loop(s *ir.Loop) {
 		unroll = "KG_UNROLL_ON_GPU "
 	}
 	p.line("%sfor (%s;%s;%s) {", unroll, init, cond, post)
+	if s.Rounds != nil {
+		p.round = s
+		defer func() { p.round = nil }()
+	}
 	outer := p.out
 	p.out, p.loops = &strings.Builder{}, append(p.loops, s.Label)
 	p.stmts(s.Body)
@@ -191,7 +199,7 @@ func (p *Printer) invoke(s *ir.Invoke) {
 	}
 	call := fmt.Sprintf("%s(%s)", p.FuncName(s.Func), strings.Join(args, ", "))
 	if s.Func.Faults {
-		p.line("{ const u32 fault = %s; if (fault) return fault; }", call)
+		p.passOn(call)
 	} else {
 		p.line("%s;", call)
 	}

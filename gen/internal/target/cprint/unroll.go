@@ -15,6 +15,8 @@ const (
 	maxUnrolled     = 2500
 	maxForRegisters = 4000 // where the arrays would otherwise be in local memory
 	maxTrips        = 128
+	maxPhases       = 4  // of a loop around loops over threads, which has barriers
+	maxSteps        = 64 // of a thread's rounds
 )
 
 // unrollingPays is the condition under which to unroll a loop. It is nil if the
@@ -27,7 +29,7 @@ func (p *Printer) unrollingPays(loop *ir.Loop) *formula.Formula {
 			_, fixed := e.At.(*ir.Const)
 			indexes = indexes || !fixed
 		case *ir.Element:
-			indexes = indexes || e.Memory.Role == ir.Argument
+			indexes = indexes || e.Memory.Role == ir.Argument || e.Memory.Role == ir.Grouped
 		}
 	})
 	if loop.Trips == nil || !indexes {
@@ -36,6 +38,11 @@ func (p *Printer) unrollingPays(loop *ir.Loop) *formula.Formula {
 	work, most := p.listWork(loop.Body), int64(maxUnrolled)
 	if p.indexesRegisters(loop) {
 		most = maxForRegisters
+	}
+	if loop.Rounds == nil && ir.Any(loop.Body, isOverThreads) {
+		return ir.Formula("%s <= %d && (%[1]s) * (%[3]s) <= %d", loop.Trips, maxPhases, work, most)
+	} else if loop.Rounds != nil { // a thread that is alone has all rounds
+		return ir.Formula("%s <= %d + %d * ($TEAM > 1) && (%[1]s) * (%[4]s) <= %d", loop.Trips, maxPhases, maxSteps-maxPhases, work, most)
 	}
 	if each, fixed := work.Constant(); fixed {
 		return ir.Formula("%s <= %d", loop.Trips, min(maxTrips, most/max(each, 1)))
@@ -106,6 +113,8 @@ func isTriangular(loop *ir.Loop) bool {
 	}
 	return loop.Init != nil && (ir.AnyExpr(loop.Init.Value, moves) || ir.AnyExpr(loop.Cond, moves))
 }
+
+func isOverThreads(s ir.Stmt) bool { return ir.RoundsOf(s) != nil }
 
 func isSize(e ir.Expr) bool {
 	_, ok := e.(*ir.Size)

@@ -38,6 +38,9 @@ func (p *Printer) typed(e ir.Expr, level int) string {
 }
 
 func (p *Printer) print(e ir.Expr) (string, int) {
+	if text, ok := p.watching("Reading", e); ok {
+		return text, primary
+	}
 	switch e := e.(type) {
 	case *ir.Var:
 		return p.names.Of(e), primary

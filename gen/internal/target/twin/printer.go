@@ -50,6 +50,7 @@ type Printer struct {
 	exit      *ir.Label // where a return goes in an inlined stage
 	breakable []*ir.Label
 	jumpedTo  map[*ir.Label]bool
+	watcher   watcher
 }
 
 // SetFault reports a fault in a function whose results are named, one of them fault.

@@ -48,6 +48,8 @@ func (p *Printer) checks(list []ir.Stmt) []ir.Stmt {
 
 func (p *Printer) stmt(s ir.Stmt) {
 	switch s := s.(type) {
+	case *ir.Line:
+		p.watcher.line = s.Pos.Line
 	case *ir.Declare:
 		p.line("%s", p.declare(s))
 	case *ir.Assign:
@@ -112,6 +114,9 @@ func (p *Printer) declare(s *ir.Declare) string {
 }
 
 func (p *Printer) assign(s *ir.Assign) string {
+	if to, ok := p.watching("Writing", s.To); ok {
+		return to + " = " + p.expr(s.Value)
+	}
 	to := p.expr(s.To)
 	if p.expr(s.Value) == to {
 		return "" // vet would flag x = x
@@ -153,7 +158,13 @@ func (p *Printer) loop(s *ir.Loop) {
 	if s.Post != nil {
 		post = p.assign(s.Post)
 	}
-	p.labelled(s.Label, fmt.Sprintf("for %s; %s; %s {", init, cond, post), s.Body, false)
+	head := fmt.Sprintf("for %s; %s; %s {", init, cond, post)
+	if s.Rounds != nil && p.watcher.site != nil {
+		p.watch(s)
+		defer func() { p.watcher.watched = nil }()
+		head += fmt.Sprintf("\n%s.Begin(%s)", RoundsVariable, p.names.Of(s.Init.Var))
+	}
+	p.labelled(s.Label, head, s.Body, false)
 }
 
 // labelled prints a statement that jumps can name, with a label only if one has

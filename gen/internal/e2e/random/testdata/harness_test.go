@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -213,6 +214,9 @@ func TestKernels(t *testing.T) {
 		verdicts := sync.OnceValue(func() []*verdict { return gputest.Make(len(s.seeds), s.verdict) })
 		t.Run(fmt.Sprint(id), func(t *testing.T) {
 			gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+				if s.op == "group" && strings.HasSuffix(t.Name(), "-as-gpu") {
+					t.Skip("PoCL takes hours over so many barriers in branches, so Oclgrind runs these")
+				}
 				for program, v := range verdicts() {
 					t.Run(fmt.Sprint(program), func(t *testing.T) { s.check(t, dev, program, v) })
 				}

@@ -39,6 +39,8 @@ func (s *subject) layout(seed uint64) layout {
 	switch n := s.shape.width; s.op {
 	case "stencil":
 		return even(grid.Len(), 1, inOrder)
+	case "group":
+		return even(5, 1, inOrder)
 	case "scan":
 		return even(1, 4099, inOrder)
 	case "sort":

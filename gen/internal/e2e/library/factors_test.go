@@ -1,0 +1,89 @@
+package library
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+	"github.com/kerngen/kerngen/generated"
+)
+
+func TestCholesky(t *testing.T) { gputest.BothFloats(t, testCholesky[float32], testCholesky[float64]) }
+
+// The last matrix is not positive definite.
+func testCholesky[T float](t *testing.T) {
+	unit, _, _ := gputest.Limits[T]()
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, n := range []int{1, 13, 64} {
+			const count = 11
+			a := gputest.Random[T](1, count*n*n)
+			for i := range count * n {
+				a[i*n+i%n] += T(n + 1)
+			}
+			a[len(a)-n*n] = -1
+			onDevice := gputest.View(t, dev, a, 1)
+			gputest.Must(t, generated.Cholesky(dev, n, onDevice))
+			want := gputest.Make(len(a), func(i int) float64 { return float64(a[i]) })
+			for l := range slices.Chunk(want[:len(a)-n*n], n*n) {
+				for i := range n {
+					for j := range i + 1 {
+						for k := range j {
+							l[i*n+j] -= l[i*n+k] * l[j*n+k]
+						}
+						if i == j {
+							l[i*n+i] = math.Sqrt(l[i*n+i])
+						} else {
+							l[i*n+j] /= l[j*n+j]
+						}
+					}
+				}
+			}
+			gputest.Near(t, onDevice.Slice(0, len(a)-n*n), want[:len(a)-n*n], gputest.Tolerance{Abs: 4 * unit, Rel: 16 * unit})
+			if last := gputest.Download(t, onDevice)[len(a)-1]; !math.IsNaN(float64(last)) {
+				t.Errorf("N = %d: a matrix that has no factor ends in %v", n, last)
+			}
+		}
+	})
+}
+
+func TestLU(t *testing.T) { gputest.BothFloats(t, testLU[float32], testLU[float64]) }
+
+// The first matrix is singular, as its first column is zero.
+func testLU[T float](t *testing.T) {
+	unit, _, _ := gputest.Limits[T]()
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, n := range []int{1, 13, 64} {
+			const count = 11
+			a := gputest.Random[T](2, count*n*n)
+			for i := range n {
+				a[i*n] = 0
+			}
+			factors, pivots := gputest.View(t, dev, a, 1), gputest.Output[int32](t, dev, count*n, 0)
+			gputest.Must(t, generated.LU(dev, n, factors, pivots))
+			got, swaps := gputest.Download(t, factors), gputest.Download(t, pivots)
+			for m := range count {
+				rows, lu := slices.Collect(slices.Chunk(a[m*n*n:][:n*n], n)), got[m*n*n:]
+				for k, row := range swaps[m*n:][:n] {
+					rows[k], rows[row] = rows[row], rows[k]
+				}
+				for at := range n * n {
+					i, j := at/n, at%n
+					var product, size float64
+					for k := range min(i, j) + 1 {
+						term := float64(lu[k*n+j])
+						if k < i {
+							term *= float64(lu[i*n+k])
+						}
+						product, size = product+term, size+math.Abs(term)
+					}
+					// Partial pivoting keeps L within 1.
+					if !(math.Abs(product-float64(rows[i][j])) <= float64(n+1)*unit*size) || j < i && math.Abs(float64(lu[at])) > 1 {
+						t.Fatalf("N = %d, matrix %d, at %d, %d: the factors have %v and give %v, want %v", n, m, i, j, lu[at], product, rows[i][j])
+					}
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,70 @@
+version: 1
+
+kernels:
+  - name: cholesky
+    doc: |
+      overwrites the lower triangle of each symmetric matrix with its Cholesky factor, and leaves the rest alone.
+      Where a matrix is not positive definite, the last element of its factor is NaN.
+    op: group
+    type: [float32, float64]
+    sizes:
+      N: {min: 1, max: 64}
+    args:
+      a: inout [][N][N]T
+    body: |
+      for k := range N {
+          pivot := sqrt(a[k][k])
+          for i := range threads(N) {
+              if i >= k {
+                  a[i][k] /= pivot
+              }
+          }
+          for t := range threads(N * N) {
+              if i, j := t/N, t%N; k < j && j <= i {
+                  a[i][j] -= a[i][k] * a[j][k]
+              }
+          }
+      }
+
+  - name: LU
+    doc: |
+      overwrites each matrix with L below the diagonal, whose own diagonal is ones, and U on and above it.
+      Their product is the matrix after rows k and pivots[k] are swapped for k = 0, 1 and so on.
+      A singular matrix has a 0 on the diagonal of U, or what rounding leaves of one.
+    op: group
+    type: [float32, float64]
+    sizes:
+      N: {min: 1, max: 64}
+    args:
+      a: inout [][N][N]T
+      pivots: out [][N]int32
+    body: |
+      for k := range N {
+          var peak T
+          for i := range threads(N) {
+              if i >= k {
+                  peak = max(peak, abs(a[i][k]))
+              }
+          }
+          row := N - 1
+          for i := range threads(N) {
+              if i >= k && !(abs(a[i][k]) < peak) {
+                  row = min(row, i)
+              }
+          }
+          pivots[k] = int32(row)
+          for j := range threads(N) {
+              a[k][j], a[row][j] = a[row][j], a[k][j]
+          }
+          pivot := a[k][k]
+          for i := range threads(N) {
+              if i > k && pivot != 0 {
+                  a[i][k] /= pivot
+              }
+          }
+          for t := range threads(N * N) {
+              if i, j := t/N, t%N; k < i && k < j {
+                  a[i][j] -= a[i][k] * a[k][j]
+              }
+          }
+      }
