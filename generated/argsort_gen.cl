@@ -414,8 +414,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_sweep(__global char *x_buf_base, i64 x_b
 __kernel KG_RESIDENT_BLOCK void argsort_count(__global char *x_buf_base, i64 x_buf_offset,
         __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -443,8 +443,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_count(__global char *x_buf_base, i64 x_b
 __kernel KG_RESIDENT_BLOCK void argsort_starts(__global char *x_buf_base, i64 x_buf_offset,
         __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -473,8 +473,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_starts(__global char *x_buf_base, i64 x_
 __kernel KG_RESIDENT_BLOCK void argsort_tally(__global char *x_buf_base, i64 x_buf_offset,
         __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
         i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -520,8 +520,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_tally(__global char *x_buf_base, i64 x_b
 __kernel KG_RESIDENT_BLOCK void argsort_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
         i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

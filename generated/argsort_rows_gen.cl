@@ -241,8 +241,8 @@ KG_INLINE u32_x2_type key_fn(T x) {
 // A block takes a tile of whole rows, which it reads once, and scans or sorts in shared memory.
 __kernel KG_RESIDENT_BLOCK void argsort_rows_tiles(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -300,8 +300,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_tiles(__global char *x_buf_base, i6
 __kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
         i64 span, i64 parts, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -359,8 +359,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i6
 __kernel KG_RESIDENT_BLOCK void argsort_rows_merge(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
         i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u8 *spare = scratch;
@@ -419,8 +419,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_merge(__global char *x_buf_base, i6
 __kernel KG_RESIDENT_BLOCK void argsort_rows_gather(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base, i64 places_buf_offset, i64 items,
         i64 span, i64 parts, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -454,8 +454,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_gather(__global char *x_buf_base, i
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_tiles(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -514,8 +514,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -576,8 +576,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_me
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u8 *spare = scratch;
@@ -637,8 +637,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ga
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -672,8 +672,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_ga
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_tiles(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -734,8 +734,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);

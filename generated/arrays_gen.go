@@ -90,16 +90,16 @@ var kgSortRows = launch.Kernel{
 	},
 	Variants: []launch.Variant{
 		{Type: "float32", Sizes: []int{16}, Twin: kgSortRows_float32_16_twin},
-		{Type: "float32", Sizes: []int{0}, Twin: kgSortRows_float32_any_twin},
+		{Type: "float32", Sizes: []int{0}, Reserves: true, Twin: kgSortRows_float32_any_twin},
 		{Type: "int32", Sizes: []int{16}, Twin: kgSortRows_int32_16_twin},
-		{Type: "int32", Sizes: []int{0}, Twin: kgSortRows_int32_any_twin},
+		{Type: "int32", Sizes: []int{0}, Reserves: true, Twin: kgSortRows_int32_any_twin},
 	},
 	Plans: []launch.Plan{{
 		Variants:  []int{1, 3},
 		When:      "$cpu && N * 4 * 3 <= 2048",
 		Constants: []string{"N = N", "BLOCK = 1", "TILE = 64"},
 		Passes: []launch.Pass{{Entry: "sort_rows_loop", Block: "1", Groups: "ceildiv($items, 64)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Variants: []int{1, 3},
 		When:     "N * 4 * 3 <= 2048 && (N * 4 + where(N * 4 % 32 == 0, 16, 0)) * 32 <= $maxShared",
@@ -141,7 +141,7 @@ var kgSortRows = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 64"},
 		Passes: []launch.Pass{{Entry: "sort_rows_loop", Block: "1", Groups: "ceildiv($items, 64)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Variants: []int{0, 2},
 		When:     "2560 <= $maxShared",
@@ -273,9 +273,9 @@ var kgSolve = launch.Kernel{
 	},
 	Variants: []launch.Variant{
 		{Type: "float32", Sizes: []int{6}, Twin: kgSolve_float32_6_twin},
-		{Type: "float32", Sizes: []int{0}, Faults: true, Twin: kgSolve_float32_any_twin},
+		{Type: "float32", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgSolve_float32_any_twin},
 		{Type: "float64", Sizes: []int{6}, Twin: kgSolve_float64_6_twin},
-		{Type: "float64", Sizes: []int{0}, Faults: true, Twin: kgSolve_float64_any_twin},
+		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgSolve_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{1, 3},
@@ -283,7 +283,8 @@ var kgSolve = launch.Kernel{
 			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + N * ((N + 1) * {8; 16}) + (N + 1) * " +
 			"{8; 16} + {96; 192} <= 4096)",
 		Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
-		Passes:    []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"}}},
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"},
+			Idles: true}},
 	}, {
 		Variants: []int{1, 3},
 		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) <= 2048 && " +
@@ -337,7 +338,7 @@ var kgSolve = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 16"},
 		Passes: []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "ceildiv($items, 16)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Variants: []int{0, 2},
 		When:     "{5376; 11264} <= $maxShared",
@@ -1041,7 +1042,7 @@ var kgBatchSaxpy = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 8192"},
 		Passes: []launch.Pass{{Entry: "batch_saxpy_loop", Block: "1", Groups: "ceildiv($items, 8192)",
-			Args: []string{"$items", "$page"}}},
+			Args: []string{"$items", "$page"}, Idles: true}},
 	}, {
 		When: "$addressTables",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "VECTOR = 4", "UNROLL = 2", "DEPTH = 8",

@@ -236,9 +236,9 @@ var kgAttention = launch.Kernel{
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
 			{Entry: "attention_join", Block: "1", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
-				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
 		},
 	}},
 }
@@ -582,10 +582,10 @@ var kgCausalAttention = launch.Kernel{
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
 			{Entry: "causal_attention_join", Block: "1",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
-				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
 		},
 	}},
 }
@@ -947,10 +947,10 @@ var kgCachedAttention = launch.Kernel{
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
 			{Entry: "cached_attention_join", Block: "1",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
-				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
 		},
 	}},
 }

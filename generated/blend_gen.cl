@@ -62,8 +62,8 @@ KG_INLINE u8 item_fn(u8 x, u8 y) {
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blend_loop(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *z_buf_base, i64 z_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const u8 *x_buf = (__global const u8 *)(x_buf_base + x_buf_offset);
     __global const u8 *y_buf = (__global const u8 *)(y_buf_base + y_buf_offset);
     __global u8 *z_buf = (__global u8 *)(z_buf_base + z_buf_offset);

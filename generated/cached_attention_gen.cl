@@ -349,8 +349,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cached_attentio
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, __global const char *restrict values_buf_base,
         i64 values_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 strips, i64 slices, i64 lines,
         i64 parts, i64 QUERIES, i64 KEYS, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -lengths_buf_offset) return;
     __global const i32 *lengths_buf = (__global const i32 *)(lengths_buf_base + lengths_buf_offset);
     __global const stored_t *queries_buf = (__global const stored_t *)(queries_buf_base + queries_buf_offset);
     __global const stored_t *keys_buf = (__global const stored_t *)(keys_buf_base + keys_buf_offset);
@@ -435,8 +435,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cached_attentio
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, __global const char *restrict values_buf_base,
         i64 values_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 lines, i64 parts, i64 QUERIES, i64 KEYS,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -lengths_buf_offset) return;
     __global stored_t *y_buf = (__global stored_t *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);

@@ -211,8 +211,8 @@ KG_INLINE u32 item_fn(__global T *a_row, __global T *a, u32 lane, __global u32 *
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global T *a_buf = (__global T *)(a_buf_base + a_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
@@ -228,8 +228,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cholesky_teams(__global char *a_buf_base,
         i64 a_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global T *a_buf = (__global T *)(a_buf_base + a_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);

@@ -233,8 +233,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_runs(T 
         i64 x_buf_offset, __global char *kept_buf_base, i64 kept_buf_offset, i64 kept_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global i64 *partials = (__global i64 *)scratch;
@@ -259,8 +259,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_starts(
         i64 x_buf_offset, __global char *kept_buf_base, i64 kept_buf_offset, i64 kept_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global i64 *partials = (__global i64 *)scratch;
     i64 step = 1;
@@ -278,8 +278,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T 
         i64 x_buf_offset, __global char *kept_buf_base, i64 kept_buf_offset, i64 kept_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *kept_buf = (__global T *)(kept_buf_base + kept_buf_offset);
     __global i64 *count_buf = (__global i64 *)(count_buf_base + count_buf_offset);

@@ -255,8 +255,8 @@ KG_INLINE state0_t kg_preceding0(state0_t value, state0_t *total, __local state0
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_runs(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global state0_t *partials = (__global state0_t *)scratch;
@@ -280,8 +280,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_runs(__g
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 count, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global state0_t *partials = (__global state0_t *)scratch;
     i64 step = 1;
@@ -298,8 +298,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(_
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

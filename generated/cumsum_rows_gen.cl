@@ -329,8 +329,8 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, __local state0_t
 // A core walks along whole rows, once for each combined value that the next depends on.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_walk(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     const i64 top = get_group_id(0) * span, bottom = KG_MIN(top + span, items);

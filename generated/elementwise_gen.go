@@ -157,7 +157,7 @@ var kgSaxpy = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 65536"},
 		Passes: []launch.Pass{{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 65536)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {4; 2}", "UNROLL = 1", "DEPTH = {4; 2}",
 			"TILE = $BLOCK * {4; 2}"},
@@ -214,7 +214,7 @@ var kgVectorAdd = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 65536"},
 		Passes: []launch.Pass{{Entry: "vector_add_loop", Block: "1", Groups: "ceildiv($items, 65536)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
 			"TILE = $BLOCK * 4"},
@@ -269,7 +269,7 @@ var kgVectorMul = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 65536"},
 		Passes: []launch.Pass{{Entry: "vector_mul_loop", Block: "1", Groups: "ceildiv($items, 65536)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
 			"TILE = $BLOCK * 4"},
@@ -325,7 +325,7 @@ var kgBiasGelu = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 2048"},
 		Passes: []launch.Pass{{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {8; 8; 4}", "UNROLL = 1", "DEPTH = {8; 8; 4}",
 			"TILE = $BLOCK * {8; 8; 4}"},
@@ -401,7 +401,7 @@ var kgBlend = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 8192"},
 		Passes: []launch.Pass{{Entry: "blend_loop", Block: "1", Groups: "ceildiv($items, 8192)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 16", "UNROLL = 1", "DEPTH = 8",
 			"TILE = $BLOCK * 16"},
@@ -441,7 +441,7 @@ var kgGather = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 8192"},
 		Passes: []launch.Pass{{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 2", "UNROLL = 1", "DEPTH = 2",
 			"TILE = $BLOCK * 2"},

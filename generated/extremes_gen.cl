@@ -204,8 +204,8 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local stat
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_runs(__global char *x_buf_base,
         i64 x_buf_offset, __global char *least_buf_base, i64 least_buf_offset, __global char *greatest_buf_base,
         i64 greatest_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global state_type *partials = (__global state_type *)scratch;
@@ -229,8 +229,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_runs(_
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_finish(__global char *x_buf_base,
         i64 x_buf_offset, __global char *least_buf_base, i64 least_buf_offset, __global char *greatest_buf_base,
         i64 greatest_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global T *least_buf = (__global T *)(least_buf_base + least_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

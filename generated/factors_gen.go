@@ -62,8 +62,8 @@ var kgCholesky = launch.Kernel{
 	Sizes:  []launch.Size{{Name: "N", Min: 1, Max: 64}},
 	Params: []launch.Param{{Name: "a", Form: launch.PerItem, Access: launch.Update, Length: "N * N"}},
 	Variants: []launch.Variant{
-		{Type: "float32", Sizes: []int{0}, Faults: true, Twin: kgCholesky_float32_any_twin},
-		{Type: "float64", Sizes: []int{0}, Faults: true, Twin: kgCholesky_float64_any_twin},
+		{Type: "float32", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgCholesky_float32_any_twin},
+		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgCholesky_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
 		When: "$BYTES <= $maxShared",
@@ -79,7 +79,7 @@ var kgCholesky = launch.Kernel{
 			"START_0 = 0", "BYTES = max(ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && $BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
@@ -102,7 +102,7 @@ var kgCholesky = launch.Kernel{
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$blocks",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}},
 }
 
@@ -205,8 +205,8 @@ var kgLU = launch.Kernel{
 		{Name: "pivots", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
 	Variants: []launch.Variant{
-		{Type: "float32", Sizes: []int{0}, Faults: true, Twin: kgLU_float32_any_twin},
-		{Type: "float64", Sizes: []int{0}, Faults: true, Twin: kgLU_float64_any_twin},
+		{Type: "float32", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgLU_float32_any_twin},
+		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgLU_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
 		When: "$BYTES <= $maxShared",
@@ -228,7 +228,7 @@ var kgLU = launch.Kernel{
 			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8 * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && $BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
@@ -254,7 +254,8 @@ var kgLU = launch.Kernel{
 			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
-		Passes:  []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "$blocks", Args: []string{"$items"}}},
+		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "$blocks", Args: []string{"$items"},
+			Idles: true}},
 	}},
 }
 

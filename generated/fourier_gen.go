@@ -71,8 +71,10 @@ var kgFFT = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
 	Variants: []launch.Variant{
-		{Type: "complex64", Sizes: []int{0}, Faults: true, Twin: kgFFT_complex64_any_twin, Steps: kgFFT__steps},
-		{Type: "complex128", Sizes: []int{0}, Faults: true, Twin: kgFFT_complex128_any_twin, Steps: kgFFT__steps},
+		{Type: "complex64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgFFT_complex64_any_twin,
+			Steps: kgFFT__steps},
+		{Type: "complex128", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgFFT_complex128_any_twin,
+			Steps: kgFFT__steps},
 	},
 	Plans: []launch.Plan{{
 		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {344; 688} <= where($cpu, 131072, 4096) " +
@@ -89,7 +91,7 @@ var kgFFT = launch.Kernel{
 			"START_0 = 0", "BYTES = max(ceildiv($ROOM_0 * {8; 16} * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "FFT_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && " +
 			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {344; 688} <= where($cpu, 131072, 4096) && " +
@@ -114,7 +116,8 @@ var kgFFT = launch.Kernel{
 			"BYTES = max($START_1 + ceildiv($ROOM_1 * {8; 16}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
-		Passes:  []launch.Pass{{Entry: "FFT_teams", Block: "$BLOCK", Groups: "$blocks", Args: []string{"$items"}}},
+		Passes: []launch.Pass{{Entry: "FFT_teams", Block: "$BLOCK", Groups: "$blocks", Args: []string{"$items"},
+			Idles: true}},
 	}},
 }
 
@@ -679,9 +682,9 @@ var kgInverseFFT = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
 	Variants: []launch.Variant{
-		{Type: "complex64", Sizes: []int{0}, Faults: true, Twin: kgInverseFFT_complex64_any_twin,
+		{Type: "complex64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgInverseFFT_complex64_any_twin,
 			Steps: kgInverseFFT__steps},
-		{Type: "complex128", Sizes: []int{0}, Faults: true, Twin: kgInverseFFT_complex128_any_twin,
+		{Type: "complex128", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgInverseFFT_complex128_any_twin,
 			Steps: kgInverseFFT__steps},
 	},
 	Plans: []launch.Plan{{
@@ -699,7 +702,7 @@ var kgInverseFFT = launch.Kernel{
 			"START_0 = 0", "BYTES = max(ceildiv($ROOM_0 * {8; 16} * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "inverse_FFT_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && " +
 			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {344; 688} <= where($cpu, 131072, 4096) && " +
@@ -725,7 +728,7 @@ var kgInverseFFT = launch.Kernel{
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "inverse_FFT_teams", Block: "$BLOCK", Groups: "$blocks",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}},
 }
 

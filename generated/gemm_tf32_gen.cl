@@ -1183,8 +1183,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
         i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 ROWS, i64 COLS, i64 INNER) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
     __global const float *b_buf = (__global const float *)(b_buf_base + b_buf_offset);
     __global float *c_buf = (__global float *)(c_buf_base + c_buf_offset);

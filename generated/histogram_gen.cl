@@ -762,8 +762,8 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T orig
 // A core counts a run of items in bins of its own, where those fit, and then adds them to the output.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(T lo_arg, T hi_arg,
         __global char *x_buf_base, i64 x_buf_offset, __global char *counts_buf_base, i64 counts_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     const kg_bins_add_u32 counts_bins = {counts_buf};
@@ -862,8 +862,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(T lo_arg, T hi_arg,
         __global char *x_buf_base, i64 x_buf_offset, __global char *counts_buf_base, i64 counts_buf_offset, i64 items,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);

@@ -66,7 +66,7 @@ var kgHistogram = launch.Kernel{
 			"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, " +
 				"Bins * min(floorpow2(min($maxShared, 262144) / 8 * 2 / Bins), 1))"},
 		Passes: []launch.Pass{{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Variants: []int{1, 3},
 		Constants: []string{"Bins = Bins", "BLOCK = min(512, $maxBlock)", "VECTOR = {4; 2}", "UNROLL = 4",
@@ -82,7 +82,7 @@ var kgHistogram = launch.Kernel{
 			"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, " +
 				"256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))"},
 		Passes: []launch.Pass{{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Variants: []int{0, 2},
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {4; 2}", "UNROLL = 4",

@@ -1176,8 +1176,8 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void inverse_FFT_teams(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const complex64_type *x_buf = (__global const complex64_type *)(x_buf_base + x_buf_offset);
     __global complex64_type *y_buf = (__global complex64_type *)(y_buf_base + y_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
@@ -1194,8 +1194,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void inverse_FFT_tea
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void inverse_FFT_teams(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const complex64_type *x_buf = (__global const complex64_type *)(x_buf_base + x_buf_offset);
     __global complex64_type *y_buf = (__global complex64_type *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1215,8 +1215,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void inverse_FFT_tea
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void inverse_FFT_teams(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const complex128_type *x_buf = (__global const complex128_type *)(x_buf_base + x_buf_offset);
     __global complex128_type *y_buf = (__global complex128_type *)(y_buf_base + y_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
@@ -1233,8 +1233,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void inverse_FFT_tea
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void inverse_FFT_teams(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const complex128_type *x_buf = (__global const complex128_type *)(x_buf_base + x_buf_offset);
     __global complex128_type *y_buf = (__global complex128_type *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

@@ -1317,8 +1317,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const char *restrict xScale_buf_base, i64 xScale_buf_offset, __global const char *restrict w_buf_base,
         i64 w_buf_offset, __global const char *restrict wScale_buf_base, i64 wScale_buf_offset,
         __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const i8 *x_buf = (__global const i8 *)(x_buf_base + x_buf_offset);
     __global const float *xScale_buf = (__global const float *)(xScale_buf_base + xScale_buf_offset);
     __global const i8 *w_buf = (__global const i8 *)(w_buf_base + w_buf_offset);

@@ -281,7 +281,7 @@ var kgTranspose = launch.Kernel{
 		Values:    []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
 		Passes: []launch.Pass{{Entry: "transpose_loop", Block: "$BLOCK",
 			Groups: "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)",
-			Args:   []string{"$planes", "$rows", "$cols"}}},
+			Args:   []string{"$planes", "$rows", "$cols"}, Idles: true}},
 	}},
 }
 
@@ -961,7 +961,8 @@ var kgMatmul = launch.Kernel{
 			"HEIGHT = min(M, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Values: []string{"rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "matmul_loop", Block: "1",
-			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"}}},
+			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"},
+			Idles: true}},
 	}},
 }
 
@@ -1597,7 +1598,7 @@ var kgLinear = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
 			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Passes: []launch.Pass{{Entry: "linear_loop", Block: "1",
-			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)"}},
+			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)", Idles: true}},
 	}},
 }
 
@@ -2477,7 +2478,7 @@ var kgGemm = launch.Kernel{
 		Values:    []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "gemm_loop", Block: "1",
 			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)",
-			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}, Idles: true}},
 	}},
 }
 
@@ -3093,7 +3094,7 @@ var kgLinearInt8 = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
 			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Passes: []launch.Pass{{Entry: "linear_int8_loop", Block: "1",
-			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)"}},
+			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)", Idles: true}},
 	}},
 }
 
@@ -3794,7 +3795,7 @@ var kgLinearInt4 = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"BLOCK = 1", "HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Passes: []launch.Pass{{Entry: "linear_int4_loop", Block: "1",
-			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)"}},
+			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)", Idles: true}},
 	}},
 }
 
@@ -4449,7 +4450,7 @@ var kgGemmTF32 = launch.Kernel{
 		Values:    []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "gemm_TF32_loop", Block: "1",
 			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)",
-			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}, Idles: true}},
 	}},
 }
 
@@ -4879,7 +4880,7 @@ var kgSwiGLU = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
 			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Passes: []launch.Pass{{Entry: "swi_GLU_loop", Block: "1",
-			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)"}},
+			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)", Idles: true}},
 	}},
 }
 

@@ -220,8 +220,8 @@ KG_INLINE moments_type kg_team0(moments_type value, int size, bool one, __local 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_runs(__global char *x_buf_base,
         i64 x_buf_offset, __global char *mean_buf_base, i64 mean_buf_offset, __global char *variance_buf_base,
         i64 variance_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global moments_type *partials = (__global moments_type *)scratch;
@@ -245,8 +245,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_r
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_finish(__global char *x_buf_base,
         i64 x_buf_offset, __global char *mean_buf_base, i64 mean_buf_offset, __global char *variance_buf_base,
         i64 variance_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global T *mean_buf = (__global T *)(mean_buf_base + mean_buf_offset);
     __global T *variance_buf = (__global T *)(variance_buf_base + variance_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

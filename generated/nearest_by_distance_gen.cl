@@ -737,8 +737,8 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global co
         i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         i64 stride, i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global const stored_t *query_buf = (__global const stored_t *)(query_buf_base + query_buf_offset);
     __global const stored_t *base_buf = (__global const stored_t *)(base_buf_base + base_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -780,8 +780,8 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global con
         i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global const stored_t *query_buf = (__global const stored_t *)(query_buf_base + query_buf_offset);
     __global const stored_t *base_buf = (__global const stored_t *)(base_buf_base + base_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -877,8 +877,8 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_restart(i64 n_arg, __global 
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
         i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -902,8 +902,8 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_choose(i64 n_arg, __global c
         i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -940,8 +940,8 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_count(i64 n_arg, __global co
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
         i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u32 counts[DIGITS * 256];
@@ -973,8 +973,8 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
         i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -1006,8 +1006,8 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_tally(i64 n_arg, __global co
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
         i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u32 counts[256];
@@ -1057,8 +1057,8 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
         i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global const stored_t *query_buf = (__global const stored_t *)(query_buf_base + query_buf_offset);
     __global const stored_t *base_buf = (__global const stored_t *)(base_buf_base + base_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);

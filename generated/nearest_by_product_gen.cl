@@ -948,8 +948,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
         i64 places_buf_offset, __global char *products_buf_base, i64 products_buf_offset, i64 items, i64 rows,
         i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 COLS, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -queries_buf_offset) return;
     __global const stored_t *queries_buf = (__global const stored_t *)(queries_buf_base + queries_buf_offset);
     __global const stored_t *base_buf = (__global const stored_t *)(base_buf_base + base_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1025,8 +1025,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
         __global const char *restrict base_buf_base, i64 base_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, __global char *products_buf_base, i64 products_buf_offset, i64 items, i64 parts,
         i64 length, i64 spare, i64 merges, i64 COLS, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -queries_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     kg_column runs = parts, run = length, side = 0;
@@ -1065,8 +1065,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
         __global const char *restrict base_buf_base, i64 base_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, __global char *products_buf_base, i64 products_buf_offset, i64 items, i64 parts,
         i64 length, i64 spare, i64 merges, i64 seeds, i64 COLS, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -queries_buf_offset) return;
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global float *products_buf = (__global float *)(products_buf_base + products_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

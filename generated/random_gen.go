@@ -73,7 +73,7 @@ var kgRandomUniform = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 256"},
 		Passes: []launch.Pass{{Entry: "random_uniform_loop", Block: "1", Groups: "ceildiv($items, 256)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {4; 2}", "UNROLL = 1", "DEPTH = {4; 2}",
 			"TILE = $BLOCK * {4; 2}"},
@@ -166,7 +166,7 @@ var kgRandomNormal = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 128"},
 		Passes: []launch.Pass{{Entry: "random_normal_loop", Block: "1", Groups: "ceildiv($items, 128)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(128, $maxBlock)", "DEPTH = 1", "TILE = $BLOCK"},
 		Passes: []launch.Pass{{Entry: "random_normal_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",

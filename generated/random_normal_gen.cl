@@ -276,8 +276,8 @@ KG_INLINE T item_fn(u64 seed, i64 first, i64 index) {
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void random_normal_loop(u64 seed_arg, i64 first_arg, __global char *y_buf_base, i64 y_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -y_buf_offset) return;
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);

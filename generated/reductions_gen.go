@@ -295,8 +295,8 @@ var kgSum = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {8; 16; 4; 8}",
 		Passes: []launch.Pass{
-			{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
@@ -440,8 +440,8 @@ var kgDot = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {12; 24}",
 		Passes: []launch.Pass{
-			{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "dot_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "dot_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
@@ -565,8 +565,8 @@ var kgSquaredDistance = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {8; 16}",
 		Passes: []launch.Pass{
-			{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "squared_distance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "squared_distance_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
@@ -667,8 +667,8 @@ var kgNormL1 = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {4; 8}",
 		Passes: []launch.Pass{
-			{Entry: "norm_l1_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "norm_l1_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "norm_l1_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "norm_l1_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
@@ -742,8 +742,8 @@ var kgNormL2 = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {12; 24}",
 		Passes: []launch.Pass{
-			{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "norm_l2_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "norm_l2_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
@@ -847,8 +847,8 @@ var kgNormInf = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {4; 8}",
 		Passes: []launch.Pass{
-			{Entry: "norm_inf_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "norm_inf_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "norm_inf_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "norm_inf_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
@@ -932,8 +932,8 @@ var kgExtremes = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {8; 16; 8}",
 		Passes: []launch.Pass{
-			{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "extremes_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "extremes_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
@@ -1080,8 +1080,8 @@ var kgArgMin = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
-			{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "arg_min_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "arg_min_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
@@ -1215,8 +1215,8 @@ var kgArgMax = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
-			{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "arg_max_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "arg_max_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
@@ -1352,8 +1352,8 @@ var kgMeanVariance = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {24; 48}",
 		Passes: []launch.Pass{
-			{Entry: "mean_variance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "mean_variance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "mean_variance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "mean_variance_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
@@ -1484,10 +1484,12 @@ var kgCumsum = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * {8; 16; 4; 8}",
 		Passes: []launch.Pass{
-			{Entry: "cumsum_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)", Args: []string{"$items"}},
-			{Entry: "cumsum_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "cumsum_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}, Idles: true},
+			{Entry: "cumsum_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"},
+				Idles: true},
 			{Entry: "cumsum_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When: "{$progress && $shuffles; $progress && $shuffles && " +
@@ -1693,10 +1695,11 @@ var kgCompact = launch.Kernel{
 		Scratch:   "$count * 8",
 		Passes: []launch.Pass{
 			{Entry: "compact_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
-				Args: []string{"$items"}},
-			{Entry: "compact_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+				Args: []string{"$items"}, Idles: true},
+			{Entry: "compact_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"},
+				Idles: true},
 			{Entry: "compact_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When:      "$progress && $shuffles",

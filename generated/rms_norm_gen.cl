@@ -346,8 +346,8 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local stat
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(T epsilon_arg, __global char *x_buf_base,
         i64 x_buf_offset, __global const char *restrict scale_buf_base, i64 scale_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *scale_buf = (__global const stored_t *)(scale_buf_base + scale_buf_offset);
     __global stored_t *y_buf = (__global stored_t *)(y_buf_base + y_buf_offset);

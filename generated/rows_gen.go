@@ -149,7 +149,7 @@ var kgSoftmax = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
 			"TILE = floorpow2(1724 / max($WIDTH, 1))"},
 		Passes: []launch.Pass{{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
 			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",
@@ -411,7 +411,7 @@ var kgLayerNorm = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
 			"TILE = floorpow2(689 / max($WIDTH, 1))"},
 		Passes: []launch.Pass{{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
 			"$TILE * $STAGED + $BLOCK * 24 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",
@@ -798,7 +798,7 @@ var kgRMSNorm = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
 			"TILE = floorpow2(1394 / max($WIDTH, 1))"},
 		Passes: []launch.Pass{{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
 			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",

@@ -375,8 +375,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_run
         i64 unique_buf_offset, i64 unique_len, __global char *lengths_buf_base, i64 lengths_buf_offset, i64 lengths_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
@@ -405,8 +405,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sta
         i64 unique_buf_offset, i64 unique_len, __global char *lengths_buf_base, i64 lengths_buf_offset, i64 lengths_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global tally_type *partials = (__global tally_type *)scratch;
     i64 step = 1;
@@ -425,8 +425,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
         i64 unique_buf_offset, i64 unique_len, __global char *lengths_buf_base, i64 lengths_buf_offset, i64 lengths_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global T *unique_buf = (__global T *)(unique_buf_base + unique_buf_offset);
     __global i64 *lengths_buf = (__global i64 *)(lengths_buf_base + lengths_buf_offset);

@@ -207,10 +207,12 @@ var kgUnique = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 8",
 		Passes: []launch.Pass{
-			{Entry: "unique_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)", Args: []string{"$items"}},
-			{Entry: "unique_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "unique_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}, Idles: true},
+			{Entry: "unique_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"},
+				Idles: true},
 			{Entry: "unique_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When:      "$progress && $shuffles",
@@ -737,10 +739,11 @@ var kgRunLengths = launch.Kernel{
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
 			{Entry: "run_lengths_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
-				Args: []string{"$items"}},
-			{Entry: "run_lengths_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+				Args: []string{"$items"}, Idles: true},
+			{Entry: "run_lengths_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"},
+				Idles: true},
 			{Entry: "run_lengths_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When: "$progress && $shuffles && ceildiv($items, $TILE) * 36 + 128 <= $scratchLimit",
@@ -1363,10 +1366,11 @@ var kgSumByKey = launch.Kernel{
 		Scratch:   "$count * 24",
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
-				Args: []string{"$items"}},
-			{Entry: "sum_by_key_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+				Args: []string{"$items"}, Idles: true},
+			{Entry: "sum_by_key_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"},
+				Idles: true},
 			{Entry: "sum_by_key_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When: "$progress && $shuffles && ceildiv($items, $TILE) * 54 + 128 <= $scratchLimit",
@@ -2028,11 +2032,11 @@ var kgSumByKeyFloat64 = launch.Kernel{
 		Scratch:   "$count * 24",
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_float64_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 			{Entry: "sum_by_key_float64_starts", Block: "1", Groups: "$units > 1 && $count > 4",
-				Args: []string{"$count"}},
+				Args: []string{"$count"}, Idles: true},
 			{Entry: "sum_by_key_float64_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When: "$progress && $shuffles && ceildiv($items, $TILE) * 54 + 128 <= $scratchLimit",
@@ -2702,11 +2706,11 @@ var kgSumByKeyInt64 = launch.Kernel{
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_int64_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 			{Entry: "sum_by_key_int64_starts", Block: "1", Groups: "$units > 1 && $count > 4",
-				Args: []string{"$count"}},
+				Args: []string{"$count"}, Idles: true},
 			{Entry: "sum_by_key_int64_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When: "$progress && $shuffles && ceildiv($items, $TILE) * 36 + 128 <= $scratchLimit",

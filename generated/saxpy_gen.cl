@@ -72,8 +72,8 @@ KG_INLINE T item_fn(T a, T x, T y) {
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void saxpy_loop(T a_arg, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);

@@ -332,8 +332,8 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_cuts(__global const char *restr
         i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -380,8 +380,8 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_walk(__global const char *restr
         i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
@@ -425,8 +425,8 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_level0(__global const char *res
         i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -490,8 +490,8 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_items(__global const char *rest
         i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -808,8 +808,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -857,8 +857,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
@@ -903,8 +903,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
         i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -969,8 +969,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
         i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

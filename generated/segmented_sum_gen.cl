@@ -330,8 +330,8 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_cuts(__global const char *restrict
         i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base,
         i64 totals_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -378,8 +378,8 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_walk(__global const char *restrict
         i64 starts_len, __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base,
         i64 totals_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
@@ -424,8 +424,8 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_level0(__global const char *restri
         i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset,
         __global char *totals_buf_base, i64 totals_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -488,8 +488,8 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_result(__global const char *restri
         i64 starts_buf_offset, i64 starts_len, __global char *x_buf_base, i64 x_buf_offset,
         __global char *totals_buf_base, i64 totals_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -744,8 +744,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -793,8 +793,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
@@ -840,8 +840,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -905,8 +905,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *x_buf_base, i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items,
         i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);

@@ -1008,8 +1008,8 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__global char *a_buf_base, i64 a_buf_offset,
         __global char *b_buf_base, i64 b_buf_offset, __global char *x_buf_base, i64 x_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global const T *a_buf = (__global const T *)(a_buf_base + a_buf_offset);
     __global const T *b_buf = (__global const T *)(b_buf_base + b_buf_offset);
     __global T *x_buf = (__global T *)(x_buf_base + x_buf_offset);
@@ -1052,8 +1052,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(__
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__global char *a_buf_base, i64 a_buf_offset,
         __global char *b_buf_base, i64 b_buf_offset, __global char *x_buf_base, i64 x_buf_offset, i64 items,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global const T *a_buf = (__global const T *)(a_buf_base + a_buf_offset);
     __global const T *b_buf = (__global const T *)(b_buf_base + b_buf_offset);
     __global T *x_buf = (__global T *)(x_buf_base + x_buf_offset);

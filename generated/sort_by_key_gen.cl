@@ -431,8 +431,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_count(__global char *keys_buf_base, 
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -461,8 +461,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_starts(__global char *keys_buf_base,
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -492,8 +492,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_tally(__global char *keys_buf_base, 
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -543,8 +543,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, 
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
     __global T *sortedKeys_buf = (__global T *)(sortedKeys_buf_base + sortedKeys_buf_offset);
@@ -726,8 +726,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, 
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
         i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const u32 *values_buf = (__global const u32 *)(values_buf_base + values_buf_offset);
     __global T *sortedKeys_buf = (__global T *)(sortedKeys_buf_base + sortedKeys_buf_offset);

@@ -390,8 +390,8 @@ __kernel KG_RESIDENT_BLOCK void sort_sweep(__global char *x_buf_base, i64 x_buf_
 __kernel KG_RESIDENT_BLOCK void sort_count(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -418,8 +418,8 @@ __kernel KG_RESIDENT_BLOCK void sort_count(__global char *x_buf_base, i64 x_buf_
 __kernel KG_RESIDENT_BLOCK void sort_starts(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -447,8 +447,8 @@ __kernel KG_RESIDENT_BLOCK void sort_starts(__global char *x_buf_base, i64 x_buf
 __kernel KG_RESIDENT_BLOCK void sort_tally(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -489,8 +489,8 @@ __kernel KG_RESIDENT_BLOCK void sort_tally(__global char *x_buf_base, i64 x_buf_
 __kernel KG_RESIDENT_BLOCK void sort_sweep(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

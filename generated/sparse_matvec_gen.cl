@@ -374,8 +374,8 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_cuts(__global const char *restrict
         i64 values_buf_offset, __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len,
         __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -423,8 +423,8 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_walk(__global const char *restrict
         i64 values_buf_offset, __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len,
         __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
     __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
@@ -474,8 +474,8 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
         __global char *values_buf_base, i64 values_buf_offset, __global const char *restrict x_buf_base,
         i64 x_buf_offset, i64 x_len, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 elements, i64 slots,
         i64 slotPitch, __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
     __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -549,8 +549,8 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_result(__global const char *restri
         __global char *values_buf_base, i64 values_buf_offset, __global const char *restrict x_buf_base,
         i64 x_buf_offset, i64 x_len, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 elements, i64 slots,
         i64 slotPitch, __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -827,8 +827,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -877,8 +877,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *starts_buf = (__global const i32 *)(starts_buf_base + starts_buf_offset);
     __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
     __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
@@ -929,8 +929,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global const i32 *columns_buf = (__global const i32 *)(columns_buf_base + columns_buf_offset);
     __global const T *values_buf = (__global const T *)(values_buf_base + values_buf_offset);
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -1005,8 +1005,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 elements, i64 slots, i64 slotPitch, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -starts_buf_offset) return;
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);

@@ -200,7 +200,7 @@ var kgConvolve = launch.Kernel{
 			"count = ceildiv($stretches, $each)"},
 		Scratch: "$count * ($FRAME * $BLOCK)",
 		Passes: []launch.Pass{{Entry: "convolve_lines", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true}},
 	}},
 }
 
@@ -302,7 +302,7 @@ var kgMedian = launch.Kernel{
 			"count = ceildiv($stretches, $each)"},
 		Scratch: "$count * ({16; 40} * $BLOCK)",
 		Passes: []launch.Pass{{Entry: "median_lines", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true}},
 	}},
 }
 
@@ -397,7 +397,7 @@ var kgLaplacian2D = launch.Kernel{
 			"count = ceildiv($stretches, $each)"},
 		Scratch: "$count * ({40; 72} * $BLOCK)",
 		Passes: []launch.Pass{{Entry: "laplacian_2D_lines", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true}},
 	}},
 }
 
@@ -505,7 +505,7 @@ var kgLaplacian3D = launch.Kernel{
 			"count = ceildiv($stretches, $each)"},
 		Scratch: "$count * ({112; 216} * $BLOCK)",
 		Passes: []launch.Pass{{Entry: "laplacian_3D_lines", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}}},
+			Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true}},
 	}},
 }
 
@@ -635,8 +635,8 @@ var kgHeatStep = launch.Kernel{
 		Scratch: "$count * ({112; 216} * $BLOCK + 8)",
 		Passes: []launch.Pass{
 			{Entry: "heat_step_lines", Block: "$BLOCK", Groups: "$count",
-				Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
-			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+				Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true},
+			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}},
 }

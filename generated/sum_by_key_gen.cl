@@ -493,8 +493,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_runs
         __global char *sums_buf_base, i64 sums_buf_offset, i64 sums_len, __global char *count_buf_base,
         i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const float *values_buf = (__global const float *)(values_buf_base + values_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -525,8 +525,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_star
         __global char *sums_buf_base, i64 sums_buf_offset, i64 sums_len, __global char *count_buf_base,
         i64 count_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global floatTally_type *partials = (__global floatTally_type *)scratch;
     i64 step = 1;
@@ -546,8 +546,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
         __global char *sums_buf_base, i64 sums_buf_offset, i64 sums_len, __global char *count_buf_base,
         i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global const float *values_buf = (__global const float *)(values_buf_base + values_buf_offset);
     __global T *unique_buf = (__global T *)(unique_buf_base + unique_buf_offset);

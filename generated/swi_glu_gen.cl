@@ -1642,8 +1642,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict gate_buf_base, i64 gate_buf_offset,
         __global const char *restrict up_buf_base, i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *gate_buf = (__global const stored_t *)(gate_buf_base + gate_buf_offset);
     __global const stored_t *up_buf = (__global const stored_t *)(up_buf_base + up_buf_offset);

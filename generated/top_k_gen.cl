@@ -634,8 +634,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -666,8 +666,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -756,8 +756,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_b
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -779,8 +779,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_bu
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -816,8 +816,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u32 counts[DIGITS * 256];
@@ -848,8 +848,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -880,8 +880,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u32 counts[256];
@@ -930,8 +930,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -1433,8 +1433,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1466,8 +1466,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1557,8 +1557,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_b
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1581,8 +1581,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_bu
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1619,8 +1619,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u32 counts[DIGITS * 256];
@@ -1652,8 +1652,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -1685,8 +1685,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u32 counts[256];
@@ -1743,8 +1743,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -1959,8 +1959,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);

@@ -314,8 +314,8 @@ KG_INLINE u32_x1_type key_fn(T x) {
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_walk(__global char *x_buf_base,
         i64 x_buf_offset, __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global stored_t *greatest_buf = (__global stored_t *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -370,8 +370,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void top_k_rows_walk
 __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -454,8 +454,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
 __kernel KG_RESIDENT_BLOCK void top_k_rows_choose(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global stored_t *greatest_buf = (__global stored_t *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -526,8 +526,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_choose(__global char *x_buf_base, i64
 __kernel KG_RESIDENT_BLOCK void top_k_rows_tiles(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global stored_t *greatest_buf = (__global stored_t *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
@@ -637,8 +637,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_stage(__global char *x_buf_base, i64 
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -697,8 +697,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_merge(__global char *x_buf_base, i64 
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u8 *spare = scratch;
@@ -758,8 +758,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_gather(__global char *x_buf_base, i64
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global stored_t *greatest_buf = (__global stored_t *)(greatest_buf_base + greatest_buf_offset);
     __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

@@ -338,8 +338,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_runs(i64
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *unique_buf_base,
         i64 unique_buf_offset, i64 unique_len, __global char *count_buf_base, i64 count_buf_offset, i64 items,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
@@ -369,8 +369,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *unique_buf_base,
         i64 unique_buf_offset, i64 unique_len, __global char *count_buf_base, i64 count_buf_offset, i64 items,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global T *unique_buf = (__global T *)(unique_buf_base + unique_buf_offset);
     __global i64 *count_buf = (__global i64 *)(count_buf_base + count_buf_offset);
@@ -409,8 +409,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_starts(i
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *unique_buf_base,
         i64 unique_buf_offset, i64 unique_len, __global char *count_buf_base, i64 count_buf_offset, i64 count,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global state0_t *partials = (__global state0_t *)scratch;
     i64 step = 1;
@@ -604,8 +604,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_runs(i64
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *unique_buf_base,
         i64 unique_buf_offset, i64 unique_len, __global char *count_buf_base, i64 count_buf_offset, i64 items,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
@@ -635,8 +635,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *unique_buf_base,
         i64 unique_buf_offset, i64 unique_len, __global char *count_buf_base, i64 count_buf_offset, i64 items,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const T *keys_buf = (__global const T *)(keys_buf_base + keys_buf_offset);
     __global T *unique_buf = (__global T *)(unique_buf_base + unique_buf_offset);
     __global i64 *count_buf = (__global i64 *)(count_buf_base + count_buf_offset);

@@ -18,7 +18,7 @@ func TestEdges(t *testing.T) {
 				whole.Pix[i] = uint8(v*60) + uint8(i/4%whole.Rect.Dx()/9%2*190)
 			}
 			picture := whole.SubImage(image.Rectangle{Max: size}).(*image.RGBA)
-			got, err := pipeline.Edges(dev, picture)
+			got, err := pipeline.Edges(t.Context(), dev, picture)
 			must(t, err)
 			if got.Rect.Size() != size || !slices.Equal(got.Pix, plainEdges(picture)) {
 				t.Errorf("the edges of a picture of %v are wrong", size)

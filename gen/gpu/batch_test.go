@@ -103,7 +103,7 @@ func TestBatchItemsOfSeveralElements(t *testing.T) {
 	fails(t, run(3, 7, y, w), gpu.ErrArgument, "page 1 of x has 7 elements, want a multiple of 3")
 	fails(t, run(3, 9, y, w), gpu.ErrArgument, "page 1 of y has 4 elements, want 6 (3 items of 2, as x)")
 	fails(t, run(3, 6, y, y.Slice(3, 4)), gpu.ErrArgument, "y overlaps w")
-	if ok(t, run(3, 6, y, w)); !slices.Equal(items, []int{1, 2}) {
+	if ok(t, run(3, 6, y, w), dev.Sync()); !slices.Equal(items, []int{1, 2}) {
 		t.Errorf("the pages had %v items, want 1 and 2", items)
 	}
 }

@@ -98,7 +98,7 @@ func (b *Buffer[T]) Download() ([]T, error) {
 // have its length. The caller may then change src.
 func (b *Buffer[T]) Write(src []T) error { return during("Write", b.view().Write(bytesOf(src))) }
 
-// Free releases b once the work that uses it is done, and ends all its views.
+// Free ends b and all its views. Its memory is released once the work that uses it is done.
 // Freeing it again does nothing; freeing a view is [ErrArgument].
 func (b *Buffer[T]) Free() error { return during("Free", b.view().Free()) }
 

@@ -120,11 +120,14 @@ func TestFreedMemoryIsReusedWithoutWaiting(t *testing.T) {
 	counted(t, "allocations", &f.allocs, 1)
 	counted(t, "waits", &f.waits, 0)
 
-	// The next user comes after the last, on whatever queue.
-	ok(t, zeros(stream(t, dev), 1000).Free())
-	counted(t, "waits between queues", &f.awaits, 1)
+	// Another queue gets the memory only once that work is done.
+	other := stream(t, dev)
+	held := zeros(other, 1000)
+	ok(t, dev.Sync(), zeros(other, 1000).Free(), held.Free())
+	counted(t, "allocations", &f.allocs, 2)
+	counted(t, "waits between queues", &f.awaits, 0)
 	ok(t, dev.ReleaseMemory())
-	counted(t, "frees", &f.frees, 1)
+	counted(t, "frees", &f.frees, 2)
 }
 
 func TestPoolIsBoundedAndMakesRoom(t *testing.T) {
@@ -133,8 +136,9 @@ func TestPoolIsBoundedAndMakesRoom(t *testing.T) {
 	for i := range 20 {
 		ok(t, must(gpu.Alloc[int8](dev, 1<<20-i)).Free())
 	}
+	collectUntil(10*time.Second, func() bool { return f.frees.Load() >= 16 })
 	counted(t, "frees", &f.frees, 16) // a sixteenth of 64 MiB stays
-	ok(t, must(gpu.Alloc[int8](dev, 64<<20)).Free())
+	ok(t, must(gpu.Alloc[int8](dev, 64<<20)).Free(), dev.ReleaseMemory())
 	counted(t, "frees", &f.frees, 21)
 }
 

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"context"
 	"runtime"
 	"time"
 
@@ -39,7 +40,7 @@ func (d *Device) Info() DeviceInfo {
 // Sync waits for the default queue, not for streams. See [Queue].
 func (d *Device) Sync() error {
 	defer runtime.KeepAlive(d)
-	return during("Sync", core.QueueOf(d).Sync())
+	return during("Sync", core.QueueOf(d).Wait(context.Background()))
 }
 
 // Close waits for all work, then frees the device's buffers and streams.
@@ -84,7 +85,7 @@ type Stream struct{ handle }
 // Sync waits for the stream. See [Queue].
 func (s *Stream) Sync() error {
 	defer runtime.KeepAlive(s)
-	return during("Sync", core.QueueOf(s).Sync())
+	return during("Sync", core.QueueOf(s).Wait(context.Background()))
 }
 
 // Close waits for the stream's work and releases it. Buffers made through it

@@ -33,6 +33,26 @@ var (
 	ErrDeviceLost = driver.ErrDeviceLost
 )
 
+// A FaultError is an [ErrFault] that says where a kernel did what would panic in Go.
+type FaultError struct {
+	Kernel string
+	File   string // the name of the spec, or of a Go file
+	Line   int
+	Column int    // only in a Go file
+	Cause  string // such as "index out of range", or "panic: " and its text
+}
+
+// Error returns the kernel, the place and the cause.
+func (e *FaultError) Error() string {
+	if e.Column > 0 {
+		return fmt.Sprintf("%s (%s:%d:%d): %s", e.Kernel, e.File, e.Line, e.Column, e.Cause)
+	}
+	return fmt.Sprintf("%s (%s:%d): %s", e.Kernel, e.File, e.Line, e.Cause)
+}
+
+// Unwrap returns [ErrFault].
+func (e *FaultError) Unwrap() error { return ErrFault }
+
 // A BuildError is a device compiler's refusal of a kernel, or a hand-written
 // kernel's disagreement with its spec.
 type BuildError struct {

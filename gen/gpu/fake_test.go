@@ -16,11 +16,11 @@ type fake struct {
 	driver.Device // the Go device, for memory
 	traits        driver.Traits
 
-	refuseBinaries bool
-	captures       bool
-	onLaunch       func(groups, block int64, args []driver.Arg) error
-	onWait         func()
-	lastWrite      []byte
+	refuseBinaries    bool
+	captures          bool
+	onLaunch          func(groups, block int64, args []driver.Arg) error
+	onWait, onCompile func()
+	lastWrite         []byte
 
 	allocs, frees, compiles, loads, records, releases, awaits, waits atomic.Int64
 	graphs, graphLaunches, graphReleases                             atomic.Int64
@@ -64,6 +64,9 @@ func (f *fake) Write(dst driver.Address, src []byte) error {
 
 func (f *fake) Compile(driver.Program) (driver.Module, error) {
 	f.compiles.Add(1)
+	if f.onCompile != nil {
+		f.onCompile()
+	}
 	time.Sleep(time.Millisecond) // lets other goroutines pile up
 	return fakeModule{}, nil
 }
@@ -112,7 +115,10 @@ func (q *fakeQueue) Record(timed bool) (driver.Event, error) {
 	return fakeEvent{must(q.Queue.Record(timed)), q.fake}, nil
 }
 
-func (q *fakeQueue) Await(driver.Event) error { return count(&q.fake.awaits, 1) }
+func (q *fakeQueue) Await(e driver.Event) error {
+	q.fake.awaits.Add(1)
+	return q.Queue.Await(e.(fakeEvent).Event)
+}
 
 type capturingQueue struct{ *fakeQueue }
 
@@ -139,7 +145,7 @@ func (e fakeEvent) Wait() error {
 	if e.fake.onWait != nil {
 		e.fake.onWait()
 	}
-	return nil
+	return e.Event.Wait()
 }
 
 func (e fakeEvent) Release() error { return count(&e.fake.releases, 1) }

@@ -140,12 +140,17 @@ KERNEL reverse(PTR(int, y), i64 n, i64 last, PTR(int, scratch)) {
 		Values: []string{"last = $items - 1"}, Scratch: "4 * $items",
 		Passes: []launch.Pass{eachItem("save"), {Entry: "save", Block: "1", Groups: "0"}, eachItem("reverse", "$last")},
 	}}
+	v.Reserves = true
 	k := kernel("reverse", []launch.Param{{Name: "y", Form: launch.PerItem, Access: launch.Update}}, v)
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		dev = reopen(t, dev)
 		y := upload(dev, 1, 2, 3, 4, 5)
 		reverse := func(q gpu.Queue, n int) error { return k.Launch(q, "", launch.Buffer(y.Slice(0, n))) }
-		ok(t, reverse(dev, 0), reverse(dev, 2), reverse(stream(t, dev), 3), reverse(dev, 5), dev.SetScratchLimit(19))
+		ok(t, reverse(dev, 0), reverse(dev, 2), reverse(stream(t, dev), 3), reverse(dev, 5))
+		if stats := dev.Stats(); dev.Info().ID != "go" && (stats.Scratch != 32+16 || stats.InUse != 20) {
+			t.Errorf("got %+v, want the scratch of two queues", stats)
+		}
+		ok(t, dev.SetScratchLimit(19))
 		fails(t, reverse(dev, 5), gpu.ErrOutOfMemory, "needs 20 bytes of scratch, and the limit is 19")
 		fails(t, dev.SetScratchLimit(-1), gpu.ErrArgument, "negative")
 		ok(t, reverse(dev, 4))
@@ -229,10 +234,10 @@ func TestParallel(t *testing.T) {
 		})
 		c.Fail(launch.BadIndex.At(2))
 	}))
+	fails(t, dev.Sync(), gpu.ErrFault, "k (spec.yaml:7): negative shift amount")
 	if !slices.Equal(visits, repeat(len(visits), 1)) {
 		t.Error("not every index was visited once")
 	}
-	fails(t, dev.Sync(), gpu.ErrFault, "k (spec.yaml:7): negative shift amount")
 
 	var busy atomic.Int32
 	ok(t, run(func(c *launch.Call) {
@@ -247,10 +252,8 @@ func TestParallel(t *testing.T) {
 		})
 	}))
 
-	value := recovered(func() {
-		_ = run(func(c *launch.Call) { c.Parallel(64, 1<<20, func(int, int) launch.Fault { panic("bug") }) })
-	})
-	if ok(t, dev.Sync()); value != "bug" {
-		t.Errorf("recovered %v, want the worker's panic", value)
+	ok(t, run(func(c *launch.Call) { c.Parallel(64, 1<<20, func(int, int) launch.Fault { panic("bug") }) }))
+	if err := dev.Sync(); err == nil || !strings.Contains(err.Error(), "k: internal error, please report it: the twin panicked: bug") {
+		t.Errorf("got %v, want the worker's panic", err)
 	}
 }

@@ -23,12 +23,15 @@ func TestMethodsOfNilAndZeroValues(t *testing.T) {
 					}
 				}
 				results := method.Call(args)
+				if name == "SetLogger" {
+					continue
+				}
 				last := results[len(results)-1]
 				err, _ := last.Interface().(error)
 				if info, isInfo := last.Interface().(gpu.DeviceInfo); isInfo {
 					err = info.Err
 				}
-				if name == "Len" || name == "Slice" {
+				if name == "Len" || name == "Slice" || name == "Stats" {
 					if !last.IsZero() {
 						t.Errorf("%T.%s gave %v", zero, name, last)
 					}
@@ -51,6 +54,7 @@ func TestNilAndZeroArguments(t *testing.T) {
 			gpu.Fill(q, x, 1), gpu.Copy(q, x, x), gpu.CopyToDevice(q, x, h), gpu.CopyToHost(q, h, x), steps.Replay(q),
 			second(gpu.Time(q, func() error { return nil })), second(gpu.Record(q, func(gpu.Queue) error { return nil })),
 			gpu.WithCUDA(q, func(uintptr) error { return nil }), second(gpu.WrapCUDA[int8](q, 256, 1)),
+			gpu.Wait(t.Context(), q), gpu.Prepare(t.Context(), q, func(gpu.Queue) error { return nil }), gpu.CopyRows(q, x, x, gpu.Rows{}),
 			axpy(q, 1, x, x), divide(q, pages, pages))
 		if model := launch.Model(q); model != "" {
 			t.Errorf("the model is %q", model)

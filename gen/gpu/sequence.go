@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"context"
 	"runtime"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
@@ -30,7 +31,7 @@ func Record(q Queue, work func(q Queue) error) (*Sequence, error) {
 
 type recorder struct{ handle }
 
-func (r *recorder) Sync() error { return during("Sync", core.QueueOf(r).Sync()) }
+func (r *recorder) Sync() error { return during("Sync", core.QueueOf(r).Wait(context.Background())) }
 
 func (s *Sequence) sequence() *core.Sequence {
 	if s == nil {

@@ -95,7 +95,7 @@ func (s *Suite) againstTwin(t *testing.T, c Case) {
 		if err != nil {
 			return err
 		}
-		return s.signature().Compare(job, got, want, trial.On(host, s.withTwins(s.Markers, sample.MarkerArgs[:]...)))
+		return s.signature().Compare(job, got, want, trial.On(host, s.withTwins(s.Markers, sample.MarkerArgs...)))
 	})
 }
 
@@ -110,10 +110,14 @@ func (s *Suite) withTwins(twins []func(*launch.Call), args ...string) *launch.Ke
 	for _, name := range args {
 		params = append(params, launch.Param{Name: name})
 	}
-	return &launch.Kernel{
+	other := &launch.Kernel{
 		Name: k.Name, Spec: k.Spec, Lines: k.Lines, Places: k.Places, Sizes: k.Sizes, Params: params,
-		Shape: k.Shape, Rules: k.Rules, Devices: k.Devices, Orders: k.Orders, Variants: variants,
+		Shape: k.Shape, Rules: k.Rules, Devices: k.Devices, Orders: k.Orders, Panics: k.Panics, Variants: variants,
 	}
+	if args == nil { // markers print nothing
+		other.Prints = k.Prints
+	}
+	return other
 }
 
 func (s *Suite) onDevices(t *testing.T, check func(*gpu.Device) error) {

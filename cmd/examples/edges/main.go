@@ -3,6 +3,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"image"
 	"image/png"
@@ -26,7 +27,7 @@ func main() {
 		if err != nil {
 			return err
 		}
-		edges, err := pipeline.Edges(dev, picture)
+		edges, err := pipeline.Edges(context.Background(), dev, picture)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"runtime"
 	"slices"
 	"strings"
@@ -110,48 +111,50 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 	l.values[atScratchLimit] = core.DefaultScratchLimit
 	copy(l.values[atArgs:], sizes)
 	var all []Built
-	for i := range p.plans[variant] {
-		plan := &p.plans[variant][i]
-		constants, may, must := l.foresee(plan)
-		if !may {
-			continue
-		}
+	for plan, constants := range l.foreseen(variant, false) {
 		source, err := plan.source(k, &l.device.Traits, constants)
 		if err = cmp.Or(l.err, err); err != nil {
 			return nil, k.blame(err)
 		}
-		var entries []string
-		for _, pass := range plan.passes {
-			if !slices.Contains(entries, pass.entry) {
-				entries = append(entries, pass.entry)
-			}
-		}
-		built, err := t.compile(source, entries, 0)
+		built, err := t.compile(source, plan.entries(), 0)
 		if err != nil {
 			return nil, k.blame(k.explain(err))
 		}
 		for _, b := range built {
-			b.Plan = i
+			b.Plan = plan.index
 			all = append(all, b)
-		}
-		if must && !plan.pageTile.present() {
-			break
 		}
 	}
 	return all, nil
 }
 
+// foreseen yields each plan that a variant may use with the current sizes, and its constants.
+// Unless the device is exact, it stands for any that has no more features.
+func (l *launcher) foreseen(variant int, exact bool) iter.Seq2[*plan, []int64] {
+	return func(yield func(*plan, []int64) bool) {
+		for i := range l.plans[variant] {
+			p := &l.plans[variant][i]
+			if constants, may, must := l.foresee(p, exact); may && !yield(p, constants) || must && !p.pageTile.present() {
+				return
+			}
+		}
+	}
+}
+
 // foresee works out a plan's constants, and whether its condition may or must
 // hold, whatever the arguments.
-func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
+func (l *launcher) foresee(p *plan, exact bool) (constants []int64, may, must bool) {
 	known := map[string]int64{}
 	for _, at := range []int{atCPU, atShuffles, atProgress, atAddressTables, atManyRegisters, atMaxBlock, atMaxShared, atDevice} {
 		known[builtinNames[at]] = l.values[at]
 	}
 	for _, at := range []int{atMaxCluster, atTensorCores} { // a device that could have these may still do without
-		if l.values[at] == 0 {
-			known[builtinNames[at]] = 0
+		if l.values[at] == 0 || exact {
+			known[builtinNames[at]] = l.values[at]
 		}
+	}
+	if exact {
+		known[builtinNames[atUnits]], known[builtinNames[atMaxDynamic]] = l.values[atUnits], l.values[atMaxDynamic]
 	}
 	for i, size := range l.Sizes {
 		known[size.Name] = l.values[atArgs+i]

@@ -45,7 +45,7 @@ func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage
 	if more.fault, err = q.Begin(l.operands, reporter); err != nil {
 		return nil, err
 	}
-	if carriesBytes > 0 {
+	if q.CountLaunch(); carriesBytes > 0 {
 		err = q.Zero(scratch, scratchBytes, carriesBytes)
 	}
 	if err == nil && !byPage {

@@ -49,11 +49,11 @@ func TestFoldIgnoresCores(t *testing.T) {
 		starts := map[int]extent{}
 		for _, workers := range []int{1, 2, 3, 64} {
 			for _, cost := range []int{1, 100, minChunkCost} {
-				if got, fault := f.Reduce(&Call{items: n, workers: workers}, cost); got != want || fault != 0 {
+				if got, fault := f.Reduce(&Call{portion: portion{items: n}, workers: workers}, cost); got != want || fault != 0 {
 					t.Errorf("Reduce on %d workers gives %v, %v; want %v", workers, got, fault, want)
 				}
 				emitted := 0
-				got, fault := f.Scan(&Call{items: n, workers: workers}, cost, extent{}, func(lo, hi int, before extent) (extent, Fault) {
+				got, fault := f.Scan(&Call{portion: portion{items: n}, workers: workers}, cost, extent{}, func(lo, hi int, before extent) (extent, Fault) {
 					mu.Lock()
 					defer mu.Unlock()
 					if earlier, seen := starts[lo]; before.lo != 0 || before.hi != lo || seen && before != earlier {
@@ -74,8 +74,8 @@ func TestFoldPassesFaultsOn(t *testing.T) {
 	for _, workers := range []int{1, 4} {
 		for _, at := range []int{8, 512, 992} {
 			for want, f := range map[Fault]*Fold[extent]{1: extents(t, 8, at, -1), 2: extents(t, 8, -1, at)} {
-				_, reduced := f.Reduce(&Call{items: 1000, workers: workers}, minChunkCost)
-				_, scanned := f.Scan(&Call{items: 1000, workers: workers}, minChunkCost, extent{}, func(lo, hi int, _ extent) (extent, Fault) { return f.Run(lo, hi) })
+				_, reduced := f.Reduce(&Call{portion: portion{items: 1000}, workers: workers}, minChunkCost)
+				_, scanned := f.Scan(&Call{portion: portion{items: 1000}, workers: workers}, minChunkCost, extent{}, func(lo, hi int, _ extent) (extent, Fault) { return f.Run(lo, hi) })
 				if reduced != want || scanned != want {
 					t.Errorf("at %d on %d workers: faults %v and %v, want %v", at, workers, reduced, scanned, want)
 				}
@@ -89,7 +89,7 @@ func TestExactScanCarriesOn(t *testing.T) {
 	for _, workers := range []int{1, 3} {
 		f := extents(t, 8, -1, -1)
 		f.Exact = true
-		got, fault := f.Scan(&Call{items: n, workers: workers}, minChunkCost, extent{}, func(lo, hi int, before extent) (extent, Fault) {
+		got, fault := f.Scan(&Call{portion: portion{items: n}, workers: workers}, minChunkCost, extent{}, func(lo, hi int, before extent) (extent, Fault) {
 			return f.Join(before, extent{lo: lo, hi: hi})
 		})
 		if got.lo != 0 || got.hi != n || fault != 0 {

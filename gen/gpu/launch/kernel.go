@@ -31,11 +31,7 @@
 //	$NAME          a plan's earlier constant or value
 package launch
 
-import (
-	"cmp"
-	"fmt"
-	"sync"
-)
+import "sync"
 
 // RunKerngenGenerateIfUndefined2 is named by generated code. Its number goes up with
 // each change that breaks such code, which then fails to compile on this name.
@@ -50,18 +46,21 @@ type thisFileIsOutOfDateRunKerngenGenerate struct{}
 // A Kernel describes one generated function. It must not be copied or changed
 // after its first launch.
 type Kernel struct {
-	Name     string         // as in the spec
-	Spec     string         // the spec file's base name
-	Lines    []int          // in it, of each numbered site; site 0 is where the kernel starts
-	Places   map[int]string // the file, line and column of each site that is in a Go file
-	Sizes    []Size         // the open sizes, which lead the arguments
-	Params   []Param        // the other arguments
-	Shape    []string       // without one, the Offsets or else the first PerItem or Paged buffer gives the item count
-	Rules    []Rule         // that the sizes and integer arguments must keep
-	Devices  []string       // the models that it is tuned for; see [Model]
-	Orders   bool           // whether it sorts, for which only a scratch limit that the program has set counts
-	CUDA     string         // the source of all variants
-	OpenCL   string         // the same
+	Name    string         // as in the spec
+	Spec    string         // the spec file's base name
+	Lines   []int          // in it, of each numbered site; site 0 is where the kernel starts
+	Places  map[int]string // the file, line and column of each site that is in a Go file
+	Sizes   []Size         // the open sizes, which lead the arguments
+	Params  []Param        // the other arguments
+	Shape   []string       // without one, the Offsets or else the first PerItem or Paged buffer gives the item count
+	Rules   []Rule         // that the sizes and integer arguments must keep
+	Devices []string       // the models that it is tuned for; see [Model]
+	Orders  bool           // whether it sorts, for which only a scratch limit that the program has set counts
+	Panics  []string       // the texts of its calls of panic
+	// Prints are its calls of println. With any, its code has one more Table after the Params, which LogWords describes.
+	Prints   []Print
+	CUDA     string // the source of all variants
+	OpenCL   string // the same
 	Variants []Variant
 	Plans    []Plan // that variants share; they follow a variant's own
 
@@ -130,6 +129,8 @@ type Variant struct {
 	Faults bool   // whether the device code has fault checks; a twin may always have them
 	Plans  []Plan // the first whose When holds is used
 	Twin   func(*Call)
+	// Reserves says that the Twin calls Reserve before it does anything else, and so lets a launch see whether it fits.
+	Reserves bool
 	// Steps refuse the sizes at which Go would refuse the body. Each that has a Name is
 	// a constant of every plan, which formulas know by that name, with no dollar sign.
 	Steps []Step
@@ -184,43 +185,12 @@ type Pass struct {
 	Args   []string
 	// Repeats launches it again and again, until Groups is 0.
 	Repeats bool
+	// Idles says that on OpenCL, with one thread in a block, it does nothing if its pointers' offsets are far below 0.
+	Idles bool
 	// The rest needs $tensorCores.
 	Shared string // bytes of dynamic shared memory
 	// Maps are CUDA tensor maps, for boxes of 64 rows by 128 bytes. Each lists where its matrices start (the index of
 	// one of Params, or -1 less an offset into the scratch), the bytes of a row, the rows, the matrices, the pitch,
 	// and 1 if the map counts float32 elements and rounds them to TF32, or 0 if it counts bytes.
 	Maps [][6]string
-}
-
-// A Fault is what a kernel reports where Go would panic: its site
-// times four, plus one of the causes below. Zero means no fault.
-type Fault uint32
-
-// The causes of a fault.
-const (
-	BadIndex      Fault = 1
-	ZeroDivisor   Fault = 2
-	NegativeShift Fault = 3
-)
-
-// BadOffsets is a whole fault, which has no site.
-const BadOffsets Fault = 4
-
-// Overflow is the cause for a quotient of package bits that does not fit. It lies above any site.
-const Overflow Fault = 1 << 31
-
-// At returns the fault with this cause at a site.
-func (cause Fault) At(site int) Fault { return Fault(site)<<2 | cause }
-
-// place is where a site is, for a message.
-func (k *Kernel) place(site int) string {
-	return cmp.Or(k.Places[site], fmt.Sprintf("%s:%d", k.Spec, k.line(site)))
-}
-
-// line is that of a site or, if the kernel has no such site, its own.
-func (k *Kernel) line(site int) int {
-	if site >= len(k.Lines) {
-		site = 0
-	}
-	return k.Lines[site]
 }

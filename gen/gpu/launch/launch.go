@@ -27,10 +27,20 @@ func (k *Kernel) blame(err error) error {
 
 func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
 	p, err := k.program()
-	if err == nil {
-		err = q.Submit(func() (core.Chore, error) { return p.launcherOn(q.Device).attempt(q, elementType, args) })
+	if err == nil && k.Prints != nil {
+		err = p.launchPrinting(q, elementType, slices.Clone(args)) // the copy keeps other kernels' arguments off the heap
+	} else if err == nil {
+		err = p.submit(q, elementType, args)
 	}
 	return k.blame(err)
+}
+
+func (p *program) submit(q *core.Queue, elementType string, args []Arg) error {
+	return submit(q, func() (*launcher, core.Chore, error) {
+		l := p.launcherOn(q.Device)
+		chore, err := l.attempt(q, elementType, args)
+		return l, chore, err
+	})
 }
 
 // Model is what all devices that can share a tuning have in common: the API and
@@ -102,6 +112,9 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 
 // attempt enqueues the launch, unless something slow has to be done first.
 func (l *launcher) attempt(q *core.Queue, elementType string, args []Arg) (core.Chore, error) {
+	if q.Prepares {
+		return nil, l.prepare(q, elementType, args)
+	}
 	if err := l.load(elementType, args); err != nil {
 		return nil, err
 	}

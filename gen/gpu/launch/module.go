@@ -40,10 +40,11 @@ func (b *buildOnce) do(load func() error) error {
 
 // A module is a plan's source, built for one device and one set of constants.
 type module struct {
-	kernel    *Kernel
-	device    *core.Device
-	plan      *plan
-	constants []int64
+	kernel           *Kernel
+	device           *core.Device
+	plan             *plan
+	sizes, constants []int64
+	warm             bool // see warmUp; guarded by the device's mutex
 
 	buildOnce
 	functions []driver.Function // by pass, once ready
@@ -56,7 +57,7 @@ func (l *launcher) moduleFor(p *plan, constants []int64) *module {
 			return m
 		}
 	}
-	m := &module{kernel: l.Kernel, device: l.device, plan: p, constants: slices.Clone(constants)}
+	m := &module{kernel: l.Kernel, device: l.device, plan: p, sizes: slices.Clone(l.values[atArgs:][:len(l.Sizes)]), constants: slices.Clone(constants)}
 	l.modules[p] = append(l.modules[p], m)
 	return m
 }
@@ -66,7 +67,7 @@ func (m *module) load() error {
 	if err != nil {
 		return err
 	}
-	built, err := m.device.Build(source)
+	built, err := m.device.Build(source, append(m.kernel.describe(m.plan.variant, m.sizes), m.plan.describe(m.constants)...)...)
 	if errors.Is(err, gpu.ErrUnsupported) {
 		m.absent = err
 		return nil

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -67,6 +66,7 @@ type program struct {
 	paged       bool
 	asksAligned bool
 	reporter    core.Reporter
+	unprinted   chan struct{} // has an entry for each launch whose lines are still to come
 }
 
 // A param describes an argument, be it an open size or one of the Params.
@@ -89,18 +89,28 @@ type plan struct {
 	passes    []pass
 }
 
+// entries lists those of the passes, each once.
+func (p *plan) entries() (entries []string) {
+	for _, pass := range p.passes {
+		if !slices.Contains(entries, pass.entry) {
+			entries = append(entries, pass.entry)
+		}
+	}
+	return entries
+}
+
 type local struct {
 	name string
 	expression
 }
 
 type pass struct {
-	entry         string
-	block, groups expression
-	args          []expression
-	shared        expression
-	maps          [][]expression
-	repeats       bool
+	entry          string
+	block, groups  expression
+	args           []expression
+	shared         expression
+	maps           [][]expression
+	repeats, idles bool
 }
 
 // An expression is a bound formula. The zero value is one that was left out.
@@ -121,7 +131,11 @@ func newProgram(k *Kernel) (*program, error) {
 	for _, size := range k.Sizes {
 		p.params = append(p.params, param{Param: Param{Name: size.Name}, inFormula: true})
 	}
-	for _, declared := range k.Params {
+	declared := k.Params
+	if k.Prints != nil {
+		declared, p.unprinted = append(slices.Clip(declared), Param{Name: "println", Form: Table, Access: Update}), make(chan struct{}, maxUnprinted)
+	}
+	for _, declared := range declared {
 		p.params = append(p.params, param{Param: declared, operand: p.buffers})
 		if declared.Form != Scalar {
 			p.buffers++
@@ -246,7 +260,7 @@ func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan
 	bindTile()
 	p.scratch = b.bindOptional(declared.Scratch)
 	for _, each := range declared.Passes {
-		bound := pass{each.Entry, b.bind(each.Block), b.bind(each.Groups), b.bindAll(each.Args), b.bindOptional(each.Shared), nil, each.Repeats}
+		bound := pass{each.Entry, b.bind(each.Block), b.bind(each.Groups), b.bindAll(each.Args), b.bindOptional(each.Shared), nil, each.Repeats, each.Idles}
 		for _, m := range each.Maps {
 			bound.maps = append(bound.maps, b.bindAll(m[:]))
 		}
@@ -254,21 +268,4 @@ func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan
 	}
 	b.program.width = max(b.program.width, len(b.names))
 	return p
-}
-
-var faultTexts = [...]string{
-	0: "fault", BadIndex: "index out of range", ZeroDivisor: "integer divide by zero", NegativeShift: "negative shift amount",
-}
-
-// report is the error for a fault that the kernel stored.
-func (k *Kernel) report(code uint32) error {
-	const causeBits = 2
-	if Fault(code) == BadOffsets {
-		return driver.Errorf(gpu.ErrFault, "%s (%s:%d): offsets are negative, fall, or pass the end of a buffer", k.Name, k.Spec, k.line(0))
-	}
-	what := faultTexts[code&(1<<causeBits-1)]
-	if Fault(code)&Overflow != 0 {
-		what = "integer overflow"
-	}
-	return driver.Errorf(gpu.ErrFault, "%s (%s): %s", k.Name, k.place(int(Fault(code)&^Overflow>>causeBits)), what)
 }

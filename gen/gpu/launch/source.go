@@ -123,7 +123,11 @@ func (k *SourceKernel) Launch(q gpu.Queue, elementType string, args ...Arg) erro
 func (k *SourceKernel) launch(q *core.Queue, elementType string, args []Arg) error {
 	s, err := k.prepare()
 	if err == nil {
-		err = q.Submit(func() (core.Chore, error) { return s.launcherOn(q.Device).attempt(q, elementType, args) })
+		err = submit(q, func() (*launcher, core.Chore, error) {
+			l := s.launcherOn(q.Device)
+			chore, err := l.attempt(q, elementType, args)
+			return l.launcher, chore, err
+		})
 	}
 	return k.Kernel.blame(err)
 }

@@ -10,15 +10,20 @@ import (
 
 func (a *Arg) absent() bool { return a.view == nil && a.batch() == nil }
 
-// check holds the arguments against the spec, and works out the grid.
-func (l *sourceLauncher) check(elementType string, args []Arg) error {
+func (l *sourceLauncher) chooseSource(elementType string, args []Arg) error {
 	if err := l.loadScalars(elementType, args); err != nil {
 		return err
 	}
 	if err := l.chooseVariant(); err != nil {
 		return err
 	}
-	if _, err := l.code(l.variant, l.device.Traits.API); err != nil {
+	_, err := l.code(l.variant, l.device.Traits.API)
+	return err
+}
+
+// check holds the arguments against the spec, and works out the grid.
+func (l *sourceLauncher) check(elementType string, args []Arg) error {
+	if err := l.chooseSource(elementType, args); err != nil {
 		return err
 	}
 	l.buffers = l.buffers[:0]

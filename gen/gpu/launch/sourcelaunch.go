@@ -27,6 +27,9 @@ func (s *sourceProgram) launcherOn(d *core.Device) *sourceLauncher {
 }
 
 func (l *sourceLauncher) attempt(q *core.Queue, elementType string, args []Arg) (core.Chore, error) {
+	if q.Prepares {
+		return nil, l.prepare(q, elementType, args)
+	}
 	if err := l.check(elementType, args); err != nil || slices.Contains(l.grid.Groups[:], 0) {
 		return nil, err
 	}
@@ -48,6 +51,7 @@ func (l *sourceLauncher) attempt(q *core.Queue, elementType string, args []Arg) 
 	if _, err := q.Begin(l.operands, nil); err != nil {
 		return nil, err
 	}
+	q.CountLaunch()
 	return nil, q.End(l.operands, l.run(q, m, args))
 }
 

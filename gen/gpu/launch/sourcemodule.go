@@ -72,7 +72,7 @@ func (m *sourceModule) load() error {
 	shared.building.Lock()
 	defer shared.building.Unlock()
 	if shared.built == nil {
-		if shared.built, err = m.device.Build(program); err != nil {
+		if shared.built, err = m.device.Build(program, s.Kernel.describe(m.variant, m.sizes)...); err != nil {
 			return s.explain(err)
 		}
 		shared.constants = map[string]*core.View{}

@@ -2,7 +2,8 @@ package launch
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -18,18 +19,15 @@ const (
 	chunksPerWorker = 8
 )
 
-var errPanicked = errors.New("the twin panicked")
-
 // A Call is one run of a twin on the Go device: a launch, or one page of it.
 // It is valid only until the twin returns.
 type Call struct {
-	kernel       *Kernel
-	args         []Arg
-	constants    []int64
-	memory       [][]byte // for each of args, its buffer or current page
-	items, page  int
-	elements     int // as $elements
-	extents      [maxAxes]int
+	kernel    *Kernel
+	args      []Arg
+	constants []int64
+	portion
+	page         int
+	probing      bool // the twin is to stop at its first Reserve
 	scratchLimit int64
 	workers      int
 	fault        atomic.Uint32
@@ -40,45 +38,86 @@ type Call struct {
 	carries      []Carries // for each of args
 }
 
-// runTwin holds the device's mutex throughout, which is what orders the work of
-// the Go device.
-func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
-	twin := l.Variants[l.variant].Twin
-	if twin == nil {
+// A portion is what a Call has for one page.
+type portion struct {
+	memory          [][]byte // for each of args, its buffer or current page
+	items, elements int
+	extents         [maxAxes]int
+}
+
+// runTwin enqueues a launch on the Go device. What goes wrong in it is reported as a fault is.
+func (l *launcher) runTwin(q *core.Queue, args []Arg) error {
+	v := &l.Variants[l.variant]
+	if v.Twin == nil {
 		return unsupported("has no code for the Go device")
 	}
-	if _, err := q.Begin(l.operands, l.reporter); err != nil {
-		return err
-	}
-	c := &Call{kernel: l.Kernel, args: slices.Clone(args), memory: make([][]byte, len(args)), scratchLimit: l.values[atScratchLimit]}
+	c := &Call{kernel: l.Kernel, args: slices.Clone(args), scratchLimit: l.values[atScratchLimit]}
 	c.constants, _ = l.derivations[l.variant].at(l.values) // chooseVariant has checked them
-	if l.Variants[l.variant].Carried != nil {
+	if v.Carried != nil {
 		c.carries = make([]Carries, len(args))
 	}
-	err = errPanicked
-	defer func() {
-		q.StoreFault(c.fault.Load())
-		err = q.End(l.operands, err)
-	}()
-	pages := 1
-	if l.paged {
-		pages = args[l.lead].batch().Len()
-	}
-	for ; c.page < pages && c.err == nil; c.page++ {
-		if l.paged {
-			l.turnTo(args, c.page)
+	portions := l.portions(args)
+	if v.Reserves && len(portions) > 0 {
+		c.probing, c.portion = true, portions[0]
+		if v.Twin(c); c.err != nil {
+			return c.err
 		}
-		c.items, c.elements, c.workers = int(l.values[atItems]), int(l.values[atElements]), runtime.GOMAXPROCS(0)
-		for axis := range c.extents {
-			c.extents[axis] = int(l.values[atExtents+axis])
+		c.probing = false
+	}
+	if _, err := q.Begin(l.operands, c.report); err != nil {
+		return err
+	}
+	q.CountLaunch()
+	q.Run(func() uint32 { return c.run(v.Twin, portions) })
+	l.current = !l.paged
+	return q.End(l.operands, nil)
+}
+
+func (l *launcher) portions(args []Arg) []portion {
+	portions := make([]portion, 1)
+	if l.paged {
+		portions = make([]portion, args[l.lead].batch().Len())
+	}
+	for page := range portions {
+		if l.paged {
+			l.turnTo(args, page)
+		}
+		p := portion{memory: make([][]byte, len(args)), items: int(l.values[atItems]), elements: int(l.values[atElements])}
+		for axis := range p.extents {
+			p.extents[axis] = int(l.values[atExtents+axis])
 		}
 		for i, arg := range args {
-			c.memory[i] = arg.bytes(c.page)
+			p.memory[i] = arg.bytes(page)
 		}
+		portions[page] = p
+	}
+	return portions
+}
+
+// run returns the code for report.
+func (c *Call) run(twin func(*Call), portions []portion) (code uint32) {
+	defer func() {
+		if value := recover(); value != nil {
+			c.err = fmt.Errorf("internal error, please report it: the twin panicked: %v", value)
+		}
+		if code = c.fault.Load(); c.err != nil || c.race != nil {
+			code = math.MaxUint32
+		}
+		// The queue holds the call until its slot comes round again.
+		c.args, c.portion, c.tally, c.carries = nil, portion{}, tally{}, nil
+	}()
+	for ; c.page < len(portions) && c.err == nil; c.page++ {
+		c.portion, c.workers = portions[c.page], runtime.GOMAXPROCS(0)
 		twin(c)
 	}
-	l.current = !l.paged
-	return cmp.Or(c.err, c.race)
+	return 0
+}
+
+func (c *Call) report(code uint32) error {
+	if err := cmp.Or(c.err, c.race); err != nil {
+		return c.kernel.blame(err)
+	}
+	return c.kernel.report(code)
 }
 
 // Items returns the item count; with batches, that of the current page.
@@ -105,7 +144,7 @@ func (c *Call) Reserve(bytes int) bool {
 	if bytes > 0 {
 		c.workers = min(c.workers, int(c.scratchLimit)/bytes)
 	}
-	return true
+	return !c.probing
 }
 
 // Parallel covers [0, n) with calls of work on all cores, and waits for them.
@@ -129,7 +168,7 @@ func (c *Call) Parallel(n, cost int, work func(lo, hi int) Fault) {
 	j.run()
 	others.Wait()
 	if j.panicked != nil {
-		panic(j.panicked) // where the caller can recover it
+		panic(j.panicked) // where run recovers it
 	}
 	c.Fail(j.fault)
 }

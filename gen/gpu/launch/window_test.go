@@ -35,7 +35,7 @@ func TestWindowFromEachItem(t *testing.T) {
 		grid[i] = int32(i + 1)
 	}
 	memory, _ := binary.Append(nil, binary.NativeEndian, grid)
-	call := &Call{memory: [][]byte{memory}, extents: [maxAxes]int{planes, rows, cols}}
+	call := &Call{portion: portion{memory: [][]byte{memory}, extents: [maxAxes]int{planes, rows, cols}}}
 	for _, e := range [][3]int{{1, 1, 1}, {3, 3, 3}, {1, 5, 7}, {3, 1, 17}} {
 		for first := range grid {
 			w := NewWindow[int32](call, 0, first, Zero, 1, e[:]...)

@@ -51,6 +51,7 @@ func (k *Kernel) Racy() map[int]bool {
 			}
 		}
 	}
+	delete(slots, len(k.Args)) // the log
 	return slots
 }
 

@@ -4,11 +4,13 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/target"
 )
 
 // Describe returns what the launcher needs to know, but for sources and twins.
 func (k *Kernel) Describe() *launch.Kernel {
 	described := &launch.Kernel{Name: k.Name.Text, Spec: k.SpecName, Lines: k.Lines(), Places: k.PlaceNames(), Devices: k.Devices(), Orders: k.orders()}
+	described.Panics, described.Prints = k.messages.Panics, k.messages.Prints
 	for _, size := range k.OpenSizes() {
 		described.Sizes = append(described.Sizes, describeSize(size))
 	}
@@ -67,7 +69,7 @@ func (k *Kernel) describeParam(arg spec.Arg, fixed map[string]int64) launch.Para
 }
 
 func (v *Variant) describe() launch.Variant {
-	described := launch.Variant{Type: v.Type, Faults: v.Faults(), Steps: v.steps}
+	described := launch.Variant{Type: v.Type, Faults: v.Faults(), Reserves: v.Twin != nil && Scratches(v.Twin) != nil, Steps: v.steps}
 	for _, size := range v.Kernel.OpenSizes() {
 		described.Sizes = append(described.Sizes, int(v.Sizes[size.Name.Text]))
 	}
@@ -101,7 +103,7 @@ func (p *Plan) describe() launch.Plan {
 		described.When = p.When.String()
 	}
 	for _, pass := range p.Passes {
-		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups), Shared: text(pass.Shared), Repeats: pass.Repeats}
+		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups), Shared: text(pass.Shared), Repeats: pass.Repeats, Idles: p.IsAloneOnCPU(target.Devices())}
 		for _, m := range pass.Maps {
 			tf32 := map[bool]string{false: "0", true: "1"}[m.TF32]
 			passed.Maps = append(passed.Maps, [...]string{text(m.Source), text(m.RowBytes), text(m.Rows), text(m.Planes), text(m.Pitch), tf32})

@@ -13,6 +13,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/check"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
@@ -30,6 +31,8 @@ type Kernel struct {
 	FindsRaces bool
 	// HandWritten is the descriptor, with the sources, of a kernel of op: source.
 	HandWritten *launch.SourceKernel
+
+	messages lower.Messages
 }
 
 // Build checks and plans a kernel. It returns nil if there are errors.
@@ -46,11 +49,24 @@ func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Ke
 		return nil, errs
 	}
 	kernel := &Kernel{Kernel: k, Op: op, SpecName: specName, Records: records}
+	if errs = kernel.build(bindings, library); errs == nil && kernel.messages.Prints != nil {
+		// Only the variants know of the log, as no caller passes it.
+		kernel.Variants, kernel.Rules = nil, nil
+		errs = kernel.build(expand(k.WithLog(), op, records, &errs), library)
+	}
+	if errs != nil {
+		return nil, errs
+	}
+	kernel.numberSites()
+	return kernel, nil
+}
+
+func (k *Kernel) build(bindings []check.Binding, library *check.Library) (errs diag.List) {
 	failures := map[diag.Pos]int{}
 	for _, binding := range bindings {
-		v := &Variant{Binding: binding, Parent: kernel}
+		v := &Variant{Binding: binding, Parent: k}
 		v.build(library)
-		kernel.Variants = append(kernel.Variants, v)
+		k.Variants = append(k.Variants, v)
 		// Variants word one mistake differently, so only the first to meet it speaks.
 		for _, e := range v.errs {
 			if !slices.ContainsFunc(errs, func(old diag.Error) bool { return old.Pos == e.Pos && old.Variant != v.label() }) {
@@ -65,11 +81,7 @@ func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Ke
 			errs[i].Variant = ""
 		}
 	}
-	if len(errs) > 0 {
-		return nil, errs
-	}
-	kernel.numberSites()
-	return kernel, nil
+	return errs
 }
 
 // Expand lists the variants of a kernel that has no body to plan.
@@ -95,7 +107,7 @@ func (k *Kernel) Watchful() *Kernel {
 // IsScattered reports whether items touch other items' places in a buffer.
 func (k *Kernel) IsScattered(arg spec.Arg) bool {
 	slot := slices.IndexFunc(k.Args, func(other spec.Arg) bool { return other.Name == arg.Name })
-	return k.Op.Scattered != nil && slices.ContainsFunc(k.Variants, func(v *Variant) bool { return k.Op.Scattered(v, slot) })
+	return slot >= 0 && k.Op.Scattered != nil && slices.ContainsFunc(k.Variants, func(v *Variant) bool { return k.Op.Scattered(v, slot) })
 }
 
 // Stores reports whether what a stage leaves in an argument is its final value.

@@ -247,8 +247,10 @@ func (v *Variant) PlansFor(kind device.Kind) []*Plan {
 	return plans
 }
 
-// AloneOn reports whether a kind of device may use the plan, and always with one thread in a block.
-func (p *Plan) AloneOn(kind device.Kind) bool {
-	threads, _ := p.threads.Fold(kind.Facts()).Constant()
-	return threads == 1 && slices.Contains(p.variant.PlansFor(kind), p)
+// IsAloneOnCPU reports whether one of some kinds of device is a CPU that may use the plan, and always with one thread in a block.
+func (p *Plan) IsAloneOnCPU(kinds []device.Kind) bool {
+	return slices.ContainsFunc(kinds, func(kind device.Kind) bool {
+		threads, _ := p.threads.Fold(kind.Facts()).Constant()
+		return kind.CPU && threads == 1 && slices.Contains(p.variant.PlansFor(kind), p)
+	})
 }

@@ -117,6 +117,7 @@ func (v *Variant) spills() bool {
 func (v *Variant) lower(spillAbove int64, noChecks bool) *ir.Program {
 	op := v.Parent.Op
 	options := lower.Options{SpillAbove: spillAbove, NoChecks: noChecks, WideSums: v.wideSums, Selects: v.Selected() != nil, Flow: op.Flow, Axes: op.Axes}
+	options.Messages = &v.Parent.messages
 	if op.Axes == 0 {
 		options.Axes = max(1, len(v.Kernel.Shape))
 	}

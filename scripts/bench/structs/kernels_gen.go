@@ -121,7 +121,7 @@ var kgMove = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 2048"},
 		Passes: []launch.Pass{{Entry: "move_loop", Block: "1", Groups: "ceildiv($items, 2048)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "1536 <= $maxShared",
 		Constants: []string{"STAGED = 48", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 48))",
@@ -179,7 +179,7 @@ var kgWorth = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 65536"},
 		Passes: []launch.Pass{{Entry: "worth_loop", Block: "1", Groups: "ceildiv($items, 65536)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "TILE = $BLOCK"},
 		Passes: []launch.Pass{{Entry: "worth_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",

@@ -189,8 +189,8 @@ KG_INLINE Particle_type item_fn(Vec_type gravity, float dt, Particle_type p) {
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void move_loop(Vec_type gravity_arg, float dt_arg, __global char *p_buf_base, i64 p_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -p_buf_offset) return;
     __global Particle_type *p_buf = (__global Particle_type *)(p_buf_base + p_buf_offset);
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);

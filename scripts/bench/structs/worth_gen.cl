@@ -42,8 +42,8 @@ KG_INLINE Order_type some_Order_fn(float part0, float part1) {
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void worth_loop(__global char *o_buf_base, i64 o_buf_offset, __global char *value_buf_base,
         i64 value_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -o_buf_offset) return;
     __global const Order_type *o_buf = (__global const Order_type *)(o_buf_base + o_buf_offset);
     __global float *value_buf = (__global float *)(value_buf_base + value_buf_offset);
     const int thread = get_local_id(0);

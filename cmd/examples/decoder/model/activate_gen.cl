@@ -142,8 +142,8 @@ KG_INLINE u32 item_fn(i64 hidden, __global const stored_t *x, T *y, i64 x_len, i
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void activate_loop(i64 m_arg, i64 hidden_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, i64 x_len, __global char *y_buf_base,
         i64 y_buf_offset, i64 items, i64 extent1, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global stored_t *y_buf = (__global stored_t *)(y_buf_base + y_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);

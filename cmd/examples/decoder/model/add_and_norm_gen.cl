@@ -393,8 +393,8 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local stat
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void add_and_norm_runs(__global char *change_buf_base,
         i64 change_buf_offset, __global const char *restrict gain_buf_base, i64 gain_buf_offset,
         __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -change_buf_offset) return;
     __global const stored_t *change_buf = (__global const stored_t *)(change_buf_base + change_buf_offset);
     __global const float *gain_buf = (__global const float *)(gain_buf_base + gain_buf_offset);
     __global float *x_buf = (__global float *)(x_buf_base + x_buf_offset);

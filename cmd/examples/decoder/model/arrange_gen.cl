@@ -218,8 +218,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arrange_slabs(i
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arrange_loop(i64 outputs_arg, i64 inputs_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
         i64 rows, i64 cols) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const float *x_buf = (__global const float *)(x_buf_base + x_buf_offset);
     __global stored_t *y_buf = (__global stored_t *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);

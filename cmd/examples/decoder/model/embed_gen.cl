@@ -119,8 +119,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void embed_loop(i64 
         __global const char *restrict tokens_buf_base, i64 tokens_buf_offset, i64 tokens_len, __global char *x_buf_base,
         i64 x_buf_offset, __global char *change_buf_base, i64 change_buf_offset, i64 items, i64 extent1,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -table_buf_offset) return;
     __global const float *table_buf = (__global const float *)(table_buf_base + table_buf_offset);
     __global const i32 *tokens_buf = (__global const i32 *)(tokens_buf_base + tokens_buf_offset);
     __global float *x_buf = (__global float *)(x_buf_base + x_buf_offset);

@@ -309,7 +309,8 @@ var kgArrange = launch.Kernel{
 		Constants: []string{"BLOCK = where($cpu, 1, min(256, $maxBlock))", "SIDE = where($cpu, 64, 16)"},
 		Values:    []string{"rows = $extent0", "cols = $extent1"},
 		Passes: []launch.Pass{{Entry: "arrange_loop", Block: "$BLOCK",
-			Groups: "ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", Args: []string{"$rows", "$cols"}}},
+			Groups: "ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", Args: []string{"$rows", "$cols"},
+			Idles: true}},
 	}},
 }
 
@@ -377,12 +378,12 @@ var kgQuantize = launch.Kernel{
 		{Name: "packed", Form: launch.PerItem, Access: launch.Write, Length: "Pairs"},
 		{Name: "scale", Form: launch.PerItem, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{Sizes: []int{0}, Twin: kgQuantize_any_twin}},
+	Variants: []launch.Variant{{Sizes: []int{0}, Reserves: true, Twin: kgQuantize_any_twin}},
 	Plans: []launch.Plan{{
 		When:      "$cpu && Pairs * 8 + Pairs + 16 <= 2048",
 		Constants: []string{"Pairs = Pairs", "BLOCK = 1", "TILE = 32"},
 		Passes: []launch.Pass{{Entry: "quantize_loop", Block: "1", Groups: "ceildiv($items, 32)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "Pairs * 8 + Pairs + 16 <= 2048 && " +
 			"(Pairs * 2 * 4 + where(Pairs * 2 * 4 % 32 == 0, 16, 0) + (Pairs + where(Pairs % 32 == 0, 16, 0)) + " +
@@ -479,7 +480,7 @@ var kgDraw = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 256"},
 		Passes: []launch.Pass{{Entry: "draw_loop", Block: "1", Groups: "ceildiv($items, 256)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
 			"TILE = $BLOCK * 4"},
@@ -554,7 +555,7 @@ var kgEmbed = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 4096"},
 		Passes: []launch.Pass{{Entry: "embed_loop", Block: "1", Groups: "ceildiv($items, 4096)",
-			Args: []string{"$items", "$extent1"}}},
+			Args: []string{"$items", "$extent1"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
 			"TILE = $BLOCK * 4"},
@@ -656,7 +657,7 @@ var kgAddAndNorm = launch.Kernel{
 		Constants: []string{"Dim = Dim", "WIDTH = Dim", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
 			"TILE = floorpow2(3276 / max($WIDTH, 1))"},
 		Passes: []launch.Pass{{Entry: "add_and_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "(Dim <= 32 || !(Dim % 4 == 0)) && $TILE * $STAGED + $BLOCK * 8 + 48 <= $maxShared && " +
 			"$BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 64",
@@ -853,7 +854,7 @@ var kgRotate = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 512"},
 		Passes: []launch.Pass{{Entry: "rotate_loop", Block: "1", Groups: "ceildiv($items, 512)",
-			Args: []string{"$items", "$extent1"}}},
+			Args: []string{"$items", "$extent1"}, Idles: true}},
 	}, {
 		When: "{128; 256} <= $maxShared",
 		Constants: []string{"STAGED = {4; 8}", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / {4; 8}))",
@@ -1065,7 +1066,7 @@ var kgActivate = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 1024"},
 		Passes: []launch.Pass{{Entry: "activate_loop", Block: "1", Groups: "ceildiv($items, 1024)",
-			Args: []string{"$items", "$extent1"}}},
+			Args: []string{"$items", "$extent1"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {8; 4}", "UNROLL = 1", "DEPTH = {8; 4}",
 			"TILE = $BLOCK * {8; 4}"},
@@ -1165,8 +1166,8 @@ var kgLikeliest = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
-			{Entry: "likeliest_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "likeliest_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "likeliest_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "likeliest_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
@@ -1262,7 +1263,7 @@ var kgRank = launch.Kernel{
 			"UNROLL = ceildiv($ROWS * Tokens, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL", "WORDS = 2",
 			"EACH = $UNROLL", "ROOM = $BLOCK * $EACH"},
 		Passes: []launch.Pass{{Entry: "rank_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "Tokens <= 4294967295",
 		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens",
@@ -1277,16 +1278,17 @@ var kgRank = launch.Kernel{
 		Scratch: "$slotPitch * 16 + $pitch * 24",
 		Passes: []launch.Pass{
 			{Entry: "rank_level0", Block: "$BLOCK", Groups: "$items * $parts",
-				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}},
+				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}, Idles: true},
 			{Entry: "rank_level1", Block: "$BLOCK", Groups: "$items * $parts",
-				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}},
+				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}, Idles: true},
 			{Entry: "rank_stage", Block: "$BLOCK", Groups: "$items * $parts",
-				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}},
+				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}, Idles: true},
 			{Entry: "rank_merge", Block: "$BLOCK",
 				Groups: "$items * $parts * (Tokens > (($BLOCK * $UNROLL) << $round))",
-				Args:   []string{"$items", "$span", "$parts", "$slotPitch", "$pitch", "$round"}, Repeats: true},
+				Args:   []string{"$items", "$span", "$parts", "$slotPitch", "$pitch", "$round"}, Repeats: true,
+				Idles: true},
 			{Entry: "rank_gather", Block: "$BLOCK", Groups: "$items * $parts",
-				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}},
+				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}, Idles: true},
 		},
 	}},
 }
@@ -1493,7 +1495,7 @@ var kgSample = launch.Kernel{
 		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens", "BLOCK = 1"},
 		Values:    []string{"span = ceildiv(278, max(Tokens, 1))"},
 		Passes: []launch.Pass{{Entry: "sample_walk", Block: "1", Groups: "ceildiv($items, $span)",
-			Args: []string{"$items", "$span"}}},
+			Args: []string{"$items", "$span"}, Idles: true}},
 	}, {
 		When: "Tokens <= $BLOCK * $UNROLL",
 		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens",

@@ -156,8 +156,8 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, __local ra
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_runs(__global char *logits_buf_base,
         i64 logits_buf_offset, __global char *token_buf_base, i64 token_buf_offset, i64 items,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global const stored_t *logits_buf = (__global const stored_t *)(logits_buf_base + logits_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global ranked_type *partials = (__global ranked_type *)scratch;
@@ -181,8 +181,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_runs(
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_finish(__global char *logits_buf_base,
         i64 logits_buf_offset, __global char *token_buf_base, i64 token_buf_offset, i64 count,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global i32 *token_buf = (__global i32 *)(token_buf_base + token_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global ranked_type *partials = (__global ranked_type *)scratch;

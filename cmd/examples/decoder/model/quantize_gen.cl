@@ -371,8 +371,8 @@ KG_INLINE float item_fn(__global const float *x, __global u8 *packed_row, float 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void quantize_loop(__global char *x_buf_base,
         i64 x_buf_offset, __global char *packed_buf_base, i64 packed_buf_offset, __global char *scale_buf_base,
         i64 scale_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const float *x_buf = (__global const float *)(x_buf_base + x_buf_offset);
     __global u8 *packed_buf = (__global u8 *)(packed_buf_base + packed_buf_offset);
     __global u16 *scale_buf = (__global u16 *)(scale_buf_base + scale_buf_offset);

@@ -565,8 +565,8 @@ KG_INLINE T kg_team1(T value, int size, bool one, __local T *slots) {
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_tiles(T temperature_arg,
         __global char *logits_buf_base, i64 logits_buf_offset, __global char *tokens_buf_base, i64 tokens_buf_offset,
         __global char *chances_buf_base, i64 chances_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global const stored_t *logits_buf = (__global const stored_t *)(logits_buf_base + logits_buf_offset);
     __global i32 *tokens_buf = (__global i32 *)(tokens_buf_base + tokens_buf_offset);
     __global float *chances_buf = (__global float *)(chances_buf_base + chances_buf_offset);
@@ -656,8 +656,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_level0(T t
         __global char *logits_buf_base, i64 logits_buf_offset, __global char *tokens_buf_base, i64 tokens_buf_offset,
         __global char *chances_buf_base, i64 chances_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global const stored_t *logits_buf = (__global const stored_t *)(logits_buf_base + logits_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -720,8 +720,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_level1(T t
         __global char *logits_buf_base, i64 logits_buf_offset, __global char *tokens_buf_base, i64 tokens_buf_offset,
         __global char *chances_buf_base, i64 chances_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global const stored_t *logits_buf = (__global const stored_t *)(logits_buf_base + logits_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -794,8 +794,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_stage(T te
         __global char *logits_buf_base, i64 logits_buf_offset, __global char *tokens_buf_base, i64 tokens_buf_offset,
         __global char *chances_buf_base, i64 chances_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global const stored_t *logits_buf = (__global const stored_t *)(logits_buf_base + logits_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -875,8 +875,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_merge(T te
         __global char *logits_buf_base, i64 logits_buf_offset, __global char *tokens_buf_base, i64 tokens_buf_offset,
         __global char *chances_buf_base, i64 chances_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
         i64 pitch, i64 merges, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u8 *spare = scratch;
@@ -938,8 +938,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_gather(T t
         __global char *logits_buf_base, i64 logits_buf_offset, __global char *tokens_buf_base, i64 tokens_buf_offset,
         __global char *chances_buf_base, i64 chances_buf_offset, i64 items, i64 span, i64 parts, i64 slotPitch,
         i64 pitch, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global i32 *tokens_buf = (__global i32 *)(tokens_buf_base + tokens_buf_offset);
     __global float *chances_buf = (__global float *)(chances_buf_base + chances_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

@@ -253,8 +253,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(i64
         i64 pair_buf_offset, __global char *queries_buf_base, i64 queries_buf_offset, i64 queries_len,
         __global char *keys_buf_base, i64 keys_buf_offset, i64 keys_len, __global char *values_buf_base,
         i64 values_buf_offset, i64 values_len, i64 items, i64 extent1, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -length_buf_offset) return;
     __global const i32 *length_buf = (__global const i32 *)(length_buf_base + length_buf_offset);
     __global const u64 *rates_buf = (__global const u64 *)(rates_buf_base + rates_buf_offset);
     __global const stored_t *pair_buf = (__global const stored_t *)(pair_buf_base + pair_buf_offset);

@@ -720,8 +720,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_walk(u64
         __global const char *restrict tokens_buf_base, i64 tokens_buf_offset, i64 tokens_len,
         __global char *chances_buf_base, i64 chances_buf_offset, __global char *token_buf_base, i64 token_buf_offset,
         i64 items, i64 span, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -length_buf_offset) return;
     __global const i32 *length_buf = (__global const i32 *)(length_buf_base + length_buf_offset);
     __global const i32 *tokens_buf = (__global const i32 *)(tokens_buf_base + tokens_buf_offset);
     __global const float *chances_buf = (__global const float *)(chances_buf_base + chances_buf_offset);

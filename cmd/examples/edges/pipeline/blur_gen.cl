@@ -223,8 +223,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_lines(i64 
         __global const char *restrict rgba_buf_base, i64 rgba_buf_offset, __global char *grey_buf_base,
         i64 grey_buf_offset, i64 rows, i64 cols, i64 stretches, i64 each, i64 count, __global char *scratch_base,
         i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -rgba_buf_offset) return;
     __global const u8 *rgba_buf = (__global const u8 *)(rgba_buf_base + rgba_buf_offset);
     __global u8 *grey_buf = (__global u8 *)(grey_buf_base + grey_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

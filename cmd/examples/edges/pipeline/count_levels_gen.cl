@@ -150,8 +150,8 @@ KG_INLINE void item_fn(u8 level, kg_tally_add_u32 *counts) {
 // A core counts a run of items in bins of its own, where those fit, and then adds them to the output.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_runs(__global char *level_buf_base,
         i64 level_buf_offset, __global char *counts_buf_base, i64 counts_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -level_buf_offset) return;
     __global const u8 *level_buf = (__global const u8 *)(level_buf_base + level_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     const kg_bins_add_u32 counts_bins = {counts_buf};

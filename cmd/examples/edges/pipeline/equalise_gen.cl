@@ -65,8 +65,8 @@ KG_INLINE u8 item_fn(__global const u32 *upTo, u8 level) {
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void equalise_loop(__global const char *restrict upTo_buf_base, i64 upTo_buf_offset,
         __global char *level_buf_base, i64 level_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -upTo_buf_offset) return;
     __global const u32 *upTo_buf = (__global const u32 *)(upTo_buf_base + upTo_buf_offset);
     __global u8 *level_buf = (__global u8 *)(level_buf_base + level_buf_offset);
     const int thread = get_local_id(0);

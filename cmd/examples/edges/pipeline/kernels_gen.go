@@ -180,7 +180,7 @@ var kgBlur = launch.Kernel{
 			"count = ceildiv($stretches, $each)"},
 		Scratch: "$count * (104 * $BLOCK)",
 		Passes: []launch.Pass{{Entry: "blur_lines", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true}},
 	}},
 }
 
@@ -259,7 +259,7 @@ var kgSobel = launch.Kernel{
 			"each = max(ceildiv($stretches, $most), 1)", "count = ceildiv($stretches, $each)"},
 		Scratch: "$count * (16 * $BLOCK)",
 		Passes: []launch.Pass{{Entry: "sobel_lines", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true}},
 	}},
 }
 
@@ -299,7 +299,7 @@ var kgCountLevels = launch.Kernel{
 			"ROOM_1 = where(256 > min($maxShared, 393216) / 8 * 2, 1, " +
 				"256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))"},
 		Passes: []launch.Pass{{Entry: "count_levels_runs", Block: "1", Groups: "ceildiv($items, 262144)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 16", "UNROLL = 4", "TILE = $BLOCK * 16 * 4",
 			"ROOM_1 = where(256 > min($maxShared, 49152) / 8 * 2, 1, " +
@@ -334,10 +334,12 @@ var kgRunUp = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 4",
 		Passes: []launch.Pass{
-			{Entry: "run_up_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)", Args: []string{"$items"}},
-			{Entry: "run_up_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "run_up_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}, Idles: true},
+			{Entry: "run_up_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"},
+				Idles: true},
 			{Entry: "run_up_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When: "$progress && $shuffles",
@@ -412,7 +414,7 @@ var kgEqualise = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 4096"},
 		Passes: []launch.Pass{{Entry: "equalise_loop", Block: "1", Groups: "ceildiv($items, 4096)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 16", "UNROLL = 1", "DEPTH = 8",
 			"TILE = $BLOCK * 16"},

@@ -3,6 +3,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"image"
 	"image/draw"
 
@@ -12,25 +13,48 @@ import (
 //go:generate go run github.com/kerngen/kerngen/cmd/kerngen generate kernels.yaml
 
 // Edges makes a picture grey, blurs it, takes its slope and equalises that.
-func Edges(q gpu.Queue, picture image.Image) (*image.Gray, error) {
-	cols, rows := picture.Bounds().Dx(), picture.Bounds().Dy()
-	packed := image.NewRGBA(image.Rect(0, 0, cols, rows))
-	draw.Draw(packed, packed.Rect, picture, picture.Bounds().Min, draw.Src)
+func Edges(ctx context.Context, q gpu.Queue, picture image.Image) (*image.Gray, error) {
+	slope, err := enqueue(q, picture)
+	if err != nil {
+		return nil, err
+	}
+	defer slope.Free() //nolint:errcheck // it fails only on a device that is lost, which Wait reports
+	if err := gpu.Wait(ctx, q); err != nil {
+		return nil, err
+	}
+	edges := image.NewGray(image.Rectangle{Max: picture.Bounds().Size()})
+	return edges, slope.Read(edges.Pix)
+}
 
-	rgba, err1 := gpu.Upload(q, packed.Pix)
+// Prepare compiles all that Edges needs for a picture of any size.
+func Prepare(ctx context.Context, dev *gpu.Device) error {
+	return gpu.Prepare(ctx, dev, func(q gpu.Queue) error {
+		_, err := enqueue(q, &image.RGBA{})
+		return err
+	})
+}
+
+func enqueue(q gpu.Queue, picture image.Image) (*gpu.Buffer[uint8], error) {
+	cols, rows := picture.Bounds().Dx(), picture.Bounds().Dy()
+	pixels, isRGBA := picture.(*image.RGBA)
+	if !isRGBA {
+		pixels = image.NewRGBA(picture.Bounds())
+		draw.Draw(pixels, pixels.Rect, picture, pixels.Rect.Min, draw.Src)
+	}
+	rgba, err1 := gpu.Alloc[uint8](q, 4*rows*cols)
 	grey, err2 := gpu.Alloc[uint8](q, rows*cols)
 	slope, err3 := gpu.Alloc[uint8](q, rows*cols)
 	counts, err4 := gpu.Alloc[uint32](q, 256)
 	if err := cmp.Or(err1, err2, err3, err4); err != nil {
 		return nil, err
 	}
-	edges := image.NewGray(packed.Rect)
-	return edges, cmp.Or(
+	return slope, cmp.Or(
+		rgba.WriteRows(pixels.Pix, gpu.Rows{Count: rows, Length: 4 * cols, SrcPitch: pixels.Stride}),
 		Blur(q, rows, cols, rgba, grey),
 		Sobel(q, rows, cols, grey, slope),
 		CountLevels(q, slope, counts),
 		RunUp(q, counts),
 		Equalise(q, counts, slope),
-		slope.Read(edges.Pix),
+		rgba.Free(), grey.Free(), counts.Free(),
 	)
 }

@@ -181,8 +181,8 @@ KG_INLINE u32 kg_preceding0(u32 value, u32 *total, __local u32 *slots) {
 #if KG_PLAN == 0
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_runs(__global char *counts_buf_base,
         i64 counts_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -counts_buf_offset) return;
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *partials = (__global u32 *)scratch;
@@ -206,8 +206,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_runs(__g
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_starts(__global char *counts_buf_base,
         i64 counts_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -counts_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *partials = (__global u32 *)scratch;
     i64 step = 1;
@@ -223,8 +223,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_starts(_
 // items or one core, the third does it all.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_scan(__global char *counts_buf_base,
         i64 counts_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -counts_buf_offset) return;
     __global u32 *counts_buf = (__global u32 *)(counts_buf_base + counts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const i64 group = get_group_id(0), count = get_num_groups(0), first = group * TILE;

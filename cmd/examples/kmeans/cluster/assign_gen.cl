@@ -638,8 +638,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *sums_buf_base, i64 sums_buf_offset, __global char *sums_carries_base, i64 sums_carries_offset,
         i64 sums_mask, __global char *counts_buf_base, i64 counts_buf_offset, __global char *changes_buf_base,
         i64 changes_buf_offset, i64 items, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -centres_buf_offset) return;
     __global const float *centres_buf = (__global const float *)(centres_buf_base + centres_buf_offset);
     __global const float *point_buf = (__global const float *)(point_buf_base + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_base + label_buf_offset);
@@ -758,8 +758,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *sums_buf_base, i64 sums_buf_offset, __global char *sums_carries_base, i64 sums_carries_offset,
         i64 sums_mask, __global char *counts_buf_base, i64 counts_buf_offset, __global char *changes_buf_base,
         i64 changes_buf_offset, i64 items, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -centres_buf_offset) return;
     __global const float *centres_buf = (__global const float *)(centres_buf_base + centres_buf_offset);
     __global const float *point_buf = (__global const float *)(point_buf_base + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_base + label_buf_offset);

@@ -94,7 +94,7 @@ var kgAssign = launch.Kernel{
 			"ROOM_5 = where(1 > min($maxShared, 393216) / 3 / 8 * 2, 1, " +
 				"min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2), 1))"},
 		Passes: []launch.Pass{{Entry: "assign_runs", Block: "1", Groups: "ceildiv($items, 262144)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "D * 4 <= 2048",
 		Constants: []string{"K = K", "D = D", "BLOCK = min(512, $maxBlock)", "VECTOR = 1", "UNROLL = 1",
@@ -111,7 +111,7 @@ var kgAssign = launch.Kernel{
 		When:      "$cpu && D * 4 <= 2048",
 		Constants: []string{"K = K", "D = D", "BLOCK = 1", "TILE = 4"},
 		Passes: []launch.Pass{{Entry: "assign_loop", Block: "1", Groups: "ceildiv($items, 4)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "D * 4 <= 2048 && (D * 4 + where(D * 4 % 32 == 0, 16, 0) + 4) * 32 <= $maxShared",
 		Constants: []string{"K = K", "D = D", "STAGED = D * 4 + where(D * 4 % 32 == 0, 16, 0) + 4",
@@ -209,12 +209,12 @@ var kgRecentre = launch.Kernel{
 		{Name: "count", Form: launch.PerItem, Access: launch.Update},
 		{Name: "centre", Form: launch.PerItem, Access: launch.Update, Length: "D"},
 	},
-	Variants: []launch.Variant{{Sizes: []int{0}, Twin: kgRecentre_any_twin}},
+	Variants: []launch.Variant{{Sizes: []int{0}, Reserves: true, Twin: kgRecentre_any_twin}},
 	Plans: []launch.Plan{{
 		When:      "$cpu && D * 4 * 2 <= 2048",
 		Constants: []string{"D = D", "BLOCK = 1", "TILE = 64"},
 		Passes: []launch.Pass{{Entry: "recentre_loop", Block: "1", Groups: "ceildiv($items, 64)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "D * 4 * 2 <= 2048 && ((D * 4 + where(D * 4 % 32 == 0, 16, 0)) * 2 + 4) * 32 <= $maxShared",
 		Constants: []string{"D = D", "STAGED = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) * 2 + 4",

@@ -347,8 +347,8 @@ KG_INLINE u32 item_fn(__global float *total_row, u32 count, __global float *cent
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(__global char *total_buf_base,
         i64 total_buf_offset, __global char *count_buf_base, i64 count_buf_offset, __global char *centre_buf_base,
         i64 centre_buf_offset, i64 items) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -total_buf_offset) return;
     __global float *total_buf = (__global float *)(total_buf_base + total_buf_offset);
     __global u32 *count_buf = (__global u32 *)(count_buf_base + count_buf_offset);
     __global float *centre_buf = (__global float *)(centre_buf_base + centre_buf_offset);

@@ -81,8 +81,8 @@ var kgSimulate = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 16",
 		Passes: []launch.Pass{
-			{Entry: "simulate_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-			{Entry: "simulate_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "simulate_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
+			{Entry: "simulate_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",

@@ -350,8 +350,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_runs(i
         float spot_arg, float strike_arg, float rate_arg, float volatility_arg, float years_arg,
         __global char *call_buf_base, i64 call_buf_offset, __global char *put_buf_base, i64 put_buf_offset, i64 items,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -call_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global state_type *partials = (__global state_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
@@ -376,8 +376,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_finish
         float spot_arg, float strike_arg, float rate_arg, float volatility_arg, float years_arg,
         __global char *call_buf_base, i64 call_buf_offset, __global char *put_buf_base, i64 put_buf_offset, i64 count,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -call_buf_offset) return;
     __global float *call_buf = (__global float *)(call_buf_base + call_buf_offset);
     __global float *put_buf = (__global float *)(put_buf_base + put_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);

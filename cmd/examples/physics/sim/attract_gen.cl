@@ -279,8 +279,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_loop(fl
         __global const char *restrict bodies_buf_base, i64 bodies_buf_offset, i64 bodies_len,
         __global char *velocity_buf_base, i64 velocity_buf_offset, __global char *moved_buf_base, i64 moved_buf_offset,
         i64 items, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -bodies_buf_offset) return;
     __global const Body_type *bodies_buf = (__global const Body_type *)(bodies_buf_base + bodies_buf_offset);
     __global Vec_type *velocity_buf = (__global Vec_type *)(velocity_buf_base + velocity_buf_offset);
     __global Body_type *moved_buf = (__global Body_type *)(moved_buf_base + moved_buf_offset);

@@ -320,8 +320,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_lines(i
         i64 u_buf_offset, __global char *next_buf_base, i64 next_buf_offset, __global char *residual_buf_base,
         i64 residual_buf_offset, i64 planes, i64 rows, i64 cols, i64 stretches, i64 each, i64 count,
         __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -source_buf_offset) return;
     __global const float *source_buf = (__global const float *)(source_buf_base + source_buf_offset);
     __global const float *u_buf = (__global const float *)(u_buf_base + u_buf_offset);
     __global float *next_buf = (__global float *)(next_buf_base + next_buf_offset);
@@ -378,8 +378,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
         __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
         i64 u_buf_offset, __global char *next_buf_base, i64 next_buf_offset, __global char *residual_buf_base,
         i64 residual_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -source_buf_offset) return;
     __global float *residual_buf = (__global float *)(residual_buf_base + residual_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);

@@ -164,8 +164,8 @@ var kgDiffuse = launch.Kernel{
 		Scratch: "$count * (112 * $BLOCK + 8)",
 		Passes: []launch.Pass{
 			{Entry: "diffuse_lines", Block: "$BLOCK", Groups: "$count",
-				Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
-			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+				Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true},
+			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}},
 }
@@ -224,7 +224,7 @@ var kgAttract = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 16"},
 		Passes: []launch.Pass{{Entry: "attract_loop", Block: "1", Groups: "ceildiv($items, 16)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "896 <= $maxShared",
 		Constants: []string{"STAGED = 28", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 28))",

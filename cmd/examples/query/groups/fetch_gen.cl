@@ -90,8 +90,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global char *row_buf_base, i64 row_buf_offset, __global char *value_buf_base, i64 value_buf_offset,
         __global char *shrunk_buf_base, i64 shrunk_buf_offset, __global char *filled_buf_base, i64 filled_buf_offset,
         i64 items, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -column_buf_offset) return;
     __global const double *column_buf = (__global const double *)(column_buf_base + column_buf_offset);
     __global const u32 *row_buf = (__global const u32 *)(row_buf_base + row_buf_offset);
     __global double *value_buf = (__global double *)(value_buf_base + value_buf_offset);

@@ -240,8 +240,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_runs(i64
         i64 keptKeys_len, __global char *keptRows_buf_base, i64 keptRows_buf_offset, i64 keptRows_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -cells_buf_offset) return;
     __global const double *cells_buf = (__global const double *)(cells_buf_base + cells_buf_offset);
     __global const double *bounds_buf = (__global const double *)(bounds_buf_base + bounds_buf_offset);
     __global const u8 *accepted_buf = (__global const u8 *)(accepted_buf_base + accepted_buf_offset);
@@ -276,8 +276,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_starts(i
         i64 keptKeys_len, __global char *keptRows_buf_base, i64 keptRows_buf_offset, i64 keptRows_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -cells_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global i64 *partials = (__global i64 *)scratch;
     i64 step = 1;
@@ -299,8 +299,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_scan(i64
         i64 keptKeys_len, __global char *keptRows_buf_base, i64 keptRows_buf_offset, i64 keptRows_len,
         __global char *count_buf_base, i64 count_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -cells_buf_offset) return;
     __global const double *cells_buf = (__global const double *)(cells_buf_base + cells_buf_offset);
     __global const double *bounds_buf = (__global const double *)(bounds_buf_base + bounds_buf_offset);
     __global const u8 *accepted_buf = (__global const u8 *)(accepted_buf_base + accepted_buf_offset);

@@ -153,10 +153,12 @@ var kgFilter = launch.Kernel{
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 		Scratch:   "$count * 8",
 		Passes: []launch.Pass{
-			{Entry: "filter_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)", Args: []string{"$items"}},
-			{Entry: "filter_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"}},
+			{Entry: "filter_runs", Block: "1", Groups: "$count * ($units > 1 && $count > 4)",
+				Args: []string{"$items"}, Idles: true},
+			{Entry: "filter_starts", Block: "1", Groups: "$units > 1 && $count > 4", Args: []string{"$count"},
+				Idles: true},
 			{Entry: "filter_scan", Block: "1", Groups: "where($units > 1 && $count > 4, $count, 1)",
-				Args: []string{"$items"}},
+				Args: []string{"$items"}, Idles: true},
 		},
 	}, {
 		When:      "$progress && $shuffles",
@@ -311,7 +313,7 @@ var kgFetch = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 2048"},
 		Passes: []launch.Pass{{Entry: "fetch_loop", Block: "1", Groups: "ceildiv($items, 2048)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 2", "UNROLL = 1", "DEPTH = 2",
 			"TILE = $BLOCK * 2"},
@@ -373,7 +375,7 @@ var kgSummarise = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 2048"},
 		Passes: []launch.Pass{{Entry: "summarise_loop", Block: "1", Groups: "ceildiv($items, 2048)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "2816 <= $maxShared",
 		Constants: []string{"STAGED = 88", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 88))",
@@ -432,7 +434,7 @@ var kgPick = launch.Kernel{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 1024"},
 		Passes: []launch.Pass{{Entry: "pick_loop", Block: "1", Groups: "ceildiv($items, 1024)",
-			Args: []string{"$items"}}},
+			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "1792 <= $maxShared",
 		Constants: []string{"STAGED = 56", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 56))",

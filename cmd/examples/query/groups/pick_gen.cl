@@ -167,8 +167,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void pick_loop(__global const char *restrict summaries_buf_base, i64 summaries_buf_offset, i64 summaries_len,
         __global char *at_buf_base, i64 at_buf_offset, __global char *summary_buf_base, i64 summary_buf_offset,
         i64 items, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -summaries_buf_offset) return;
     __global const double *summaries_buf = (__global const double *)(summaries_buf_base + summaries_buf_offset);
     __global const i64 *at_buf = (__global const i64 *)(at_buf_base + at_buf_offset);
     __global double *summary_buf = (__global double *)(summary_buf_base + summary_buf_offset);

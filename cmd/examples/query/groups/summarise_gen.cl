@@ -251,8 +251,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_loop(
         __global char *filled_buf_base, i64 filled_buf_offset, __global char *total_buf_base, i64 total_buf_offset,
         __global char *shrunk_buf_base, i64 shrunk_buf_offset, __global char *summary_buf_base, i64 summary_buf_offset,
         __global char *score_buf_base, i64 score_buf_offset, i64 items, __global char *fault_base, i64 fault_offset) {
-    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
-    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -key_buf_offset) return;
     __global const double *key_buf = (__global const double *)(key_buf_base + key_buf_offset);
     __global const i64 *count_buf = (__global const i64 *)(count_buf_base + count_buf_offset);
     __global const i64 *filled_buf = (__global const i64 *)(filled_buf_base + filled_buf_offset);

@@ -68,7 +68,7 @@ func (d *Device) collect() {
 	d.sweep()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.delay(d.trimPool(0))
+	d.delay(d.emptyPool())
 }
 
 // sweep takes the mutex.

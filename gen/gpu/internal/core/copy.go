@@ -33,16 +33,13 @@ func (q *Queue) repeat(to driver.Address, bytes int64, pattern []byte) (err erro
 	} else if size == 8 {
 		return q.Driver.Fill(to, bytes, pattern)
 	}
-	at := func(offset int64) driver.Address {
-		return driver.Address{Memory: to.Memory, Offset: to.Offset + offset}
-	}
 	for start, end := int64(0), word; err == nil && start < size; end += word {
 		if end == size || !slices.Equal(pattern[start:][:word], pattern[end:][:word]) {
-			err, start = q.Driver.Fill(at(start), end-start, pattern[start:][:word]), end
+			err, start = q.Driver.Fill(advanced(to, start), end-start, pattern[start:][:word]), end
 		}
 	}
 	for done := size; err == nil && done < bytes; done *= 2 {
-		err = q.Driver.Copy(at(done), to, min(done, bytes-done))
+		err = q.Driver.Copy(advanced(to, done), to, min(done, bytes-done))
 	}
 	return err
 }

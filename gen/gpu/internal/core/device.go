@@ -10,8 +10,10 @@ package core
 import (
 	"cmp"
 	"errors"
+	"log/slog"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/cache"
@@ -31,6 +33,8 @@ type Device struct {
 
 	driver driver.Device
 	cache  func() *cache.Cache
+
+	logger atomic.Pointer[slog.Logger]
 
 	sweeping sync.Mutex // held while dropped buffers are freed; taken before mu
 
@@ -52,6 +56,9 @@ type Device struct {
 	allocated   int64
 	pinned      int64 // the bytes of host buffers
 	pool        pool
+	retired     retired
+	pending     uint64 // the operations of all queues that are not known to be complete
+	counts      Stats  // those that only rise
 	graphs      map[driver.Graph]struct{}
 	modules     []driver.Module
 	attachments []any
@@ -162,40 +169,4 @@ func Attached[T any](d *Device, id int, create func() T) T {
 		d.attachments[id] = create()
 	}
 	return d.attachments[id].(T)
-}
-
-// Build compiles a source or finds it in the cache. It is for use in a Chore.
-// The module lasts until Close.
-func (d *Device) Build(source driver.Program) (driver.Module, error) {
-	module, err := d.loadOrCompile(source)
-	if err != nil {
-		return nil, err
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.modules = append(d.modules, module)
-	d.prints = d.prints || source.HandWritten()
-	return module, nil
-}
-
-// loadOrCompile runs without the mutex.
-func (d *Device) loadOrCompile(source driver.Program) (driver.Module, error) {
-	disk := d.cache()
-	if disk == nil {
-		return d.driver.Compile(source)
-	}
-	key := cache.KeyOf(append(source.Parts(), d.Traits.Toolchain)...)
-	if binary := disk.Load(key); binary != nil {
-		if module, err := d.driver.Load(source, binary); err == nil {
-			return module, nil
-		}
-	}
-	module, err := d.driver.Compile(source)
-	if err != nil {
-		return nil, err
-	}
-	if binary, err := module.Binary(); err == nil && len(binary) > 0 {
-		disk.Store(key, binary)
-	}
-	return module, nil
 }

@@ -108,6 +108,7 @@ func (q *Queue) fetchSlots() error {
 func (q *Queue) advance(number uint64) {
 	for q.done < number {
 		q.done++
+		q.Device.pending--
 		if c := q.causes[slotOf(q.done)]; c != nil && c.number == q.done {
 			c.resolve()
 			if q.fault == nil {

@@ -116,7 +116,7 @@ func (q *Queue) Wrap(pointer uintptr, count, width int) (View, error) {
 			return View{}, driver.Errorf(driver.ErrArgument, "the memory at %#x is in another buffer; use a Slice of that", pointer)
 		}
 	}
-	if slices.ContainsFunc(d.pool.blocks, func(b block) bool { return overlaps(b.memory, b.size) }) {
+	if slices.ContainsFunc(slices.Concat(d.pool.blocks, d.retired.blocks), func(b block) bool { return overlaps(b.memory, b.size) }) {
 		return View{}, driver.Errorf(driver.ErrArgument, "the memory at %#x is that of a freed buffer", pointer)
 	}
 	return d.register(&allocation{memory: driver.Memory{Handle: pointer}, size: size, borrowed: true, exposed: true}, width), nil
@@ -131,6 +131,9 @@ func (q *Queue) WithStream(views []*View, work func(stream uintptr) error) error
 	// Neither the device nor the queue may close while the stream is lent.
 	d := q.Device
 	defer d.mu.Unlock()
+	if q.Prepares {
+		return nil
+	}
 	d.lent, q.lent = d.lent+1, q.lent+1
 	defer func() {
 		d.lent--

@@ -19,6 +19,7 @@ type graph struct {
 	driver     driver.Graph // nil while it is being captured
 	operations []captured
 	faults     bool
+	launches   int64
 	leases     []*Lease // keep its buffers alive
 }
 
@@ -125,6 +126,7 @@ func (s *Sequence) launch(q *Queue, g *graph) (Chore, error) {
 		}
 	}
 	first := slotOf(q.issued + 1)
+	q.Device.counts.Launches += g.launches
 	for _, op := range g.operations {
 		if err := q.account(op); err != nil {
 			return nil, err

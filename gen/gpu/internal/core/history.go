@@ -39,6 +39,16 @@ func (h *history) conflicts(writing bool) iter.Seq[use] {
 // onlyOn reports the common case, in which the queue's own order suffices.
 func (h *history) onlyOn(q *Queue) bool { return h.writes.onlyOn(q) && h.reads.onlyOn(q) }
 
+// busyBeside reports whether any other queue has work pending.
+func (h *history) busyBeside(q *Queue) bool {
+	for u := range h.conflicts(true) {
+		if u.queue != q {
+			return true
+		}
+	}
+	return false
+}
+
 func (h *history) merge(other *history) {
 	for _, u := range other.writes.list {
 		h.writes.add(u)

@@ -95,11 +95,17 @@ func (q *Queue) reserve(size int64, width int) (View, error) {
 	}
 	d := q.Device
 	defer d.mu.Unlock()
-	if b, ok := d.pool.take(size); ok {
+	// The Go device has no driver to refuse memory, so a program must not run far ahead of its work.
+	for d.Traits.API == driver.Go && d.retired.bytes > d.Traits.Memory/poolShare {
+		if d.changed.Wait(); d.closed {
+			return View{}, errClosed
+		}
+	}
+	if b, ok := d.pool.take(size, q); ok {
 		d.allocated += size
 		return d.register(&allocation{memory: b.memory, size: size, history: b.history}, width), nil
 	}
-	if size > d.Traits.Memory-d.allocated-d.pool.bytes {
+	if size > d.Traits.Memory-d.allocated-d.pool.bytes-d.retired.bytes {
 		return View{}, driver.Errorf(driver.ErrOutOfMemory,
 			"out of memory: %d bytes wanted, with %d of the device's %d in use", size, d.allocated, d.Traits.Memory)
 	}
@@ -135,7 +141,7 @@ func (a *allocation) owned() int64 {
 	return a.size
 }
 
-// free pools the allocation's memory, or else waits for its work and releases it. It releases the mutex.
+// free pools or retires the allocation's memory. It waits for the work on any that is not the device's own. It releases the mutex.
 func (a *allocation) free() error {
 	d := a.device
 	if a.freed || d.closed {
@@ -157,14 +163,15 @@ func (a *allocation) free() error {
 	if !a.borrowed {
 		waited = a.waitForOtherCode()
 	}
-	if waited == nil && d.poolable(b.size) {
-		d.allocated -= b.size
+	if d.allocated -= b.size; waited == nil && d.poolable(b.size) {
 		d.pool.blocks, d.pool.bytes = append(d.pool.blocks, b), d.pool.bytes+b.size
 		return d.trimPool(d.Traits.Memory / poolShare)
+	} else if b.size > 0 {
+		return cmp.Or(waited, d.retire(b))
 	}
 	waited = cmp.Or(waited, b.history.wait(true))
 	released := d.unlocked(func() error { return a.release(b.memory) })
-	if d.allocated -= b.size; a.onHost {
+	if a.onHost {
 		d.pinned -= a.size
 	}
 	return cmp.Or(waited, released)

@@ -87,6 +87,7 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 		}
 	}
 	q.issued++
+	q.Device.pending++
 	switch parents := inputs.result(); {
 	case reporter != nil || len(parents) > 1:
 		q.current.result = q.newCause(reporter, parents)
@@ -100,13 +101,14 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 
 // Zero clears some bytes of a view, as a part of the current operation.
 func (q *Queue) Zero(v *View, offset, bytes int64) error {
-	at := v.address()
-	at.Offset += offset
-	return q.Driver.Fill(at, bytes, make([]byte, 4))
+	return q.Driver.Fill(advanced(v.address(), offset), bytes, make([]byte, 4))
 }
 
-// StoreFault does on the Go device what a kernel does through its slot.
-func (q *Queue) StoreFault(code uint32) { q.Driver.Codes()[slotOf(q.issued)] = code }
+// Run enqueues work on the Go device, as the current operation. That must have a reporter, which gets any code that work returns.
+func (q *Queue) Run(work func() (code uint32)) {
+	slot := &q.Driver.Codes()[slotOf(q.issued)]
+	q.Driver.(driver.Runner).Run(func() { *slot = work() })
+}
 
 // End records the operation on its operands. If enqueuing it failed, part of it
 // may still run, but its outputs do not count as overwritten. It returns the
@@ -131,9 +133,6 @@ func (q *Queue) end(operands []Operand, failure error) error {
 		case len(o.marks) > 0 || !q.current.result.clean():
 			o.marks.set(o.lo, o.hi, q.current.result)
 		}
-	}
-	if q.Device.Traits.API == driver.Go {
-		q.advance(q.issued)
 	}
 	return cmp.Or(failure, q.Driver.Flush())
 }

@@ -65,6 +65,9 @@ type fence struct {
 	number  uint64
 	event   driver.Event
 	holders int
+
+	passed chan struct{} // if a goroutine waits for it, closed after that
+	err    error         // what that has met
 }
 
 // fenceAfter returns a fence at or after an operation, which the queue holds.

@@ -2,6 +2,7 @@ package core
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -28,10 +29,11 @@ type block struct {
 	history history
 }
 
-// take returns the latest block of just that size, which keeps bounds exact for memory checkers.
-func (p *pool) take(size int64) (block, bool) {
+// take returns the latest block of just that size, which keeps bounds exact for memory
+// checkers. It leaves those that another queue may still use, whose work could take minutes.
+func (p *pool) take(size int64, q *Queue) (block, bool) {
 	for i, b := range slices.Backward(p.blocks) {
-		if b.size == size {
+		if b.size == size && !b.history.busyBeside(q) {
 			p.blocks, p.bytes = slices.Delete(p.blocks, i, i+1), p.bytes-size
 			return b, true
 		}
@@ -44,23 +46,85 @@ func (d *Device) poolable(size int64) bool {
 	return d.Traits.API != driver.Go && size > 0 && size <= d.Traits.Memory/poolShare
 }
 
-// trimPool frees blocks until they take at most so many bytes. It releases the mutex.
+// trimPool retires blocks until they take at most so many bytes. It releases the mutex.
 func (d *Device) trimPool(bytes int64) (err error) {
 	for !d.closed && (d.pool.bytes > bytes || len(d.pool.blocks) > maxBlocks) {
 		b := d.pool.blocks[0]
 		d.pool.blocks, d.pool.bytes = slices.Delete(d.pool.blocks, 0, 1), d.pool.bytes-b.size
-		d.uses++
-		err = errors.Join(err, b.history.wait(true), d.unlocked(func() error { return d.driver.Free(b.memory) }))
-		d.endUse(&d.uses)
+		err = errors.Join(err, d.retire(b))
 	}
 	return err
 }
 
-// ReleasePool gives all freed memory back to the driver.
+// retired is memory on its way back to the driver.
+type retired struct {
+	pool
+	releasing bool // whether a goroutine sees to it
+}
+
+// retire frees a block, but never waits for work: while there is some, it leaves that to a goroutine. It releases the mutex.
+func (d *Device) retire(b block) error {
+	r := &d.retired
+	switch r.bytes += b.size; {
+	case d.pending == 0 || d.Traits.API == driver.Go && !b.history.busyBeside(nil):
+		return d.release(b)
+	case d.Traits.API == driver.Go:
+		d.uses++
+		go func() {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.delay(errors.Join(b.history.wait(true), d.release(b)))
+			d.endUse(&d.uses)
+		}()
+		return nil
+	}
+	if r.blocks = append(r.blocks, b); !r.releasing {
+		r.releasing = true
+		d.uses++
+		go d.releaseRetired()
+	}
+	return nil
+}
+
+// release releases the mutex.
+func (d *Device) release(b block) error {
+	err := d.unlocked(func() error { return d.driver.Free(b.memory) })
+	d.retired.bytes -= b.size
+	d.changed.Broadcast()
+	return err
+}
+
+// releaseRetired takes the mutex. It waits for all queues, as CUDA otherwise does so while it frees, and may hold up other calls meanwhile.
+func (d *Device) releaseRetired() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	defer d.endUse(&d.uses)
+	for r := &d.retired; r.releasing; r.releasing = len(r.blocks) > 0 {
+		blocks := r.blocks
+		r.blocks = nil
+		for _, q := range slices.Collect(maps.Keys(d.queues)) {
+			d.delay(q.drain())
+		}
+		for _, b := range blocks {
+			d.delay(d.release(b))
+		}
+	}
+}
+
+// emptyPool gives all freed memory back to the driver, and waits for that. It releases the mutex.
+func (d *Device) emptyPool() error {
+	err := d.trimPool(0)
+	for d.retired.bytes > 0 {
+		d.changed.Wait()
+	}
+	return err
+}
+
+// ReleasePool is emptyPool for programs.
 func (d *Device) ReleasePool() error {
 	if err := d.Main.lock(); err != nil {
 		return err
 	}
 	defer d.mu.Unlock()
-	return d.trimPool(0)
+	return d.emptyPool()
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"runtime"
 	"time"
@@ -49,9 +50,13 @@ type Queue struct {
 
 	scratch *View
 
+	lastWatched *fence          // the latest for which a goroutine waits
+	printed     <-chan struct{} // closed once its launches so far have printed their lines
+
 	// These are set only in a queue that is being recorded, and never change.
 	recording *Sequence
 	captures  bool
+	Prepares  bool // a launch must only pass its compiling to Preparing
 	Defers    bool // an operation must only be checked, and passed to Defer
 }
 
@@ -140,27 +145,6 @@ func (q *Queue) checkpoint() error {
 	return err
 }
 
-// Sync waits for the work so far, and returns the first fault since the last Sync.
-func (q *Queue) Sync() error {
-	if err := q.lock(); err != nil {
-		return err
-	}
-	d := q.Device
-	defer d.mu.Unlock()
-	if q.recording != nil {
-		return errRecording
-	}
-	err := q.drain()
-	switch {
-	case err != nil:
-	case q.fault != nil:
-		err, q.fault = q.fault, nil
-	default:
-		err, d.delayed = d.delayed, nil
-	}
-	return err
-}
-
 func (q *Queue) drain() error { return q.waitFor(q.issued) }
 
 // Close waits for the queue's work and releases it.
@@ -192,7 +176,7 @@ func (q *Queue) free() error {
 	}
 	d.uses++ // Close would else find it half released
 	defer d.endUse(&d.uses)
-	err := q.drain()
+	err := q.finish(context.Background())
 	q.advance(q.issued) // even after a failure, nothing may come to wait on this queue
 	for _, held := range []**fence{&q.latest, &q.checkpoints[0], &q.checkpoints[1]} {
 		(*held).release()

@@ -16,11 +16,12 @@ var (
 // A Sequence is recorded work. Where the driver has graphs it is a list of
 // those, and elsewhere a list of steps that enqueue the work again.
 type Sequence struct {
-	device *Device
-	lease  *Lease
-	steps  []func(*Queue) error
-	graphs []*graph
-	used   []Operand // by all of them
+	device   *Device
+	lease    *Lease
+	steps    []func(*Queue) error
+	graphs   []*graph
+	attempts []func() []Chore // see Preparing
+	used     []Operand        // by all of them
 	// own is the memory that only this sequence uses: first its fault words, then scratch.
 	own     []*View
 	failure error
@@ -57,6 +58,9 @@ func (q *Queue) Record(work func(*Queue) error) (s *Sequence, err error) {
 	}()
 	return s, work(recorder)
 }
+
+// IsRecording reports whether Record or Prepare has made the queue.
+func (q *Queue) IsRecording() bool { return q.recording != nil }
 
 var errUnfinished = errors.New("the recording did not finish")
 

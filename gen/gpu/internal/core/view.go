@@ -95,7 +95,7 @@ func (v *View) Read(dst []byte) error {
 		if err := v.waitForResult(false); err != nil {
 			return err
 		}
-		return d.copyWithHost(func() error { return d.driver.Read(dst, v.address()) })
+		return d.unlocked(func() error { return d.driver.Read(dst, v.address()) })
 	})
 }
 
@@ -113,11 +113,17 @@ func (v *View) waitForResult(writing bool) error {
 
 // Write overwrites the view from the host.
 func (v *View) Write(src []byte) error {
-	return v.transfer(len(src), func(d *Device) error {
+	return v.overwrite(len(src), true, func(to driver.Address) error { return v.device.driver.Write(to, src) })
+}
+
+// overwrite takes the mutex, and calls write without it once no work uses the view. If that writes all of it, its taints go.
+func (v *View) overwrite(bytes int, all bool, write func(to driver.Address) error) error {
+	return v.transfer(bytes, func(d *Device) error {
 		if err := v.history.wait(true); err != nil {
 			return err
 		}
-		if err := d.copyWithHost(func() error { return d.driver.Write(v.address(), src) }); err != nil {
+		to := v.address()
+		if err := d.unlocked(func() error { return write(to) }); err != nil || !all {
 			return err
 		}
 		v.recall()
@@ -153,13 +159,4 @@ func (v *View) transfer(bytes int, move func(*Device) error) error {
 	}
 	v.recall()
 	return move(d)
-}
-
-// copyWithHost keeps the mutex only on the Go device, where it is what orders
-// the copy with kernels.
-func (d *Device) copyWithHost(move func() error) error {
-	if d.Traits.API == driver.Go {
-		return move()
-	}
-	return d.unlocked(move)
 }

@@ -34,6 +34,9 @@ const (
 	pointerRangeSize     = 12
 	pointerMapped        = 13
 
+	memoryTypeHost   = 1
+	memoryTypeDevice = 2
+
 	streamLegacy       = 1 // a handle
 	streamNonBlocking  = 1
 	eventDisableTiming = 2
@@ -73,6 +76,7 @@ var (
 	cuMemcpyHtoDAsync         = api.Func("cuMemcpyHtoDAsync_v2")
 	cuMemcpyDtoHAsync         = api.Func("cuMemcpyDtoHAsync_v2")
 	cuMemcpyDtoDAsync         = api.Func("cuMemcpyDtoDAsync_v2")
+	cuMemcpy2DAsync           = api.Func("cuMemcpy2DAsync_v2")
 	cuMemsetD8Async           = api.Func("cuMemsetD8Async")
 	cuMemsetD16Async          = api.Func("cuMemsetD16Async")
 	cuMemsetD32Async          = api.Func("cuMemsetD32Async")

@@ -3,6 +3,7 @@ package cuda
 import (
 	"errors"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -12,6 +13,10 @@ type device struct {
 	*hardware
 	context   [1]uintptr // an argument list, so that setting it allocates nothing
 	transfers driver.Pool
+
+	mu sync.Mutex
+	// spareCodes are the fault slots of released queues. Freeing them would wait for all of the device's work.
+	spareCodes [][]uint32
 }
 
 // open uses the primary context, which other CUDA code in the process shares.
@@ -26,8 +31,11 @@ func (h *hardware) open() (driver.Device, error) {
 
 func (d *device) Traits() driver.Traits { return d.traits }
 
-func (d *device) Close() error {
-	return errors.Join(d.transfers.Close(), call(cuDevicePrimaryCtxRelease, uintptr(d.handle)))
+func (d *device) Close() (err error) {
+	for _, codes := range d.spareCodes {
+		err = errors.Join(err, d.call(cuMemFreeHost, uintptr(unsafe.Pointer(&codes[0]))))
+	}
+	return errors.Join(err, d.transfers.Close(), call(cuDevicePrimaryCtxRelease, uintptr(d.handle)))
 }
 
 func (d *device) createStream() (stream uintptr, err error) {

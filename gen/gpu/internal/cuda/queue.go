@@ -28,17 +28,18 @@ type queue struct {
 }
 
 func (d *device) NewQueue(slots int) (driver.Queue, error) {
-	var codes *uint32
-	if err := d.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&codes)), uintptr(4*slots), hostAllocDeviceMap); err != nil {
+	codes, err := d.takeCodes(slots)
+	if err != nil {
 		return nil, err
 	}
-	q := &queue{device: d, codes: unsafe.Slice(codes, slots)}
-	err := d.call(cuMemHostGetDevicePointer, uintptr(unsafe.Pointer(&q.codesAddress)), uintptr(unsafe.Pointer(codes)), 0)
+	q := &queue{device: d, codes: codes}
+	err = d.call(cuMemHostGetDevicePointer, uintptr(unsafe.Pointer(&q.codesAddress)), uintptr(unsafe.Pointer(&codes[0])), 0)
 	if err == nil {
 		q.stream, err = d.createStream()
 	}
 	if err != nil {
-		return nil, errors.Join(err, q.freeCodes())
+		q.returnCodes()
+		return nil, err
 	}
 	return q, nil
 }
@@ -47,11 +48,30 @@ func (q *queue) Release() (err error) {
 	if q.link != 0 {
 		err = q.device.call(cuEventDestroy, q.link)
 	}
-	return errors.Join(err, q.device.destroyStream(q.stream), q.freeCodes())
+	q.returnCodes()
+	return errors.Join(err, q.device.destroyStream(q.stream))
 }
 
-func (q *queue) freeCodes() error {
-	return q.device.call(cuMemFreeHost, uintptr(unsafe.Pointer(&q.codes[0])))
+// takeCodes is always asked for the same number.
+func (d *device) takeCodes(slots int) (codes []uint32, err error) {
+	d.mu.Lock()
+	if last := len(d.spareCodes) - 1; last >= 0 {
+		codes, d.spareCodes = d.spareCodes[last], d.spareCodes[:last]
+	}
+	if d.mu.Unlock(); codes != nil {
+		return codes, nil
+	}
+	var first *uint32
+	if err := d.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&first)), uintptr(4*slots), hostAllocDeviceMap); err != nil {
+		return nil, err
+	}
+	return unsafe.Slice(first, slots), nil
+}
+
+func (q *queue) returnCodes() {
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	q.device.spareCodes = append(q.device.spareCodes, q.codes)
 }
 
 func (q *queue) reserve(args int) {

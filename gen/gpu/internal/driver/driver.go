@@ -80,6 +80,9 @@ type Device interface {
 	// Read and Write are ordered with no queue, and return when the copy is done.
 	Read(dst []byte, src Address) error
 	Write(dst Address, src []byte) error
+	// ReadRows and WriteRows are the same for rows, whose pitches fit 31 bits.
+	ReadRows(dst []byte, src Address, r Rows) error
+	WriteRows(dst Address, src []byte, r Rows) error
 	// NewQueue makes a queue with this many fault slots.
 	NewQueue(slots int) (Queue, error)
 	// Compile returns a *CompileError if the source is at fault.
@@ -94,6 +97,7 @@ type Queue interface {
 	// Fill repeats a pattern of 1, 2, 4 or 8 bytes, to which dst is aligned.
 	Fill(dst Address, bytes int64, pattern []byte) error
 	Copy(dst, src Address, bytes int64) error
+	CopyRows(dst, src Address, r Rows) error
 	Launch(f Function, groups, block int64, args []Arg) error
 	// Flush makes sure that the work so far starts without another call.
 	Flush() error
@@ -111,6 +115,12 @@ type Queue interface {
 
 	Release() error
 }
+
+// Rows are Count runs of Bytes each, whose starts lie a pitch apart.
+type Rows struct{ Count, Bytes, DstPitch, SrcPitch int64 }
+
+// A Runner is a Queue whose work is Go code.
+type Runner interface{ Run(work func()) }
 
 // An Event is a point in a queue. Wait and Since are safe for concurrent use.
 type Event interface {

@@ -1,10 +1,8 @@
-// Package host is the Go device: ordinary memory, and work that is done by the
-// time it has been enqueued. Package launch runs its kernels.
+// Package host is the Go device: ordinary memory, and queues that goroutines work off. Package launch supplies its kernels.
 package host
 
 import (
 	"runtime"
-	"time"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -48,47 +46,26 @@ func (device) Write(dst driver.Address, src []byte) error {
 	return nil
 }
 
-func (device) NewQueue(slots int) (driver.Queue, error)           { return &queue{make([]uint32, slots)}, nil }
+func (device) ReadRows(dst []byte, src driver.Address, r driver.Rows) error {
+	copyRows(dst, src.Host[src.Offset:], r)
+	return nil
+}
+
+func (device) WriteRows(dst driver.Address, src []byte, r driver.Rows) error {
+	copyRows(dst.Host[dst.Offset:], src, r)
+	return nil
+}
+
+func copyRows(dst, src []byte, r driver.Rows) {
+	for row := range r.Count {
+		copy(dst[row*r.DstPitch:], src[row*r.SrcPitch:][:r.Bytes])
+	}
+}
+
+func (device) NewQueue(slots int) (driver.Queue, error) {
+	return &queue{codes: make([]uint32, slots)}, nil
+}
 func (device) Compile(driver.Program) (driver.Module, error)      { return nil, errNoCompiler }
 func (device) Load(driver.Program, []byte) (driver.Module, error) { return nil, errNoCompiler }
 func (device) Free(driver.Memory) error                           { return nil }
 func (device) Close() error                                       { return nil }
-
-type queue struct{ codes []uint32 }
-
-func (*queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {
-	const cached = 32 << 10 // copying from no further keeps the source in cache
-	target := dst.Host[dst.Offset:][:bytes]
-	for done := copy(target, pattern); done < len(target); {
-		done += copy(target[done:], target[:min(done, cached)])
-	}
-	return nil
-}
-
-func (*queue) Copy(dst, src driver.Address, bytes int64) error {
-	copy(dst.Host[dst.Offset:], src.Host[src.Offset:][:bytes])
-	return nil
-}
-
-func (q *queue) Slot(i int) (driver.Arg, error) {
-	q.codes[i] = 0
-	return driver.Arg{}, nil
-}
-
-func (*queue) Launch(driver.Function, int64, int64, []driver.Arg) error { return errNoCompiler }
-
-func (*queue) Record(bool) (driver.Event, error) { return event{time.Now()}, nil }
-func (*queue) Await(driver.Event) error          { return nil }
-func (*queue) Flush() error                      { return nil }
-func (*queue) Fetch(int, int) error              { return nil }
-func (q *queue) Codes() []uint32                 { return q.codes }
-func (*queue) Release() error                    { return nil }
-
-type event struct{ at time.Time }
-
-func (e event) Since(start driver.Event) (time.Duration, error) {
-	return e.at.Sub(start.(event).at), nil
-}
-
-func (event) Wait() error    { return nil }
-func (event) Release() error { return nil }

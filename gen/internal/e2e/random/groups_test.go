@@ -3,6 +3,7 @@ package random
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -128,6 +129,7 @@ func TestRandomGroupsUnderOclgrind(t *testing.T) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
+	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -parallel=1") // two threads at once crash it
 	tryPrograms(t, "group", max(1, *kernels/3))
 	if report := gputest.Read(t, log); report != "" {
 		t.Error(report)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 )
 
 // maxDepth bounds nesting, which later stages and the device compilers recurse over.
@@ -13,7 +14,7 @@ const maxDepth = 250
 func refuseOutsideSubset(root ast.Node, refuse func(ast.Node, string)) {
 	ast.PreorderStack(root, nil, func(node ast.Node, ancestors []ast.Node) bool {
 		switch _, isConstraint := node.(*ast.InterfaceType); {
-		case isConstraint || isTag(node, ancestors):
+		case isConstraint || isTag(node, ancestors) || isMessage(node, ancestors):
 		case unsupported(node) != "" && !isSliceParameter(node, ancestors):
 			refuse(node, unsupported(node))
 		case keptPointer(node, ancestors) != "":
@@ -39,6 +40,15 @@ func fieldAround(ancestors []ast.Node) (field *ast.Field, list, owner ast.Node) 
 func isTag(node ast.Node, ancestors []ast.Node) bool {
 	field, _, _ := fieldAround(ancestors)
 	return field != nil && node == field.Tag
+}
+
+// isMessage reports whether a node is a literal that panic or println is given.
+func isMessage(node ast.Node, ancestors []ast.Node) bool {
+	if _, ok := node.(*ast.BasicLit); !ok {
+		return false
+	}
+	call, ok := ancestors[len(ancestors)-1].(*ast.CallExpr)
+	return ok && (types.ExprString(call.Fun) == "panic" || types.ExprString(call.Fun) == "println")
 }
 
 func isSliceParameter(node ast.Node, ancestors []ast.Node) bool {
@@ -70,12 +80,6 @@ func unsupported(node ast.Node) string {
 	case *ast.FuncDecl:
 		if node.Body == nil {
 			return "the function has no body"
-		}
-	case *ast.CallExpr:
-		if name, ok := node.Fun.(*ast.Ident); ok && name.Name == "panic" && len(node.Args) == 1 {
-			if text, ok := node.Args[0].(*ast.BasicLit); ok && text.Kind == token.STRING {
-				return "panic is not supported"
-			}
 		}
 	case *ast.GoStmt:
 		return "go statements are not supported"
@@ -117,7 +121,7 @@ func unsupported(node ast.Node) string {
 		}
 	case *ast.BasicLit:
 		if node.Kind == token.STRING {
-			return "strings are not supported"
+			return "strings are not supported, except as arguments of panic and println"
 		}
 	}
 	return ""

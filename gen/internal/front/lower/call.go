@@ -194,6 +194,9 @@ func (l *lowerer) function(inst *instance, call ast.Node) *ir.Func {
 	if h.needsBody {
 		return nil
 	}
+	for _, result := range fn.Results {
+		l.resultTypes = append(l.resultTypes, result.Of)
+	}
 	fn.Body = l.capture(func() {
 		if signature.Results().Len() > 0 && signature.Results().At(0).Name() != "" {
 			l.declareResults(signature, inst.decl)

@@ -36,6 +36,7 @@ type Options struct {
 	Selects    bool // whether order drops items, if the body calls it
 	Axes       int  // how many coord() knows
 	Flow       flow.Flow
+	Messages   *Messages // which it adds to
 }
 
 type lowerer struct {
@@ -72,17 +73,18 @@ type lowerer struct {
 
 // A frame is one function, or one inlined call of it, while it is lowered.
 type frame struct {
-	caller     *frame
-	decl       *ast.FuncDecl
-	calledAt   ast.Node             // in the caller
-	early      map[ast.Expr][]value // see sequence; nil if no call writes through a pointer
-	host       *host
-	instanceOf *instance // if the function is generic
-	values     map[types.Object]value
-	results    []value
-	exit       *ir.Label // where a return goes, if it does not leave the host
-	targets    []target
-	returned   bool // whether the body has met a return
+	caller      *frame
+	decl        *ast.FuncDecl
+	calledAt    ast.Node             // in the caller
+	early       map[ast.Expr][]value // see sequence; nil if no call writes through a pointer
+	host        *host
+	instanceOf  *instance // if the function is generic
+	values      map[types.Object]value
+	results     []value
+	resultTypes []*ir.Type // of a function that stands alone
+	exit        *ir.Label  // where a return goes, if it does not leave the host
+	targets     []target
+	returned    bool // whether the body has met a return
 }
 
 // A host is the function that statements end up in.

@@ -83,6 +83,10 @@ var hiddenChecks = map[string]launch.Fault{"_zeroDivisor": launch.ZeroDivisor, "
 func (l *lowerer) callStmt(call *ast.CallExpr) {
 	l.sequence(l.withReceiver(call)...)
 	switch name := l.Builtin(call); {
+	case name == "panic":
+		l.panicStmt(call)
+	case name == "println":
+		l.printlnStmt(call)
 	case name == "order":
 		l.order(call)
 	case isAtomic(name):

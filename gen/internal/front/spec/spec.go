@@ -45,6 +45,7 @@ type Kernel struct {
 	Source   *Source // only for op: source
 	// Jittered says that the last three arguments are a seed and two errors, by which order moves its float keys.
 	Jittered bool
+	HasLog   bool // see WithLog
 
 	typeWords []Word // the Types, with their places
 }
@@ -59,6 +60,17 @@ type Word struct {
 type Expr struct {
 	*formula.Formula
 	Pos diag.Pos
+}
+
+// WithLog is the kernel with one more argument, in which its calls of println leave their lines.
+func (k *Kernel) WithLog() *Kernel {
+	with, name := *k, "kgLog"
+	for k.Arg(name) != nil {
+		name += "_"
+	}
+	log := Arg{Name: Word{name, k.Name.Pos}, Pos: k.Name.Pos, Form: "atomic []uint32", Mode: Atomic, Slice: true, Elem: "uint32"}
+	with.Args, with.HasLog = append(slices.Clip(k.Args), log), true
+	return &with
 }
 
 // A Size is a compile-time integer.

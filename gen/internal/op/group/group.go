@@ -80,7 +80,7 @@ func planGroup(v *plan.Variant) {
 	near, nearPlaces := distribute(v, true)
 	far, farPlaces := distribute(v, false)
 	if bytes, _ := plan.FrameBytes(far).Constant(); bytes > 2*kit.MaxFrameBytes {
-		v.Errorf(v.Kernel.Body.PosAt(0), "the arrays and structs of one round take %d bytes, and the limit is %d; declare large ones outside the loop, with an entry for each round",
+		v.Errorf(v.Kernel.Body.PosAt(0), "a thread's own arrays and structs take %d bytes, and the limit for op: group is %d; declare large ones outside loops over threads",
 			bytes, 2*kit.MaxFrameBytes)
 		return
 	}

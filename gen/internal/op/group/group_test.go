@@ -39,7 +39,7 @@ func TestRefusals(t *testing.T) {
 		ROW "for t := range threads(64) { if t > 0 { @y[t] += y[t-1] } }"
 			rounds run side by side, but round 1 writes the same part of y here that round 2 reads on line 1; read it in a loop before this one, or write it in one after
 		ROW "@for t := range threads(64) { var own [2000]int32; own[n] = x[t]; y[t] = own[t] }"
-			the arrays and structs of one round take 8000 bytes, and the limit is 4096; declare large ones outside the loop, with an entry for each round`, "ROW ", row))
+			a thread's own arrays and structs take 8000 bytes, and the limit for op: group is 4096; declare large ones outside loops over threads`, "ROW ", row))
 }
 
 // Each word is a statement of the outermost list or of a loop there: | for a barrier, and T for a loop over threads.
@@ -60,14 +60,14 @@ func outline(stmts []ir.Stmt) (text string) {
 func TestBarriersAndPlaces(t *testing.T) {
 	const each = "for t := range threads(64) "
 	for body, want := range map[string]string{
-		each + "{ y[t] = x[t] }; " + each + "{ y[t]++ }":                                    "TT|T shared:",
-		each + "{ y[t] = x[63-t] }; " + each + "{ y[63-t]++ }":                              "TT|T|T shared: y",
-		each + "{ y[t] = x[t*3%64] }":                                                       "T|TT shared: x_staged",
-		"var s int32; " + each + "{ s += x[t] }; " + each + "{ y[t] = s }":                  "TT|T shared: partials",
-		"var a [64]int32; for range n { " + each + "{ a[t] += y[t] }; " + each + "{ y[t]-- } }": "(TT)T shared:",
+		each + "{ y[t] = x[t] }; " + each + "{ y[t]++ }":                                                "TT|T shared:",
+		each + "{ y[t] = x[63-t] }; " + each + "{ y[63-t]++ }":                                          "TT|T|T shared: y",
+		each + "{ y[t] = x[t*3%64] }":                                                                   "T|TT shared: x_staged",
+		"var s int32; " + each + "{ s += x[t] }; " + each + "{ y[t] = s }":                              "TT|T shared: partials",
+		"var a [64]int32; for range n { " + each + "{ a[t] += y[t] }; " + each + "{ y[t]-- } }":         "(TT)T shared:",
 		"var a [64]int32; for range n { " + each + "{ a[t] += y[63-t] }; " + each + "{ y[t] = a[t] } }": "T(|T|T)T shared: y",
-		"if n > 0 { " + each + "{ y[t] = 1 } }; n = int(y[3]); " + each + "{ y[t] += int32(n) }":  "T(T)||TT shared: y",
-		"s := 0; " + each + "{ if t == n { s = t } }; " + each + "{ y[t] = int32(s) }":      "|T|TT shared: s_cell",
+		"if n > 0 { " + each + "{ y[t] = 1 } }; n = int(y[3]); " + each + "{ y[t] += int32(n) }":        "T(T)||TT shared: y",
+		"s := 0; " + each + "{ if t == n { s = t } }; " + each + "{ y[t] = int32(s) }":                  "|T|TT shared: s_cell",
 	} {
 		item := plantest.Plan(t, fmt.Sprintf("%s%q", row, body)).Variants[0].Plans[0].Program.Item
 		got := outline(item.Body) + " shared:"

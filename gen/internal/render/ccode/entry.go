@@ -8,7 +8,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/plan/device"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
@@ -24,6 +23,11 @@ type entry struct {
 	Setup     string // the statement that sets those
 	Accums    []*argView
 	Records   []*argView // whose buffers are parameters
+}
+
+// FirstPointer names a parameter that is one.
+func (e entry) FirstPointer() string {
+	return e.Params[slices.IndexFunc(e.Params, parameter.IsPointer)].Name
 }
 
 // A parameter's Type ends in a space or a star.
@@ -45,7 +49,7 @@ func (k kernelView) Kernel(name string) string {
 	pass := k.Passes[slices.IndexFunc(k.Passes, func(p plan.Pass) bool { return p.Name == name })]
 	e := &k.entry
 	*e = entry{Name: pass.Entry, Clustered: pass.Clustered, Resident: k.Defines("RESIDENT")}
-	e.Alone = slices.ContainsFunc(k.d.Devices, func(kind device.Kind) bool { return kind.CPU && k.AloneOn(kind) })
+	e.Alone = k.IsAloneOnCPU(k.d.Devices)
 	add := func(cType, name string) { e.Params = append(e.Params, parameter{Type: cType, Name: name}) }
 	for _, a := range k.Args {
 		switch {

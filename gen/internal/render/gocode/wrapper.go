@@ -29,7 +29,7 @@ type wrapperView struct {
 type variantView struct {
 	Type                      string
 	Sizes, Carried            []int
-	Faults                    bool
+	Faults, Reserves          bool
 	CUDA, OpenCL, Twin, Steps identifier
 }
 
@@ -65,7 +65,7 @@ func viewsOf(e *render.Executor, kernels []*plan.Kernel) (views []wrapperView) {
 	for _, k := range kernels {
 		view := signature(k)
 		for _, v := range view.Described.Variants {
-			view.Variants = append(view.Variants, variantView{Type: v.Type, Sizes: v.Sizes, Carried: v.Carried, Faults: v.Faults})
+			view.Variants = append(view.Variants, variantView{Type: v.Type, Sizes: v.Sizes, Carried: v.Carried, Faults: v.Faults, Reserves: v.Reserves})
 		}
 		if k.HandWritten != nil {
 			view.addHandWritten(k)

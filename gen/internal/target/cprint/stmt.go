@@ -21,6 +21,13 @@ var causes = map[launch.Fault]string{
 	launch.Overflow: "KG_OVERFLOW",
 }
 
+func faultCode(check *ir.Check) string {
+	if text, isPanic := check.Cause.PanicText(); isPanic {
+		return fmt.Sprintf("KG_PANIC(%d, %d)", check.Site, text)
+	}
+	return fmt.Sprintf("%s(%d)", causes[check.Cause], check.Site)
+}
+
 func (p *Printer) stmts(list []ir.Stmt) {
 	p.names.Nested(func() {
 		var checked []string // since the last statement that could change anything
@@ -29,7 +36,7 @@ func (p *Printer) stmts(list []ir.Stmt) {
 				p.stmt(s)
 				checked = nil
 			} else if bad := p.expr(check.Bad); !slices.Contains(checked, bad) {
-				p.failIf(bad, fmt.Sprintf("%s(%d)", causes[check.Cause], check.Site))
+				p.failIf(bad, faultCode(check))
 				checked = append(checked[max(0, len(checked)-8):], bad)
 			}
 		}

@@ -42,7 +42,11 @@ func (p *Printer) checks(list []ir.Stmt) []ir.Stmt {
 			conditions = append(conditions, bad)
 		}
 	}
-	p.failIf(strings.Join(conditions, " || "), fmt.Sprintf("launch.%s.At(%d)", causes[first.Cause], first.Site))
+	cause := causes[first.Cause]
+	if text, isPanic := first.Cause.PanicText(); isPanic {
+		cause = fmt.Sprintf("Panic(%d)", text)
+	}
+	p.failIf(strings.Join(conditions, " || "), fmt.Sprintf("launch.%s.At(%d)", cause, first.Site))
 	return list
 }
 
