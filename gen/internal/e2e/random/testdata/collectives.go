@@ -177,3 +177,5 @@ func compareKeys(a, b any) int {
 		return cmp.Compare(x.Float(), y.Float())
 	}
 }
+
+func threads(n int) int { return n }

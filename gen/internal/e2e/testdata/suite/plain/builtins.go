@@ -23,8 +23,6 @@ func where[V any](c bool, a, b V) V {
 	return b
 }
 
-func threads(n int) int { return n }
-
 func abs[V integer | float](x V) V {
 	if x <= 0 {
 		return 0 - x
