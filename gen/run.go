@@ -99,7 +99,9 @@ func Run(ctx context.Context, options RunOptions) (report *RunReport, err error)
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
 	runner := measure.Runner{Spec: s, Device: dev, RunTime: runTimeSource}
-	result, err := runner.Execute(ctx, inputs.Narrowed(), job)
+	printing := job
+	printing.Prints = true
+	result, err := runner.Execute(ctx, inputs.Narrowed(), printing)
 	if err != nil {
 		return nil, err
 	}

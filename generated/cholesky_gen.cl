@@ -15,14 +15,17 @@
 #define SLOTS 32
 #define PADDED 1
 #define ROOM_0 420
+#define ROOM_1 32
 #define TEAMS 1
 #define START_0 0
-#define BYTES 1680
+#define START_1 1680
+#define BYTES 1936
 #define BLOCK 32
 #endif
 
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
@@ -61,7 +64,51 @@ KG_INLINE T kg_div_T(T a, T b) {
     return a / b;
 #endif
 }
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 0
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
+#if TEAM > 1
+    __local u8 *slots = (__local u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
+#endif
+    return value;
+}
+#elif KG_PLAN == 2
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
+#if TEAM > 1
+    __global u8 *slots = (__global u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
+#endif
+    return value;
+}
+#endif
+
+#if KG_VARIANT == 1
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) {
 #ifdef KG_SM
@@ -75,7 +122,7 @@ KG_INLINE T kg_div_T(T a, T b) {
 #endif
 
 #if KG_PLAN == 0
-KG_INLINE u32 item_fn(__global T *a_row, __local T *a, u32 lane, __global u32 *slot) {
+KG_INLINE u32 item_fn(__global T *a_row, __local T *a, __local u64 *partials, u32 lane, __global u32 *slot) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -86,7 +133,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __local T *a, u32 lane, __global u32 *s
         }
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 4) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 6) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -105,6 +152,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __local T *a, u32 lane, __global u32 *s
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -119,11 +167,16 @@ KG_INLINE u32 item_fn(__global T *a_row, __local T *a, u32 lane, __global u32 *s
             if (k < j && j <= i) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(6));
+                    failed = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
             }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
     }
     kg_meet();
@@ -140,7 +193,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __local T *a, u32 lane, __global u32 *s
     return 0;
 }
 #elif KG_PLAN == 2
-KG_INLINE u32 item_fn(__global T *a_row, __global T *a, u32 lane, __global u32 *slot) {
+KG_INLINE u32 item_fn(__global T *a_row, __global T *a, __global u64 *partials, u32 lane, __global u32 *slot) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -151,7 +204,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global T *a, u32 lane, __global u32 *
         }
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 4) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 6) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -170,6 +223,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global T *a, u32 lane, __global u32 *
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -184,11 +238,16 @@ KG_INLINE u32 item_fn(__global T *a_row, __global T *a, u32 lane, __global u32 *
             if (k < j && j <= i) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(6));
+                    failed = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
             }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
     }
     kg_meet();
@@ -219,9 +278,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __local u8 memory[BYTES] __attribute__((aligned(16)));
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __local T *a_2_array = (__local T *)(memory + START_0) + team * ROOM_0;
+    __local u64 *partials_array = (__local u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, lane, fault));
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -237,8 +297,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cholesky_teams(
     __global u8 *memory = scratch + (i64)get_group_id(0) * BYTES;
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __global T *a_2_array = (__global T *)(memory + START_0) + team * ROOM_0;
+    __global u64 *partials_array = (__global u64 *)(memory + START_1) + team * ROOM_1;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, lane, fault));
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
         kg_meet();
     }
 }

@@ -15,15 +15,18 @@
 #define SLOTS 1
 #define PADDED 1
 #define ROOM_0 420
+#define ROOM_1 1
 #define TEAMS 4
 #define START_0 0
-#define BYTES 6720
+#define START_1 6720
+#define BYTES 6752
 #define BLOCK 128
 #endif
 
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
@@ -49,6 +52,28 @@ KG_INLINE void kg_meet(void) {
 // Keeps an earlier fault, which may have caused this one.
 KG_INLINE void kg_report_first(volatile u32 *fault, u32 code) { if (!*fault) *fault = code; }
 
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
+#if TEAM > 1
+    u8 *slots = (u8 *)words;
+    const int thread = threadIdx.x;
+    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    if (TEAM <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    kg_meet();
+    value = slots[thread % SLOTS];
+    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    kg_meet();
+#endif
+    return value;
+}
+
 #if KG_VARIANT == 0
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
@@ -57,7 +82,7 @@ KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 #endif
 
-KG_INLINE u32 item_fn(T *a_row, T *a, u32 lane, u32 *slot) {
+KG_INLINE u32 item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -68,7 +93,7 @@ KG_INLINE u32 item_fn(T *a_row, T *a, u32 lane, u32 *slot) {
         }
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 4) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 6) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -87,6 +112,7 @@ KG_INLINE u32 item_fn(T *a_row, T *a, u32 lane, u32 *slot) {
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -101,11 +127,16 @@ KG_INLINE u32 item_fn(T *a_row, T *a, u32 lane, u32 *slot) {
             if (k < j && j <= i) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(6));
+                    failed = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
             }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
     }
     kg_meet();
@@ -129,9 +160,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64
     __shared__ u8 memory[BYTES] __align__(16);
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
+    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, lane, fault));
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
 }
 #elif KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
@@ -140,9 +172,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64
     extern __shared__ __align__(16) u8 memory[];
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
+    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, lane, fault));
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -151,8 +184,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64
     u8 *memory = scratch + (i64)blockIdx.x * BYTES;
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
+    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, lane, fault));
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
         kg_meet();
     }
 }

@@ -74,9 +74,13 @@ var kgCholesky = launch.Kernel{
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"ROOM_0 = (ceildiv(N * (N | $PADDED), where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
+			"ROOM_1 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
+				"where($TEAM < 32, $TEAM, 1)",
 			"TEAMS = where(!$cpu && $TEAM <= where($shuffles, 32, 1), " +
-				"min(max(min(128, $maxBlock) / $TEAM, 1), floorpow2(24576 / max($ROOM_0 * {4; 8}, 1))), 1)",
-			"START_0 = 0", "BYTES = max(ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16, 16)",
+				"min(max(min(128, $maxBlock) / $TEAM, 1), " +
+				"floorpow2(24576 / max($ROOM_0 * {4; 8} + $ROOM_1 * 8, 1))), 1)", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16",
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8 * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
@@ -87,8 +91,9 @@ var kgCholesky = launch.Kernel{
 				"floorpow2(N * N * {4; 8} / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"ROOM_0 = N * (N | $PADDED)", "TEAMS = 1", "START_0 = 0",
-			"BYTES = max(ceildiv($ROOM_0 * {4; 8}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"ROOM_0 = N * (N | $PADDED)", "ROOM_1 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$items",
 			Args: []string{"$items"}, Shared: "$BYTES"}},
 	}, {
@@ -97,8 +102,9 @@ var kgCholesky = launch.Kernel{
 				"floorpow2(N * N * {4; 8} / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"ROOM_0 = N * (N | $PADDED)", "TEAMS = 1", "START_0 = 0",
-			"BYTES = max(ceildiv($ROOM_0 * {4; 8}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"ROOM_0 = N * (N | $PADDED)", "ROOM_1 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$blocks",

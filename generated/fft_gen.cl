@@ -17,9 +17,11 @@
 #define SLOTS 1
 #define PADDED 0
 #define ROOM_0 33
+#define ROOM_1 1
 #define TEAMS 64
 #define START_0 0
-#define BYTES 16896
+#define START_1 16896
+#define BYTES 17408
 #define BLOCK 64
 #endif
 
@@ -67,6 +69,48 @@ KG_INLINE i64 kg_shl_i64(i64 a, u64 count) {
 
 KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
+
+#if KG_PLAN == 0
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
+#if TEAM > 1
+    __local u8 *slots = (__local u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
+#endif
+    return value;
+}
+#elif KG_PLAN == 2
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
+#if TEAM > 1
+    __global u8 *slots = (__global u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
+#endif
+    return value;
+}
+#endif
 
 #if KG_VARIANT == 0
 typedef struct { float re; float im; } complex64_type;
@@ -169,7 +213,7 @@ KG_INLINE i64 reversed_fn(i64 i, i64 radix) {
 typedef struct { complex64_type at[(N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 16]; } complex64_array_type;
 
 KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type *y_row, __local complex64_type *y,
-        u32 lane, __global u32 *slot) {
+        __local u64 *partials, u32 lane, __global u32 *slot) {
     complex64_type zero = {0};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -183,6 +227,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
     }
     bool inverse = false;
     complex64_array_type held = {0};
+    bool failed = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 4000
     #pragma unroll
@@ -199,11 +244,13 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
@@ -212,6 +259,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
                     if (fault) {
                         kg_report_first(slot, fault);
+                        failed = true;
                         goto loop_1;
                     }
                 }
@@ -221,6 +269,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                failed = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -240,6 +289,11 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         loop_1:;
     }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return 0;
+    }
+    bool failed_2 = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 4000
@@ -258,6 +312,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
                     kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
@@ -265,10 +320,12 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
@@ -276,8 +333,13 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         loop_2:;
     }
+    failed_2 = kg_across_or_bool(failed_2, partials);
+    if (failed_2) {
+        return 0;
+    }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 + 5) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
@@ -288,6 +350,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             return 0;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
+        bool failed_3 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
         #pragma unroll
 #endif
@@ -302,6 +365,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(21));
+                        failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
@@ -309,6 +373,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                         const u32 fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
                         if (fault) {
                             kg_report_first(slot, fault);
+                            failed_3 = true;
                             goto loop_3;
                         }
                     }
@@ -318,12 +383,14 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
                             kg_report_first(slot, KG_BAD_INDEX(23));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
                             kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
@@ -351,6 +418,11 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             }
             loop_3:;
         }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return 0;
+        }
+        bool failed_4 = false;
         kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 4000
         #pragma unroll
@@ -366,12 +438,17 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(30));
+                        failed_4 = true;
                         goto loop_4;
                     }
                     y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
                 }
             }
             loop_4:;
+        }
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return 0;
         }
     }
     kg_meet();
@@ -389,7 +466,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type *y_row, __global complex64_type *y,
-        __global complex64_type *held, u32 lane, __global u32 *slot) {
+        __global complex64_type *held, __global u64 *partials, u32 lane, __global u32 *slot) {
     complex64_type zero = {0};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -414,6 +491,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         held[i / 16 * (16 | PADDED) + i % 16] = zero_2;
     }
+    bool failed = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 2500
@@ -431,11 +509,13 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
@@ -444,6 +524,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
                     if (fault) {
                         kg_report_first(slot, fault);
+                        failed = true;
                         goto loop_1;
                     }
                 }
@@ -453,6 +534,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                failed = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -472,6 +554,11 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         loop_1:;
     }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return 0;
+    }
+    bool failed_2 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 2500
     #pragma unroll
@@ -489,6 +576,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
                     kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
@@ -496,10 +584,12 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
@@ -507,8 +597,13 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         loop_2:;
     }
+    failed_2 = kg_across_or_bool(failed_2, partials);
+    if (failed_2) {
+        return 0;
+    }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 + 5) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
@@ -519,6 +614,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             return 0;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
+        bool failed_3 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
         #pragma unroll
 #endif
@@ -533,6 +629,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(21));
+                        failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
@@ -540,6 +637,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                         const u32 fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
                         if (fault) {
                             kg_report_first(slot, fault);
+                            failed_3 = true;
                             goto loop_3;
                         }
                     }
@@ -549,12 +647,14 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
                             kg_report_first(slot, KG_BAD_INDEX(23));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
                             kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
@@ -582,6 +682,11 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             }
             loop_3:;
         }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return 0;
+        }
+        bool failed_4 = false;
         kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 2500
         #pragma unroll
@@ -597,12 +702,17 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(30));
+                        failed_4 = true;
                         goto loop_4;
                     }
                     y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
                 }
             }
             loop_4:;
+        }
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return 0;
         }
     }
     kg_meet();
@@ -720,7 +830,7 @@ KG_INLINE complex128_type root_fn(i32 k) {
 typedef struct { complex128_type at[(N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 16]; } complex128_array_type;
 
 KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_type *y_row, __local complex128_type *y,
-        u32 lane, __global u32 *slot) {
+        __local u64 *partials, u32 lane, __global u32 *slot) {
     complex128_type zero = {0};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -734,6 +844,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
     }
     bool inverse = false;
     complex128_array_type held = {0};
+    bool failed = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 4000
     #pragma unroll
@@ -750,11 +861,13 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
@@ -763,6 +876,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
                     if (fault) {
                         kg_report_first(slot, fault);
+                        failed = true;
                         goto loop_1;
                     }
                 }
@@ -772,6 +886,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                failed = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -791,6 +906,11 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         loop_1:;
     }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return 0;
+    }
+    bool failed_2 = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 4000
@@ -809,6 +929,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
                     kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
@@ -816,10 +937,12 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
@@ -827,8 +950,13 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         loop_2:;
     }
+    failed_2 = kg_across_or_bool(failed_2, partials);
+    if (failed_2) {
+        return 0;
+    }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 + 5) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
@@ -839,6 +967,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             return 0;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
+        bool failed_3 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
         #pragma unroll
 #endif
@@ -853,6 +982,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(21));
+                        failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
@@ -860,6 +990,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                         const u32 fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
                         if (fault) {
                             kg_report_first(slot, fault);
+                            failed_3 = true;
                             goto loop_3;
                         }
                     }
@@ -869,12 +1000,14 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
                             kg_report_first(slot, KG_BAD_INDEX(23));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
                             kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
@@ -902,6 +1035,11 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             }
             loop_3:;
         }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return 0;
+        }
+        bool failed_4 = false;
         kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 4000
         #pragma unroll
@@ -917,12 +1055,17 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(30));
+                        failed_4 = true;
                         goto loop_4;
                     }
                     y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
                 }
             }
             loop_4:;
+        }
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return 0;
         }
     }
     kg_meet();
@@ -940,7 +1083,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_type *y_row, __global complex128_type *y,
-        __global complex128_type *held, u32 lane, __global u32 *slot) {
+        __global complex128_type *held, __global u64 *partials, u32 lane, __global u32 *slot) {
     complex128_type zero = {0};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -965,6 +1108,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         held[i / 16 * (16 | PADDED) + i % 16] = zero_2;
     }
+    bool failed = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 2500
@@ -982,11 +1126,13 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
@@ -995,6 +1141,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
                     if (fault) {
                         kg_report_first(slot, fault);
+                        failed = true;
                         goto loop_1;
                     }
                 }
@@ -1004,6 +1151,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                failed = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -1023,6 +1171,11 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         loop_1:;
     }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return 0;
+    }
+    bool failed_2 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 2500
     #pragma unroll
@@ -1040,6 +1193,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
                     kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
@@ -1047,10 +1201,12 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
@@ -1058,8 +1214,13 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         loop_2:;
     }
+    failed_2 = kg_across_or_bool(failed_2, partials);
+    if (failed_2) {
+        return 0;
+    }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 + 5) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
@@ -1070,6 +1231,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             return 0;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
+        bool failed_3 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
         #pragma unroll
 #endif
@@ -1084,6 +1246,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(21));
+                        failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
@@ -1091,6 +1254,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                         const u32 fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
                         if (fault) {
                             kg_report_first(slot, fault);
+                            failed_3 = true;
                             goto loop_3;
                         }
                     }
@@ -1100,12 +1264,14 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
                             kg_report_first(slot, KG_BAD_INDEX(23));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
                             kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
@@ -1133,6 +1299,11 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             }
             loop_3:;
         }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return 0;
+        }
+        bool failed_4 = false;
         kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 2500
         #pragma unroll
@@ -1148,12 +1319,17 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(30));
+                        failed_4 = true;
                         goto loop_4;
                     }
                     y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
                 }
             }
             loop_4:;
+        }
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return 0;
         }
     }
     kg_meet();
@@ -1184,9 +1360,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void FFT_teams(__glo
     __local u8 memory[BYTES] __attribute__((aligned(16)));
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __local complex64_type *y_2_array = (__local complex64_type *)(memory + START_0) + team * ROOM_0;
+    __local u64 *partials_array = (__local u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1204,8 +1381,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void FFT_teams(__glo
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __global complex64_type *y_2_array = (__global complex64_type *)(memory + START_0) + team * ROOM_0;
     __global complex64_type *held_array = (__global complex64_type *)(memory + START_1) + team * ROOM_1;
+    __global u64 *partials_array = (__global u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, lane, fault));
+        kg_report(fault,
+                item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault));
         kg_meet();
     }
 }
@@ -1222,9 +1401,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void FFT_teams(__glo
     __local u8 memory[BYTES] __attribute__((aligned(16)));
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __local complex128_type *y_2_array = (__local complex128_type *)(memory + START_0) + team * ROOM_0;
+    __local u64 *partials_array = (__local u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1242,8 +1422,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void FFT_teams(__glo
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __global complex128_type *y_2_array = (__global complex128_type *)(memory + START_0) + team * ROOM_0;
     __global complex128_type *held_array = (__global complex128_type *)(memory + START_1) + team * ROOM_1;
+    __global u64 *partials_array = (__global u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, lane, fault));
+        kg_report(fault,
+                item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault));
         kg_meet();
     }
 }

@@ -17,9 +17,11 @@
 #define SLOTS 1
 #define PADDED 1
 #define ROOM_0 34
+#define ROOM_1 2
 #define TEAMS 64
 #define START_0 0
-#define BYTES 17408
+#define START_1 17408
+#define BYTES 18432
 #define BLOCK 128
 #endif
 
@@ -54,6 +56,28 @@ KG_INLINE u32 kg_lanes(void) { return ~0u >> (32 - KG_MIN(TEAM, 32)) << (threadI
 KG_INLINE void kg_meet(void) {
     if (TEAM > 32) __syncthreads();
     else if (TEAM > 1) __syncwarp(kg_lanes());
+}
+
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
+#if TEAM > 1
+    u8 *slots = (u8 *)words;
+    const int thread = threadIdx.x;
+    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    if (TEAM <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    kg_meet();
+    value = slots[thread % SLOTS];
+    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    kg_meet();
+#endif
+    return value;
 }
 
 KG_INLINE i64 kg_shl_i64(i64 a, u64 count) {
@@ -163,7 +187,8 @@ KG_INLINE i64 reversed_fn(i64 i, i64 radix) {
 #if KG_VARIANT == 0 && KG_PLAN != 2
 typedef struct { complex64_type at[(N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 16]; } complex64_array_type;
 
-KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_type *y, u32 lane, u32 *slot) {
+KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_type *y, u64 *partials, u32 lane,
+        u32 *slot) {
     complex64_type zero = {};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -177,6 +202,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
     }
     bool inverse = false;
     complex64_array_type held = {};
+    bool failed = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 4000
     #pragma unroll
@@ -193,11 +219,13 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
@@ -206,6 +234,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
                     if (fault) {
                         kg_report_first(slot, fault);
+                        failed = true;
                         goto loop_1;
                     }
                 }
@@ -215,6 +244,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                failed = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -234,6 +264,11 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         loop_1:;
     }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return 0;
+    }
+    bool failed_2 = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 4000
@@ -252,6 +287,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
                     kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
@@ -259,10 +295,12 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
@@ -270,8 +308,13 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         loop_2:;
     }
+    failed_2 = kg_across_or_bool(failed_2, partials);
+    if (failed_2) {
+        return 0;
+    }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 + 5) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
@@ -282,6 +325,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             return 0;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
+        bool failed_3 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
         #pragma unroll
 #endif
@@ -296,6 +340,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(21));
+                        failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
@@ -303,6 +348,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                         const u32 fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
                         if (fault) {
                             kg_report_first(slot, fault);
+                            failed_3 = true;
                             goto loop_3;
                         }
                     }
@@ -312,12 +358,14 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
                             kg_report_first(slot, KG_BAD_INDEX(23));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
                             kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
@@ -345,6 +393,11 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             }
             loop_3:;
         }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return 0;
+        }
+        bool failed_4 = false;
         kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 4000
         #pragma unroll
@@ -360,12 +413,17 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(30));
+                        failed_4 = true;
                         goto loop_4;
                     }
                     y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
                 }
             }
             loop_4:;
+        }
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return 0;
         }
     }
     kg_meet();
@@ -382,8 +440,8 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
     return 0;
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
-KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_type *y, complex64_type *held, u32 lane,
-        u32 *slot) {
+KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_type *y, complex64_type *held,
+        u64 *partials, u32 lane, u32 *slot) {
     complex64_type zero = {};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -408,6 +466,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         held[i / 16 * (16 | PADDED) + i % 16] = zero_2;
     }
+    bool failed = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 2500
@@ -425,11 +484,13 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
@@ -438,6 +499,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
                     if (fault) {
                         kg_report_first(slot, fault);
+                        failed = true;
                         goto loop_1;
                     }
                 }
@@ -447,6 +509,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                failed = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -466,6 +529,11 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         loop_1:;
     }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return 0;
+    }
+    bool failed_2 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 2500
     #pragma unroll
@@ -483,6 +551,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
                     kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
@@ -490,10 +559,12 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
@@ -501,8 +572,13 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         loop_2:;
     }
+    failed_2 = kg_across_or_bool(failed_2, partials);
+    if (failed_2) {
+        return 0;
+    }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 + 5) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
@@ -513,6 +589,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             return 0;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
+        bool failed_3 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
         #pragma unroll
 #endif
@@ -527,6 +604,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(21));
+                        failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
@@ -534,6 +612,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                         const u32 fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
                         if (fault) {
                             kg_report_first(slot, fault);
+                            failed_3 = true;
                             goto loop_3;
                         }
                     }
@@ -543,12 +622,14 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
                             kg_report_first(slot, KG_BAD_INDEX(23));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
                             kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
@@ -576,6 +657,11 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             }
             loop_3:;
         }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return 0;
+        }
+        bool failed_4 = false;
         kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 2500
         #pragma unroll
@@ -591,12 +677,17 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(30));
+                        failed_4 = true;
                         goto loop_4;
                     }
                     y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
                 }
             }
             loop_4:;
+        }
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return 0;
         }
     }
     kg_meet();
@@ -713,7 +804,8 @@ KG_INLINE complex128_type root_fn(i32 k) {
 #if KG_VARIANT == 1 && KG_PLAN != 2
 typedef struct { complex128_type at[(N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 16]; } complex128_array_type;
 
-KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex128_type *y, u32 lane, u32 *slot) {
+KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex128_type *y, u64 *partials, u32 lane,
+        u32 *slot) {
     complex128_type zero = {};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -727,6 +819,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
     }
     bool inverse = false;
     complex128_array_type held = {};
+    bool failed = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 4000
     #pragma unroll
@@ -743,11 +836,13 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
@@ -756,6 +851,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
                     if (fault) {
                         kg_report_first(slot, fault);
+                        failed = true;
                         goto loop_1;
                     }
                 }
@@ -765,6 +861,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                failed = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -784,6 +881,11 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         loop_1:;
     }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return 0;
+    }
+    bool failed_2 = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 4000
@@ -802,6 +904,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
                     kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
@@ -809,10 +912,12 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
@@ -820,8 +925,13 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         loop_2:;
     }
+    failed_2 = kg_across_or_bool(failed_2, partials);
+    if (failed_2) {
+        return 0;
+    }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 + 5) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
@@ -832,6 +942,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             return 0;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
+        bool failed_3 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
         #pragma unroll
 #endif
@@ -846,6 +957,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(21));
+                        failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
@@ -853,6 +965,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                         const u32 fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
                         if (fault) {
                             kg_report_first(slot, fault);
+                            failed_3 = true;
                             goto loop_3;
                         }
                     }
@@ -862,12 +975,14 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
                             kg_report_first(slot, KG_BAD_INDEX(23));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
                             kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
@@ -895,6 +1010,11 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             }
             loop_3:;
         }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return 0;
+        }
+        bool failed_4 = false;
         kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 4000
         #pragma unroll
@@ -910,12 +1030,17 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(30));
+                        failed_4 = true;
                         goto loop_4;
                     }
                     y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
                 }
             }
             loop_4:;
+        }
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return 0;
         }
     }
     kg_meet();
@@ -933,7 +1058,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex128_type *y, complex128_type *held,
-        u32 lane, u32 *slot) {
+        u64 *partials, u32 lane, u32 *slot) {
     complex128_type zero = {};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -958,6 +1083,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         held[i / 16 * (16 | PADDED) + i % 16] = zero_2;
     }
+    bool failed = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 2500
@@ -975,11 +1101,13 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(11));
+                    failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
@@ -988,6 +1116,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
                     if (fault) {
                         kg_report_first(slot, fault);
+                        failed = true;
                         goto loop_1;
                     }
                 }
@@ -997,6 +1126,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                failed = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -1016,6 +1146,11 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         loop_1:;
     }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return 0;
+    }
+    bool failed_2 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
         (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 2500
     #pragma unroll
@@ -1033,6 +1168,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
                     kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
@@ -1040,10 +1176,12 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
                     kg_report_first(slot, KG_BAD_INDEX(16));
+                    failed_2 = true;
                     goto loop_2;
                 }
                 y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
@@ -1051,8 +1189,13 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         loop_2:;
     }
+    failed_2 = kg_across_or_bool(failed_2, partials);
+    if (failed_2) {
+        return 0;
+    }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 + 5) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
@@ -1063,6 +1206,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             return 0;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
+        bool failed_3 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
         #pragma unroll
 #endif
@@ -1077,6 +1221,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(21));
+                        failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
@@ -1084,6 +1229,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                         const u32 fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
                         if (fault) {
                             kg_report_first(slot, fault);
+                            failed_3 = true;
                             goto loop_3;
                         }
                     }
@@ -1093,12 +1239,14 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
                             kg_report_first(slot, KG_BAD_INDEX(23));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
                             kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
@@ -1126,6 +1274,11 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             }
             loop_3:;
         }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return 0;
+        }
+        bool failed_4 = false;
         kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 2500
         #pragma unroll
@@ -1141,12 +1294,17 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
                         kg_report_first(slot, KG_BAD_INDEX(30));
+                        failed_4 = true;
                         goto loop_4;
                     }
                     y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
                 }
             }
             loop_4:;
+        }
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return 0;
         }
     }
     kg_meet();
@@ -1174,9 +1332,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     __shared__ u8 memory[BYTES] __align__(16);
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     complex64_type *y_2_array = (complex64_type *)(memory + START_0) + team * ROOM_0;
+    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
@@ -1188,9 +1347,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     extern __shared__ __align__(16) u8 memory[];
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     complex64_type *y_2_array = (complex64_type *)(memory + START_0) + team * ROOM_0;
+    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1203,8 +1363,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     complex64_type *y_2_array = (complex64_type *)(memory + START_0) + team * ROOM_0;
     complex64_type *held_array = (complex64_type *)(memory + START_1) + team * ROOM_1;
+    u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, lane, fault));
+        kg_report(fault,
+                item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault));
         kg_meet();
     }
 }
@@ -1218,9 +1380,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     __shared__ u8 memory[BYTES] __align__(16);
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     complex128_type *y_2_array = (complex128_type *)(memory + START_0) + team * ROOM_0;
+    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
@@ -1232,9 +1395,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     extern __shared__ __align__(16) u8 memory[];
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     complex128_type *y_2_array = (complex128_type *)(memory + START_0) + team * ROOM_0;
+    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1247,8 +1411,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     complex128_type *y_2_array = (complex128_type *)(memory + START_0) + team * ROOM_0;
     complex128_type *held_array = (complex128_type *)(memory + START_1) + team * ROOM_1;
+    u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, lane, fault));
+        kg_report(fault,
+                item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault));
         kg_meet();
     }
 }

@@ -86,9 +86,13 @@ var kgFFT = launch.Kernel{
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"ROOM_0 = (ceildiv(N + N / {16; 8} * $PADDED, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
+			"ROOM_1 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
+				"where($TEAM < 32, $TEAM, 1)",
 			"TEAMS = where(!$cpu && $TEAM <= where($shuffles, 32, 1), " +
-				"min(max(min(128, $maxBlock) / $TEAM, 1), floorpow2(24576 / max($ROOM_0 * {8; 16}, 1))), 1)",
-			"START_0 = 0", "BYTES = max(ceildiv($ROOM_0 * {8; 16} * $TEAMS, 16) * 16, 16)",
+				"min(max(min(128, $maxBlock) / $TEAM, 1), " +
+				"floorpow2(24576 / max($ROOM_0 * {8; 16} + $ROOM_1 * 8, 1))), 1)", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {8; 16} * $TEAMS, 16) * 16",
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8 * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "FFT_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
@@ -101,8 +105,9 @@ var kgFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"ROOM_0 = N + N / {16; 8} * $PADDED", "TEAMS = 1", "START_0 = 0",
-			"BYTES = max(ceildiv($ROOM_0 * {8; 16}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "FFT_teams", Block: "$BLOCK", Groups: "$items", Args: []string{"$items"},
 			Shared: "$BYTES"}},
 	}, {
@@ -111,9 +116,10 @@ var kgFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = N / min(N, 16) * (16 | $PADDED)", "TEAMS = 1",
-			"START_0 = 0", "START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
-			"BYTES = max($START_1 + ceildiv($ROOM_1 * {8; 16}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = N / min(N, 16) * (16 | $PADDED)",
+			"ROOM_2 = $SLOTS", "TEAMS = 1", "START_0 = 0", "START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
+			"START_2 = $START_1 + ceildiv($ROOM_1 * {8; 16}, 16) * 16",
+			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "FFT_teams", Block: "$BLOCK", Groups: "$blocks", Args: []string{"$items"},
@@ -697,9 +703,13 @@ var kgInverseFFT = launch.Kernel{
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"ROOM_0 = (ceildiv(N + N / {16; 8} * $PADDED, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
+			"ROOM_1 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
+				"where($TEAM < 32, $TEAM, 1)",
 			"TEAMS = where(!$cpu && $TEAM <= where($shuffles, 32, 1), " +
-				"min(max(min(128, $maxBlock) / $TEAM, 1), floorpow2(24576 / max($ROOM_0 * {8; 16}, 1))), 1)",
-			"START_0 = 0", "BYTES = max(ceildiv($ROOM_0 * {8; 16} * $TEAMS, 16) * 16, 16)",
+				"min(max(min(128, $maxBlock) / $TEAM, 1), " +
+				"floorpow2(24576 / max($ROOM_0 * {8; 16} + $ROOM_1 * 8, 1))), 1)", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {8; 16} * $TEAMS, 16) * 16",
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8 * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "inverse_FFT_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
@@ -712,8 +722,9 @@ var kgInverseFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"ROOM_0 = N + N / {16; 8} * $PADDED", "TEAMS = 1", "START_0 = 0",
-			"BYTES = max(ceildiv($ROOM_0 * {8; 16}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "inverse_FFT_teams", Block: "$BLOCK", Groups: "$items",
 			Args: []string{"$items"}, Shared: "$BYTES"}},
 	}, {
@@ -722,9 +733,10 @@ var kgInverseFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = N / min(N, 16) * (16 | $PADDED)", "TEAMS = 1",
-			"START_0 = 0", "START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
-			"BYTES = max($START_1 + ceildiv($ROOM_1 * {8; 16}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = N / min(N, 16) * (16 | $PADDED)",
+			"ROOM_2 = $SLOTS", "TEAMS = 1", "START_0 = 0", "START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
+			"START_2 = $START_1 + ceildiv($ROOM_1 * {8; 16}, 16) * 16",
+			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "inverse_FFT_teams", Block: "$BLOCK", Groups: "$blocks",

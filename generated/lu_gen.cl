@@ -155,6 +155,26 @@ KG_INLINE i64 kg_across_min_i64(i64 value, __local u64 *words) {
 #endif
     return value;
 }
+
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
+#if TEAM > 1
+    __local u8 *slots = (__local u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
+#endif
+    return value;
+}
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 // Gives each thread the merge of the whole team's values, in a fixed order.
 KG_INLINE float kg_across_max_f32(float value, __global u64 *words) {
@@ -193,6 +213,26 @@ KG_INLINE i64 kg_across_min_i64(i64 value, __global u64 *words) {
     kg_meet();
     value = slots[0];
     for (int i = 16; i < TEAM; i += 16) value = kg_min_i64(value, slots[i]);
+    kg_meet();
+#endif
+    return value;
+}
+
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
+#if TEAM > 1
+    __global u8 *slots = (__global u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
     kg_meet();
 #endif
     return value;
@@ -299,8 +339,8 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 14) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -340,6 +380,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
+        bool failed = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
@@ -352,15 +393,21 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -377,6 +424,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -391,11 +439,16 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(14));
+                    failed_2 = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
             }
+        }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return 0;
         }
     }
     kg_meet();
@@ -445,8 +498,8 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 14) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -486,6 +539,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
+        bool failed = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
@@ -498,15 +552,21 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -523,6 +583,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -537,11 +598,16 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(14));
+                    failed_2 = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
             }
+        }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return 0;
         }
     }
     kg_meet();
@@ -591,8 +657,8 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 14) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -632,6 +698,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
+        bool failed = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
@@ -644,15 +711,21 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -669,6 +742,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -683,11 +757,16 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(14));
+                    failed_2 = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
             }
+        }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return 0;
         }
     }
     kg_meet();
@@ -737,8 +816,8 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 14) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -778,6 +857,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
+        bool failed = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
@@ -790,15 +870,21 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -815,6 +901,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -829,11 +916,16 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(14));
+                    failed_2 = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
             }
+        }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return 0;
         }
     }
     kg_meet();

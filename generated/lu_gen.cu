@@ -82,6 +82,28 @@ KG_INLINE i64 kg_across_min_i64(i64 value, u64 *words) {
 // Keeps an earlier fault, which may have caused this one.
 KG_INLINE void kg_report_first(volatile u32 *fault, u32 code) { if (!*fault) *fault = code; }
 
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
+#if TEAM > 1
+    u8 *slots = (u8 *)words;
+    const int thread = threadIdx.x;
+    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    if (TEAM <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    kg_meet();
+    value = slots[thread % SLOTS];
+    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    kg_meet();
+#endif
+    return value;
+}
+
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
@@ -121,6 +143,8 @@ KG_INLINE float kg_across_max_f32(float value, u64 *words) {
         const float other = __shfl_xor_sync(kg_lanes(), value, step);
         value = kg_max_f32(value, other);
     }
+    // Lanes may have kept different NaNs, and must agree on every branch.
+    value = __shfl_sync(kg_lanes(), value, 0, KG_MIN(TEAM, 32));
     if (TEAM <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     kg_meet();
@@ -129,6 +153,8 @@ KG_INLINE float kg_across_max_f32(float value, u64 *words) {
         const float other = __shfl_xor_sync(kg_lanes(), value, step);
         value = kg_max_f32(value, other);
     }
+    // Lanes may have kept different NaNs, and must agree on every branch.
+    value = __shfl_sync(kg_lanes(), value, 0, SLOTS);
     kg_meet();
 #endif
     return value;
@@ -172,6 +198,8 @@ KG_INLINE double kg_across_max_f64(double value, u64 *words) {
         const double other = __shfl_xor_sync(kg_lanes(), value, step);
         value = kg_max_f64(value, other);
     }
+    // Lanes may have kept different NaNs, and must agree on every branch.
+    value = __shfl_sync(kg_lanes(), value, 0, KG_MIN(TEAM, 32));
     if (TEAM <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     kg_meet();
@@ -180,6 +208,8 @@ KG_INLINE double kg_across_max_f64(double value, u64 *words) {
         const double other = __shfl_xor_sync(kg_lanes(), value, step);
         value = kg_max_f64(value, other);
     }
+    // Lanes may have kept different NaNs, and must agree on every branch.
+    value = __shfl_sync(kg_lanes(), value, 0, SLOTS);
     kg_meet();
 #endif
     return value;
@@ -214,8 +244,8 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 14) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -255,6 +285,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
+        bool failed = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
@@ -267,15 +298,21 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -292,6 +329,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -306,11 +344,16 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(14));
+                    failed_2 = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
             }
+        }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return 0;
         }
     }
     kg_meet();
@@ -359,8 +402,8 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 14) <= 2500
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -400,6 +443,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
+        bool failed = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
@@ -412,15 +456,21 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
                 kg_report_first(slot, KG_BAD_INDEX(8));
+                failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return 0;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -437,6 +487,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
+        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
@@ -451,11 +502,16 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
                     kg_report_first(slot, KG_BAD_INDEX(14));
+                    failed_2 = true;
                     continue;
                 }
                 a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                         a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
             }
+        }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return 0;
         }
     }
     kg_meet();

@@ -1965,9 +1965,8 @@ func kgSumByKey__identity0() kgSumByKey__floatTally {
 
 func kgSumByKey__joinFloats(a, b kgSumByKey__floatTally) kgSumByKey__floatTally {
 	if b.ended == 0 {
-		old := a.shrunk + b.shrunk
 		b.open = a.open + b.open
-		b.shrunk = old
+		b.shrunk = a.shrunk + b.shrunk
 	}
 	return kgSumByKey__floatTally{ended: a.ended + b.ended, open: b.open, shrunk: b.shrunk}
 }
@@ -2638,9 +2637,8 @@ func kgSumByKeyFloat64__identity0() kgSumByKeyFloat64__floatTally {
 
 func kgSumByKeyFloat64__joinFloats(a, b kgSumByKeyFloat64__floatTally) kgSumByKeyFloat64__floatTally {
 	if b.ended == 0 {
-		old := a.shrunk + b.shrunk
 		b.open = a.open + b.open
-		b.shrunk = old
+		b.shrunk = a.shrunk + b.shrunk
 	}
 	return kgSumByKeyFloat64__floatTally{ended: a.ended + b.ended, open: b.open, shrunk: b.shrunk}
 }

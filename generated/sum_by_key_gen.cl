@@ -116,19 +116,6 @@ KG_INLINE floatTally_type floatTallyOf_fn(bool ends, float value) {
     value_2.shrunk = open * 9.094947e-13f;
     return value_2;
 }
-
-KG_INLINE floatTally_type joinFloats_fn(floatTally_type a, floatTally_type b) {
-    if (b.ended == 0) {
-        float old = a.shrunk + b.shrunk;
-        b.open = a.open + b.open;
-        b.shrunk = old;
-    }
-    floatTally_type value = {0};
-    value.ended = kg_add_i64(a.ended, b.ended);
-    value.open = b.open;
-    value.shrunk = b.shrunk;
-    return value;
-}
 #endif
 
 #if KG_VARIANT <= 3
@@ -168,19 +155,6 @@ KG_INLINE u32 share0_fn(i64 n, __global const T *keys, T values, i64 keys_len, i
     return 0;
 }
 
-KG_INLINE floatTally_type joinFloats_fn(floatTally_type a, floatTally_type b) {
-    if (b.ended == 0) {
-        T old = a.shrunk + b.shrunk;
-        b.open = a.open + b.open;
-        b.shrunk = old;
-    }
-    floatTally_type value = {0};
-    value.ended = kg_add_i64(a.ended, b.ended);
-    value.open = b.open;
-    value.shrunk = b.shrunk;
-    return value;
-}
-
 KG_INLINE T finish_fn(floatTally_type before, T last) {
     T total = before.open + last;
     if (kg_isfinite_T(total)) {
@@ -217,6 +191,18 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, T values, __global T *uniqu
 #endif
 
 #if KG_VARIANT != 3
+KG_INLINE floatTally_type joinFloats_fn(floatTally_type a, floatTally_type b) {
+    if (b.ended == 0) {
+        b.open = a.open + b.open;
+        b.shrunk = a.shrunk + b.shrunk;
+    }
+    floatTally_type value = {0};
+    value.ended = kg_add_i64(a.ended, b.ended);
+    value.open = b.open;
+    value.shrunk = b.shrunk;
+    return value;
+}
+
 KG_INLINE i64 result_fn(floatTally_type combined) {
     floatTally_type before = combined;
     return before.ended;
@@ -252,9 +238,8 @@ KG_INLINE floatTally_type floatTallyOf_fn(bool ends, float value) {
 
 KG_INLINE floatTally_type joinFloats_fn(floatTally_type a, floatTally_type b) {
     if (b.ended == 0) {
-        float old = a.shrunk + b.shrunk;
         b.open = a.open + b.open;
-        b.shrunk = old;
+        b.shrunk = a.shrunk + b.shrunk;
     }
     floatTally_type value = {0};
     value.ended = kg_add_T(a.ended, b.ended);

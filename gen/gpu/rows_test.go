@@ -76,3 +76,19 @@ func TestRowsAndFaults(t *testing.T) {
 		holds(t, bad, 1, 2, 3, 4)
 	})
 }
+
+func TestRowsThatAreNoBlockOfTheirBuffer(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		for _, r := range []gpu.Rows{{Count: 2, Length: 4, DstPitch: 4, SrcPitch: 4}, {Count: 2, Length: 2, DstPitch: 8, SrcPitch: 8}} {
+			want := make([]int32, 32)
+			for i := range want {
+				want[i] = int32(i)
+			}
+			b := upload(dev, want...)
+			ok(t, gpu.CopyRows(dev, b, b.Slice(15, 32), r))
+			if copyRows(want, want[15:], r); !slices.Equal(must(b.Download()), want) {
+				t.Errorf("%+v: got %v, want %v", r, must(b.Download()), want)
+			}
+		}
+	})
+}

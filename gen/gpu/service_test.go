@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -103,62 +102,6 @@ func TestFreeNeverWaits(t *testing.T) {
 	close(finish)
 	ok(t, must(gpu.Alloc[int8](dev, 60<<20)).Free(), dev.ReleaseMemory())
 	counted(t, "frees", &f.frees, 2)
-}
-
-// planned has a plan for a CPU, and others by the size N, the item count and the alignment.
-func planned() *launch.Kernel {
-	v := variant(`KERNEL run(PTR(int, y), i64 n) { if (THREAD < n) AT(int, y)[THREAD] = KG_PLAN; }`, func(*launch.Call) {})
-	v.Sizes, v.Plans = []int{0}, nil
-	for _, when := range []string{"N > 5", "$items > 100", "$aligned % 2", "", "$items > 1"} {
-		v.Plans = append(v.Plans, launch.Plan{When: when, Constants: []string{"N = N"}, Passes: []launch.Pass{eachItem("run")}})
-	}
-	k := kernel("planned", []launch.Param{{Name: "y", Form: launch.PerItem, Access: launch.Write}}, v)
-	k.Sizes = []launch.Size{{Name: "N", Min: 1, Max: 9}}
-	return k
-}
-
-func TestPrepare(t *testing.T) {
-	t.Setenv("KERNGEN_CACHE", "off")
-	k := planned()
-	run := func(q gpu.Queue, n int, y buffer) error { return k.Launch(q, "", launch.Value(n), launch.Buffer(y)) }
-	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
-		dev = reopen(t, dev)
-		y := upload(dev, repeat(200, -1)...)
-		ok(t, gpu.Prepare(t.Context(), dev, func(q gpu.Queue) error {
-			return errors.Join(run(q, 2, nil), run(q, 2, y), run(q, 7, y), gpu.Fill(q, y, 9))
-		}))
-		holds(t, y, repeat(200, -1)...)
-		prepared := dev.Stats()
-		if want := map[bool]int64{false: 4}[dev.Info().ID == "go"]; prepared.Compiles != want || prepared.Launches != 0 {
-			t.Errorf("got %+v, want %d compiles", prepared, want)
-		}
-		ok(t, run(dev, 2, y), run(dev, 2, y.Slice(0, 8)), run(dev, 2, y.Slice(1, 8)), run(dev, 7, y), dev.Sync())
-		if now := dev.Stats(); now.Compiles != prepared.Compiles || now.Launches != 4 {
-			t.Errorf("got %+v after %+v", now, prepared)
-		}
-		fails(t, gpu.Prepare(t.Context(), dev, func(q gpu.Queue) error { return run(q, 10, nil) }), gpu.ErrArgument, "N is 10")
-		fails(t, gpu.Prepare(t.Context(), dev, gpu.Queue.Sync), gpu.ErrArgument, "runs nothing")
-	})
-}
-
-func TestPrepareIsConcurrentAndCanBeGivenUp(t *testing.T) {
-	t.Setenv("KERNGEN_CACHE", "off")
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	f, k := newFake(), planned()
-	ctx, cancel := context.WithCancel(t.Context())
-	var started atomic.Int64
-	finish := make(chan struct{})
-	f.onCompile = func() {
-		if started.Add(1) == 2 {
-			cancel()
-		}
-		<-finish
-	}
-	dev := f.open(t)
-	fails(t, gpu.Prepare(ctx, dev, func(q gpu.Queue) error { return k.Launch(q, "", launch.Value(1), launch.Buffer[int32](nil)) }), context.Canceled)
-	close(finish)
-	ok(t, dev.Close())
-	counted(t, "compiles", &f.compiles, 2)
 }
 
 // statsWriter uses the device, as a handler may.

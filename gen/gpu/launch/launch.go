@@ -3,6 +3,8 @@ package launch
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"runtime"
 	"slices"
 
@@ -18,6 +20,19 @@ func (k *Kernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
 	return k.launch(core.QueueOf(q), elementType, args)
 }
 
+// Silent is the kernel, less what it prints. It is for tools that launch one again and again.
+type Silent struct{ *Kernel }
+
+// Launch is as [Kernel.Launch].
+func (k Silent) Launch(q gpu.Queue, elementType string, args ...Arg) error {
+	p, err := k.program()
+	if err != nil || k.Prints == nil {
+		return k.Kernel.Launch(q, elementType, args...)
+	}
+	defer runtime.KeepAlive(q)
+	return k.blame(p.launchPrinting(core.QueueOf(q), elementType, args, io.Discard))
+}
+
 func (k *Kernel) blame(err error) error {
 	if err == nil || errors.As(err, new(*gpu.BuildError)) { // it leads with the spec's line instead
 		return err
@@ -28,7 +43,7 @@ func (k *Kernel) blame(err error) error {
 func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
 	p, err := k.program()
 	if err == nil && k.Prints != nil {
-		err = p.launchPrinting(q, elementType, slices.Clone(args)) // the copy keeps other kernels' arguments off the heap
+		err = p.launchPrinting(q, elementType, slices.Clone(args), os.Stderr) // the copy keeps other kernels' arguments off the heap
 	} else if err == nil {
 		err = p.submit(q, elementType, args)
 	}

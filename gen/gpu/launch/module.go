@@ -44,7 +44,7 @@ type module struct {
 	device           *core.Device
 	plan             *plan
 	sizes, constants []int64
-	warm             bool // see warmUp; guarded by the device's mutex
+	warm             buildOnce // see warmUp
 
 	buildOnce
 	functions []driver.Function // by pass, once ready

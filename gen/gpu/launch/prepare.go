@@ -2,11 +2,13 @@ package launch
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 )
 
 // prepare has the plans built that the type and the sizes leave possible. It looks at no buffer.
@@ -18,47 +20,86 @@ func (l *launcher) prepare(q *core.Queue, elementType string, args []Arg) error 
 		}
 		return l.chooseVariant()
 	}
-	if err := load(args); err != nil || l.device.Traits.API == driver.Go {
+	if err := load(args); err != nil {
+		return err
+	}
+	if err := l.checkSizeRules(); err != nil || l.device.Traits.API == driver.Go {
 		return err
 	}
 	kept := slices.Clone(args)
-	q.Preparing(func() []core.Chore {
+	q.Preparing(l.preparationKey(), func() []core.Chore {
 		_ = load(kept) // it has passed once
 		return l.unprepared(kept)
 	})
 	return nil
 }
 
+func (l *launcher) preparationKey() string {
+	return fmt.Sprint(l.id, l.variant, l.values[atArgs:][:len(l.Sizes)])
+}
+
+// checkSizeRules refuses sizes that no launch could have.
+func (l *launcher) checkSizeRules() error {
+	known := map[string]int64{}
+	for i, size := range l.Sizes {
+		known[size.Name] = l.values[atArgs+i]
+	}
+	for _, rule := range l.Rules {
+		holds, _ := formula.Parse(rule.Holds) // it has been bound
+		if value, settled := holds.Fold(known).Constant(); settled && value == 0 {
+			return l.broken(rule)
+		}
+	}
+	return nil
+}
+
+// An assumption is what settle takes the device to be.
+type assumption struct {
+	features driver.Features
+	maxBlock int64
+}
+
 // unprepared lists what is still to do. Like settle, it goes on to a lesser device's plans if a module turns out not to serve.
 func (l *launcher) unprepared(args []Arg) (chores []core.Chore) {
-	features := l.device.Traits.Features
-	defer l.assume(features, l.values[atMaxBlock])
-	for {
-		lesser, maxBlock := features, l.values[atMaxBlock]
+	assumptions, listed := []assumption{{l.device.Traits.Features, l.values[atMaxBlock]}}, map[*module]bool{}
+	defer l.assume(assumptions[0].features, assumptions[0].maxBlock)
+	for i := 0; i < len(assumptions); i++ {
+		l.assume(assumptions[i].features, assumptions[i].maxBlock)
 		for p, constants := range l.foreseen(l.variant, true) {
-			switch m := l.moduleFor(p, constants); {
-			case !m.ready.Load():
-				chores = append(chores, func() error { return l.blame(m.do(m.load)) })
-			case m.absent != nil && features == (driver.Features{}):
-				chores = append(chores, func() error { return l.blame(m.absent) })
-			case m.absent != nil:
-				lesser = features.Older()
-			case l.device.Traits.CPU && !m.warm:
-				m.warm, chores = true, append(chores, l.warmUp(m, args))
-			default:
-				for i, f := range m.functions {
-					if l.eval(p.passes[i].block) > f.MaxBlock && !f.Understated {
-						maxBlock = min(maxBlock, floorPow2(f.MaxBlock))
-					}
+			m := l.moduleFor(p, constants)
+			chore, lesser := l.nextStep(m, assumptions[i], args)
+			if chore != nil && !listed[m] {
+				listed[m], chores = true, append(chores, chore)
+			}
+			for _, a := range lesser {
+				if !slices.Contains(assumptions, a) {
+					assumptions = append(assumptions, a)
 				}
 			}
 		}
-		if len(chores) > 0 || lesser == features && maxBlock == l.values[atMaxBlock] {
-			return chores
-		}
-		features = lesser
-		l.assume(features, maxBlock)
 	}
+	return chores
+}
+
+// nextStep is a module's next chore, or else what a launch that it cannot serve would go on to assume.
+func (l *launcher) nextStep(m *module, a assumption, args []Arg) (_ core.Chore, lesser []assumption) {
+	switch {
+	case !m.ready.Load():
+		return func() error { return l.blame(m.do(m.load)) }, nil
+	case m.absent != nil && a.features == (driver.Features{}):
+		return func() error { return l.blame(m.absent) }, nil
+	case m.absent != nil:
+		return nil, []assumption{{a.features.Older(), a.maxBlock}}
+	case l.device.Traits.CPU && !m.warm.ready.Load():
+		warmUp := l.warmUp(m, args)
+		return func() error { return m.warm.do(warmUp) }, nil
+	}
+	for i, f := range m.functions {
+		if l.eval(m.plan.passes[i].block) > f.MaxBlock && !f.Understated {
+			lesser = append(lesser, assumption{a.features, min(a.maxBlock, floorPow2(f.MaxBlock))})
+		}
+	}
+	return nil, lesser
 }
 
 // warmUp launches each pass that Idles so that it does nothing, since PoCL compiles most of a kernel only at its first launch.
@@ -105,7 +146,7 @@ func (l *sourceLauncher) prepare(q *core.Queue, elementType string, args []Arg) 
 		return err
 	}
 	m := l.module()
-	q.Preparing(func() []core.Chore {
+	q.Preparing(l.preparationKey(), func() []core.Chore {
 		if m.ready.Load() {
 			return nil
 		}

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
-	"os"
 	"slices"
 	"unsafe"
 
@@ -22,16 +22,13 @@ type Print struct {
 // that lines have asked for. A line is 1 plus its place in Prints, and then each value in one word, or two with the low first.
 const LogWords = 16 << 10
 
-const maxUnprinted = 256
-
 // launchPrinting gives the launch a log, and has that printed once it is done.
-func (p *program) launchPrinting(q *core.Queue, elementType string, args []Arg) error {
+func (p *program) launchPrinting(q *core.Queue, elementType string, args []Arg, to io.Writer) error {
 	if q == nil || q.Prepares {
 		return p.submit(q, elementType, append(slices.Clip(args), Arg{}))
 	} else if q.IsRecording() {
 		return unsupported("calls println, and so cannot be part of a sequence")
 	}
-	p.unprinted <- struct{}{}
 	log, err := q.Alloc(LogWords, 4)
 	if err == nil {
 		if err = p.submit(q, elementType, append(slices.Clip(args), Arg{view: &log})); err != nil {
@@ -39,12 +36,10 @@ func (p *program) launchPrinting(q *core.Queue, elementType string, args []Arg) 
 		}
 	}
 	if err != nil {
-		<-p.unprinted
 		return err
 	}
 	q.Afterwards(&log, func(data []byte) {
-		_, _ = os.Stderr.Write(p.lines(unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4))) // as for Go's println, a failure has no one to go to
-		<-p.unprinted
+		_, _ = to.Write(p.lines(unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4))) // as for Go's println, a failure has no one to go to
 	})
 	return nil
 }

@@ -66,7 +66,6 @@ type program struct {
 	paged       bool
 	asksAligned bool
 	reporter    core.Reporter
-	unprinted   chan struct{} // has an entry for each launch whose lines are still to come
 }
 
 // A param describes an argument, be it an open size or one of the Params.
@@ -133,7 +132,7 @@ func newProgram(k *Kernel) (*program, error) {
 	}
 	declared := k.Params
 	if k.Prints != nil {
-		declared, p.unprinted = append(slices.Clip(declared), Param{Name: "println", Form: Table, Access: Update}), make(chan struct{}, maxUnprinted)
+		declared = append(slices.Clip(declared), Param{Name: "println", Form: Table, Access: Update})
 	}
 	for _, declared := range declared {
 		p.params = append(p.params, param{Param: declared, operand: p.buffers})

@@ -28,7 +28,7 @@ func (c *Call) Serial() { c.workers = 1 }
 func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {
 	bins, bytes := 0, 0
 	for _, i := range buffers {
-		bins, bytes = bins+c.args[i].view.Len(), bytes+len(c.memory[i])
+		bins, bytes = bins+int(c.args[i].bits), bytes+len(c.memory[i])
 	}
 	span := max(leastSpan, itemsPerBin*bins)
 	if c.tally.private = c.items > itemsPerBin*bins && int64(bytes) <= c.scratchLimit; !c.tally.private {

@@ -51,7 +51,7 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) error {
 	if v.Twin == nil {
 		return unsupported("has no code for the Go device")
 	}
-	c := &Call{kernel: l.Kernel, args: slices.Clone(args), scratchLimit: l.values[atScratchLimit]}
+	c := &Call{kernel: l.Kernel, args: withoutMemory(args), scratchLimit: l.values[atScratchLimit]}
 	c.constants, _ = l.derivations[l.variant].at(l.values) // chooseVariant has checked them
 	if v.Carried != nil {
 		c.carries = make([]Carries, len(args))
@@ -71,6 +71,17 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) error {
 	q.Run(func() uint32 { return c.run(v.Twin, portions) })
 	l.current = !l.paged
 	return q.End(l.operands, nil)
+}
+
+// withoutMemory keeps only the scalars and lengths, so that a queued call leaves dropped buffers to the collector.
+func withoutMemory(args []Arg) []Arg {
+	kept := slices.Clone(args)
+	for i, a := range args {
+		if a.class == 0 {
+			kept[i] = Arg{bits: uint64(a.view.Len())}
+		}
+	}
+	return kept
 }
 
 func (l *launcher) portions(args []Arg) []portion {

@@ -45,6 +45,9 @@ func (r Runner) runTwin(ctx context.Context, k *plan.Kernel, job trial.Job) (res
 	if err := feed(command, job); err != nil {
 		return result, cmp.Or(ctx.Err(), fmt.Errorf("%s on the Go device: %w\n%s", k.Name.Text, err, bytes.TrimSpace(complaints.Bytes())))
 	}
+	if job.Prints {
+		_, _ = complaints.WriteTo(os.Stderr) // as for println itself, a failure has no one to go to
+	}
 	if err := gob.NewDecoder(&output).Decode(&result); err != nil {
 		return result, err
 	}

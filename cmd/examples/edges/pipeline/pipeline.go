@@ -14,7 +14,7 @@ import (
 
 // Edges makes a picture grey, blurs it, takes its slope and equalises that.
 func Edges(ctx context.Context, q gpu.Queue, picture image.Image) (*image.Gray, error) {
-	slope, err := enqueue(q, picture)
+	slope, err := enqueue(ctx, q, picture)
 	if err != nil {
 		return nil, err
 	}
@@ -29,12 +29,12 @@ func Edges(ctx context.Context, q gpu.Queue, picture image.Image) (*image.Gray, 
 // Prepare compiles all that Edges needs for a picture of any size.
 func Prepare(ctx context.Context, dev *gpu.Device) error {
 	return gpu.Prepare(ctx, dev, func(q gpu.Queue) error {
-		_, err := enqueue(q, &image.RGBA{})
+		_, err := Edges(ctx, q, &image.RGBA{})
 		return err
 	})
 }
 
-func enqueue(q gpu.Queue, picture image.Image) (*gpu.Buffer[uint8], error) {
+func enqueue(ctx context.Context, q gpu.Queue, picture image.Image) (*gpu.Buffer[uint8], error) {
 	cols, rows := picture.Bounds().Dx(), picture.Bounds().Dy()
 	pixels, isRGBA := picture.(*image.RGBA)
 	if !isRGBA {
@@ -45,7 +45,7 @@ func enqueue(q gpu.Queue, picture image.Image) (*gpu.Buffer[uint8], error) {
 	grey, err2 := gpu.Alloc[uint8](q, rows*cols)
 	slope, err3 := gpu.Alloc[uint8](q, rows*cols)
 	counts, err4 := gpu.Alloc[uint32](q, 256)
-	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+	if err := cmp.Or(err1, err2, err3, err4, gpu.Wait(ctx, q)); err != nil { // WriteRows would wait for the zeros with no limit
 		return nil, err
 	}
 	return slope, cmp.Or(

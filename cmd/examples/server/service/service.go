@@ -30,11 +30,12 @@ const (
 type Service struct {
 	dev  *gpu.Device
 	idle chan *gpu.Stream
+	lost chan error
 }
 
 // New compiles all kernels, so that no request has to.
 func New(ctx context.Context, dev *gpu.Device) (*Service, error) {
-	s := &Service{dev, make(chan *gpu.Stream, streams)}
+	s := &Service{dev, make(chan *gpu.Stream, streams), make(chan error, 1)}
 	for range streams {
 		stream, err := dev.NewStream()
 		if err != nil {
@@ -45,7 +46,7 @@ func New(ctx context.Context, dev *gpu.Device) (*Service, error) {
 	return s, pipeline.Prepare(ctx, dev)
 }
 
-// Serve answers requests until the context ends, and then finishes those that it has.
+// Serve answers requests until the context ends or the device is lost, and then finishes those that it has.
 func (s *Service) Serve(ctx context.Context, listener net.Listener) error {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /edges", s.edges)
@@ -58,6 +59,8 @@ func (s *Service) Serve(ctx context.Context, listener net.Listener) error {
 	select {
 	case err := <-failed:
 		return err
+	case err := <-s.lost:
+		return errors.Join(err, server.Shutdown(ctx))
 	case <-ctx.Done():
 		return server.Shutdown(context.WithoutCancel(ctx))
 	}
@@ -77,7 +80,12 @@ func (s *Service) edges(w http.ResponseWriter, r *http.Request) {
 	case ctx.Err() != nil || errors.Is(err, gpu.ErrOutOfMemory):
 		http.Error(w, "too busy", http.StatusServiceUnavailable)
 	default:
-		slog.Error("no edges", "error", err)
+		if slog.Error("no edges", "error", err); errors.Is(err, gpu.ErrDeviceLost) {
+			select {
+			case s.lost <- err:
+			default: // another request has said so
+			}
+		}
 		http.Error(w, "the device has failed", http.StatusInternalServerError)
 	}
 }

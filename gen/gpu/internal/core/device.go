@@ -57,8 +57,9 @@ type Device struct {
 	pinned      int64 // the bytes of host buffers
 	pool        pool
 	retired     retired
-	pending     uint64 // the operations of all queues that are not known to be complete
-	counts      Stats  // those that only rise
+	idleGates   []*Queue // see holdOff
+	pending     uint64   // the operations of all queues that are not known to be complete
+	counts      Stats    // those that only rise
 	graphs      map[driver.Graph]struct{}
 	modules     []driver.Module
 	attachments []any
@@ -144,6 +145,17 @@ func (d *Device) unlocked(work func() error) error {
 		d.endUse(&d.uses)
 	}()
 	return work()
+}
+
+// background runs work in a goroutine, with the mutex, and holds Close off meanwhile.
+func (d *Device) background(work func() error) {
+	d.uses++
+	go func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.delay(work())
+		d.endUse(&d.uses)
+	}()
 }
 
 func (d *Device) endUse(count *int) {

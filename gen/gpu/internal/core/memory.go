@@ -95,12 +95,6 @@ func (q *Queue) reserve(size int64, width int) (View, error) {
 	}
 	d := q.Device
 	defer d.mu.Unlock()
-	// The Go device has no driver to refuse memory, so a program must not run far ahead of its work.
-	for d.Traits.API == driver.Go && d.retired.bytes > d.Traits.Memory/poolShare {
-		if d.changed.Wait(); d.closed {
-			return View{}, errClosed
-		}
-	}
 	if b, ok := d.pool.take(size, q); ok {
 		d.allocated += size
 		return d.register(&allocation{memory: b.memory, size: size, history: b.history}, width), nil
@@ -152,6 +146,16 @@ func (a *allocation) free() error {
 	a.cleanup.Stop()
 	delete(d.allocations, a)
 
+	if a.transfers == 0 || a.borrowed || a.exposed {
+		return a.giveUp()
+	}
+	d.background(a.giveUp) // a transfer may be waiting for work
+	return nil
+}
+
+// giveUp is the rest of free.
+func (a *allocation) giveUp() error {
+	d := a.device
 	d.uses++
 	defer d.endUse(&d.uses)
 	for a.transfers > 0 {
@@ -168,6 +172,8 @@ func (a *allocation) free() error {
 		return d.trimPool(d.Traits.Memory / poolShare)
 	} else if b.size > 0 {
 		return cmp.Or(waited, d.retire(b))
+	} else if a.size == 0 && !a.onHost {
+		return waited
 	}
 	waited = cmp.Or(waited, b.history.wait(true))
 	released := d.unlocked(func() error { return a.release(b.memory) })

@@ -57,6 +57,7 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 			return slot, err
 		}
 	}
+	q.noteEnd()
 	inputs := &q.current.inputs
 	inputs.reset(q.Device)
 	exposed := false

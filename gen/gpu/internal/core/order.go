@@ -37,8 +37,10 @@ func (q *Queue) follow(h *history, writing bool) error {
 }
 
 // wait blocks the host until it may access the memory. It releases the mutex.
-func (h *history) wait(writing bool) error {
-	for _, u := range slices.Collect(h.conflicts(writing)) {
+func (h *history) wait(writing bool) error { return waitForAll(slices.Collect(h.conflicts(writing))) }
+
+func waitForAll(uses []use) error {
+	for _, u := range uses {
 		if err := u.queue.waitFor(u.number); err != nil {
 			return err
 		}
@@ -72,6 +74,9 @@ type fence struct {
 
 // fenceAfter returns a fence at or after an operation, which the queue holds.
 func (q *Queue) fenceAfter(number uint64) (*fence, error) {
+	if q.ends != nil && number < q.issued {
+		return &fence{queue: q, number: number, event: q.ends[slotOf(number)]}, nil
+	}
 	if q.latest == nil || q.latest.number < number {
 		f, err := q.record(false)
 		if err != nil {
@@ -81,6 +86,16 @@ func (q *Queue) fenceAfter(number uint64) (*fence, error) {
 		q.latest = f
 	}
 	return q.latest, nil
+}
+
+// noteEnd lets others wait for just the latest operation, where that costs no driver call.
+func (q *Queue) noteEnd() {
+	if q.Device.Traits.API != driver.Go {
+		return
+	} else if q.ends == nil {
+		q.ends = make([]driver.Event, window)
+	}
+	q.ends[slotOf(q.issued)] = q.Driver.(driver.Runner).Here()
 }
 
 // record returns a new fence, which the caller holds.

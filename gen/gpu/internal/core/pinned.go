@@ -63,7 +63,7 @@ func (v *View) HostBytes() (data []byte, err error) {
 		return nil, errNilBuffer
 	}
 	err = v.transfer(v.length*v.width, func(*Device) error {
-		if err := v.waitForResult(true); err != nil {
+		if err := v.awaitingResult(true)(); err != nil {
 			return err
 		}
 		data = v.memory.Host[v.lo:v.hi:v.hi]

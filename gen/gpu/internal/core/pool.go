@@ -59,7 +59,8 @@ func (d *Device) trimPool(bytes int64) (err error) {
 // retired is memory on its way back to the driver.
 type retired struct {
 	pool
-	releasing bool // whether a goroutine sees to it
+	releasing bool  // whether a goroutine sees to it
+	released  int64 // bytes, ever
 }
 
 // retire frees a block, but never waits for work: while there is some, it leaves that to a goroutine. It releases the mutex.
@@ -69,52 +70,57 @@ func (d *Device) retire(b block) error {
 	case d.pending == 0 || d.Traits.API == driver.Go && !b.history.busyBeside(nil):
 		return d.release(b)
 	case d.Traits.API == driver.Go:
-		d.uses++
-		go func() {
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			d.delay(errors.Join(b.history.wait(true), d.release(b)))
-			d.endUse(&d.uses)
-		}()
+		d.awaitOnHost(b)
 		return nil
 	}
 	if r.blocks = append(r.blocks, b); !r.releasing {
 		r.releasing = true
-		d.uses++
-		go d.releaseRetired()
+		d.background(d.releaseRetired)
 	}
 	return nil
+}
+
+// awaitOnHost charges a block to the queues whose work keeps it, until that is done.
+func (d *Device) awaitOnHost(b block) {
+	for u := range b.history.conflicts(true) {
+		u.queue.retains += b.size
+		d.background(func() error {
+			defer d.changed.Broadcast()
+			defer func() { u.queue.retains -= b.size }()
+			return u.queue.waitFor(u.number)
+		})
+	}
+	d.background(func() error { return errors.Join(b.history.wait(true), d.release(b)) })
 }
 
 // release releases the mutex.
 func (d *Device) release(b block) error {
 	err := d.unlocked(func() error { return d.driver.Free(b.memory) })
-	d.retired.bytes -= b.size
+	d.retired.bytes, d.retired.released = d.retired.bytes-b.size, d.retired.released+b.size
 	d.changed.Broadcast()
 	return err
 }
 
-// releaseRetired takes the mutex. It waits for all queues, as CUDA otherwise does so while it frees, and may hold up other calls meanwhile.
-func (d *Device) releaseRetired() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	defer d.endUse(&d.uses)
+// releaseRetired waits for all queues, as CUDA otherwise does so while it frees, and may hold up other calls meanwhile. It releases the mutex.
+func (d *Device) releaseRetired() (err error) {
 	for r := &d.retired; r.releasing; r.releasing = len(r.blocks) > 0 {
-		blocks := r.blocks
-		r.blocks = nil
+		ready := len(r.blocks)
 		for _, q := range slices.Collect(maps.Keys(d.queues)) {
-			d.delay(q.drain())
+			err = errors.Join(err, q.drain())
 		}
-		for _, b := range blocks {
-			d.delay(d.release(b))
+		for range ready {
+			b := r.blocks[0]
+			r.blocks = r.blocks[1:]
+			err = errors.Join(err, d.release(b))
 		}
 	}
+	return err
 }
 
 // emptyPool gives all freed memory back to the driver, and waits for that. It releases the mutex.
 func (d *Device) emptyPool() error {
 	err := d.trimPool(0)
-	for d.retired.bytes > 0 {
+	for goal := d.retired.released + d.retired.bytes; d.retired.released < goal; { // others may go on freeing
 		d.changed.Wait()
 	}
 	return err

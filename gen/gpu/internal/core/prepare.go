@@ -17,10 +17,10 @@ func (q *Queue) Prepare(ctx context.Context, work func(*Queue) error) error {
 	}
 	d := q.Device
 	d.mu.Unlock()
-	preparer := &Queue{Device: d, recording: &Sequence{device: d}, Defers: true, Prepares: true}
+	preparer := &Queue{Device: d, recording: &Sequence{device: d}, Defers: true, Prepares: true, attempts: map[string]func() []Chore{}}
 	err := work(preparer)
 	d.mu.Lock()
-	attempts := preparer.recording.attempts
+	attempts := preparer.attempts
 	preparer.closed = true
 	if d.mu.Unlock(); err != nil {
 		return err
@@ -40,11 +40,9 @@ func (q *Queue) Prepare(ctx context.Context, work func(*Queue) error) error {
 	return err
 }
 
-// Preparing adds something to prepare. It is called with the mutex held, again and again until it has no more chores.
+// Preparing adds something to prepare, once for each key. It is called with the mutex held, again and again until it has no more chores.
 // Preparing is for use during Submit.
-func (q *Queue) Preparing(attempt func() []Chore) {
-	q.recording.attempts = append(q.recording.attempts, attempt)
-}
+func (q *Queue) Preparing(key string, attempt func() []Chore) { q.attempts[key] = attempt }
 
 // complete takes the mutex. Each chore holds one of the turns.
 func (d *Device) complete(ctx context.Context, attempt func() []Chore, turns chan struct{}) error {

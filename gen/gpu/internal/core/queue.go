@@ -50,8 +50,15 @@ type Queue struct {
 
 	scratch *View
 
+	// These are for the Go device.
+	ends    []driver.Event // of its operations but the last, by slot
+	retains int64          // bytes of freed memory that its work still uses
+
 	lastWatched *fence          // the latest for which a goroutine waits
 	printed     <-chan struct{} // closed once its launches so far have printed their lines
+	unprinted   int             // launches
+
+	attempts map[string]func() []Chore // see Preparing
 
 	// These are set only in a queue that is being recorded, and never change.
 	recording *Sequence
@@ -117,6 +124,8 @@ func (q *Queue) Submit(attempt func() (Chore, error)) error {
 		var err error
 		if q.issued-q.done >= window {
 			err = q.checkpoints[(q.done/halfWindow+1)%2].wait()
+		} else if q.retains > d.Traits.Memory/poolShare { // no driver would refuse memory to a program that runs far ahead
+			d.changed.Wait()
 		} else {
 			var chore Chore
 			if chore, err = attempt(); chore == nil {

@@ -58,15 +58,9 @@ func (v *View) ReadRows(dst []byte, r Rows) error {
 		return err
 	}
 	part := v.Slice(0, span)
-	return part.transfer(span*v.width, func(d *Device) error {
-		if err := part.waitForResult(false); err != nil {
-			return err
-		}
-		from := part.address()
-		return d.unlocked(func() error {
-			return r.each(v.width, func(to, at int64, rows driver.Rows) error {
-				return d.driver.ReadRows(dst[to:], advanced(from, at), rows)
-			})
+	return part.read(span*v.width, func(from driver.Address) error {
+		return r.each(v.width, func(to, at int64, rows driver.Rows) error {
+			return v.device.driver.ReadRows(dst[to:], advanced(from, at), rows)
 		})
 	})
 }
@@ -115,13 +109,22 @@ func (q *Queue) CopyRows(dst, src *View, r Rows) error {
 		if _, err := q.Begin(operands, nil); err != nil {
 			return nil, err
 		}
-		if to.allocation == from.allocation && r.DstPitch != r.SrcPitch { // which OpenCL refuses
+		switch {
+		case r.DstPitch == r.Length && r.SrcPitch == r.Length:
+			return nil, q.End(operands, q.Driver.Copy(to.address(), from.address(), to.hi-to.lo))
+		case q.Device.Traits.API == driver.OpenCL && to.allocation == from.allocation && !r.areRectangles(&to, &from):
 			return nil, q.End(operands, q.copyEachRow(to.address(), from.address(), r, dst.width))
 		}
 		return nil, q.End(operands, r.each(dst.width, func(dstAt, srcAt int64, rows driver.Rows) error {
 			return q.Driver.CopyRows(advanced(to.address(), dstAt), advanced(from.address(), srcAt), rows)
 		}))
 	})
+}
+
+// areRectangles reports whether both sets of rows are blocks of one matrix that starts with their allocation. OpenCL asks that of a copy within a buffer.
+func (r Rows) areRectangles(to, from *View) bool {
+	fits := func(v *View) bool { return int(v.lo)/v.width%r.DstPitch+r.Length <= r.DstPitch }
+	return r.DstPitch == r.SrcPitch && fits(to) && fits(from)
 }
 
 func (q *Queue) copyEachRow(to, from driver.Address, r Rows, width int) (err error) {

@@ -16,12 +16,11 @@ var (
 // A Sequence is recorded work. Where the driver has graphs it is a list of
 // those, and elsewhere a list of steps that enqueue the work again.
 type Sequence struct {
-	device   *Device
-	lease    *Lease
-	steps    []func(*Queue) error
-	graphs   []*graph
-	attempts []func() []Chore // see Preparing
-	used     []Operand        // by all of them
+	device *Device
+	lease  *Lease
+	steps  []func(*Queue) error
+	graphs []*graph
+	used   []Operand // by all of them
 	// own is the memory that only this sequence uses: first its fault words, then scratch.
 	own     []*View
 	failure error
@@ -36,6 +35,9 @@ func (q *Queue) Record(work func(*Queue) error) (s *Sequence, err error) {
 	}
 	d := q.Device
 	d.mu.Unlock()
+	if q.Prepares {
+		return &Sequence{device: d, lease: d.lease.Value()}, work(q)
+	}
 	recorder, err := d.newQueue()
 	if err != nil {
 		return nil, err
@@ -84,7 +86,7 @@ func (s *Sequence) Replay(q *Queue) error {
 	for i := 0; err == nil && i < len(steps); i++ {
 		err = steps[i](q)
 	}
-	for i := 0; err == nil && i < len(graphs); i++ {
+	for i := 0; err == nil && !q.Prepares && i < len(graphs); i++ {
 		err = q.Submit(func() (Chore, error) {
 			chore, err := s.launch(q, graphs[i])
 			return chore, q.leaveDefaultStream(err)
@@ -99,7 +101,7 @@ func (s *Sequence) usableOn(q *Queue) error {
 		return driver.Errorf(driver.ErrArgument, "the sequence belongs to another device")
 	case s.freed:
 		return errFreed
-	case q.recording != nil:
+	case q.recording != nil && !q.Prepares:
 		return errRecording
 	}
 	return checkNotFreed(s.used) // so that a replay does not fail halfway

@@ -1,10 +1,6 @@
 package core
 
-import (
-	"runtime"
-
-	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
-)
+import "github.com/kerngen/kerngen/gen/gpu/internal/driver"
 
 // A span is a range of bytes in an allocation.
 type span struct {
@@ -87,76 +83,4 @@ func (v *View) Free() error {
 	v.device.mu.Lock()
 	defer v.device.mu.Unlock()
 	return v.free()
-}
-
-// Read copies the view to the host, or returns the fault that poisoned it.
-func (v *View) Read(dst []byte) error {
-	return v.transfer(len(dst), func(d *Device) error {
-		if err := v.waitForResult(false); err != nil {
-			return err
-		}
-		return d.unlocked(func() error { return d.driver.Read(dst, v.address()) })
-	})
-}
-
-// waitForResult waits until the host may access the view, and returns the fault in it, if any. It releases the mutex.
-func (v *View) waitForResult(writing bool) error {
-	var taints search
-	taints.reset(v.device)
-	taints.addRange(v.span)
-	err := v.history.wait(writing)
-	for i := 0; err == nil && i < len(taints.found); i++ {
-		err = taints.found[i].verdict()
-	}
-	return err
-}
-
-// Write overwrites the view from the host.
-func (v *View) Write(src []byte) error {
-	return v.overwrite(len(src), true, func(to driver.Address) error { return v.device.driver.Write(to, src) })
-}
-
-// overwrite takes the mutex, and calls write without it once no work uses the view. If that writes all of it, its taints go.
-func (v *View) overwrite(bytes int, all bool, write func(to driver.Address) error) error {
-	return v.transfer(bytes, func(d *Device) error {
-		if err := v.history.wait(true); err != nil {
-			return err
-		}
-		to := v.address()
-		if err := d.unlocked(func() error { return write(to) }); err != nil || !all {
-			return err
-		}
-		v.recall()
-		v.marks.set(v.lo, v.hi, taint{})
-		return nil
-	})
-}
-
-// transfer takes the mutex, checks the view, and holds Free off during move.
-func (v *View) transfer(bytes int, move func(*Device) error) error {
-	if v == nil || v.allocation == nil {
-		return errNilBuffer
-	}
-	d := v.device
-	if err := d.Main.lock(); err != nil {
-		return err
-	}
-	defer d.mu.Unlock()
-	defer runtime.KeepAlive(v.lease)
-	if err := d.CheckView("the buffer", v); err != nil {
-		return err
-	}
-	if bytes != v.length*v.width {
-		return driver.Errorf(driver.ErrArgument, "the slice has %d elements, want %d (as the buffer)", bytes/v.width, v.length)
-	}
-	if bytes == 0 {
-		return nil
-	}
-	v.transfers++
-	defer d.endUse(&v.transfers)
-	if err := v.waitForOtherCode(); err != nil {
-		return err
-	}
-	v.recall()
-	return move(d)
 }

@@ -10,7 +10,9 @@ func (q *Queue) Wait(ctx context.Context) error {
 	}
 	d := q.Device
 	defer d.mu.Unlock()
-	if q.recording != nil {
+	if q.Prepares {
+		return nil // nothing runs
+	} else if q.recording != nil {
 		return errRecording
 	}
 	err := q.finish(ctx)
@@ -79,6 +81,9 @@ func (d *Device) await(ctx context.Context, done <-chan struct{}) error {
 	})
 }
 
+// maxUnprinted bounds the memory of a queue's logs.
+const maxUnprinted = 256
+
 // Afterwards hands a copy of a view, poisoned or not, to use once the work that writes it is done, and then frees it.
 // The calls for one queue come in order, and Wait and Close wait for them. If the view cannot be read, use gets zeros or nothing.
 func (q *Queue) Afterwards(v *View, use func([]byte)) {
@@ -110,6 +115,11 @@ func (q *Queue) Afterwards(v *View, use func([]byte)) {
 		}))
 		d.delay(v.free())
 		close(done)
+		q.unprinted--
+		d.changed.Broadcast()
 		d.endUse(&d.uses)
 	}()
+	for q.unprinted++; q.unprinted > maxUnprinted; {
+		d.changed.Wait()
+	}
 }

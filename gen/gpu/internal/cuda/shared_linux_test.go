@@ -48,6 +48,7 @@ func TestNewerNVRTCMakesTheDeviceUnusable(t *testing.T) {
 // takeTurns has other code write x on a default stream between uses of each kind.
 func takeTurns(t *testing.T, dev *gpu.Device, x *gpu.Buffer[int32]) {
 	stream := must(dev.NewStream())
+	defer func() { gputest.Must(t, stream.Sync()) }() // so that the pool may hand x out again
 	steps := must(gpu.Record(dev, func(q gpu.Queue) error { return errors.Join(gpu.Fill(q, x, 1), gpu.Fill(q, x, 2)) }))
 	for name, use := range map[string]func() error{
 		"Fill":           func() error { return gpu.Fill(dev, x, 1) },

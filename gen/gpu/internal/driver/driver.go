@@ -120,7 +120,11 @@ type Queue interface {
 type Rows struct{ Count, Bytes, DstPitch, SrcPitch int64 }
 
 // A Runner is a Queue whose work is Go code.
-type Runner interface{ Run(work func()) }
+type Runner interface {
+	Run(work func())
+	// Here is an event for the work so far, with no time, that needs no release.
+	Here() Event
+}
 
 // An Event is a point in a queue. Wait and Since are safe for concurrent use.
 type Event interface {

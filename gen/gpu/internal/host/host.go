@@ -63,7 +63,9 @@ func copyRows(dst, src []byte, r driver.Rows) {
 }
 
 func (device) NewQueue(slots int) (driver.Queue, error) {
-	return &queue{codes: make([]uint32, slots)}, nil
+	q := &queue{codes: make([]uint32, slots)}
+	q.progressed.L = &q.mu
+	return q, nil
 }
 func (device) Compile(driver.Program) (driver.Module, error)      { return nil, errNoCompiler }
 func (device) Load(driver.Program, []byte) (driver.Module, error) { return nil, errNoCompiler }

@@ -15,11 +15,15 @@ type queue struct {
 	mu      sync.Mutex
 	waiting []func()
 	running bool
+
+	enqueued, finished uint64    // pieces of work
+	progressed         sync.Cond // with mu
 }
 
 func (q *queue) Run(work func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.enqueued++
 	if q.waiting = append(q.waiting, work); !q.running {
 		q.running = true
 		go q.workOff()
@@ -38,6 +42,10 @@ func (q *queue) workOff() {
 		for i, work := range taken {
 			taken[i] = nil // so that its memory can be collected
 			work()
+			q.mu.Lock()
+			q.finished++
+			q.mu.Unlock()
+			q.progressed.Broadcast()
 		}
 	}
 }
@@ -67,17 +75,24 @@ func (q *queue) Slot(i int) (driver.Arg, error) {
 	return driver.Arg{}, nil
 }
 
-func (q *queue) Record(bool) (driver.Event, error) {
-	e := &event{reached: make(chan struct{})}
-	q.Run(func() {
-		e.at = time.Now()
-		close(e.reached)
-	})
+func (q *queue) Here() driver.Event {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return &event{queue: q, after: q.enqueued}
+}
+
+func (q *queue) Record(timed bool) (driver.Event, error) {
+	at := new(time.Time)
+	if timed {
+		q.Run(func() { *at = time.Now() })
+	}
+	e := q.Here().(*event)
+	e.at = at
 	return e, nil
 }
 
 func (q *queue) Await(e driver.Event) error {
-	q.Run(func() { <-e.(*event).reached })
+	q.Run(e.(*event).wait)
 	return nil
 }
 
@@ -89,17 +104,26 @@ func (q *queue) Codes() []uint32    { return q.codes }
 func (*queue) Release() error       { return nil }
 
 type event struct {
-	reached chan struct{}
-	at      time.Time
+	queue *queue
+	after uint64 // pieces of work
+	at    *time.Time
+}
+
+func (e *event) wait() {
+	e.queue.mu.Lock()
+	defer e.queue.mu.Unlock()
+	for e.queue.finished < e.after {
+		e.queue.progressed.Wait()
+	}
 }
 
 func (e *event) Wait() error {
-	<-e.reached
+	e.wait()
 	return nil
 }
 
 func (e *event) Since(start driver.Event) (time.Duration, error) {
-	return e.at.Sub(start.(*event).at), nil
+	return e.at.Sub(*start.(*event).at), nil
 }
 
 func (*event) Release() error { return nil }

@@ -33,6 +33,10 @@ func FieldKey(e Expr) string {
 		if outer := FieldKey(e.X); outer != "" {
 			return fmt.Sprint(outer, ".", e.Field)
 		}
+	case *Element:
+		if e.Memory.Role == Grouped && e.Memory.Dims == nil { // a field of a large struct
+			return FieldKey(e.Memory) + ".[]"
+		}
 	}
 	return ""
 }

@@ -156,6 +156,8 @@ func (l *lowerer) refuseMisplaced(st *step, shared, own map[*ir.Var]bool) {
 			l.errs.Addf(st.line.Pos, "%s has one value for all the items that are combined, but this statement also sets an item's own output; split it in two", v.Name)
 		case shared[v] && st.varies:
 			l.errs.Addf(st.line.Pos, "%s has one value for all the items that are combined, but this differs between them; combine it, as with sum", v.Name)
+		case l.isEffectTarget(v) && st.total && v.Name == logName:
+			l.errs.Addf(st.line.Pos, "each item prints by itself, and cannot see a total in the same pass; print that from Go")
 		case l.isEffectTarget(v) && st.total:
 			l.errs.Addf(st.line.Pos, "each item writes to %s by itself, and cannot see a total in the same pass; use a second kernel", v.Name)
 		case own[v] && st.total:

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
@@ -103,8 +104,16 @@ func (l *lowerer) storeAll(places, values []value) {
 // mayOverlap reports whether storing to the places could change v.
 func mayOverlap(places []value, v value) bool {
 	return v.expr == nil || slices.ContainsFunc(places, func(place value) bool {
-		return place.typ != nil && (place.expr == nil || ir.AnyExpr(v.expr, func(e ir.Expr) bool { return e == ir.Root(place.expr) }))
+		return place.typ != nil && (place.expr == nil || mayRead(v.expr, place.expr))
 	})
+}
+
+// mayRead reports whether e mentions the variable of a place, other than for a different field.
+func mayRead(e, place ir.Expr) bool {
+	if own, other := ir.FieldKey(place), ir.FieldKey(e); own != "" && other != "" {
+		return strings.HasPrefix(own+".", other+".") || strings.HasPrefix(other+".", own+".")
+	}
+	return e == ir.Root(place) || slices.ContainsFunc(ir.Operands(e), func(operand ir.Expr) bool { return mayRead(operand, place) })
 }
 
 // place lowers what is assigned to. If steady is set, it stays the same place

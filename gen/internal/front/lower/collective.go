@@ -124,7 +124,7 @@ func (l *lowerer) combineOver(name string, e *ast.CallExpr, operand value) value
 			c.combine = l.instance(called, e.Args[2]).fn
 		}
 		if c.combine == nil {
-			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use index(), coord(), a large array or a size that has a range", name)
+			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use println, index(), coord(), a large array or a size that has a range", name)
 		}
 	}
 	if c.adds() && t.IsInteger() {

@@ -108,6 +108,9 @@ func (l *lowerer) printed(v value) (name string, words []ir.Expr) {
 	return t.Name, words
 }
 
+// logName is what messages call the log.
+const logName = "println"
+
 func (l *lowerer) log(at ast.Node, words []ir.Expr) {
 	body := l.frame
 	for body.caller != nil {
@@ -115,7 +118,7 @@ func (l *lowerer) log(at ast.Node, words []ir.Expr) {
 	}
 	params := l.Body.Type.Params.List
 	log := body.values[l.Info.Defs[params[len(l.Kernel.Args)-1].Names[0]]].runs[0].memory
-	log.Name = "println" // for messages
+	log.Name = logName
 	call := func(op string, place ir.Expr, args ...ir.Expr) *ir.Atomic {
 		return &ir.Atomic{Op: op, On: &ir.Element{Memory: log, At: place}, Args: args, Pos: l.Pos(at)}
 	}

@@ -58,7 +58,7 @@ func (l *lowerer) refuseRaces(r *round) {
 		what = write.root.Name
 	}
 	if other.writes {
-		hint = "give each round its own element, let one round write, or use only +=, min or max on a scalar"
+		hint = "give each round its own element, let one round write, or use only += or the like on a variable that the loop does not read"
 	}
 	l.errs.Addf(write.line, "rounds run side by side, but round %d writes %s here that round %d %s on line %d; %s", write.round, what, other.round,
 		map[bool]string{true: "writes", false: "reads"}[other.writes], other.line.Line, hint)

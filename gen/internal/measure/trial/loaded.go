@@ -55,8 +55,14 @@ func (l *Loaded) Restart(job Job) error {
 	return nil
 }
 
-// Launch enqueues a kernel on the operands as they are.
-func (l *Loaded) Launch(kernel Kernel) error { return kernel.Launch(l.dev, l.job.Type, l.args...) }
+// Launch enqueues a kernel on the operands as they are. Only the first launch of a job that Prints prints.
+func (l *Loaded) Launch(kernel Kernel) error {
+	if generated, ok := kernel.(*launch.Kernel); ok && !l.job.Prints {
+		kernel = launch.Silent{Kernel: generated}
+	}
+	l.job.Prints = false
+	return kernel.Launch(l.dev, l.job.Type, l.args...)
+}
 
 // Restore gives the operands that are updated their first contents, and waits for that.
 func (l *Loaded) Restore() error { return errors.Join(l.restore(false), l.dev.Sync()) }

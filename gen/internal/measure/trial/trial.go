@@ -23,6 +23,7 @@ type Job struct {
 	Pages    []int64 // the items in each page of a batch; nil for one page
 	Operands []Operand
 	Alone    bool // the body runs at most once
+	Prints   bool // what the body prints is wanted, once
 	Restored bool // each launch that is timed must start from the first contents
 }
 

@@ -80,7 +80,8 @@ func planGroup(v *plan.Variant) {
 	near, nearPlaces := distribute(v, true)
 	far, farPlaces := distribute(v, false)
 	if bytes, _ := plan.FrameBytes(far).Constant(); bytes > 2*kit.MaxFrameBytes {
-		v.Errorf(v.Kernel.Body.PosAt(0), "a thread's own arrays and structs take %d bytes, and the limit for op: group is %d; declare large ones outside loops over threads",
+		v.Errorf(v.Kernel.Body.PosAt(0), "a thread's own arrays and structs take %d bytes, and the limit for op: group is %d; "+
+			"those of rounds, of functions with no loop over threads and of sorted count, so declare large ones in the body and pass pointers",
 			bytes, 2*kit.MaxFrameBytes)
 		return
 	}

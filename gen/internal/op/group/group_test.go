@@ -12,7 +12,7 @@ import (
 const row = `op: group, args: {n: int, x: "in [][64]int32", y: "out [][64]int32"}, body: `
 
 func TestRefusals(t *testing.T) {
-	const writeOnce = "give each round its own element, let one round write, or use only +=, min or max on a scalar"
+	const writeOnce = "give each round its own element, let one round write, or use only += or the like on a variable that the loop does not read"
 	plantest.Refuses(t, strings.ReplaceAll(`
 		op: map, args: {y: "out [][4]int32"}, body: "for t := range @threads(4) { y[t] = 1 }"
 			threads needs op: group
@@ -39,7 +39,7 @@ func TestRefusals(t *testing.T) {
 		ROW "for t := range threads(64) { if t > 0 { @y[t] += y[t-1] } }"
 			rounds run side by side, but round 1 writes the same part of y here that round 2 reads on line 1; read it in a loop before this one, or write it in one after
 		ROW "@for t := range threads(64) { var own [2000]int32; own[n] = x[t]; y[t] = own[t] }"
-			a thread's own arrays and structs take 8000 bytes, and the limit for op: group is 4096; declare large ones outside loops over threads`, "ROW ", row))
+			a thread's own arrays and structs take 8000 bytes, and the limit for op: group is 4096; those of rounds, of functions with no loop over threads and of sorted count, so declare large ones in the body and pass pointers`, "ROW ", row))
 }
 
 // Each word is a statement of the outermost list or of a loop there: | for a barrier, and T for a loop over threads.

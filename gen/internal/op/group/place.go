@@ -39,7 +39,7 @@ func distribute(v *plan.Variant, near bool) (*ir.Program, *placement) {
 		p.uses = usesIn(body)
 		p.own(v)
 	}
-	s := newSpreader(p, v.Program)
+	s := newSpreader(p)
 	body, _ = fencer{s, v.Kernel.Args}.sequence(s.stmts(body), nil)
 	item := ir.NewStage("item", s.addressed(body))
 	if item.Faults {

@@ -16,30 +16,16 @@ type spreader struct {
 	*placement
 	lane, fault, slots *ir.Var
 	isFirst            ir.Expr // the condition of each statement that one thread runs for all
-	mayHang            bool    // whether a loop could go on for ever once a round has faulted
 }
 
-func newSpreader(p *placement, program *ir.Program) *spreader {
+func newSpreader(p *placement) *spreader {
 	lane := &ir.Var{Name: "lane", Of: ir.Uint32, Role: ir.Lane}
 	return &spreader{
 		placement: p, lane: lane,
 		fault:   &ir.Var{Name: "slot", Of: ir.Uint32, Role: ir.FaultSlot, Memory: true, Written: true},
 		slots:   p.newMemory("partials", ir.Uint64, ir.Extent{Formula: teamSlots}),
 		isFirst: &ir.Binary{Op: token.EQL, X: lane, Y: ir.Zero(lane.Of)},
-		mayHang: slices.ContainsFunc(append(program.Funcs(), program.Item), func(f *ir.Func) bool { return ir.Any(f.Body, endsByData) }),
 	}
-}
-
-// endsByData reports whether a statement is a loop that might not end if its variables were other than they are.
-func endsByData(s ir.Stmt) bool {
-	loop, ok := s.(*ir.Loop)
-	if !ok || loop.Trips != nil || loop.Rounds != nil {
-		return false
-	} else if loop.Init == nil || loop.Cond == nil || loop.Post == nil || ir.Writes(loop.Body)[loop.Init.Var] {
-		return true
-	}
-	head := ir.Mentions([]ir.Stmt{loop.Init, &ir.If{Cond: loop.Cond}, loop.Post})
-	return len(head) != 1 || !head[loop.Init.Var]
 }
 
 func (s *spreader) alone(stmts ...ir.Stmt) ir.Stmt { return &ir.If{Cond: s.isFirst, Then: stmts} }
@@ -141,7 +127,7 @@ func (s *spreader) rounds(original *ir.Loop) []ir.Stmt {
 	loop.Rounds = &rounds
 	var before, after []ir.Stmt
 	standIns := map[string]ir.Expr{}
-	if ir.MayFault(loop.Body) && s.mayHang {
+	if ir.MayFault(loop.Body) {
 		rounds.Failed = &ir.Var{Name: "failed", Of: ir.Bool}
 		before = []ir.Stmt{&ir.Declare{Var: rounds.Failed}}
 		after = []ir.Stmt{&ir.Across{Value: rounds.Failed, Merge: ir.Or, Slots: s.slots}, &ir.If{Cond: rounds.Failed, Then: []ir.Stmt{&ir.Return{}}}}
@@ -149,7 +135,8 @@ func (s *spreader) rounds(original *ir.Loop) []ir.Stmt {
 	for _, r := range rounds.Reductions {
 		part := &ir.Var{Name: ir.Root(r.Place).Name + "_part", Of: r.Place.Type()}
 		standIns[ir.FieldKey(r.Place)], before = part, append(before, &ir.Declare{Var: part, Value: r.Identity()})
-		after = append(after, &ir.Across{Value: part, Merge: r.Merge, Slots: s.slots}, &ir.Assign{To: r.Place, Value: r.Merge.Join(r.Place, part)})
+		after = append(after, &ir.Across{Value: part, Merge: r.Merge, Slots: s.slots})
+		after = append(after, s.stmt(&ir.Assign{To: r.Place, Value: r.Merge.Join(r.Place, part)})...)
 	}
 	var stores []ir.Stmt
 	for _, v := range rounds.Shared {

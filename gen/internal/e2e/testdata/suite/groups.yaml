@@ -140,3 +140,31 @@ kernels:
           last[t] = -1
       }
       last[2] = 7
+
+  # Nothing of an item runs after a round's panic, and a field of a large struct can be reduced into.
+  - name: guarded
+    op: group
+    checks: off
+    args:
+      at: in [][40]int32
+      y: out []int32
+    body: |
+      var found struct {
+          count  int32
+          values [40]int32
+      }
+      for t := range threads(40) {
+          if at[t] < 0 || at[t] >= 40 {
+              panic("no such place")
+          }
+      }
+      var ends struct{ lo, hi int32 }
+      for t := range threads(40) {
+          if at[at[t]] > 9 {
+              found.count++
+          }
+          ends.lo, ends.hi = min(ends.lo, -at[t]), max(ends.hi, at[t])
+      }
+      y = 100*found.count + ends.hi - ends.lo
+    test:
+      ranges: {at: {min: 0, max: 39}}

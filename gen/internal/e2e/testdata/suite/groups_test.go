@@ -101,3 +101,14 @@ func TestGroupStatementsRunOnce(t *testing.T) {
 		gputest.Equal(t, last, []int32{-1, -1, 7})
 	})
 }
+
+func TestGroupStopsAtAPanic(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		q, at := gputest.Stream(t, dev), gputest.Make(3*40, func(i int) int32 { return int32(39 - i%40) })
+		gputest.Must(t, Guarded(q, gputest.Upload(t, q, at), gputest.Expect(t, q, slices.Repeat([]int32{100*30 + 2*39}, 3), 0)))
+		gputest.Must(t, q.Sync())
+		at[47] = 1 << 30
+		gputest.Must(t, Guarded(q, gputest.Upload(t, q, at), gputest.Alloc[int32](t, q, 3)))
+		gputest.Fails(t, q.Sync(), gpu.ErrFault, "no such place")
+	})
+}
