@@ -15,17 +15,18 @@ import (
 )
 
 var importCommand = command{
-	name: "import", operands: "FILE... [-o SPEC] [-I DIR]...",
+	name: "import", operands: "FILE... [-o SPEC] [-I DIR]... [-D NAME[=VALUE]]...",
 	summary: "drafts a spec for the kernels in .cu and .cl files",
 	example: "kerngen import cuda/*.cu -I cuda/include -o kernels.yaml",
 	setUp: func(flags *pflag.FlagSet) action {
 		spec := flags.StringP("output", "o", "", "the `SPEC` to write, which must be new (default: standard output)")
 		include := flags.StringArrayP("include", "I", nil, "a `DIR` of headers")
+		defines := flags.StringArrayP("define", "D", nil, "a macro that the build defines, as `NAME[=VALUE]`")
 		return func(files []string, out *strings.Builder) error {
 			if len(files) == 0 {
 				return usagef("name at least one file")
 			}
-			text, err := gen.Import(gen.ImportOptions{Files: files, Include: *include, Dir: filepath.Dir(*spec)})
+			text, err := gen.Import(gen.ImportOptions{Files: files, Include: *include, Defines: *defines, Dir: filepath.Dir(*spec)})
 			if err != nil || *spec == "" {
 				out.Write(text)
 				return err

@@ -21,6 +21,9 @@ import (
 // kg_alignments what each parameter's target must be aligned to. A comment
 // "kg_unset KG_ENTRY name error" refuses an entry that uses that __constant__
 // variable or, for the name __shared__, dynamic shared memory.
+//
+// On CUDA, what stands from a comment "kg_host name" to "kg_end" is left out if it does not compile: first only
+// from "kg_body" on, if it has that. So is an installed header, and one that is missing defines KG_NOT_FOUND.
 type SourceKernel struct {
 	Kernel                     Kernel
 	Entry                      string   // in the OpenCL source
@@ -28,6 +31,11 @@ type SourceKernel struct {
 	Slots                      []Slot
 	Records                    map[string]Record // the Types that are not built-in scalars
 	CUDAOptions, OpenCLOptions []string
+	// These are for CUDA. Threads is rounded up to whole clusters, too.
+	Cluster     []string
+	Cooperative bool // an entry that synchronises the grid is so in any case
+	Arch        int  // the least compute capability
+	Specific    bool // it needs just that one
 	// Kernels that share variables have the same CUDA sources, and so one module. Module
 	// names its entries after the first, and its constants; Member counts from 0.
 	Module []string
@@ -71,9 +79,9 @@ const (
 // A sourceProgram is a SourceKernel with its formulas bound. It is immutable.
 type sourceProgram struct {
 	*SourceKernel
-	program        *program
-	block, threads []expression
-	slots          []slot
+	program                 *program
+	block, threads, cluster []expression
+	slots                   []slot
 }
 
 type slot struct {
@@ -96,7 +104,7 @@ func newSourceProgram(k *SourceKernel) (*sourceProgram, error) {
 		return nil, err
 	}
 	b := p.newBinder()
-	s := &sourceProgram{SourceKernel: k, program: p, block: b.bindAll(k.Block), threads: b.bindAll(k.Threads)}
+	s := &sourceProgram{SourceKernel: k, program: p, block: b.bindAll(k.Block), threads: b.bindAll(k.Threads), cluster: b.bindAll(k.Cluster)}
 	next := len(p.Sizes)
 	for _, declared := range k.Slots {
 		bound := slot{Slot: declared, arg: next, count: b.bind(cmp.Or(declared.Count, "0")), records: k.Records}
@@ -108,10 +116,15 @@ func newSourceProgram(k *SourceKernel) (*sourceProgram, error) {
 		}
 		s.slots = append(s.slots, bound)
 	}
-	if next != len(p.params) || len(k.Block) != len(k.Threads) || len(k.Block) < 1 || len(k.Block) > maxAxes {
+	if next != len(p.params) || len(k.Block) != len(k.Threads) || len(k.Block) < 1 || len(k.Block) > maxAxes || len(k.Cluster) > len(k.Block) {
 		return nil, fmt.Errorf("bad descriptor: %d slots, and %d and %d axes", len(k.Slots), len(k.Block), len(k.Threads))
 	}
 	return s, b.err
+}
+
+// ArchName is what the CUDA compiler calls a compute capability.
+func ArchName(arch int, specific bool) string {
+	return fmt.Sprint("sm_", arch, map[bool]string{true: "a"}[specific])
 }
 
 // Launch is as [Kernel.Launch].

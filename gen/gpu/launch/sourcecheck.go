@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -17,7 +18,11 @@ func (l *sourceLauncher) chooseSource(elementType string, args []Arg) error {
 	if err := l.chooseVariant(); err != nil {
 		return err
 	}
-	_, err := l.code(l.variant, l.device.Traits.API)
+	s, traits := l.source, &l.device.Traits
+	if traits.API == driver.CUDA && (traits.Arch < s.Arch || s.Specific && traits.Arch != s.Arch) {
+		return unsupported("needs %s, and the device is %s", ArchName(s.Arch, s.Specific), ArchName(traits.Arch, false))
+	}
+	_, err := l.code(l.variant, traits.API)
 	return err
 }
 
@@ -122,8 +127,23 @@ func (l *sourceLauncher) shapeGrid() error {
 			g.Groups[axis] = (threads-1)/g.Block[axis] + 1
 		}
 	}
+	if l.device.Traits.API != driver.CUDA {
+		return l.err
+	}
+	g.Cooperative = l.source.Cooperative
+	for axis, e := range l.source.cluster {
+		if g.Cluster[axis] = l.count(e, "cluster"); g.Cluster[axis] < 1 || g.Cluster[axis] > maxCluster {
+			return cmp.Or(l.err, badArgument("%s of cluster is %d, want 1 to %d", e.text, g.Cluster[axis], maxCluster))
+		}
+		if over := g.Groups[axis] % g.Cluster[axis]; over > 0 && g.Groups[axis] < math.MaxInt32 {
+			g.Groups[axis] += g.Cluster[axis] - over
+		}
+	}
 	return l.err
 }
+
+// maxCluster is the most blocks that any GPU has in one.
+const maxCluster = 16
 
 // checkLimits holds the grid against what the device allows this kernel.
 func (l *sourceLauncher) checkLimits(e *driver.Entry) error {

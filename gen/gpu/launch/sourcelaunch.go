@@ -172,6 +172,7 @@ func (l *sourceLauncher) run(q *core.Queue, m *sourceModule, args []Arg) (err er
 			return err
 		}
 	}
+	l.grid.Cooperative = l.grid.Cooperative || m.entry.Cooperative
 	if err = q.Driver.(driver.EntryQueue).LaunchEntry(m.entry.Function, &l.grid, l.list); err == nil {
 		return nil
 	}

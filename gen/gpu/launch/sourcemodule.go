@@ -120,7 +120,10 @@ func (s *sourceProgram) programFor(d *core.Device, variant int, sizes []int64) (
 	if api != driver.CUDA {
 		return driver.Program{Text: text, Options: s.OpenCLOptions, Entry: s.Entry}, err
 	}
-	p := driver.Program{Text: text, Options: s.CUDAOptions, Entry: "KG_ENTRY", Symbols: s.Module}
+	if s.Specific {
+		text += "\n// for " + ArchName(s.Arch, true) // so that its key differs
+	}
+	p := driver.Program{Text: text, Specific: s.Specific, Options: s.CUDAOptions, Entry: "KG_ENTRY", Symbols: s.Module}
 	for _, slot := range s.Slots {
 		if slot.Space == ConstantSpace && s.Module == nil {
 			p.Symbols = append(p.Symbols, "&"+slot.Name)

@@ -32,6 +32,7 @@ type compilation struct {
 
 func (p *Project) compilations(s *Spec, k *plan.Kernel, targets []buildTarget) (all []*compilation) {
 	described, build := p.embedded(k)
+	targets = suiting(k, targets)
 	for i, v := range described.Variants {
 		var lowest, highest []int64
 		for n, size := range v.Sizes {
@@ -52,6 +53,19 @@ func (p *Project) compilations(s *Spec, k *plan.Kernel, targets []buildTarget) (
 	return all
 }
 
+// suiting replaces each CUDA target that a hand-written kernel cannot run on with the one that it asks for.
+func suiting(k *plan.Kernel, targets []buildTarget) (suited []buildTarget) {
+	for _, t := range targets {
+		if s := k.Source; s != nil && t.OpenCL == nil && (s.Specific || t.Arch < s.Arch) {
+			t = buildTarget{launch.Target{Arch: s.Arch}, launch.ArchName(s.Arch, s.Specific)}
+		}
+		if !slices.Contains(suited, t) {
+			suited = append(suited, t)
+		}
+	}
+	return suited
+}
+
 // embedded returns a kernel as its wrapper describes it, so that PTX matches to the byte.
 func (p *Project) embedded(k *plan.Kernel) (*launch.Kernel, func(launch.Target, int, []int64) ([]launch.Built, error)) {
 	described := k.Describe()
@@ -59,6 +73,7 @@ func (p *Project) embedded(k *plan.Kernel) (*launch.Kernel, func(launch.Target, 
 	if h := k.HandWritten; h != nil {
 		own := &launch.SourceKernel{Entry: h.Entry, Block: h.Block, Threads: h.Threads, Slots: h.Slots, CUDAOptions: h.CUDAOptions, OpenCLOptions: h.OpenCLOptions}
 		own.Module, own.Member, own.Records = h.Module, h.Member, h.Records
+		own.Arch, own.Specific = h.Arch, h.Specific
 		own.Kernel = launch.Kernel{Name: h.Kernel.Name, Spec: h.Kernel.Spec, Lines: h.Kernel.Lines, Sizes: h.Kernel.Sizes, Params: h.Kernel.Params, Devices: h.Kernel.Devices, Variants: described.Variants}
 		described, build = &own.Kernel, own.Build
 	}

@@ -47,12 +47,21 @@ func LoadUntuned(path string) (*Spec, error) {
 
 // load reads the tuning file in any case, and applies it if tuned is set.
 func load(path string, tuned bool) *Spec {
-	s := &Spec{path: path}
 	data, err := textfile.ReadAtMost(path, spec.MaxFileBytes+1)
 	if err != nil {
-		s.err = diag.AtPath(path, err)
-		return s
+		return &Spec{path: path, err: diag.AtPath(path, err)}
 	}
+	return loadText(path, data, func(s *Spec) bool { return s.readTunings() && tuned })
+}
+
+// Mistakes lists what is wrong with a spec that is yet to be written to a path.
+func Mistakes(path string, data []byte) diag.List {
+	s := loadText(path, data, func(*Spec) bool { return false })
+	return slices.Concat(s.errs, claimAll([]*Spec{s}, map[string]string{}))
+}
+
+func loadText(path string, data []byte, isTuned func(*Spec) bool) *Spec {
+	s := &Spec{path: path}
 	file, errs := spec.Read(path, data)
 	library, libraryErrs := check.NewLibrary(file, op.Flows())
 	s.errs = slices.Concat(errs, libraryErrs)
@@ -60,7 +69,7 @@ func load(path string, tuned bool) *Spec {
 	if library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {
 		return s
 	}
-	if s.readTunings() && tuned {
+	if isTuned(s) {
 		s.applyTunings(file.Kernels, len(errs) == 0)
 	}
 	kernels, kernelErrs := make([]*plan.Kernel, len(file.Kernels)), make([]diag.List, len(file.Kernels))

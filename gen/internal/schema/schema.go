@@ -168,17 +168,20 @@ func sourceKernel() node {
 	}
 	forms := []string{"int32", "T", "in [n]T", "out [n]T", "inout [n]T", "optional in [n]T", "constant [4]T", "shared [n]T"}
 	kernel := object(with(commonKeys(), node{
-		"args":     about("Names with forms, in the order of the entry's parameters. Extents give least lengths.", byName(with(text, node{"examples": forms}))),
-		"cuda":     about("The CUDA file, from the spec's folder. A .tmpl is rendered first.", text),
-		"opencl":   about("The OpenCL file, from the spec's folder. A .tmpl is rendered first.", text),
-		"entry":    about("The function to launch. The default is the kernel's name.", anyOf(text, byLanguage(text))),
-		"block":    about("The threads in a block, x first.", extents),
-		"threads":  about("The threads in all, x first. They are rounded up to whole blocks.", extents),
-		"alias":    about("For a buffer, the others that it may overlap.", byName(oneOrMore(text))),
-		"options":  about("Options for each compiler.", byLanguage(oneOrMore(text))),
-		"include":  about("The folders in which to look for included files.", oneOrMore(text)),
-		"partials": about("Files of templates that a .tmpl can call.", oneOrMore(text)),
-		"tune":     about("Integers for the code and the launch. A list, the default first, is what kerngen tune tries.", byName(oneOrMore(countOrZero))),
+		"args":        about("Names with forms, in the order of the entry's parameters. Extents give least lengths.", byName(with(text, node{"examples": forms}))),
+		"cuda":        about("The CUDA file, from the spec's folder. A .tmpl is rendered first.", text),
+		"opencl":      about("The OpenCL file, from the spec's folder. A .tmpl is rendered first.", text),
+		"entry":       about("The function to launch. The default is the kernel's name.", anyOf(text, byLanguage(text))),
+		"block":       about("The threads in a block, x first.", extents),
+		"threads":     about("The threads in all, x first. They are rounded up to whole blocks.", extents),
+		"cluster":     about("On CUDA, the blocks in a cluster, x first.", extents),
+		"cooperative": about("With on, CUDA runs all blocks at once, or refuses the launch.", onOrOff),
+		"arch":        about("The GPU that the CUDA code needs: sm_80 for that and later ones, sm_90a for that one alone.", text),
+		"alias":       about("For a buffer, the others that it may overlap.", byName(oneOrMore(text))),
+		"options":     about("Options for each compiler.", byLanguage(oneOrMore(text))),
+		"include":     about("The folders in which to look for included files.", oneOrMore(text)),
+		"partials":    about("Files of templates that a .tmpl can call.", oneOrMore(text)),
+		"tune":        about("Integers for the code and the launch. A list, the default first, is what kerngen tune tries.", byName(oneOrMore(countOrZero))),
 	}), "name", "op", "block", "threads")
 	return with(kernel, anyOf(node{"required": []string{"cuda"}}, node{"required": []string{"opencl"}}))
 }

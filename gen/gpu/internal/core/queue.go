@@ -122,11 +122,12 @@ func (q *Queue) Submit(attempt func() (Chore, error)) error {
 	defer d.mu.Unlock()
 	for {
 		var err error
-		if q.issued-q.done >= window {
+		switch {
+		case q.issued-q.done >= window:
 			err = q.checkpoints[(q.done/halfWindow+1)%2].wait()
-		} else if q.retains > d.Traits.Memory/poolShare { // no driver would refuse memory to a program that runs far ahead
+		case q.retains > d.Traits.Memory/poolShare: // no driver would refuse memory to a program that runs far ahead
 			d.changed.Wait()
-		} else {
+		default:
 			var chore Chore
 			if chore, err = attempt(); chore == nil {
 				return err

@@ -121,6 +121,7 @@ func bind() error {
 		return fmt.Errorf("no NVIDIA driver: %w", err)
 	}
 	hasTensorMaps = library.Bind(tensorAPI) == nil
+	hasLaunchAttributes = library.Bind(attributeAPI) == nil
 	return library.Bind(api)
 }
 

@@ -110,6 +110,7 @@ func (h *hardware) query() error {
 	}
 	h.traits = driver.Traits{
 		API:        driver.CUDA,
+		Arch:       h.arch,
 		Memory:     memory,
 		Units:      attribute(attributeMultiprocessors),
 		MaxBlock:   attribute(attributeMaxThreadsPerBlock),

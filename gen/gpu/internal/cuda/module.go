@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -95,7 +96,7 @@ func (m *module) Entry(entry int, symbols []int, alignmentTable string) (*driver
 	if err != nil {
 		return nil, err
 	}
-	e := &driver.Entry{Function: f, MaxBlocks: d.maxBlocks, MaxGrids: d.maxGrids}
+	e := &driver.Entry{Function: f, MaxBlocks: d.maxBlocks, MaxGrids: d.maxGrids, Cooperative: slices.Contains(m.names, driver.CooperativeNote(entry))}
 	if e.MaxDynamicShared, err = m.AllowShared(f); err != nil {
 		return nil, err
 	}

@@ -102,6 +102,9 @@ func (q *queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.
 	for i := range args {
 		q.set(i, &args[i].Arg)
 	}
+	if grid.Cooperative || grid.Cluster[0] > 0 {
+		return q.launchTogether(f, grid)
+	}
 	return q.launch(f, grid)
 }
 

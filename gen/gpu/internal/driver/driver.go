@@ -35,6 +35,7 @@ type Listing struct {
 // Traits are what is fixed about an open device.
 type Traits struct {
 	API       API
+	Arch      int  // on CUDA, the compute capability, such as 90
 	CPU       bool // kernels should take the shape that suits a CPU
 	NoClock   bool // the times of its events cannot be trusted
 	Memory    int64

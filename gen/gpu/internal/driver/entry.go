@@ -1,5 +1,7 @@
 package driver
 
+import "fmt"
+
 // A Program is what a compiler is given.
 type Program struct {
 	Text string
@@ -26,6 +28,9 @@ func (p Program) Parts() []string {
 // what each parameter's target must be aligned to, as uint32.
 const AlignmentTable = "kg_alignments"
 
+// CooperativeNote follows a CUDA program's mangled names for each entry that synchronises the grid.
+func CooperativeNote(entry int) string { return fmt.Sprint("cooperative:", entry) }
+
 // An EntryModule is a module built from a hand-written program.
 type EntryModule interface {
 	// Entry takes indexes that count the program's Entry, and then its Symbols. OpenCL has no use for them.
@@ -46,6 +51,7 @@ type Entry struct {
 	Symbols             []Symbol
 	MaxBlocks, MaxGrids [3]int64 // threads in a block and blocks, by axis
 	MaxDynamicShared    int64
+	Cooperative         bool // it synchronises the grid
 }
 
 // A Param is what a compiler says of a parameter. CUDA gives only Align, since
@@ -72,6 +78,9 @@ type Grid struct {
 	Axes          int
 	Groups, Block [3]int64
 	Shared        int64 // bytes of dynamic shared memory
+	// These are for CUDA.
+	Cluster     [3]int64 // blocks; 0 for an axis that has none
+	Cooperative bool
 }
 
 // An EntryArg is a parameter of an Entry. A pointer whose Bytes is 0 is null.

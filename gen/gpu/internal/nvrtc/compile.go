@@ -21,20 +21,28 @@ const (
 // A Result is a compiled program.
 type Result struct {
 	Image []byte   // what the CUDA driver can load
-	Names []string // a hand-written program's entry and symbols, mangled
+	Names []string // a hand-written program's entry and symbols, mangled, and then any driver.CooperativeNote
 	// These are set only for a Target that asks for a Report.
 	PTX   string
 	Usage map[string]driver.Usage // by mangled name
 }
 
 // Compile returns a *driver.CompileError if the program is at fault.
-func (c *Compiler) Compile(p driver.Program, target Target) (result Result, err error) {
+func (c *Compiler) Compile(p driver.Program, target Target) (Result, error) {
+	if p.HandWritten() {
+		return c.compileForeign(p, target)
+	}
+	return c.compileWith(nil, p, target)
+}
+
+// compileWith takes headers by their names, which come before the toolkit's.
+func (c *Compiler) compileWith(headers map[string]string, p driver.Program, target Target) (result Result, err error) {
 	var names, texts []*byte
+	for name, text := range headers {
+		names, texts = append(names, dynlib.CString(name)), append(texts, dynlib.CString(text))
+	}
 	var expressions []string
 	if p.HandWritten() {
-		for name, text := range standIns() {
-			names, texts = append(names, dynlib.CString(name)), append(texts, dynlib.CString(text))
-		}
 		expressions = append([]string{p.Entry}, p.Symbols...)
 	}
 	var program uintptr
@@ -60,7 +68,13 @@ func (c *Compiler) Compile(p driver.Program, target Target) (result Result, err 
 	if result, err = c.collect(program, target, expressions); err != nil || !p.HandWritten() {
 		return result, err
 	}
-	return result, c.checkUnset(program, p.Text, expressions, result.Names)
+	text, err := c.fetch(program, &c.ptx)
+	if err != nil {
+		return result, err
+	}
+	items := ptxItems(dynlib.Text(text))
+	result.Names = append(result.Names, cooperativeNotes(items, result.Names)...)
+	return result, checkUnset(items, p.Text, expressions, result.Names)
 }
 
 func (c *Compiler) options(p driver.Program, target Target) []string {
@@ -139,7 +153,7 @@ func (c *Compiler) explain(program uintptr, status int32) error {
 	case err != nil:
 		return errors.Join(c.check(&c.compile, status), err)
 	case status == errorCompilation || status == errorInvalidOption:
-		return &driver.CompileError{Log: c.blameHeaders(dynlib.Text(log))}
+		return &driver.CompileError{Log: dynlib.Text(log)}
 	}
 	return fmt.Errorf("%w: %s", c.check(&c.compile, status), dynlib.Text(log))
 }

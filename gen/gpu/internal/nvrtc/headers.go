@@ -14,8 +14,7 @@ import (
 //go:embed include
 var standInFiles embed.FS
 
-// aliases lists, under a stand-in, the other headers that it serves as. Those
-// under stddef.h declare only what NVRTC has built in, or only what host code uses.
+// aliases lists, under a stand-in, the other headers that it serves as. For those under stddef.h, NVRTC has built in what device code can use.
 var aliases = map[string]string{
 	"stdint.h":   "cstdint",
 	"inttypes.h": "cinttypes",
@@ -24,22 +23,8 @@ var aliases = map[string]string{
 	"limits.h":   "climits",
 	"algorithm":  "utility",
 	"cub.cuh":    "cub/cub.cuh",
-	"stddef.h": "cstddef stdio.h cstdio stdlib.h cstdlib string.h cstring memory.h assert.h cassert stdbool.h " +
-		"time.h ctime sys/time.h sys/types.h unistd.h iostream iomanip fstream sstream string vector map chrono random memory " +
-		"numeric stdexcept cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h " +
-		"vector_types.h vector_functions.h cub/util_allocator.cuh" +
-		family("cub/device/device_%s.cuh", "histogram merge_sort partition radix_sort reduce run_length_encode scan "+
-			"segmented_radix_sort segmented_reduce segmented_sort select") +
-		family("thrust/%s.h", "binary_search copy count device_ptr device_vector execution_policy extrema fill for_each "+
-			"generate host_vector inner_product random reduce remove scan sequence sort transform transform_reduce unique"),
-}
-
-// family lists the headers that a pattern gives for some names.
-func family(pattern, names string) (headers string) {
-	for name := range strings.FieldsSeq(names) {
-		headers += " " + fmt.Sprintf(pattern, name)
-	}
-	return headers
+	"stddef.h": "cstddef stdio.h cstdio stdlib.h cstdlib string.h cstring memory.h assert.h cassert stdbool.h time.h ctime " +
+		"cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h vector_types.h vector_functions.h",
 }
 
 // standIns holds, by name, the standard headers that NVRTC lacks.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -18,6 +19,7 @@ type Compiler struct {
 	archs        []int32
 	includes     []string // the toolkit's folders of headers
 	nearest      toolkit  // the one that suits best, even if too badly to be used
+	probes       sync.Map // see probe
 
 	version, errorString, archCount, archList      dynlib.Func
 	create, compile, destroy, addName, loweredName dynlib.Func

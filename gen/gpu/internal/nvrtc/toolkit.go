@@ -89,7 +89,7 @@ func (c *Compiler) blameHeaders(log string) string {
 	}
 	lines := strings.Split(log, "\n")
 	for i, line := range lines {
-		if strings.Contains(line, "error") && (strings.Contains(line, "open source file") || strings.HasPrefix(line, t.include)) {
+		if strings.Contains(line, "error") && (strings.Contains(line, "open source file") || strings.Contains(line, notFound) || strings.HasPrefix(line, t.include)) {
 			lines[i] += fmt.Sprintf("; %v needs the headers of its own release, and those in %s are from %s", c, t.include, ptx.Describe(t.release))
 		}
 	}

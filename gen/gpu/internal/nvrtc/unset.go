@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
-	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
 var (
@@ -23,16 +22,8 @@ var (
 
 // checkUnset refuses an entry that uses memory which its spec lacks. The PTX tells,
 // since it has been through the preprocessor and the templates.
-func (c *Compiler) checkUnset(program uintptr, source string, expressions, names []string) error {
+func checkUnset(items map[string]string, source string, expressions, names []string) error {
 	lines := unsetLine.FindAllStringSubmatch(source, -1)
-	if lines == nil {
-		return nil
-	}
-	text, err := c.fetch(program, &c.ptx)
-	if err != nil {
-		return err
-	}
-	items := ptxItems(dynlib.Text(text))
 	for i, expression := range expressions {
 		for _, name := range reach(items, names[i]) {
 			for _, line := range lines {
@@ -43,6 +34,16 @@ func (c *Compiler) checkUnset(program uintptr, source string, expressions, names
 		}
 	}
 	return nil
+}
+
+// cooperativeNotes finds the entries that read the address of the grid's barrier, which only a cooperative launch sets.
+func cooperativeNotes(items map[string]string, names []string) (notes []string) {
+	for i, entry := range names {
+		if slices.ContainsFunc(reach(items, entry), func(name string) bool { return strings.Contains(items[name], "%envreg1;") }) {
+			notes = append(notes, driver.CooperativeNote(i))
+		}
+	}
+	return notes
 }
 
 func isUnset(symbol, item, variable string) bool {

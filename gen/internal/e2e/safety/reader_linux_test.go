@@ -72,17 +72,17 @@ func TestReaderGrowsInProportion(t *testing.T) {
 		"functions":           {300, "|__device__ int f@(int &x) { return f^(x); }\n|__device__ int v; __global__ void k() { f300(v); }"},
 		"host functions":      {300, k + "|void f@() { f^(); }\n|"},
 		"host code, one line": {300, k + "|void f@() { f^(); } |"},
-		"macros":              {300, "|#define M@ M^\nM@ int f@() { return M@; }\n|" + k},
-		"doubling macros":     {100, "#define M0 float\n|#define M@ M^ M^ M^ M^\n|" + k + "__global__ void j(M15 *y) {}"},
-		"macro calls":         {600, "#define D(n) __global__ void n() {}\n" + k + "|D(j@)\n|"},
+		"macros":              {300, "|#define M@ M^\nM1 int f@() { return M1; }\n|" + k},
+		"doubling macros":     {100, "#define M0 float\n|#define M@ M^ M^ M^ M^\n|" + k + "__global__ void j(M0 *y) {}"},
+		"macro calls":         {50, "#define D(n) __global__ void j##n() {}\n" + k + "|D(@)\n|"},
 		"variables":           {300, "|__device__ int v@ = 1;\n|__global__ void k() {|v@ += v^;|}|void f@() { cudaMemcpyFromSymbol(p, v@); }\n|"},
 		"declarators":         {300, "__device__ int v0|, v@ = 1|; __global__ void k() { g(0|, v@|); }"},
 		"mentions":            {600, "__device__ int v[2]; __global__ void k(int *y) { *y = 0| + v[1]|; |return v[0];|}"},
 		"brackets":            {600, "__device__ int v[2]; __global__ void k(int *y) { *y = |v[(|0|)]|; }"},
 		"comparisons":         {600, "bool t[] = {0}|, a < b|;" + k},
 		"namespaces":          {600, k + "|namespace n@ { int a; ||}|"},
-		"conditions":          {300, k + "void f() {\n|#if A@\n{\n#else\n{\n||}\n#endif\n|}"},
-		"branches":            {200, "#if A\n|__global__ void k() {}\n#elif B@\n|#endif\n"},
+		"conditions":          {25, k + "void f() {\n|#if A@\n{\n#else\n{\n||}\n#endif\n|}"},
+		"branches":            {200, "#if A\n|__global__ void k() {}\n#elif B@\n|#else\n" + k + "#endif\n"},
 		"attributes":          {600, "void |A(@) ++(1) |f() {}" + k},
 		"open comments":       {600, k + "|/* a |"},
 		"open strings":        {600, k + `|R"( |`},
@@ -133,7 +133,7 @@ func TestGuardedHeadersAppearOnce(t *testing.T) {
 	} {
 		for _, around := range []string{"%s", "#ifdef A\n%s#endif\n"} {
 			contents := headers(form, "#include \"h@.h\"\n")
-			contents["k.cu"] = fmt.Sprintf(around, contents["k.cu"])
+			contents["k.cu"] = fmt.Sprintf(around, strings.Replace(contents["k.cu"], "{}", "{ f(0"+numbered(20, ", v^")+"); }", 1))
 			contents["k.yaml"] = "kernels:\n- {name: k, op: source, opencl: k.cu, block: 1, threads: 1}\n"
 			dir := folderOf(t, contents)
 			if err := generate(dir); err != nil {
@@ -145,11 +145,13 @@ func TestGuardedHeadersAppearOnce(t *testing.T) {
 	}
 }
 
-func TestRunawayIncludesAreRefused(t *testing.T) {
+func TestRunawaySourcesAreRefused(t *testing.T) {
 	for want, contents := range map[string]files{
 		"put #pragma once in":     headers("*int v@;\n", "#include \"h@.h\"\n"),
 		"outside any #if":         headers("#pragma once\n*", "#ifdef A@\n#include \"h@.h\"\n#endif\n"),
 		"h0.h includes itself":    headers("#include \"h0.h\"\n", ""),
+		"macro expansion limit":   {"k.cu": numbered(60, "#define M@ M^ M^\n") + "__global__ void j(M60 *y) {}"},
+		"may lie 256 deep":        {"k.cu": strings.Repeat("#if A\n", 1e5)},
 		"more than 1048576 lines": {"k.cu": strings.Repeat("#include \"a.h\"\n", 2000), "a.h": strings.Repeat("\n", 1000)},
 	} {
 		spent, err := costOfImport(t, contents)

@@ -33,11 +33,13 @@ func readsOrExplains(t *testing.T, name, source, a, b string) {
 	draft, err := gen.Import(gen.ImportOptions{Files: []string{filepath.Join(dir, name)}, Dir: dir})
 	explains(err)
 	key := map[string]string{"k.cu": "cuda: k.cu", "k.cl": "opencl: k.cl, options: {opencl: [-cl-std=CL2.0]}"}[name]
-	for _, text := range []string{string(draft), strings.Replace(spec, "KEY", key, 1)} {
+	for i, text := range []string{string(draft), strings.Replace(spec, "KEY", key, 1)} {
 		if text != "" {
 			must(t, os.WriteFile(filepath.Join(dir, "k.yaml"), []byte(text), 0o600))
 			_, err := gen.Generate(gen.Options{Paths: []string{dir}, Dir: dir, Package: "kernels"})
-			explains(err)
+			if explains(err); i == 0 && err != nil {
+				t.Errorf("the draft does not generate: %v", err)
+			}
 		}
 	}
 }
@@ -78,7 +80,7 @@ func FuzzReader(f *testing.F) {
 		if rest := localInclude.ReplaceAllString(text+spelledOut(a)+spelledOut(b), ""); strings.Contains(rest, "include") && strings.ContainsAny(rest, `/\`) {
 			t.Skip("it could read any file")
 		}
-		if mode&1 != 0 { // enough kernels that each gets an excerpt
+		if mode&1 != 0 { // kernels for the excerpt to leave out
 			text = doubling(17, "__global__ void f%[1]dx%[2]d() {}") + "\n" + text
 		}
 		readsOrExplains(t, []string{"k.cu", "k.cl"}[mode>>1&1], text, spelledOut(a), spelledOut(b))

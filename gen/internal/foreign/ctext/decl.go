@@ -64,6 +64,8 @@ func (d *Decl) read(tokens []Token, end int) int {
 		} else if d.Name != "" && !HasAt(tokens, end+1, "{", ",") { // else a member's initialiser
 			d.Body = tokens[open : end+1]
 			break
+		} else if HasAt(tokens, 1, "(") && closing(tokens, 1) == open-1 { // a macro that stands for a function's head
+			break
 		}
 		next := Index(tokens[end:], ";", "{")
 		if next < 0 {
@@ -153,4 +155,13 @@ func Grouped(declaration []Token) (open, end int) {
 		i = max(i, end)
 	}
 	return -1, -1
+}
+
+// ParamTypes spells a function's parameters without their names.
+func (d Decl) ParamTypes() (types []string) {
+	for _, param := range d.Params {
+		_, rest := Declared(param)
+		types = append(types, Spell(rest))
+	}
+	return types
 }

@@ -9,7 +9,7 @@ import (
 // for the CPU, such as main and launch wrappers, since NVRTC refuses them. One
 // without __device__ stays if it is the entry, or if device code uses it.
 func (u *Unit) WithoutHostCode(entry string) *Unit {
-	if u.KernelsNamed(entry) != nil {
+	if u.Defines(entry) {
 		return u.withoutHost()
 	}
 	return u.blankHostCode(entry) // an option may define what marks it
@@ -40,12 +40,17 @@ func (u *Unit) blankHostCode(entry string) *Unit {
 	return Scan(lines)
 }
 
+// deviceMarks are the words by which nvcc lets device code use a function or variable.
+var deviceMarks = []string{"__device__", "__global__", "__constant__", "__shared__", "__managed__", "constexpr"}
+
 // splitHost sorts the declarations into the host's and the device's.
 func (u *Unit) splitHost(entry string) (host, device []Decl) {
 	decls, macros := u.Decls(), u.Macros()
 	unmarked, onHost, used := map[string][]int{}, make([]bool, len(decls)), []string{entry}
 	for i, d := range decls {
-		if name := d.hostName(macros); name != "" {
+		if d.instantiates() { // the entry's name instantiates all that it needs
+			onHost[i] = true
+		} else if name := d.hostName(macros); name != "" {
 			unmarked[name], onHost[i] = append(unmarked[name], i), true
 		} else {
 			used = append(used, texts(d.uses())...)
@@ -70,6 +75,11 @@ func (u *Unit) splitHost(entry string) (host, device []Decl) {
 	return host, device
 }
 
+func (d Decl) instantiates() bool {
+	at := Index(d.Tokens[:min(2, len(d.Tokens))], "template")
+	return at >= 0 && (at == 0 || d.Tokens[0].Text == "extern") && !HasAt(d.Tokens, at+1, "<")
+}
+
 // hostName is empty unless the declaration is of one function or variable, and
 // not marked for the device.
 func (d Decl) hostName(macros *Macros) string {
@@ -81,7 +91,7 @@ func (d Decl) hostName(macros *Macros) string {
 		}
 	}
 	// A leading macro call may be a declaration of its own.
-	if Expands(head, macros, "__device__", "__global__", "__constant__", "__shared__", "__managed__", "constexpr") ||
+	if Expands(head, macros, deviceMarks...) ||
 		len(head) > 1 && head[1].Text == "(" && macros.Bodies[head[0].Text] != nil {
 		return ""
 	}

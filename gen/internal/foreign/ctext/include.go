@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,8 @@ const (
 type Includer struct {
 	Folders []string // searched after the including file's own
 	Errs    *diag.List
+	// Lenient leaves a header that it cannot find to the compiler, as only host code may need it.
+	Lenient bool
 	// Lines turns a file's text into lines. The default is [Split].
 	Lines func(path, text string) []Line
 
@@ -150,14 +151,29 @@ func (in *Includer) endBranch() {
 	in.branches = in.branches[:last]
 }
 
-// installed matches the headers that people put in quotes, though they are not their own.
-var installed = regexp.MustCompile(`^(cuda|cub/|thrust/|curand|cuComplex|cooperative_groups|mma\.h|device_|vector_(types|functions)|sm_\d|` +
-	`math_constants|(std\w+|math|float|limits|assert|string|time|inttypes)\.h$)`)
+// standard lists the headers of C that OpenCL sources may have, which people also put in quotes.
+var standard = strings.Fields("math.h float.h limits.h stdio.h stdlib.h stddef.h stdbool.h stdint.h")
+
+// quotedNote follows an include that was in quotes, and so may be of the project's own header.
+const quotedNote = " // in quotes"
+
+// Unfound lists the includes in quotes that a lenient Includer has left to the compiler.
+func (u *Unit) Unfound() (includes []Directive) {
+	for _, d := range u.Directives {
+		if d.Name == "include" && strings.HasSuffix(u.Lines[d.First].Text, quotedNote) {
+			includes = append(includes, d)
+		}
+	}
+	return includes
+}
+
+// Header is the name that an include gives.
+func (d Directive) Header() string { return strings.Trim(Join(d.Rest), `"<>`) }
 
 // include reports whether the same directive would add nothing a second time.
 func (in *Includer) include(parent string, line Line, d Directive) (done bool) {
 	written := Join(d.Rest)
-	name, quoted := strings.Trim(written, `"<>`), strings.HasPrefix(written, `"`)
+	name, quoted := d.Header(), strings.HasPrefix(written, `"`)
 	folders := in.Folders
 	if quoted {
 		folders = append([]string{filepath.Dir(parent)}, folders...)
@@ -176,10 +192,12 @@ func (in *Includer) include(parent string, line Line, d Directive) (done bool) {
 			in.add(h, path, line.Pos())
 		}
 		return h.done
-	case quoted && !installed.MatchString(name):
+	case quoted && !in.Lenient && !slices.Contains(standard, name):
 		problem = "cannot find " + name + "; list its folder under include"
 	}
-	line.Text = "#include <" + name + ">"
+	if line.Text = "#include <" + name + ">"; quoted && in.Lenient {
+		line.Text += quotedNote
+	}
 	if problem != "" && len(in.branches) == 0 {
 		in.Errs.Addf(line.Pos(), "%s", problem)
 	} else if problem != "" { // only the compiler knows whether it matters

@@ -58,6 +58,7 @@ func (u *Unit) readIndex() *index {
 		if x.kernels[d.Name] = append(x.kernels[d.Name], d); d.Scope != "" {
 			x.kernels[d.Scope+d.Name] = append(x.kernels[d.Scope+d.Name], d)
 		}
+		x.kernels[d.Signature()] = append(x.kernels[d.Signature()], d)
 		if key := (overloadKey{d.Scope + d.Name, u.branchAt(d.Body[0].Line)}); !Has(d.Tokens, "template") {
 			x.overloads[key] = append(x.overloads[key], d)
 		}

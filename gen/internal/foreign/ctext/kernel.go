@@ -1,6 +1,9 @@
 package ctext
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 var kernelWords = []string{"__global__", "__kernel", "kernel"}
 
@@ -12,7 +15,7 @@ func (u *Unit) isKernel(d Decl) bool {
 	return d.Body != nil && Expands(d.Head, u.Macros(), kernelWords...)
 }
 
-// KernelsNamed lists the definitions of kernels that have a name, bare or with all of its namespaces.
+// KernelsNamed lists the definitions of kernels that have a name, bare or with all of its namespaces, or a Signature.
 func (u *Unit) KernelsNamed(name string) []Decl { return u.index().kernels[name] }
 
 // kernelMacro finds the last token of a leading macro call that defines a kernel, or is -1.
@@ -63,4 +66,12 @@ func (u *Unit) Overload(d Decl) (other Decl, found bool) {
 		return namesakes[1], true
 	}
 	return namesakes[0], true
+}
+
+// Signature names one overload of a function, given its parameters' types in their brackets.
+func Signature(name, types string) string { return name + strings.Join(strings.Fields(types), "") }
+
+// Signature is the declaration's own.
+func (d Decl) Signature() string {
+	return Signature(d.Scope+d.Name, "("+strings.Join(d.ParamTypes(), ",")+")")
 }

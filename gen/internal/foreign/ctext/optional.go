@@ -18,11 +18,17 @@ func (u *Unit) optionalParts() (parts []part) {
 	}
 	for _, d := range u.Decls() {
 		names, last := d.plainNames(u.Macros()), d.Tokens[len(d.Tokens)-1]
-		if names == nil || !u.standsAlone(d) {
+		if made := u.madeNames(d); made != nil && u.standsAlone(d) {
+			parts = append(parts, part{from: d.Tokens[0], to: last.end(), names: made})
+			continue
+		} else if names == nil || !u.standsAlone(d) {
 			continue
 		}
 		if d.Name != "" && d.Scope != "" {
 			names = append(names, d.Scope+d.Name)
+		}
+		if d.Name != "" && Expands(d.Head, u.Macros(), kernelWords...) {
+			names = append(names, d.Signature())
 		}
 		kernel := d.Name
 		if !u.isKernel(d) {

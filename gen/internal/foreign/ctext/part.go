@@ -2,9 +2,6 @@ package ctext
 
 import "slices"
 
-// manyKernels is the most that a file may define and still be copied whole for each.
-const manyKernels = 16
-
 // A part is a stretch of source: a declaration or a macro with the comments above it, or what lies between those.
 type part struct {
 	from, to Token    // only their places count
@@ -24,10 +21,10 @@ type outline struct {
 	byName map[string][]int
 }
 
-// Excerpt leaves out of a file of many kernels what some entries cannot need, given the
+// Excerpt leaves out what some entries cannot need, given the
 // names that are used from outside. It takes time in proportion to what is left.
 func (u *Unit) Excerpt(entries, outside []string) *Unit {
-	if len(u.Kernels()) <= manyKernels || slices.ContainsFunc(entries, func(entry string) bool { return u.KernelsNamed(entry) == nil }) {
+	if slices.ContainsFunc(entries, func(entry string) bool { return !u.Defines(entry) }) {
 		return u
 	}
 	o := u.outline()
@@ -35,14 +32,16 @@ func (u *Unit) Excerpt(entries, outside []string) *Unit {
 	for _, i := range needed {
 		names = append(names, o.parts[i].mentions...)
 	}
+	seen := map[int]bool{}
 	closure(names, func(name string) (next []string) {
 		for _, i := range o.byName[name] {
-			needed, next = append(needed, i), append(next, o.parts[i].mentions...)
+			if !seen[i] {
+				seen[i], needed, next = true, append(needed, i), append(next, o.parts[i].mentions...)
+			}
 		}
 		return next
 	})
 	slices.Sort(needed)
-	needed = slices.Compact(needed)
 	var lines []Line
 	for i := 0; i < len(needed); i++ {
 		from := o.parts[needed[i]].from
@@ -77,7 +76,7 @@ func (u *Unit) readOutline() *outline {
 	add := func(p part) {
 		if p.nests == 0 {
 			p.mentions = mentioned(all[indexAt(all, p.from):indexAt(all, p.to)])
-			if p.kernel != "" && len(p.names) > 1 {
+			if p.kernel != "" {
 				p.mentions = slices.DeleteFunc(p.mentions, func(name string) bool { return name == p.kernel })
 			}
 		}

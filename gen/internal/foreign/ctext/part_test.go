@@ -1,16 +1,9 @@
 package ctext
 
-import (
-	"fmt"
-	"testing"
-)
+import "testing"
 
 // Each source marks with « and » what k does not need.
 func TestExcerpt(t *testing.T) {
-	var others string
-	for i := range manyKernels {
-		others += fmt.Sprintf("__global__ void other%d() {}\n", i)
-	}
 	const k = "__global__ void k() { f(); }"
 	for _, source := range []string{
 		"// Licence\n«__device__ int g() { return 1; }»\n// Of f.\n__device__ int f() { return 2; }\n«/* Of\nj. */\n__global__ void j() { g(); } // too»\n" + k,
@@ -24,7 +17,7 @@ func TestExcerpt(t *testing.T) {
 		"#if A\nnamespace a {\n#else\nnamespace b {\n#endif\nint g(); } namespace std { int abs(P); } BEGIN int h(); int given();" + k,
 		"«typedef float real; using index = int; const int n = 4;» typedef int word; void f(word);" + k,
 	} {
-		whole := Scan(Split("f", marks.Replace(source)+"\n"+others))
+		whole := Scan(Split("f", marks.Replace(source)+"\n"))
 		wantCut(t, whole.Excerpt([]string{"k"}, []string{"given"}).Lines, source)
 	}
 }

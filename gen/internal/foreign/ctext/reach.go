@@ -39,6 +39,9 @@ func (u *Unit) Reach(function string) (code [][]Token, variables []Variable) {
 		decls := x.decls[name]
 		if decls == nil && name == function {
 			decls = slices.Concat(x.kernels[name], x.unnamed[name]) // it has a namespace, or a macro defines it
+			if x.kernels[name] == nil {
+				decls = append(decls, u.made().byKernel[name]...)
+			}
 		}
 		for _, d := range decls {
 			if !seen[d.Tokens[0]] {

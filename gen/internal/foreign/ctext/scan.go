@@ -58,7 +58,8 @@ type Unit struct {
 	Tokens     []Token // outside comments and directives
 	Directives []Directive
 	// Joined marks the lines that continue a comment, a string or the line before.
-	Joined []bool
+	Joined  []bool
+	origins []int // after Preprocess, the index of the line that each comes from
 
 	// These are worked out once, since each of a file's kernels asks for them.
 	Macros      func() *Macros
@@ -71,6 +72,7 @@ type Unit struct {
 	outline     func() *outline
 	withoutHost func() *Unit
 	hostUse     func() *hostUse
+	made        func() *made
 }
 
 func newUnit(lines []Line) *Unit {
@@ -80,7 +82,7 @@ func newUnit(lines []Line) *Unit {
 	u.namespaces = func() []namespace { _, namespaces := declared(); return namespaces }
 	u.Macros, u.Definitions = sync.OnceValue(u.readMacros), sync.OnceValue(u.readDefinitions)
 	u.Kernels, u.live, u.index = sync.OnceValue(u.readKernels), sync.OnceValue(u.readLive), sync.OnceValue(u.readIndex)
-	u.outline = sync.OnceValue(u.readOutline)
+	u.outline, u.made = sync.OnceValue(u.readOutline), sync.OnceValue(u.readMade)
 	u.withoutHost = sync.OnceValue(func() *Unit { return u.blankHostCode("") })
 	u.hostUse = sync.OnceValue(func() *hostUse { return u.readHostUse("") })
 	return u

@@ -36,10 +36,10 @@ var (
 		"extern static __device__ __managed__ __shared__ __constant__ __grid_constant__ ;")
 )
 
-// maxExpansion is how many tokens of macros and typedefs are put into one type.
+// maxExpansion is how many tokens of typedefs are put into one type.
 const maxExpansion = 1024
 
-// expand puts in macros and typedefs. A type reads from its element outwards, with [] for any array and () for a function.
+// expand puts in typedefs. A type reads from its element outwards, with [] for any array and () for a function.
 func (r *reader) expand(tokens []ctext.Token, own map[string]string) (words []string) {
 	left := maxExpansion
 	var add func(tokens []ctext.Token, depth int)
@@ -56,7 +56,7 @@ func (r *reader) expand(tokens []ctext.Token, own map[string]string) (words []st
 				words, i = append(words, "[]"), len(tokens)
 			case ctext.HasAt(tokens, i+1, "::"): // aliases are known by their bare names
 			case own[text] != "":
-				words = append(words, own[text])
+				words = append(words, strings.Fields(own[text])...)
 			case alias != nil && depth < 16 && len(alias) <= left:
 				left -= len(alias)
 				add(alias, depth+1)

@@ -3,10 +3,9 @@ package draft
 
 import (
 	"fmt"
-	"go/token"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -23,74 +22,106 @@ type kernel struct {
 	generic        setting
 	sizes, args    []setting
 	block, threads setting
-	obstacle       string // why no spec can describe it
+	arch           setting
+	records        []string // the types in goTypes that it passes
+	obstacle       string   // why no spec can describe it
 }
 
-// Spec drafts one spec, to be kept in a folder, for the kernels in some files.
-func Spec(paths, include []string, folder string) ([]byte, error) {
+// Options say what to draft a spec for.
+type Options struct {
+	Files, Include, Defines []string
+	Path                    string // where the spec would be
+	// Check lists what generate would refuse in a draft at that path.
+	Check func(draft []byte) diag.List
+}
+
+var definePattern = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, .]*\))?(=[^\n\r]*)?$`)
+
+// Spec drafts one spec for the kernels in some files.
+func Spec(o Options) ([]byte, error) {
+	if i := slices.IndexFunc(o.Defines, func(define string) bool { return !definePattern.MatchString(define) }); i >= 0 {
+		return nil, fmt.Errorf("cannot define %q; want NAME or NAME=VALUE", o.Defines[i])
+	}
 	var errs diag.List
-	var notes strings.Builder
-	all := &roster{byName: map[string]*kernel{}, numbered: map[string]int{}}
-	for _, path := range paths {
+	d := &drafter{Options: o, folder: filepath.Dir(o.Path), roster: roster{byName: map[string]*kernel{}, numbered: map[string]int{}}, types: goTypes{}}
+	for _, path := range o.Files {
 		if _, err := ctext.ReadFile(path); err != nil {
 			return nil, err
 		}
-		before := len(errs)
-		found, unread := readFile(path, include, &errs)
-		for _, e := range unread {
-			fmt.Fprintf(&notes, "\n  # Left out: %s:%d: %s\n", ctext.Relative(folder, e.Pos.File), e.Pos.Line, e.Message)
-		}
-		if len(found) == 0 && len(unread) > 0 {
-			errs = append(errs, unread...)
-		} else if len(found) == 0 && len(errs) == before {
-			errs.Addf(diag.Start(path), "no __global__ or __kernel function is defined here")
-		}
-		file := setting{key: "cuda", value: ctext.Relative(folder, path)}
-		if strings.EqualFold(filepath.Ext(path), ".cl") {
-			file.key = "opencl"
-		}
-		for _, k := range found {
-			all.add(k, file)
-		}
+		d.readFile(path, &errs)
 	}
 	if err := errs.Err(); err != nil {
 		return nil, err
 	}
-	var folders []string
-	for _, path := range include {
-		folders = append(folders, strconv.Quote(ctext.Relative(folder, path)))
+	for slices.ContainsFunc(d.kernels, func(k *kernel) bool { return k.obstacle == "" }) {
+		text, starts := d.yaml()
+		mistakes := o.Check([]byte(text))
+		if len(mistakes) == 0 {
+			return []byte(text), nil
+		} else if !d.leaveOut(mistakes, starts) {
+			return nil, mistakes
+		}
 	}
-	kernels, parts := all.kernels, []string{"# Drafted by kerngen import. Check each line that says \"guess\", then run kerngen build.\nkernels:"}
-	if !slices.ContainsFunc(kernels, func(k *kernel) bool { return k.obstacle == "" }) {
-		return nil, diag.List{{Pos: kernels[0].pos, Message: kernels[0].name + ": " + kernels[0].obstacle}}
-	}
-	for _, k := range kernels {
-		parts = append(parts, k.yaml(folders))
-	}
-	return []byte(strings.Join(parts, "\n") + notes.String()), nil
+	return nil, append(diag.List{{Pos: d.kernels[0].pos, Message: d.kernels[0].name + ": " + d.kernels[0].obstacle}}, d.notes...)
 }
 
-func readFile(path string, include []string, errs *diag.List) (kernels []*kernel, unread diag.List) {
-	includer := ctext.Includer{Folders: include, Errs: errs}
-	u := ctext.Scan(includer.Flatten(path, diag.Start(path)))
-	r := newReader(u)
-	seen := map[string]bool{} // the branches of an #if may each define a kernel
-	for _, d := range u.Kernels() {
-		signature := d.Scope + ctext.Join(d.Tokens[:len(d.Tokens)-len(d.Body)])
-		if u.Lines[d.Tokens[0].Line].File != filepath.Clean(path) || seen[signature] {
-			continue
+type drafter struct {
+	Options
+	roster
+	folder string
+	types  goTypes
+	notes  diag.List
+}
+
+// leaveOut makes each mistake the obstacle of the kernel that it lies in. It reports whether any does.
+func (d *drafter) leaveOut(mistakes diag.List, starts []int) (found bool) {
+	for _, e := range mistakes {
+		if after, _ := slices.BinarySearch(starts, e.Pos.Line+1); e.Pos.File == d.Path && after > 0 && d.kernels[after-1].obstacle == "" {
+			d.kernels[after-1].obstacle, found = e.Message, true
 		}
-		seen[signature] = true
-		k := r.kernel(d)
-		k.pos = u.Lines[d.Tokens[0].Line].Pos()
-		kernels = append(kernels, k)
+	}
+	return found
+}
+
+func (d *drafter) readFile(path string, errs *diag.List) {
+	file, before := setting{key: "cuda", value: ctext.Relative(d.folder, path)}, len(*errs)
+	if strings.EqualFold(filepath.Ext(path), ".cl") {
+		file.key = "opencl"
+	}
+	includer := ctext.Includer{Folders: d.Include, Errs: errs, Lenient: file.key == "cuda"}
+	written := ctext.Scan(includer.Flatten(path, diag.Start(path)))
+	if len(*errs) > before {
+		return
+	}
+	u := written.Preprocess(file.key, d.Defines, errs)
+	if u == nil {
+		return
+	}
+	var notes diag.List
+	for _, include := range written.Unfound() {
+		notes.Addf(written.Lines[include.First].Pos(), "cannot find %s; unless it is installed or only for the host, name its folder with -I", include.Header())
 	}
 	for _, mark := range u.Unread() {
 		if line := u.Lines[mark.Line]; line.File == filepath.Clean(path) {
-			unread = append(unread, diag.Error{Pos: line.Pos(), Message: mark.Text + " marks a kernel whose definition cannot be read; write its entry by hand"})
+			notes.Addf(line.Pos(), "%s marks a kernel whose definition cannot be read; write its entry by hand", mark.Text)
 		}
 	}
-	return kernels, unread
+	r, found := newReader(written, u, d.types, file.key == "cuda"), false
+	for _, decl := range u.Kernels() {
+		if line := u.Lines[decl.Tokens[0].Line]; line.File == filepath.Clean(path) {
+			k := r.kernel(decl)
+			k.pos, found = line.Pos(), true
+			d.add(k, file)
+		}
+	}
+	switch d.notes = append(d.notes, notes...); {
+	case found:
+	case len(written.Kernels()) > len(u.Kernels()):
+		errs.Addf(diag.Start(path), "all kernels here are under conditions that fail; define what they test with -D")
+	default:
+		errs.Addf(diag.Start(path), "no __global__ or __kernel function is defined here")
+		*errs = append(*errs, notes...)
+	}
 }
 
 // A roster gives kernels names that stay distinct in Go.
@@ -115,61 +146,13 @@ func (r *roster) add(k *kernel, file setting) {
 			r.kernels, r.byName[fold(k.name)] = append(r.kernels, k), k
 			return
 		}
-		sameArgs := slices.EqualFunc(other.args, k.args, func(a, b setting) bool { return a.key == b.key })
+		sameArgs := slices.EqualFunc(other.args, k.args, func(a, b setting) bool { return a.key == b.key }) && slices.Equal(other.records, k.records)
 		if len(other.files) == 1 && other.files[0].key != file.key && other.name == k.name && sameArgs {
 			if other.files = append(other.files, file); file.key == "cuda" {
-				other.entry, other.args = k.entry, k.args // only these tell a variable from a parameter
+				k.files = other.files
+				*other = *k // only CUDA tells a variable from a parameter
 			}
 			return
 		}
 	}
-}
-
-func (k *kernel) yaml(include []string) string {
-	var text strings.Builder
-	write := func(indent string, settings ...setting) {
-		for _, s := range settings {
-			if strings.ContainsAny(s.value, "#'") || strings.Contains(s.value, ": ") {
-				s.value = strconv.Quote(s.value)
-			}
-			line := strings.TrimRight(indent+s.key+": "+s.value, " ")
-			if s.guess != "" {
-				line = fmt.Sprintf("%-39s # guess: %s", line, s.guess)
-			}
-			if s.key != "" {
-				text.WriteString(line + "\n")
-			}
-		}
-	}
-	section := func(key string, settings []setting) {
-		if len(settings) > 0 {
-			write("    ", setting{key: key})
-			write("      ", settings...)
-		}
-	}
-	write("  - ", setting{key: "name", value: k.name})
-	write("    ", setting{key: "op", value: "source"}, k.generic)
-	section("sizes", k.sizes)
-	write("    ", k.files...)
-	if include != nil {
-		write("    ", setting{key: "include", value: "[" + strings.Join(include, ", ") + "]"})
-	}
-	write("    ", setting{key: "entry", value: k.entry})
-	section("args", k.args)
-	write("    ", k.block, k.threads)
-	if k.obstacle != "" {
-		return "  # Left out, since " + k.obstacle + ":\n  #" + strings.ReplaceAll(strings.TrimSpace(text.String()), "\n  ", "\n  #") + "\n"
-	}
-	return text.String()
-}
-
-// goName makes a parameter's name fit for a spec.
-func goName(name string, position int) string {
-	switch {
-	case name == "":
-		return fmt.Sprint("arg", position+1)
-	case token.IsKeyword(name) || name == "_":
-		return name + "_"
-	}
-	return name
 }

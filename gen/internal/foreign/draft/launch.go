@@ -18,16 +18,47 @@ var usualCounts = [3][]string{
 
 var laterAxes = []*regexp.Regexp{regexp.MustCompile(`Idx\.y\b|_id\(1\)`), regexp.MustCompile(`Idx\.z\b|_id\(2\)`)}
 
-// attribute gives the arguments of one that stands before a kernel's name, with macros put in.
-func (r *reader) attribute(d ctext.Decl, name string) []string {
-	words := r.expand(d.Head, nil)
-	at := slices.Index(words, name)
-	for end, depth := at+1, 0; at >= 0 && end < len(words); end++ {
-		if depth += strings.Count(words[end], "(") - strings.Count(words[end], ")"); depth == 0 && end > at+1 {
-			return strings.Split(strings.Join(words[at+2:end], ""), ",")
+// attribute gives the arguments of one that stands before a kernel's name, if a spec can work them out.
+func (r *reader) attribute(k *kernel, d ctext.Decl, own map[string]string, name string) []string {
+	at := ctext.Index(d.Head, name)
+	for end, depth := at+1, 0; at >= 0 && end < len(d.Head); end++ {
+		if depth += strings.Count(d.Head[end].Text, "(") - strings.Count(d.Head[end].Text, ")"); depth == 0 && end > at+1 {
+			arguments := substitute(ctext.Join(d.Head[at+2:end]), own)
+			if slices.ContainsFunc(word.FindAllString(arguments, -1), func(w string) bool {
+				return strings.Trim(w, "0123456789") != "" && !slices.ContainsFunc(k.sizes, func(s setting) bool { return s.key == w })
+			}) {
+				return nil
+			}
+			return strings.Split(arguments, ",")
 		}
 	}
 	return nil
+}
+
+// archSigns are words of the code, the latest architecture's first.
+var archSigns = []struct {
+	arch string
+	sign *regexp.Regexp
+}{
+	{"sm_100a", regexp.MustCompile(`\btcgen05\.`)},
+	{"sm_90a", regexp.MustCompile(`\b(wgmma|setmaxnreg)\.`)},
+	{"sm_90", regexp.MustCompile(`\b(this_cluster|__cluster_dims__|cp\.async\.bulk)\b`)},
+	{"sm_80", regexp.MustCompile(`\b(cp\.async|m16n8k16|__reduce_\w+_sync)\b`)},
+}
+
+// guessArch reads the code as written, which still has its inline PTX. Code that tests the architecture needs none.
+func (r *reader) guessArch(d ctext.Decl) setting {
+	if !r.isCUDA || r.testsArch {
+		return setting{}
+	}
+	code, _ := r.written.Reach(r.asWritten(d))
+	text := ctext.Spell(slices.Concat(code...))
+	for _, a := range archSigns {
+		if found := a.sign.FindString(text); found != "" {
+			return setting{"arch", a.arch, "it uses " + strings.TrimSuffix(found, ".")}
+		}
+	}
+	return setting{}
 }
 
 // guessLaunch sets block and threads, from the names of the integer arguments and

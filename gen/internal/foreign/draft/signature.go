@@ -2,7 +2,7 @@ package draft
 
 import (
 	"fmt"
-	"maps"
+	"go/token"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,13 +12,18 @@ import (
 
 // A reader knows one file's names.
 type reader struct {
-	unit     *ctext.Unit
-	assigned map[string]bool          // the names that stand before an =
-	aliases  map[string][]ctext.Token // macros and typedefs
+	written           *ctext.Unit // as generate reads it
+	unit              *ctext.Unit // preprocessed
+	isCUDA, testsArch bool
+	assigned          map[string]bool          // the names that stand before an =, and enumerators
+	aliases           map[string][]ctext.Token // typedefs
+	structs           map[string][]ctext.Token // their members
+	types             goTypes
 }
 
-func newReader(u *ctext.Unit) *reader {
-	r := &reader{unit: u, assigned: map[string]bool{}, aliases: maps.Clone(u.Macros().Bodies)}
+func newReader(written, u *ctext.Unit, types goTypes, isCUDA bool) *reader {
+	r := &reader{written: written, unit: u, isCUDA: isCUDA, types: types, assigned: map[string]bool{}, aliases: map[string][]ctext.Token{}, structs: map[string][]ctext.Token{}}
+	r.testsArch = slices.ContainsFunc(written.Directives, func(d ctext.Directive) bool { return ctext.Has(d.Rest, "__CUDA_ARCH__") && ctext.Has(d.Rest, "<", ">") })
 	for i, t := range u.Tokens {
 		if ctext.HasAt(u.Tokens, i+1, "=") {
 			r.assigned[t.Text] = true
@@ -28,6 +33,8 @@ func newReader(u *ctext.Unit) *reader {
 		switch tokens := d.Tokens[:len(d.Tokens)-1]; {
 		case d.Name == "" && ctext.Has(tokens[:min(2, len(tokens))], "enum") && ctext.Has(tokens, "{"):
 			r.addEnum(tokens)
+		case d.Name == "" && ctext.Has(tokens[:min(2, len(tokens))], "struct") && ctext.Has(tokens, "{"):
+			r.addStruct(tokens)
 		case len(tokens) > 2 && tokens[0].Text == "typedef" && !ctext.Has(tokens, "{"):
 			name, rest := ctext.Declared(tokens[1:])
 			r.aliases[name] = rest
@@ -41,6 +48,9 @@ func newReader(u *ctext.Unit) *reader {
 // addEnum makes an enum's names stand for its underlying type.
 func (r *reader) addEnum(tokens []ctext.Token) {
 	head, underlying := tokens[:ctext.Index(tokens, "{")], []ctext.Token{{Text: "int"}}
+	for _, t := range tokens[len(head):] {
+		r.assigned[t.Text] = true
+	}
 	if at := ctext.Index(head, ":"); at >= 0 {
 		head, underlying = head[:at], head[at+1:]
 	}
@@ -54,51 +64,50 @@ func (r *reader) addEnum(tokens []ctext.Token) {
 
 func (r *reader) kernel(d ctext.Decl) *kernel {
 	k := &kernel{name: d.Name, entry: d.Scope + d.Name}
-	own := k.instantiate(d)
+	own := r.instantiate(k, d)
 	k.sizes = append(k.sizes, r.undefinedSizes(d)...)
+	if len(r.unit.KernelsNamed(d.Scope+d.Name)) > 1 && r.isCUDA {
+		k.entry += r.overload(d, own)
+	}
 	var integers []string
 	for i, param := range d.Params {
 		name, rest := ctext.Declared(param)
-		name = goName(name, i)
+		name = k.freeName(name, i)
 		t := r.typeOf(rest, own)
-		if k.addArg(name, t); t.depth == 0 && strings.Contains(t.element, "int") {
+		if t.depth == 0 && strings.Contains(t.element, "int") && t.lanes == "" {
 			integers = append(integers, name)
+		} else if t.depth == 0 {
+			t = r.asRecord(k, t)
 		}
+		k.addArg(name, t)
 	}
-	if _, found := r.unit.Overload(d); found {
-		k.obstacle = d.Name + " is overloaded, and a spec cannot pick an overload; rename it, or make it a template"
-	} else {
-		r.addVariables(k, d, own)
-	}
-	if k.generic.key == "" && slices.ContainsFunc(k.args, func(s setting) bool { return strings.HasSuffix(s.value, "T") }) {
+	r.addVariables(k, d, own)
+	if k.generic.key == "" && slices.ContainsFunc(k.args, func(s setting) bool { return s.value == "T" || strings.HasSuffix(s.value, "]T") }) {
 		k.generic = setting{"type", "[float32]", "what T may be"}
 	}
-	k.guessLaunch(d, integers, r.attribute(d, "reqd_work_group_size"), r.attribute(d, "__launch_bounds__"))
+	k.guessLaunch(d, integers, r.attribute(k, d, own, "reqd_work_group_size"), r.attribute(k, d, own, "__launch_bounds__"))
+	k.arch = r.guessArch(d)
 	return k
 }
 
-// instantiate binds a template's first type to T, and its integers to sizes.
-func (k *kernel) instantiate(d ctext.Decl) map[string]string {
-	own := map[string]string{}
-	var arguments []string
-	for _, param := range d.Template {
-		switch name, rest := ctext.Declared(param); {
-		case ctext.Has(rest, "typename", "class"):
-			own[name], arguments = "T", append(arguments, "T")
-			k.generic = setting{"type", "[float32]", "what the template's types may be"}
-		default:
-			name = goName(name, len(arguments))
-			value := "32"
-			if ctext.Has(rest, "bool") {
-				value = "1"
-			}
-			k.sizes, arguments = append(k.sizes, setting{name, value, "the template's argument"}), append(arguments, name)
-		}
+// asWritten names a kernel in the source that has not been preprocessed.
+func (r *reader) asWritten(d ctext.Decl) string {
+	if r.written.KernelsNamed(d.Signature()) != nil {
+		return d.Signature()
 	}
-	if arguments != nil {
-		k.entry += "<" + strings.Join(arguments, ", ") + ">"
+	return d.Scope + d.Name
+}
+
+// freeName makes a parameter's name fit for a spec.
+func (k *kernel) freeName(name string, position int) string {
+	if name == "" {
+		name = fmt.Sprint("arg", position+1)
 	}
-	return own
+	isTaken := func(s setting) bool { return s.key == name }
+	for token.IsKeyword(name) || name == "_" || name == "T" && k.generic.key != "" || slices.ContainsFunc(k.sizes, isTaken) || slices.ContainsFunc(k.args, isTaken) {
+		name += "_"
+	}
+	return name
 }
 
 var capitals = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
@@ -110,7 +119,7 @@ func (r *reader) undefinedSizes(d ctext.Decl) (sizes []setting) {
 		known[name] = true
 	}
 	for i, t := range d.Body[1:] {
-		if _, defined := r.unit.Macros().Bodies[t.Text]; d.Body[i].Text == "[" && capitals.MatchString(t.Text) && !defined && !known[t.Text] && !r.assigned[t.Text] {
+		if _, defined := r.written.Macros().Bodies[t.Text]; d.Body[i].Text == "[" && capitals.MatchString(t.Text) && !defined && !known[t.Text] && !r.assigned[t.Text] {
 			known[t.Text], sizes = true, append(sizes, setting{t.Text, "32", "the source does not define it"})
 		}
 	}
@@ -124,7 +133,7 @@ func (k *kernel) addArg(name string, t cType) {
 		k.obstacle = name + " points to a function, which Go cannot pass"
 		arg = setting{name, "function", ""}
 	case t.depth == 0 && (t.element == "" || t.lanes != ""):
-		k.obstacle = fmt.Sprintf("%s is of type %s, which needs a type of the same layout in a file under go", name, t.name)
+		k.obstacle = fmt.Sprintf("%s is of type %s, which needs a Go type of the same layout, under funcs or in a file under go", name, t.name)
 		arg = setting{name, t.name, ""}
 	case t.depth > 2:
 		k.obstacle = fmt.Sprintf("%s is of type %s, which Go cannot pass", name, t.name+strings.Repeat("*", t.depth))
@@ -152,12 +161,12 @@ func (k *kernel) addArg(name string, t cType) {
 
 // addVariables adds the variables that the kernel needs the host to set, and its dynamic shared memory.
 func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
-	code, variables := r.unit.Reach(d.Scope + d.Name)
+	code, variables := r.unit.Reach(d.Signature())
 	use, taken := ctext.UseIn(code...), map[string]bool{}
 	for _, arg := range k.args {
 		taken[arg.key] = true
 	}
-	for _, v := range r.unit.Inputs(d.Scope + d.Name) {
+	for _, v := range slices.Concat(r.unit.Inputs(d.Signature()), r.written.Inputs(r.asWritten(d))) {
 		name := v.Name.Text
 		if v.Changed && !use.MayWrite(v.Variable) { // it reads what another kernel left
 			continue
@@ -169,6 +178,9 @@ func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
 			continue
 		}
 		taken[name] = true
+		if expanded := r.unit.VariablesNamed(name); expanded != nil {
+			v.Type = expanded[0].Type
+		}
 		t := r.typeOf(v.Type, own)
 		if t.element == "" || t.lanes != "" {
 			t.depth = 1
@@ -181,7 +193,7 @@ func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
 		}
 	}
 	shared := slices.DeleteFunc(variables, func(v ctext.Variable) bool {
-		return !ctext.Expands(v.Type, r.unit.Macros(), "__shared__") || !ctext.Has(v.Type, "extern")
+		return !ctext.Has(v.Type, "__shared__") || !ctext.Has(v.Type, "extern")
 	})
 	for _, tokens := range code {
 		for _, statement := range ctext.Statements(tokens, "extern") {
@@ -195,6 +207,6 @@ func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
 		if t.local, t.depth = true, 1; k.generic.key != "" && !slices.Contains(d.Body, shared[0].Name) {
 			t.element, t.lanes = "T", "" // a helper's array is cast to the template's type
 		}
-		k.addArg(goName(strings.TrimLeft(shared[0].Name.Text, "_"), len(k.args)), t)
+		k.addArg(k.freeName(strings.TrimLeft(shared[0].Name.Text, "_"), len(k.args)), t)
 	}
 }

@@ -35,9 +35,9 @@ func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 func (f *file) checkNames(u *ctext.Unit) {
 	entries := u.KernelsNamed(f.entryIn(u))
 	for _, d := range entries {
-		if other, found := u.Overload(d); found && d.Scope+d.Name == f.code.Entry.Text {
-			f.errs.Addf(f.code.Entry.Pos, "%s is overloaded at %s, and a spec cannot pick an overload; rename it, or make it a template",
-				d.Name, shortPos(u.Lines[other.Body[0].Line].Pos()))
+		if other, found := u.Overload(d); found && d.Scope+d.Name == f.code.Entry.Text && f.code.Overload == "" {
+			f.errs.Addf(f.code.Entry.Pos, "%s is overloaded at %s; pick one by its parameters, as in entry: %s(%s)",
+				d.Name, shortPos(u.Lines[other.Body[0].Line].Pos()), f.code.Entry.Text, strings.Join(d.ParamTypes(), ", "))
 			return
 		}
 	}
@@ -61,8 +61,7 @@ func shortPos(pos diag.Pos) string { return pos.File + ":" + strconv.Itoa(pos.Li
 // only it can see through macros, typedefs and templates.
 func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 	entry, slots, suffix := f.code.Entry, f.parameters(), launch.MemberSuffix(member)
-	lines = append(lines,
-		lineAt(f.site(entry.Pos), "#define KG_ENTRY%s %s", suffix, entry.Text),
+	lines = append(f.defineEntry(suffix),
 		lineAt(f.site(entry.Pos), "typedef decltype(&KG_ENTRY%s) kg_entry%[1]s;", suffix),
 		lineAt(f.site(entry.Pos), `static_assert(kg_count<kg_entry%s>::kg_value == %d, "kerngen: the spec passes %[2]d parameters, and %s takes another number");`,
 			suffix, len(slots), entry.Text))
@@ -94,6 +93,21 @@ func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 		}
 	}
 	return append(lines, ownLines(`extern "C" { __device__ unsigned kg_alignments%s[] = {%s}; }`, suffix, strings.Join(append(alignments, "0"), ", "))...)
+}
+
+// defineEntry picks an overload by a cast. Its types are looked up as the entry's own are.
+func (f *file) defineEntry(suffix string) []ctext.Line {
+	entry, site := f.code.Entry.Text, f.site(f.code.Entry.Pos)
+	if f.code.Overload == "" {
+		return []ctext.Line{lineAt(site, "#define KG_ENTRY%s %s", suffix, entry)}
+	}
+	name, _, _ := strings.Cut(entry, "<")
+	scope := strings.TrimPrefix(strings.TrimSuffix(strings.TrimSpace(name), f.code.BareName()), "::")
+	typedef := fmt.Sprintf("typedef void (*kg_overload%s)%s;", suffix, f.code.Overload)
+	for _, namespace := range slices.Backward(identifier.FindAllString(scope, -1)) {
+		typedef = fmt.Sprintf("namespace %s { %s }", namespace, typedef)
+	}
+	return []ctext.Line{lineAt(site, "%s", typedef), lineAt(site, "#define KG_ENTRY%s *static_cast<%skg_overload%[1]s>(&%[3]s)", suffix, scope, entry)}
 }
 
 func parameterType(i, member int) string {

@@ -70,10 +70,13 @@ func (f *file) withoutHostCode(u *ctext.Unit) *ctext.Unit {
 	return u.WithoutHostCode(f.entryIn(u))
 }
 
-// entryIn names the entry with its namespaces, if those lead to a kernel, and else bare.
+// entryIn names the entry with its parameters or its namespaces, if those lead to a kernel, and else bare.
 func (f *file) entryIn(u *ctext.Unit) string {
-	if name, _, _ := strings.Cut(f.code.Entry.Text, "<"); f.isCUDA() && u.KernelsNamed(name) != nil {
-		return name
+	name, _, _ := strings.Cut(f.code.Entry.Text, "<")
+	for _, exact := range []string{ctext.Signature(name, f.code.Overload), name} {
+		if f.isCUDA() && u.KernelsNamed(exact) != nil {
+			return exact
+		}
 	}
 	return f.code.BareName()
 }
@@ -82,16 +85,23 @@ func (f *file) entryIn(u *ctext.Unit) string {
 func excerpt(whole *ctext.Unit, members ...*file) *ctext.Unit {
 	var entries, outside []string
 	for _, f := range members {
-		entry := f.entryIn(whole)
-		given := slices.Concat([]string{strings.TrimPrefix(f.code.Entry.Text, entry)}, f.code.Options, slices.Collect(maps.Keys(f.macros())))
+		_, arguments, _ := strings.Cut(f.code.Entry.Text, "<")
+		given := slices.Concat([]string{arguments, f.code.Overload}, f.code.Options, slices.Collect(maps.Keys(f.macros())))
 		for _, slot := range f.Kernel.Source.Slots {
 			if slot.Constant {
 				given = append(given, slot.Name.Text)
 			}
 		}
-		entries, outside = append(entries, entry), append(outside, identifier.FindAllString(strings.Join(given, " "), -1)...)
+		entries, outside = append(entries, f.entryIn(whole)), append(outside, identifier.FindAllString(strings.Join(given, " "), -1)...)
 	}
-	return members[0].withoutHostCode(whole).Excerpt(entries, outside)
+	u := members[0].withoutHostCode(whole).Excerpt(entries, outside)
+	if !members[0].isCUDA() {
+		return u
+	}
+	for _, f := range members {
+		outside = append(outside, f.code.BareName())
+	}
+	return withDoubts(u, outside)
 }
 
 var identifier = regexp.MustCompile(`\w+`)

@@ -38,7 +38,7 @@ func (f *file) whole() *reading {
 		}
 		folders = append(folders, path)
 	}
-	kept, _ := f.files.read.LoadOrStore(fmt.Sprintf("%q %q", f.path(), folders), new(reading))
+	kept, _ := f.files.read.LoadOrStore(fmt.Sprintf("%q %q %t", f.path(), folders, f.isCUDA()), new(reading))
 	r, fresh := kept.(*reading), false
 	r.once.Do(func() { fresh = true; r.fill(*f, folders) })
 	if r.templated && !fresh {
@@ -56,7 +56,7 @@ func (f *file) whole() *reading {
 
 func (r *reading) fill(f file, folders []string) {
 	r.from, f.errs = f.code.File.Pos, &r.errs
-	includer := ctext.Includer{Folders: folders, Errs: f.errs, Lines: func(path, text string) []ctext.Line {
+	includer := ctext.Includer{Folders: folders, Errs: f.errs, Lenient: f.isCUDA(), Lines: func(path, text string) []ctext.Line {
 		if !strings.HasSuffix(path, ".tmpl") {
 			return ctext.Split(path, text)
 		}

@@ -58,7 +58,7 @@ func newMember(first *file, changed map[variable]bool) *member {
 	for _, v := range first.Parent.Variants {
 		f := first.files.newFile(v, first.dialect, first.errs)
 		whole := f.whole()
-		m.builds[fmt.Sprintf("%q %q %q %q", v.Parent.HandWritten.CUDAOptions, v.OpenSizes(), f.macros(), whole.digest())] = f
+		m.builds[fmt.Sprintf("%d %t %q %q %q %q", v.Kernel.Source.Arch, v.Kernel.Source.Specific, v.Parent.HandWritten.CUDAOptions, v.OpenSizes(), f.macros(), whole.digest())] = f
 		if !seen[whole] {
 			seen[whole], m.reached = true, append(m.reached, f.state(f.withoutHostCode(whole.unit), changed)...)
 		}
@@ -134,7 +134,7 @@ func canShare(earlier, later *member, v variable) bool {
 			"make it a parameter, or put them in separate specs for a copy each", first, second, v.name, v.place)
 	case !slices.Equal(slices.Sorted(maps.Keys(later.builds)), slices.Sorted(maps.Keys(earlier.builds))):
 		later.errs.Addf(pos, "%s and %s both use the variable %s at %s, and cannot share it, since they are compiled differently; "+
-			"give them the same type, sizes, consts, tune, math and options, or put them in separate specs for a copy each", first, second, v.name, v.place)
+			"give them the same type, sizes, consts, tune, math, arch and options, or put them in separate specs for a copy each", first, second, v.name, v.place)
 	case isTuned(later.Parent) || isTuned(earlier.Parent):
 		later.errs.Addf(pos, "%s and %s share the variable %s at %s, so neither can have tuned values for a CUDA device; put those under tune in both",
 			first, second, v.name, v.place)

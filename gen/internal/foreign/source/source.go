@@ -57,6 +57,10 @@ func describe(k *plan.Kernel) *launch.SourceKernel {
 		Kernel:      launch.Kernel{Name: common.Name, Spec: common.Spec, Lines: common.Lines, Sizes: common.Sizes, Devices: common.Devices, Variants: common.Variants},
 		CUDAOptions: slices.Concat(map[string][]string{"fast": {"--use_fast_math"}, "exact": {"--fmad=false"}}[k.Math], s.CUDA.Options),
 	}
+	d.Cooperative, d.Arch, d.Specific = s.Cooperative, s.Arch, s.Specific
+	for _, blocks := range s.Cluster {
+		d.Cluster = append(d.Cluster, settle(blocks.Formula, k))
+	}
 	for _, v := range k.Variants {
 		for _, slot := range s.Slots {
 			d.Records = withRecord(d.Records, v, slot)

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,11 @@ type Source struct {
 	CUDA, OpenCL      Code
 	Include, Partials []Word
 	Block, Threads    []Expr
+	// These are for CUDA alone.
+	Cluster     []Expr
+	Cooperative bool
+	Arch        int  // the least compute capability
+	Specific    bool // no later one will do
 	// Slots lists all arguments. Kernel.Args holds those that Go passes.
 	Slots []Slot
 }
@@ -25,6 +29,7 @@ type Source struct {
 // Code is a kernel in one language.
 type Code struct {
 	File, Entry Word
+	Overload    string // the types of the entry's parameters, in their brackets
 	Options     []string
 }
 
@@ -62,6 +67,9 @@ func (r *reader) sourceKernel(node *yaml.Node, k *Kernel, common []field) {
 		{"entry", func(n *yaml.Node) { r.entry(n, s) }},
 		{"block", func(n *yaml.Node) { s.Block = r.extents(n, "block") }},
 		{"threads", func(n *yaml.Node) { s.Threads = r.extents(n, "threads") }},
+		{"cluster", func(n *yaml.Node) { s.Cluster = r.extents(n, "cluster") }},
+		{"cooperative", func(n *yaml.Node) { s.Cooperative = r.choice(n, "cooperative", "on", "off").Text == "on" }},
+		{"arch", func(n *yaml.Node) { r.arch(n, s) }},
 		{"alias", func(n *yaml.Node) { aliases = r.mapping(n, "alias") }},
 		{"options", func(n *yaml.Node) { r.byLanguage(n, "options", s, r.options) }},
 		{"include", func(n *yaml.Node) { s.Include = r.words(n, "a folder") }},
@@ -74,6 +82,7 @@ func (r *reader) sourceKernel(node *yaml.Node, k *Kernel, common []field) {
 	if len(r.errs) == 0 && len(s.Block) != len(s.Threads) {
 		r.errs.Addf(s.Threads[0].Pos, "block and threads differ in their axes, %d and %d; give both for each axis", len(s.Block), len(s.Threads))
 	}
+	r.checkCUDAKeys(node, s, present)
 	for _, code := range []*Code{&s.CUDA, &s.OpenCL} {
 		if code.Entry.Text == "" {
 			code.Entry = Word{strings.ReplaceAll(k.Name.Text, "-", "_"), k.Name.Pos}
@@ -89,58 +98,6 @@ func (r *reader) sourceKernel(node *yaml.Node, k *Kernel, common []field) {
 	}
 	for _, e := range aliases {
 		r.alias(e, s)
-	}
-}
-
-func (r *reader) byLanguage(node *yaml.Node, what string, s *Source, read func(*yaml.Node, *Code)) {
-	if node.Kind != yaml.MappingNode {
-		r.errs.Addf(r.pos(node), "%s differ by compiler; write them as {cuda: [...], opencl: [...]}", what)
-		return
-	}
-	r.fields(node, what, []field{
-		{"cuda", func(n *yaml.Node) { read(n, &s.CUDA) }},
-		{"opencl", func(n *yaml.Node) { read(n, &s.OpenCL) }},
-	})
-}
-
-var entryPattern = regexp.MustCompile(`^(?:::)?(?:[A-Za-z_]\w*::)*([A-Za-z_]\w*)(?: *<[^\n"\\]*>)?$`)
-
-// BareName is an entry without its namespace and template arguments.
-func (c Code) BareName() string {
-	return entryPattern.ReplaceAllString(c.Entry.Text, "$1")
-}
-
-func (r *reader) entry(node *yaml.Node, s *Source) {
-	read := func(n *yaml.Node, code *Code) {
-		var ok bool
-		if code.Entry, ok = r.word(n, "entry"); ok && !entryPattern.MatchString(code.Entry.Text) {
-			r.errs.Addf(code.Entry.Pos, "bad entry %q; want a function's name, such as scale, ns::scale or scale<T, 4>", code.Entry.Text)
-		}
-	}
-	if node.Kind == yaml.MappingNode {
-		r.byLanguage(node, "entry", s, read)
-	} else {
-		read(node, &s.CUDA)
-		s.OpenCL.Entry = s.CUDA.Entry
-	}
-}
-
-var (
-	includeOption = regexp.MustCompile(`^(-I|--?include|--?pre-include)`)
-	archOption    = regexp.MustCompile(`^--?(arch|gpu-architecture|gencode)\b`)
-)
-
-func (r *reader) options(node *yaml.Node, code *Code) {
-	for _, option := range r.words(node, "an option") {
-		switch {
-		case includeOption.MatchString(option.Text):
-			r.errs.Addf(option.Pos, "%s would be looked for where the program runs; list folders under include, and their files are embedded", option.Text)
-		case archOption.MatchString(option.Text):
-			r.errs.Addf(option.Pos, "the architecture is that of the device, or what kerngen build --arch gives; leave %s out", option.Text)
-		case !strings.HasPrefix(option.Text, "-") || strings.Contains(option.Text, " -"):
-			r.errs.Addf(option.Pos, "%q is not one option; list each by itself, with any value after =", option.Text)
-		}
-		code.Options = append(code.Options, option.Text)
 	}
 }
 
@@ -226,7 +183,7 @@ func (s Slot) problem(plain, declaresTypes bool) string {
 
 // extents lists the formulas beside the slots' Dims.
 func (s *Source) extents() []Expr {
-	extents := slices.Concat(s.Block, s.Threads)
+	extents := slices.Concat(s.Block, s.Threads, s.Cluster)
 	for _, slot := range s.Slots {
 		if slot.Pages != nil {
 			extents = append(extents, *slot.Pages)

@@ -10,7 +10,7 @@
 
 enum {
     INVALID_IMAGE = 200, INVALID_CONTEXT = 201, UNSUPPORTED_PTX_VERSION = 222,
-    NOT_FOUND = 500, CAPTURE_IMPLICIT = 906,
+    NOT_FOUND = 500, COOPERATIVE_LAUNCH_TOO_LARGE = 720, CAPTURE_IMPLICIT = 906, INVALID_CLUSTER_SIZE = 912,
 };
 
 // What tests set and read.
@@ -34,11 +34,29 @@ int use_context(void) { calls++; return stack[depth] == &the_context ? 0 : INVAL
 int cuCtxPushCurrent_v2(void *context) { calls++; stack[++depth] = context; return 0; }
 int cuCtxPopCurrent_v2(void **context) { calls++; return depth ? (depth--, 0) : INVALID_CONTEXT; }
 int cuFuncGetAttribute(int *value, int which, void *function) { *value = 1024; return use_context(); }
+int cuModuleGetGlobal_v2(uint64_t *pointer, size_t *bytes) { *pointer = 1 << 20, *bytes = 4; return use_context(); }
 int cuTensorMapEncodeTiled() { return use_context(); }
 
 int cuLaunchKernel(void *function, unsigned grid) {
     __atomic_store_n(&last_grid, grid, __ATOMIC_RELAXED);
     return launch_needs_context ? use_context() : (calls++, 0);
+}
+
+typedef struct { int id; union { char pad[64]; unsigned words[3]; void *aligned; } value; } Attribute;
+typedef struct { unsigned grid[3], block[3], shared; void *stream; Attribute *attributes; unsigned count; } Config;
+
+// A multiprocessor has room for 2 blocks. The grid reads as its blocks along x, plus 10,000 for each in a cluster, plus a million if it is cooperative.
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks) { *blocks = 2; return use_context(); }
+int cuLaunchKernelEx(const Config *config) {
+    unsigned grid = config->grid[0];
+    for (Attribute *a = config->attributes; a < config->attributes + config->count; a++) {
+        unsigned *words = a->value.words;
+        if (a->id == 2 && words[0] && config->grid[0] > 2 * 1024) return COOPERATIVE_LAUNCH_TOO_LARGE;
+        if (a->id == 4 && (config->grid[0] % words[0] || !words[1] || !words[2])) return INVALID_CLUSTER_SIZE;
+        grid += a->id == 2 ? 1000000 * words[0] : 10000 * words[0];
+    }
+    last_grid = grid;
+    return use_context();
 }
 
 static int release(void) { return getenv("STAND_IN_RELEASE") ? atoi(getenv("STAND_IN_RELEASE")) : 13000; }
@@ -58,7 +76,7 @@ int cuDevicePrimaryCtxRelease_v2(int device) { return 0; }
 int cuGetExportTable(const void **table, const void *id) { return NOT_FOUND; }
 
 int cuDeviceGetAttribute(int *value, int which, int device) {
-    *value = which == 75 ? 9 : which == 76 ? 0 : 1024;
+    *value = which == 75 ? 9 : which == 76 ? 0 : which == 5 ? 1 << 20 : 1024;
     return 0;
 }
 

@@ -6,6 +6,12 @@
 #ifndef offsetof
 #define offsetof(type, member) ((size_t)&((type *)0)->member)
 #endif
+#ifndef CUDART_VERSION
+#define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+#endif
+#ifndef CUDA_VERSION
+#define CUDA_VERSION CUDART_VERSION
+#endif
 typedef unsigned char u_char;
 typedef unsigned short ushort;
 typedef unsigned int uint;
