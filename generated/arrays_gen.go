@@ -154,7 +154,7 @@ var kgSortRows = launch.Kernel{
 
 // kgSortRows_float32_16_twin is sort_rows for T = float32, N = 16 on the Go device.
 func kgSortRows_float32_16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 608, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 608, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*16 : hi*16]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*16 : hi*16]
 		for item := range hi - lo {
@@ -171,7 +171,7 @@ func kgSortRows_float32_16_twin(call *launch.Call) {
 				y_row[i] = y[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -181,7 +181,7 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize * 4 * 2) {
 		return
 	}
-	call.Parallel(call.Items(), 992, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 992, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		y0 := make([]float32, NSize)
@@ -203,13 +203,13 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 				y_row[i] = y0[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSortRows_int32_16_twin is sort_rows for T = int32, N = 16 on the Go device.
 func kgSortRows_int32_16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 608, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 608, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*16 : hi*16]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*16 : hi*16]
 		for item := range hi - lo {
@@ -226,7 +226,7 @@ func kgSortRows_int32_16_twin(call *launch.Call) {
 				y_row[i] = y[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -236,7 +236,7 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize * 4 * 2) {
 		return
 	}
-	call.Parallel(call.Items(), 992, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 992, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		y0 := make([]int32, NSize)
@@ -258,7 +258,7 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 				y_row[i] = y0[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -353,7 +353,7 @@ var kgSolve = launch.Kernel{
 
 // kgSolve_float32_6_twin is solve for T = float32, N = 6 on the Go device.
 func kgSolve_float32_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2975, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2975, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*36 : hi*36]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*6 : hi*6]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*6 : hi*6]
@@ -451,7 +451,7 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 				x_row[i] = x[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -461,7 +461,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*4 + NSize*(NSize+1)*4 + (NSize+1)*4 + NSize*(NSize+1) + (NSize + 1)) {
 		return
 	}
-	call.Parallel(call.Items(), 2135302, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2135302, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*NSize : hi*NSize]
@@ -491,13 +491,13 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 				level := kgSolve__leveller(peak)
 				for j := 0; j < NSize; j++ {
 					if uint64(j) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(1)
+						fault = launch.BadIndex.At(1).Index(uint64(j), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					m1[i*(NSize+1)+j] = a[i*NSize+j] * level
 				}
 				if uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
 					return
 				}
 				m1[i*(NSize+1)+NSize] = b[i] * level
@@ -506,13 +506,13 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			for k := 0; k < NSize; k++ {
 				for i := k + 1; i < NSize; i++ {
 					if uint64(k) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(3)
+						fault = launch.BadIndex.At(3).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					swap := builtin.Abs32(m1[i*(NSize+1)+k]) > builtin.Abs32(m1[k*(NSize+1)+k])
 					for j := k; j <= NSize; j++ {
 						if uint64(j) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(4)
+							fault = launch.BadIndex.At(4).Index(uint64(j), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						old := builtin.Where(swap, m1[i*(NSize+1)+j], m1[k*(NSize+1)+j])
@@ -522,39 +522,67 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 				}
 				for i := k + 1; i < NSize; i++ {
 					if uint64(k) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(5)
+						fault = launch.BadIndex.At(5).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					f := -m1[i*(NSize+1)+k] / m1[k*(NSize+1)+k]
 					for j := k + 1; j <= NSize; j++ {
 						if uint64(j) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(6)
+							fault = launch.BadIndex.At(6).Index(uint64(j), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						m1[i*(NSize+1)+j] = builtin.FMA32(f, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
 					}
-					if uint64(k) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(7)
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(7).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(7).Index(uint64(i), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					doubt = kgSolve__noted(kgSolve__noted(doubt, m1[i*(NSize+1)+k]), m1[k*(NSize+1)+i])
 				}
 			}
 			for i := NSize - 1; i >= 0; i-- {
-				if uint64(i) >= uint64(NSize) || uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(8)
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(8).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(8).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
 					return
 				}
 				rest := m1[i*(NSize+1)+NSize]
 				for j := i + 1; j < NSize; j++ {
-					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize+1) || uint64(j) >= uint64(NSize) {
-						fault = launch.BadIndex.At(9)
+					if uint64(i) >= uint64(NSize) {
+						fault = launch.BadIndex.At(9).Index(uint64(i), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(j) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(9).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(j) >= uint64(NSize) {
+						fault = launch.BadIndex.At(9).Index(uint64(j), uint64(NSize)).In(lo + item)
 						return
 					}
 					rest = builtin.FMA32(-m1[i*(NSize+1)+j], x0[j], rest)
 				}
-				if uint64(i) >= uint64(NSize) || uint64(i) >= uint64(NSize+1) || uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(10)
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(i) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(10).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
 					return
 				}
 				x0[i] = rest / m1[i*(NSize+1)+i]
@@ -584,12 +612,12 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 				for k := 0; k < NSize; k++ {
 					for i := k + 1; i < NSize; i++ {
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(11)
+							fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(11)
+							fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						if builtin.Abs32(kgSolve__narrow(value, int32(m_steps3[k*(NSize+1)+k]))) >
@@ -610,7 +638,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 					}
 					for i := 0; i < NSize; i++ {
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(12)
+							fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
@@ -619,7 +647,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 						for j := k + 1; j <= NSize; j++ {
 							if i != k {
 								if uint64(j) >= uint64(NSize+1) {
-									fault = launch.BadIndex.At(13)
+									fault = launch.BadIndex.At(13).Index(uint64(j), uint64(NSize+1)).In(lo + item)
 									return
 								}
 								value_3 := kgSolve__wide{digits: m1[i*(NSize+1)+j], steps: m_steps3[i*(NSize+1)+j]}
@@ -632,8 +660,12 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 					}
 				}
 				for i := 0; i < NSize; i++ {
-					if uint64(NSize) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(14)
+					if uint64(NSize) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(14).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(14).Index(uint64(i), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					value := kgSolve__wide{digits: m1[i*(NSize+1)+NSize], steps: m_steps3[i*(NSize+1)+NSize]}
@@ -645,13 +677,13 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 				x_row[i] = x0[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
 func kgSolve_float64_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2975, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2975, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*36 : hi*36]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*6 : hi*6]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*6 : hi*6]
@@ -749,7 +781,7 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 				x_row[i] = x[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -759,7 +791,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*8 + NSize*(NSize+1)*8 + (NSize+1)*8 + NSize*(NSize+1) + (NSize + 1)) {
 		return
 	}
-	call.Parallel(call.Items(), 2135302, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2135302, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*NSize : hi*NSize]
@@ -789,13 +821,13 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 				level := kgSolve__leveller_2(peak)
 				for j := 0; j < NSize; j++ {
 					if uint64(j) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(1)
+						fault = launch.BadIndex.At(1).Index(uint64(j), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					m1[i*(NSize+1)+j] = a[i*NSize+j] * level
 				}
 				if uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
 					return
 				}
 				m1[i*(NSize+1)+NSize] = b[i] * level
@@ -804,13 +836,13 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			for k := 0; k < NSize; k++ {
 				for i := k + 1; i < NSize; i++ {
 					if uint64(k) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(3)
+						fault = launch.BadIndex.At(3).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					swap := builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k])
 					for j := k; j <= NSize; j++ {
 						if uint64(j) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(4)
+							fault = launch.BadIndex.At(4).Index(uint64(j), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						old := builtin.Where(swap, m1[i*(NSize+1)+j], m1[k*(NSize+1)+j])
@@ -820,39 +852,67 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 				}
 				for i := k + 1; i < NSize; i++ {
 					if uint64(k) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(5)
+						fault = launch.BadIndex.At(5).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					f := -m1[i*(NSize+1)+k] / m1[k*(NSize+1)+k]
 					for j := k + 1; j <= NSize; j++ {
 						if uint64(j) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(6)
+							fault = launch.BadIndex.At(6).Index(uint64(j), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						m1[i*(NSize+1)+j] = math.FMA(f, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
 					}
-					if uint64(k) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(7)
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(7).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(7).Index(uint64(i), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m1[i*(NSize+1)+k]), m1[k*(NSize+1)+i])
 				}
 			}
 			for i := NSize - 1; i >= 0; i-- {
-				if uint64(i) >= uint64(NSize) || uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(8)
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(8).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(8).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
 					return
 				}
 				rest := m1[i*(NSize+1)+NSize]
 				for j := i + 1; j < NSize; j++ {
-					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize+1) || uint64(j) >= uint64(NSize) {
-						fault = launch.BadIndex.At(9)
+					if uint64(i) >= uint64(NSize) {
+						fault = launch.BadIndex.At(9).Index(uint64(i), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(j) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(9).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(j) >= uint64(NSize) {
+						fault = launch.BadIndex.At(9).Index(uint64(j), uint64(NSize)).In(lo + item)
 						return
 					}
 					rest = math.FMA(-m1[i*(NSize+1)+j], x0[j], rest)
 				}
-				if uint64(i) >= uint64(NSize) || uint64(i) >= uint64(NSize+1) || uint64(NSize) >= uint64(NSize+1) {
-					fault = launch.BadIndex.At(10)
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(i) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(10).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
 					return
 				}
 				x0[i] = rest / m1[i*(NSize+1)+i]
@@ -882,12 +942,12 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 				for k := 0; k < NSize; k++ {
 					for i := k + 1; i < NSize; i++ {
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(11)
+							fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(11)
+							fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						if builtin.Abs(kgSolve__narrow_2(value, int32(m_steps3[k*(NSize+1)+k]))) >
@@ -908,7 +968,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 					}
 					for i := 0; i < NSize; i++ {
 						if uint64(k) >= uint64(NSize+1) {
-							fault = launch.BadIndex.At(12)
+							fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize+1)).In(lo + item)
 							return
 						}
 						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
@@ -917,7 +977,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 						for j := k + 1; j <= NSize; j++ {
 							if i != k {
 								if uint64(j) >= uint64(NSize+1) {
-									fault = launch.BadIndex.At(13)
+									fault = launch.BadIndex.At(13).Index(uint64(j), uint64(NSize+1)).In(lo + item)
 									return
 								}
 								value_3 := kgSolve__wide_2{digits: m1[i*(NSize+1)+j], steps: m_steps3[i*(NSize+1)+j]}
@@ -930,8 +990,12 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 					}
 				}
 				for i := 0; i < NSize; i++ {
-					if uint64(NSize) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
-						fault = launch.BadIndex.At(14)
+					if uint64(NSize) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(14).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(14).Index(uint64(i), uint64(NSize+1)).In(lo + item)
 						return
 					}
 					value := kgSolve__wide_2{digits: m1[i*(NSize+1)+NSize], steps: m_steps3[i*(NSize+1)+NSize]}
@@ -943,7 +1007,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 				x_row[i] = x0[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1059,7 +1123,7 @@ var kgBatchSaxpy = launch.Kernel{
 
 // kgBatchSaxpy_float32_twin is batch_saxpy for T = float32 on the Go device.
 func kgBatchSaxpy_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 5, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 5, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1069,12 +1133,12 @@ func kgBatchSaxpy_float32_twin(call *launch.Call) {
 			a_len := len(aBuf)
 			page := call.Page()
 			if uint64(page) >= uint64(a_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(page), uint64(a_len)).In(lo + item)
 				return
 			}
 			y = builtin.FMA32(aBuf[page], x, y)
 			yBuf[item] = y
 		}
-		return 0
+		return nil
 	})
 }

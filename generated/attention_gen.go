@@ -257,7 +257,7 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.Float16](call, 5)
 		keysBuf := launch.SliceOf[gpu.Float16](call, 6)
@@ -310,7 +310,7 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -328,7 +328,7 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.BFloat16](call, 5)
 		keysBuf := launch.SliceOf[gpu.BFloat16](call, 6)
@@ -381,7 +381,7 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -399,7 +399,7 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[float32](call, 5)
 		keysBuf := launch.SliceOf[float32](call, 6)
@@ -451,7 +451,7 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = combined1
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -604,7 +604,7 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.Float16](call, 6)
 		keysBuf := launch.SliceOf[gpu.Float16](call, 7)
@@ -663,7 +663,7 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -681,7 +681,7 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.BFloat16](call, 6)
 		keysBuf := launch.SliceOf[gpu.BFloat16](call, 7)
@@ -740,7 +740,7 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -758,7 +758,7 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[float32](call, 6)
 		keysBuf := launch.SliceOf[float32](call, 7)
@@ -816,7 +816,7 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = combined1
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -969,7 +969,7 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.Float16](call, 6)
 		keysBuf := launch.SliceOf[gpu.Float16](call, 7)
@@ -1027,7 +1027,7 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1045,7 +1045,7 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[gpu.BFloat16](call, 6)
 		keysBuf := launch.SliceOf[gpu.BFloat16](call, 7)
@@ -1103,7 +1103,7 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1121,7 +1121,7 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 		return
 	}
 	lines := call.Items() * queries * heads
-	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault launch.Fault) {
+	call.Parallel(lines, keys*(inner+wide), func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		queriesBuf := launch.SliceOf[float32](call, 6)
 		keysBuf := launch.SliceOf[float32](call, 7)
@@ -1178,7 +1178,7 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 				yBuf[line*wide+column] = combined1
 			}
 		}
-		return 0
+		return nil
 	})
 }
 

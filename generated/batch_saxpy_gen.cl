@@ -17,7 +17,6 @@
 #define TILE 2048
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
@@ -29,7 +28,24 @@ typedef unsigned long u64;
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 2
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -57,10 +73,10 @@ KG_INLINE void kg_store_f32(__global float *to, kg_vector_f32 value, bool aligne
 }
 #endif
 
-KG_INLINE u32 item_fn(__global const float *a, float x, float *y, i64 a_len, i64 page) {
-    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(1);
+KG_INLINE kg_fault item_fn(__global const float *a, float x, float *y, i64 a_len, i64 page) {
+    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(1, page, a_len);
     *y = fma(a[page], x, *y);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 0
@@ -81,7 +97,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         float y_new = y_buf[item];
-        kg_report(fault, item_fn(a_buf, x_buf[item], &y_new, a_len, page));
+        kg_report(fault, item_fn(a_buf, x_buf[item], &y_new, a_len, page), item, page);
         y_buf[item] = y_new;
     }
 }
@@ -109,10 +125,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * VECTOR;
+            i64 item = first + at;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 float y_new = y_vec[u].at[j];
-                kg_report(fault, item_fn(a_buf, x_vec[u].at[j], &y_new, a_len, page));
+                kg_report(fault, item_fn(a_buf, x_vec[u].at[j], &y_new, a_len, page), item, page);
                 y_vec[u].at[j] = y_new;
+                item++;
             }
             kg_store_f32(y_buf + first + at, y_vec[u], true);
         }
@@ -133,7 +151,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (start + j * BLOCK >= count) break;
             const i64 item = first + start + j * BLOCK;
             float y_new = y_own[j];
-            kg_report(fault, item_fn(a_buf, x_own[j], &y_new, a_len, page));
+            kg_report(fault, item_fn(a_buf, x_own[j], &y_new, a_len, page), item, page);
             y_own[j] = y_new;
             y_buf[item] = y_own[j];
         }

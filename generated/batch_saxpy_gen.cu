@@ -17,7 +17,6 @@
 #define TILE 2048
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -42,7 +41,24 @@ KG_INLINE kg_vector_f32 kg_load_f32(const float *from, bool aligned) {
     return loaded;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -71,10 +87,10 @@ KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 
-KG_INLINE u32 item_fn(const float *a, float x, float *y, i64 a_len, i64 page) {
-    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(1);
+KG_INLINE kg_fault item_fn(const float *a, float x, float *y, i64 a_len, i64 page) {
+    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(1, page, a_len);
     *y = fma(a[page], x, *y);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -98,10 +114,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) batch_saxpy_tiles(const floa
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * VECTOR;
+            i64 item = first + at;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 float y_new = y_vec[u].at[j];
-                kg_report(fault, item_fn(a_buf, x_vec[u].at[j], &y_new, a_len, page));
+                kg_report(fault, item_fn(a_buf, x_vec[u].at[j], &y_new, a_len, page), item, page);
                 y_vec[u].at[j] = y_new;
+                item++;
             }
             kg_store_f32(y_buf + first + at, y_vec[u], true);
         }
@@ -122,7 +140,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) batch_saxpy_tiles(const floa
             if (start + j * BLOCK >= count) break;
             const i64 item = first + start + j * BLOCK;
             float y_new = y_own[j];
-            kg_report(fault, item_fn(a_buf, x_own[j], &y_new, a_len, page));
+            kg_report(fault, item_fn(a_buf, x_own[j], &y_new, a_len, page), item, page);
             y_own[j] = y_new;
             y_buf[item] = y_own[j];
         }

@@ -23,7 +23,6 @@
 #define BLOCK 32
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
@@ -38,7 +37,16 @@ typedef float T;
 typedef double T;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -50,8 +58,13 @@ KG_INLINE void kg_meet(void) {
 #endif
 }
 
-// Keeps an earlier fault, which may have caused this one.
-KG_INLINE void kg_report_first(volatile __global u32 *fault, u32 code) { if (!*fault) *fault = code; }
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -122,7 +135,8 @@ KG_INLINE T kg_div_T(T a, T b) {
 #endif
 
 #if KG_PLAN == 0
-KG_INLINE u32 item_fn(__global T *a_row, __local T *a, __local u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local u64 *partials, u32 lane, __global u32 *slot,
+        i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -166,7 +180,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __local T *a, __local u64 *partials, u3
             i64 j = t % N;
             if (k < j && j <= i) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(6));
+                    kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
                     failed = true;
                     continue;
                 }
@@ -176,7 +190,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __local T *a, __local u64 *partials, u3
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -190,10 +204,11 @@ KG_INLINE u32 item_fn(__global T *a_row, __local T *a, __local u64 *partials, u3
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN == 2
-KG_INLINE u32 item_fn(__global T *a_row, __global T *a, __global u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global u64 *partials, u32 lane, __global u32 *slot,
+        i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -237,7 +252,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global T *a, __global u64 *partials, 
             i64 j = t % N;
             if (k < j && j <= i) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(6));
+                    kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
                     failed = true;
                     continue;
                 }
@@ -247,7 +262,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global T *a, __global u64 *partials, 
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -261,7 +276,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global T *a, __global u64 *partials, 
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -281,7 +296,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     __local u64 *partials_array = (__local u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -299,7 +314,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cholesky_teams(
     __global T *a_2_array = (__global T *)(memory + START_0) + team * ROOM_0;
     __global u64 *partials_array = (__global u64 *)(memory + START_1) + team * ROOM_1;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
         kg_meet();
     }
 }

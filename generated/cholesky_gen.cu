@@ -23,7 +23,6 @@
 #define BLOCK 128
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
@@ -38,7 +37,16 @@ typedef float T;
 typedef double T;
 #endif
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
 
 // The lanes of its warp that are in this thread's team.
 KG_INLINE u32 kg_lanes(void) { return ~0u >> (32 - KG_MIN(TEAM, 32)) << (threadIdx.x % 32 & -TEAM); }
@@ -49,8 +57,12 @@ KG_INLINE void kg_meet(void) {
     else if (TEAM > 1) __syncwarp(kg_lanes());
 }
 
-// Keeps an earlier fault, which may have caused this one.
-KG_INLINE void kg_report_first(volatile u32 *fault, u32 code) { if (!*fault) *fault = code; }
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // Gives each thread the merge of the whole team's values, in a fixed order.
 KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
@@ -74,6 +86,8 @@ KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
     return value;
 }
 
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+
 #if KG_VARIANT == 0
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
@@ -82,7 +96,7 @@ KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 #endif
 
-KG_INLINE u32 item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot) {
+KG_INLINE kg_fault item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -126,7 +140,7 @@ KG_INLINE u32 item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot) {
             i64 j = t % N;
             if (k < j && j <= i) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(6));
+                    kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
                     failed = true;
                     continue;
                 }
@@ -136,7 +150,7 @@ KG_INLINE u32 item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot) {
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -150,7 +164,7 @@ KG_INLINE u32 item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot) {
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 0
@@ -163,7 +177,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64
     u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
@@ -175,7 +189,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64
     u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -186,7 +200,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault));
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
         kg_meet();
     }
 }

@@ -18,7 +18,6 @@
 #define TILE 8192
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
@@ -44,8 +43,26 @@ typedef i32 T;
 
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
@@ -113,15 +130,15 @@ KG_INLINE i64 share0_fn(T limit, T x) {
     return keep;
 }
 
-KG_INLINE u32 item_fn(T limit, T x, __global T *kept, i64 kept_len, i64 combined) {
+KG_INLINE kg_fault item_fn(T limit, T x, __global T *kept, i64 kept_len, i64 combined) {
     i64 keep = kg_where_i64(kg_gt_T(x, limit), 1, 0);
     i64 through = combined;
     if (keep != 0) {
         i64 k = kg_sub_i64(through, 1);
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1);
+        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1, k, kept_len);
         kept[(i64)k] = x;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1
 KG_INLINE i64 share0_fn(T limit, T x) {
@@ -129,15 +146,15 @@ KG_INLINE i64 share0_fn(T limit, T x) {
     return keep;
 }
 
-KG_INLINE u32 item_fn(T limit, T x, __global T *kept, i64 kept_len, i64 combined) {
+KG_INLINE kg_fault item_fn(T limit, T x, __global T *kept, i64 kept_len, i64 combined) {
     i64 keep = kg_where_i64(x > limit, 1, 0);
     i64 through = combined;
     if (keep != 0) {
         i64 k = kg_sub_i64(through, 1);
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1);
+        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1, k, kept_len);
         kept[(i64)k] = x;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -299,7 +316,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T 
         for (i64 item = from; item < to; item++) {
             mine = combine0_fn(mine, share0_fn(limit_arg, x_buf[item]));
             const i64 combined0 = combine0_fn(base, mine);
-            kg_report(fault, item_fn(limit_arg, x_buf[item], kept_buf, kept_len, combined0));
+            kg_report(fault, item_fn(limit_arg, x_buf[item], kept_buf, kept_len, combined0), item, 0);
         }
         mine = kg_grow0(&tree, (from - first) / 64, mine);
         base = combine0_fn(start, mine);
@@ -332,8 +349,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_totals(
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     mine = combine0_fn(mine, share0_fn(limit_arg, x_vec[u].at[j]));
+                    item++;
                 }
             }
         } else {
@@ -346,10 +365,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_totals(
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         mine = combine0_fn(mine, share0_fn(limit_arg, x_vec[u].at[j]));
                     }
+                    item++;
                 }
             }
         }
@@ -414,8 +435,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T 
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
                 i64 mine = identity0_fn();
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     mine = combine0_fn(mine, share0_fn(limit_arg, x_vec[u].at[j]));
+                    item++;
                 }
                 sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
@@ -429,10 +452,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T 
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
                 i64 mine = identity0_fn();
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         mine = combine0_fn(mine, share0_fn(limit_arg, x_vec[u].at[j]));
                     }
+                    item++;
                 }
                 sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
@@ -456,10 +481,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T 
                 const int at = (u * BLOCK + thread) * VECTOR;
                 i64 combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     own = combine0_fn(own, share0_fn(limit_arg, x_vec[u].at[j]));
                     combined0 = combine0_fn(base, own);
-                    kg_report(fault, item_fn(limit_arg, x_vec[u].at[j], kept_buf, kept_len, combined0));
+                    kg_report(fault, item_fn(limit_arg, x_vec[u].at[j], kept_buf, kept_len, combined0), item, 0);
+                    item++;
                 }
             }
         } else {
@@ -467,12 +494,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T 
                 const int at = (u * BLOCK + thread) * VECTOR;
                 i64 combined0 = combine0_fn(start, sums[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         own = combine0_fn(own, share0_fn(limit_arg, x_vec[u].at[j]));
                         combined0 = combine0_fn(base, own);
-                        kg_report(fault, item_fn(limit_arg, x_vec[u].at[j], kept_buf, kept_len, combined0));
+                        kg_report(fault, item_fn(limit_arg, x_vec[u].at[j], kept_buf, kept_len, combined0), item, 0);
                     }
+                    item++;
                 }
             }
         }

@@ -20,7 +20,6 @@
 #define WORDS 2
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -94,8 +93,26 @@ KG_INLINE i64 kg_shuffle0(i64 value, int lane) {
     return words.value;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
@@ -112,15 +129,15 @@ KG_INLINE i64 share0_fn(T limit, T x) {
     return keep;
 }
 
-KG_INLINE u32 item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined) {
+KG_INLINE kg_fault item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined) {
     i64 keep = kg_where_i64(kg_gt_T(x, limit), 1, 0);
     i64 through = combined;
     if (keep != 0) {
         i64 k = kg_sub_i64(through, 1);
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1);
+        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1, k, kept_len);
         kept[(i64)k] = x;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -143,15 +160,15 @@ KG_INLINE i64 share0_fn(T limit, T x) {
     return keep;
 }
 
-KG_INLINE u32 item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined) {
+KG_INLINE kg_fault item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined) {
     i64 keep = kg_where_i64(x > limit, 1, 0);
     i64 through = combined;
     if (keep != 0) {
         i64 k = kg_sub_i64(through, 1);
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1);
+        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1, k, kept_len);
         kept[(i64)k] = x;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -273,6 +290,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(T limit_arg, co
         if (whole) {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const bool present = true;
+                const i64 item = first + u * 32;
                 i64 flag = 0;
                 if (present) {
                     flag = share0_fn(limit_arg, x_own[u]);
@@ -281,11 +299,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(T limit_arg, co
                 const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0));
+                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0), item, 0);
             }
         } else {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const bool present = u * 32 < left;
+                const i64 item = first + u * 32;
                 i64 flag = 0;
                 if (present) {
                     flag = share0_fn(limit_arg, x_own[u]);
@@ -294,7 +313,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(T limit_arg, co
                 const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0));
+                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0), item, 0);
             }
         }
         if (thread == 0 && group == count - 1) {

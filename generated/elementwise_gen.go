@@ -168,7 +168,7 @@ var kgSaxpy = launch.Kernel{
 
 // kgSaxpy_float32_twin is saxpy for T = float32 on the Go device.
 func kgSaxpy_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault *launch.Fault) {
 		a := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -178,13 +178,13 @@ func kgSaxpy_float32_twin(call *launch.Call) {
 			y = builtin.FMA32(a, x, y)
 			yBuf[item] = y
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSaxpy_float64_twin is saxpy for T = float64 on the Go device.
 func kgSaxpy_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault *launch.Fault) {
 		a := launch.ValueOf[float64](call, 0)
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -194,7 +194,7 @@ func kgSaxpy_float64_twin(call *launch.Call) {
 			y = math.FMA(a, x, y)
 			yBuf[item] = y
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -225,7 +225,7 @@ var kgVectorAdd = launch.Kernel{
 
 // kgVectorAdd_float32_twin is vector_add for T = float32 on the Go device.
 func kgVectorAdd_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -234,13 +234,13 @@ func kgVectorAdd_float32_twin(call *launch.Call) {
 			y := yBuf[item]
 			zBuf[item] = x + y
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgVectorAdd_int32_twin is vector_add for T = int32 on the Go device.
 func kgVectorAdd_int32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
@@ -249,7 +249,7 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 			y := yBuf[item]
 			zBuf[item] = x + y
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -280,7 +280,7 @@ var kgVectorMul = launch.Kernel{
 
 // kgVectorMul_float32_twin is vector_mul for T = float32 on the Go device.
 func kgVectorMul_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -289,13 +289,13 @@ func kgVectorMul_float32_twin(call *launch.Call) {
 			y := yBuf[item]
 			zBuf[item] = x * y
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgVectorMul_int32_twin is vector_mul for T = int32 on the Go device.
 func kgVectorMul_int32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
@@ -304,7 +304,7 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 			y := yBuf[item]
 			zBuf[item] = x * y
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -336,7 +336,7 @@ var kgBiasGelu = launch.Kernel{
 
 // kgBiasGelu_float16_twin is bias_gelu for T = float16 on the Go device.
 func kgBiasGelu_float16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 31, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 31, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[gpu.Float16](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo:hi]
@@ -346,13 +346,13 @@ func kgBiasGelu_float16_twin(call *launch.Call) {
 			y := kgBiasGelu__gelu(x + b)
 			yBuf[item] = gpu.ToFloat16(y)
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgBiasGelu_bfloat16_twin is bias_gelu for T = bfloat16 on the Go device.
 func kgBiasGelu_bfloat16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 31, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 31, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo:hi]
@@ -362,13 +362,13 @@ func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 			y := kgBiasGelu__gelu(x + b)
 			yBuf[item] = gpu.ToBFloat16(y)
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgBiasGelu_float32_twin is bias_gelu for T = float32 on the Go device.
 func kgBiasGelu_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 31, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 31, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -377,7 +377,7 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 			b := bBuf[item]
 			yBuf[item] = kgBiasGelu__gelu(x + b)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -412,7 +412,7 @@ var kgBlend = launch.Kernel{
 
 // kgBlend_twin is blend on the Go device.
 func kgBlend_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 6, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 6, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[uint8](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[uint8](call, 2)[lo:hi]
@@ -421,7 +421,7 @@ func kgBlend_twin(call *launch.Call) {
 			y := yBuf[item]
 			zBuf[item] = uint8((3*uint32(x) + uint32(y)) >> 2)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -452,7 +452,7 @@ var kgGather = launch.Kernel{
 
 // kgGather_float32_twin is gather for T = float32 on the Go device.
 func kgGather_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 5, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 5, func(lo, hi int) (fault *launch.Fault) {
 		tableBuf := launch.SliceOf[float32](call, 0)
 		atBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -460,18 +460,18 @@ func kgGather_float32_twin(call *launch.Call) {
 			at := atBuf[item]
 			table_len := len(tableBuf)
 			if uint64(at) >= uint64(table_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(table_len)).In(lo + item)
 				return
 			}
 			yBuf[item] = tableBuf[int(at)]
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgGather_int32_twin is gather for T = int32 on the Go device.
 func kgGather_int32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 5, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 5, func(lo, hi int) (fault *launch.Fault) {
 		tableBuf := launch.SliceOf[int32](call, 0)
 		atBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 2)[lo:hi]
@@ -479,11 +479,11 @@ func kgGather_int32_twin(call *launch.Call) {
 			at := atBuf[item]
 			table_len := len(tableBuf)
 			if uint64(at) >= uint64(table_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(table_len)).In(lo + item)
 				return
 			}
 			yBuf[item] = tableBuf[int(at)]
 		}
-		return 0
+		return nil
 	})
 }

@@ -118,7 +118,7 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize * NSize * 4) {
 		return
 	}
-	call.Parallel(call.Items(), 54592, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 54592, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		a0 := make([]float32, NSize*NSize)
 		for item := range hi - lo {
@@ -140,7 +140,7 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 					j := t % NSize
 					if k < j && j <= i {
 						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(6)
+							fault = launch.BadIndex.At(6).Index(uint64(i), uint64(NSize)).In(lo + item)
 							return
 						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[j*NSize+k]
@@ -153,7 +153,7 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -163,7 +163,7 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize * NSize * 8) {
 		return
 	}
-	call.Parallel(call.Items(), 54592, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 54592, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		a0 := make([]float64, NSize*NSize)
 		for item := range hi - lo {
@@ -185,7 +185,7 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 					j := t % NSize
 					if k < j && j <= i {
 						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(6)
+							fault = launch.BadIndex.At(6).Index(uint64(i), uint64(NSize)).In(lo + item)
 							return
 						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[j*NSize+k]
@@ -198,7 +198,7 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -271,7 +271,7 @@ func kgLU_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*NSize*4 + NSize*4) {
 		return
 	}
-	call.Parallel(call.Items(), 96832, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 96832, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float32, NSize*NSize)
@@ -303,8 +303,12 @@ func kgLU_float32_any_twin(call *launch.Call) {
 				pivots1[k] = int32(row)
 				for j := 0; j < NSize; j++ {
 					k_2 := row
-					if uint64(k_2) >= uint64(NSize) || uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(8)
+					if uint64(k_2) >= uint64(NSize) {
+						fault = launch.BadIndex.At(8).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(row) >= uint64(NSize) {
+						fault = launch.BadIndex.At(8).Index(uint64(row), uint64(NSize)).In(lo + item)
 						return
 					}
 					old := a0[k*NSize+j]
@@ -322,7 +326,7 @@ func kgLU_float32_any_twin(call *launch.Call) {
 					j := t % NSize
 					if k < i && k < j {
 						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(14)
+							fault = launch.BadIndex.At(14).Index(uint64(i), uint64(NSize)).In(lo + item)
 							return
 						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
@@ -338,7 +342,7 @@ func kgLU_float32_any_twin(call *launch.Call) {
 				pivots_row[i] = pivots1[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -348,7 +352,7 @@ func kgLU_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*NSize*8 + NSize*4) {
 		return
 	}
-	call.Parallel(call.Items(), 96832, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 96832, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float64, NSize*NSize)
@@ -380,8 +384,12 @@ func kgLU_float64_any_twin(call *launch.Call) {
 				pivots1[k] = int32(row)
 				for j := 0; j < NSize; j++ {
 					k_2 := row
-					if uint64(k_2) >= uint64(NSize) || uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(8)
+					if uint64(k_2) >= uint64(NSize) {
+						fault = launch.BadIndex.At(8).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(row) >= uint64(NSize) {
+						fault = launch.BadIndex.At(8).Index(uint64(row), uint64(NSize)).In(lo + item)
 						return
 					}
 					old := a0[k*NSize+j]
@@ -399,7 +407,7 @@ func kgLU_float64_any_twin(call *launch.Call) {
 					j := t % NSize
 					if k < i && k < j {
 						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(14)
+							fault = launch.BadIndex.At(14).Index(uint64(i), uint64(NSize)).In(lo + item)
 							return
 						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
@@ -415,6 +423,6 @@ func kgLU_float64_any_twin(call *launch.Call) {
 				pivots_row[i] = pivots1[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }

@@ -26,13 +26,10 @@
 #endif
 
 #define KG_AS_IN_GO(layout) _Static_assert(layout, "the layout differs from Go's")
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NEGATIVE_SHIFT(site) ((site) * 4u + 3)
 #define KG_OFFSET __builtin_offsetof
 #define KG_UNROLL _Pragma("unroll")
-#define KG_ZERO_DIVISOR(site) ((site) * 4u + 2)
 typedef int i32;
 typedef long i64;
 typedef unsigned char u8;
@@ -43,13 +40,27 @@ typedef unsigned long u64;
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
-// Keeps an earlier fault, which may have caused this one.
-KG_INLINE void kg_report_first(volatile __global u32 *fault, u32 code) { if (!*fault) *fault = code; }
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
 
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 KG_INLINE i64 kg_div_i64(i64 a, i64 b) { return b == -1 ? kg_sub_i64(0, a) : a / b; }
 
@@ -62,6 +73,8 @@ KG_INLINE void kg_meet(void) {
     KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #endif
 }
+
+#define KG_NEGATIVE_SHIFT(site) kg_failure((site) * 4u + 3, 0, 0)
 
 KG_INLINE i64 kg_shl_i64(i64 a, u64 count) {
     return count < 64 ? (i64)((u64)a << (int)count) : 0;
@@ -116,10 +129,10 @@ KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
 typedef struct { float re; float im; } complex64_type;
 KG_AS_IN_GO(sizeof(complex64_type) == 8 && KG_OFFSET(complex64_type, im) == 4);
 
-KG_INLINE u32 divided_fn(float x, i64 radix, float *out) {
+KG_INLINE kg_fault divided_fn(float x, i64 radix, float *out) {
     if (radix == 0) return KG_ZERO_DIVISOR(8);
     *out = x * ((float)(16 / radix) * 0.0625f);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE complex64_type complex_fn(float re, float im) {
@@ -129,17 +142,17 @@ KG_INLINE complex64_type complex_fn(float re, float im) {
     return value;
 }
 
-KG_INLINE u32 entering_fn(complex64_type z, bool inverse, i64 radix, complex64_type *out) {
+KG_INLINE kg_fault entering_fn(complex64_type z, bool inverse, i64 radix, complex64_type *out) {
     if (inverse) {
         float result;
-        { const u32 fault = divided_fn(z.im, radix, &result); if (fault) return fault; }
+        { const kg_fault fault = divided_fn(z.im, radix, &result); if (fault.code) return fault; }
         float result_2;
-        { const u32 fault = divided_fn(z.re, radix, &result_2); if (fault) return fault; }
+        { const kg_fault fault = divided_fn(z.re, radix, &result_2); if (fault.code) return fault; }
         *out = complex_fn(result, result_2);
-        return 0;
+        return KG_NO_FAULT;
     }
     *out = z;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE complex64_type add_fn(complex64_type x, complex64_type y) {
@@ -212,8 +225,8 @@ KG_INLINE i64 reversed_fn(i64 i, i64 radix) {
 #if KG_VARIANT == 0 && KG_PLAN == 0
 typedef struct { complex64_type at[(N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 16]; } complex64_array_type;
 
-KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type *y_row, __local complex64_type *y,
-        __local u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_type *y_row, __local complex64_type *y,
+        __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
     complex64_type zero = {0};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -243,22 +256,22 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
                 {
-                    const u32 fault = entering_fn(x[k], inverse,
+                    const kg_fault fault = entering_fn(x[k], inverse,
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
-                    if (fault) {
-                        kg_report_first(slot, fault);
+                    if (fault.code) {
+                        kg_report(slot, fault, item, 0);
                         failed = true;
                         goto loop_1;
                     }
@@ -268,7 +281,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
-                kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
                 failed = true;
                 continue;
             }
@@ -291,7 +304,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
     }
     failed = kg_across_or_bool(failed, partials);
     if (failed) {
-        return 0;
+        return KG_NO_FAULT;
     }
     bool failed_2 = false;
     kg_meet();
@@ -311,7 +324,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -319,12 +332,12 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -335,7 +348,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
     }
     failed_2 = kg_across_or_bool(failed_2, partials);
     if (failed_2) {
-        return 0;
+        return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
         1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
@@ -346,8 +359,8 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report_first(slot, KG_NEGATIVE_SHIFT(17));
-            return 0;
+            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
@@ -364,15 +377,15 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(21));
+                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
                     {
-                        const u32 fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
-                        if (fault) {
-                            kg_report_first(slot, fault);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
+                        if (fault.code) {
+                            kg_report(slot, fault, item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -382,14 +395,14 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report_first(slot, KG_BAD_INDEX(23));
+                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -420,7 +433,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         failed_3 = kg_across_or_bool(failed_3, partials);
         if (failed_3) {
-            return 0;
+            return KG_NO_FAULT;
         }
         bool failed_4 = false;
         kg_meet();
@@ -437,7 +450,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(30));
+                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
@@ -448,7 +461,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         failed_4 = kg_across_or_bool(failed_4, partials);
         if (failed_4) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -462,11 +475,11 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         y_row[i] = y[i + (i64)((u32)i / 16u) * PADDED];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
-KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type *y_row, __global complex64_type *y,
-        __global complex64_type *held, __global u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_type *y_row, __global complex64_type *y,
+        __global complex64_type *held, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
     complex64_type zero = {0};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -508,22 +521,22 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
                 {
-                    const u32 fault = entering_fn(x[k], inverse,
+                    const kg_fault fault = entering_fn(x[k], inverse,
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
-                    if (fault) {
-                        kg_report_first(slot, fault);
+                    if (fault.code) {
+                        kg_report(slot, fault, item, 0);
                         failed = true;
                         goto loop_1;
                     }
@@ -533,7 +546,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
-                kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
                 failed = true;
                 continue;
             }
@@ -556,7 +569,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
     }
     failed = kg_across_or_bool(failed, partials);
     if (failed) {
-        return 0;
+        return KG_NO_FAULT;
     }
     bool failed_2 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
@@ -575,7 +588,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -583,12 +596,12 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -599,7 +612,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
     }
     failed_2 = kg_across_or_bool(failed_2, partials);
     if (failed_2) {
-        return 0;
+        return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
         1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
@@ -610,8 +623,8 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report_first(slot, KG_NEGATIVE_SHIFT(17));
-            return 0;
+            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
@@ -628,15 +641,15 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(21));
+                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
                     {
-                        const u32 fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
-                        if (fault) {
-                            kg_report_first(slot, fault);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
+                        if (fault.code) {
+                            kg_report(slot, fault, item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -646,14 +659,14 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report_first(slot, KG_BAD_INDEX(23));
+                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -684,7 +697,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         failed_3 = kg_across_or_bool(failed_3, partials);
         if (failed_3) {
-            return 0;
+            return KG_NO_FAULT;
         }
         bool failed_4 = false;
         kg_meet();
@@ -701,7 +714,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(30));
+                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
@@ -712,7 +725,7 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         failed_4 = kg_across_or_bool(failed_4, partials);
         if (failed_4) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -726,16 +739,16 @@ KG_INLINE u32 item_fn(__global const complex64_type *x, __global complex64_type 
         }
         y_row[i] = y[i + (i64)((u32)i / 16u) * PADDED];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1
 typedef struct { double re; double im; } complex128_type;
 KG_AS_IN_GO(sizeof(complex128_type) == 16 && KG_OFFSET(complex128_type, im) == 8);
 
-KG_INLINE u32 divided_fn(double x, i64 radix, double *out) {
+KG_INLINE kg_fault divided_fn(double x, i64 radix, double *out) {
     if (radix == 0) return KG_ZERO_DIVISOR(8);
     *out = x * ((double)(16 / radix) * 0.0625);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE complex128_type complex_fn(double re, double im) {
@@ -745,17 +758,17 @@ KG_INLINE complex128_type complex_fn(double re, double im) {
     return value;
 }
 
-KG_INLINE u32 entering_fn(complex128_type z, bool inverse, i64 radix, complex128_type *out) {
+KG_INLINE kg_fault entering_fn(complex128_type z, bool inverse, i64 radix, complex128_type *out) {
     if (inverse) {
         double result;
-        { const u32 fault = divided_fn(z.im, radix, &result); if (fault) return fault; }
+        { const kg_fault fault = divided_fn(z.im, radix, &result); if (fault.code) return fault; }
         double result_2;
-        { const u32 fault = divided_fn(z.re, radix, &result_2); if (fault) return fault; }
+        { const kg_fault fault = divided_fn(z.re, radix, &result_2); if (fault.code) return fault; }
         *out = complex_fn(result, result_2);
-        return 0;
+        return KG_NO_FAULT;
     }
     *out = z;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE complex128_type add_fn(complex128_type x, complex128_type y) {
@@ -829,8 +842,8 @@ KG_INLINE complex128_type root_fn(i32 k) {
 #if KG_VARIANT == 1 && KG_PLAN == 0
 typedef struct { complex128_type at[(N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 16]; } complex128_array_type;
 
-KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_type *y_row, __local complex128_type *y,
-        __local u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex128_type *y_row,
+        __local complex128_type *y, __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
     complex128_type zero = {0};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -860,22 +873,22 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
                 {
-                    const u32 fault = entering_fn(x[k], inverse,
+                    const kg_fault fault = entering_fn(x[k], inverse,
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
-                    if (fault) {
-                        kg_report_first(slot, fault);
+                    if (fault.code) {
+                        kg_report(slot, fault, item, 0);
                         failed = true;
                         goto loop_1;
                     }
@@ -885,7 +898,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
-                kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
                 failed = true;
                 continue;
             }
@@ -908,7 +921,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
     }
     failed = kg_across_or_bool(failed, partials);
     if (failed) {
-        return 0;
+        return KG_NO_FAULT;
     }
     bool failed_2 = false;
     kg_meet();
@@ -928,7 +941,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -936,12 +949,12 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -952,7 +965,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
     }
     failed_2 = kg_across_or_bool(failed_2, partials);
     if (failed_2) {
-        return 0;
+        return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
         1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
@@ -963,8 +976,8 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report_first(slot, KG_NEGATIVE_SHIFT(17));
-            return 0;
+            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
@@ -981,15 +994,15 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(21));
+                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
                     {
-                        const u32 fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
-                        if (fault) {
-                            kg_report_first(slot, fault);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
+                        if (fault.code) {
+                            kg_report(slot, fault, item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -999,14 +1012,14 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report_first(slot, KG_BAD_INDEX(23));
+                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -1037,7 +1050,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         failed_3 = kg_across_or_bool(failed_3, partials);
         if (failed_3) {
-            return 0;
+            return KG_NO_FAULT;
         }
         bool failed_4 = false;
         kg_meet();
@@ -1054,7 +1067,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(30));
+                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
@@ -1065,7 +1078,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         failed_4 = kg_across_or_bool(failed_4, partials);
         if (failed_4) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -1079,11 +1092,12 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         y_row[i] = y[i + (i64)((u32)i / 8u) * PADDED];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
-KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_type *y_row, __global complex128_type *y,
-        __global complex128_type *held, __global u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex128_type *y_row,
+        __global complex128_type *y, __global complex128_type *held, __global u64 *partials, u32 lane,
+        __global u32 *slot, i64 item) {
     complex128_type zero = {0};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -1125,22 +1139,22 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
                 {
-                    const u32 fault = entering_fn(x[k], inverse,
+                    const kg_fault fault = entering_fn(x[k], inverse,
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
-                    if (fault) {
-                        kg_report_first(slot, fault);
+                    if (fault.code) {
+                        kg_report(slot, fault, item, 0);
                         failed = true;
                         goto loop_1;
                     }
@@ -1150,7 +1164,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
-                kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
                 failed = true;
                 continue;
             }
@@ -1173,7 +1187,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
     }
     failed = kg_across_or_bool(failed, partials);
     if (failed) {
-        return 0;
+        return KG_NO_FAULT;
     }
     bool failed_2 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
@@ -1192,7 +1206,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -1200,12 +1214,12 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -1216,7 +1230,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
     }
     failed_2 = kg_across_or_bool(failed_2, partials);
     if (failed_2) {
-        return 0;
+        return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
         1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
@@ -1227,8 +1241,8 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report_first(slot, KG_NEGATIVE_SHIFT(17));
-            return 0;
+            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
@@ -1245,15 +1259,15 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(21));
+                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
                     {
-                        const u32 fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
-                        if (fault) {
-                            kg_report_first(slot, fault);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
+                        if (fault.code) {
+                            kg_report(slot, fault, item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -1263,14 +1277,14 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report_first(slot, KG_BAD_INDEX(23));
+                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -1301,7 +1315,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         failed_3 = kg_across_or_bool(failed_3, partials);
         if (failed_3) {
-            return 0;
+            return KG_NO_FAULT;
         }
         bool failed_4 = false;
         kg_meet();
@@ -1318,7 +1332,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(30));
+                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
@@ -1329,7 +1343,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         failed_4 = kg_across_or_bool(failed_4, partials);
         if (failed_4) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -1343,7 +1357,7 @@ KG_INLINE u32 item_fn(__global const complex128_type *x, __global complex128_typ
         }
         y_row[i] = y[i + (i64)((u32)i / 8u) * PADDED];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -1363,7 +1377,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void FFT_teams(__glo
     __local u64 *partials_array = (__local u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault, item), item,
+            0);
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1383,8 +1398,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void FFT_teams(__glo
     __global complex64_type *held_array = (__global complex64_type *)(memory + START_1) + team * ROOM_1;
     __global u64 *partials_array = (__global u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault,
-                item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault));
+        kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault,
+                item), item, 0);
         kg_meet();
     }
 }
@@ -1404,7 +1419,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void FFT_teams(__glo
     __local u64 *partials_array = (__local u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault, item), item,
+            0);
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1424,8 +1440,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void FFT_teams(__glo
     __global complex128_type *held_array = (__global complex128_type *)(memory + START_1) + team * ROOM_1;
     __global u64 *partials_array = (__global u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault,
-                item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault));
+        kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault,
+                item), item, 0);
         kg_meet();
     }
 }

@@ -26,26 +26,37 @@
 #endif
 
 #define KG_AS_IN_GO(layout) static_assert(layout, "the layout differs from Go's")
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NEGATIVE_SHIFT(site) ((site) * 4u + 3)
 #define KG_OFFSET(type, member) __INTADDR__(&((type *)0)->member)
 #define KG_UNROLL _Pragma("unroll")
-#define KG_ZERO_DIVISOR(site) ((site) * 4u + 2)
 typedef int i32;
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
-// Keeps an earlier fault, which may have caused this one.
-KG_INLINE void kg_report_first(volatile u32 *fault, u32 code) { if (!*fault) *fault = code; }
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
 
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 KG_INLINE i64 kg_div_i64(i64 a, i64 b) { return b == -1 ? kg_sub_i64(0, a) : a / b; }
 
@@ -80,6 +91,8 @@ KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
     return value;
 }
 
+#define KG_NEGATIVE_SHIFT(site) kg_failure((site) * 4u + 3, 0, 0)
+
 KG_INLINE i64 kg_shl_i64(i64 a, u64 count) {
     return count < 64 ? (i64)((u64)a << (int)count) : 0;
 }
@@ -91,10 +104,10 @@ KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 typedef struct { float re; float im; } complex64_type;
 KG_AS_IN_GO(sizeof(complex64_type) == 8 && KG_OFFSET(complex64_type, im) == 4);
 
-KG_INLINE u32 divided_fn(float x, i64 radix, float *out) {
+KG_INLINE kg_fault divided_fn(float x, i64 radix, float *out) {
     if (radix == 0) return KG_ZERO_DIVISOR(8);
     *out = x * ((float)(16 / radix) * 0.0625f);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE complex64_type complex_fn(float re, float im) {
@@ -104,17 +117,17 @@ KG_INLINE complex64_type complex_fn(float re, float im) {
     return value;
 }
 
-KG_INLINE u32 entering_fn(complex64_type z, bool inverse, i64 radix, complex64_type *out) {
+KG_INLINE kg_fault entering_fn(complex64_type z, bool inverse, i64 radix, complex64_type *out) {
     if (inverse) {
         float result;
-        { const u32 fault = divided_fn(z.im, radix, &result); if (fault) return fault; }
+        { const kg_fault fault = divided_fn(z.im, radix, &result); if (fault.code) return fault; }
         float result_2;
-        { const u32 fault = divided_fn(z.re, radix, &result_2); if (fault) return fault; }
+        { const kg_fault fault = divided_fn(z.re, radix, &result_2); if (fault.code) return fault; }
         *out = complex_fn(result, result_2);
-        return 0;
+        return KG_NO_FAULT;
     }
     *out = z;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE complex64_type add_fn(complex64_type x, complex64_type y) {
@@ -187,8 +200,8 @@ KG_INLINE i64 reversed_fn(i64 i, i64 radix) {
 #if KG_VARIANT == 0 && KG_PLAN != 2
 typedef struct { complex64_type at[(N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 16]; } complex64_array_type;
 
-KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_type *y, u64 *partials, u32 lane,
-        u32 *slot) {
+KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, complex64_type *y, u64 *partials, u32 lane,
+        u32 *slot, i64 item) {
     complex64_type zero = {};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -218,22 +231,22 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
                 {
-                    const u32 fault = entering_fn(x[k], inverse,
+                    const kg_fault fault = entering_fn(x[k], inverse,
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
-                    if (fault) {
-                        kg_report_first(slot, fault);
+                    if (fault.code) {
+                        kg_report(slot, fault, item, 0);
                         failed = true;
                         goto loop_1;
                     }
@@ -243,7 +256,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
-                kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
                 failed = true;
                 continue;
             }
@@ -266,7 +279,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
     }
     failed = kg_across_or_bool(failed, partials);
     if (failed) {
-        return 0;
+        return KG_NO_FAULT;
     }
     bool failed_2 = false;
     kg_meet();
@@ -286,7 +299,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -294,12 +307,12 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -310,7 +323,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
     }
     failed_2 = kg_across_or_bool(failed_2, partials);
     if (failed_2) {
-        return 0;
+        return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
         1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
@@ -321,8 +334,8 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report_first(slot, KG_NEGATIVE_SHIFT(17));
-            return 0;
+            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
@@ -339,15 +352,15 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(21));
+                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
                     {
-                        const u32 fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
-                        if (fault) {
-                            kg_report_first(slot, fault);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
+                        if (fault.code) {
+                            kg_report(slot, fault, item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -357,14 +370,14 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report_first(slot, KG_BAD_INDEX(23));
+                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -395,7 +408,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         failed_3 = kg_across_or_bool(failed_3, partials);
         if (failed_3) {
-            return 0;
+            return KG_NO_FAULT;
         }
         bool failed_4 = false;
         kg_meet();
@@ -412,7 +425,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(30));
+                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
@@ -423,7 +436,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         failed_4 = kg_across_or_bool(failed_4, partials);
         if (failed_4) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -437,11 +450,11 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         y_row[i] = y[i + (i64)((u32)i / 16u) * PADDED];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
-KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_type *y, complex64_type *held,
-        u64 *partials, u32 lane, u32 *slot) {
+KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, complex64_type *y, complex64_type *held,
+        u64 *partials, u32 lane, u32 *slot, i64 item) {
     complex64_type zero = {};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -483,22 +496,22 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
                 {
-                    const u32 fault = entering_fn(x[k], inverse,
+                    const kg_fault fault = entering_fn(x[k], inverse,
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
-                    if (fault) {
-                        kg_report_first(slot, fault);
+                    if (fault.code) {
+                        kg_report(slot, fault, item, 0);
                         failed = true;
                         goto loop_1;
                     }
@@ -508,7 +521,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
-                kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
                 failed = true;
                 continue;
             }
@@ -531,7 +544,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
     }
     failed = kg_across_or_bool(failed, partials);
     if (failed) {
-        return 0;
+        return KG_NO_FAULT;
     }
     bool failed_2 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
@@ -550,7 +563,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -558,12 +571,12 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -574,7 +587,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
     }
     failed_2 = kg_across_or_bool(failed_2, partials);
     if (failed_2) {
-        return 0;
+        return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
         1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
@@ -585,8 +598,8 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report_first(slot, KG_NEGATIVE_SHIFT(17));
-            return 0;
+            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
@@ -603,15 +616,15 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(21));
+                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
                     {
-                        const u32 fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
-                        if (fault) {
-                            kg_report_first(slot, fault);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
+                        if (fault.code) {
+                            kg_report(slot, fault, item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -621,14 +634,14 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report_first(slot, KG_BAD_INDEX(23));
+                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -659,7 +672,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         failed_3 = kg_across_or_bool(failed_3, partials);
         if (failed_3) {
-            return 0;
+            return KG_NO_FAULT;
         }
         bool failed_4 = false;
         kg_meet();
@@ -676,7 +689,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(30));
+                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
@@ -687,7 +700,7 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         failed_4 = kg_across_or_bool(failed_4, partials);
         if (failed_4) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -701,16 +714,16 @@ KG_INLINE u32 item_fn(const complex64_type *x, complex64_type *y_row, complex64_
         }
         y_row[i] = y[i + (i64)((u32)i / 16u) * PADDED];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1
 typedef struct { double re; double im; } complex128_type;
 KG_AS_IN_GO(sizeof(complex128_type) == 16 && KG_OFFSET(complex128_type, im) == 8);
 
-KG_INLINE u32 divided_fn(double x, i64 radix, double *out) {
+KG_INLINE kg_fault divided_fn(double x, i64 radix, double *out) {
     if (radix == 0) return KG_ZERO_DIVISOR(8);
     *out = x * ((double)(16 / radix) * 0.0625);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE complex128_type complex_fn(double re, double im) {
@@ -720,17 +733,17 @@ KG_INLINE complex128_type complex_fn(double re, double im) {
     return value;
 }
 
-KG_INLINE u32 entering_fn(complex128_type z, bool inverse, i64 radix, complex128_type *out) {
+KG_INLINE kg_fault entering_fn(complex128_type z, bool inverse, i64 radix, complex128_type *out) {
     if (inverse) {
         double result;
-        { const u32 fault = divided_fn(z.im, radix, &result); if (fault) return fault; }
+        { const kg_fault fault = divided_fn(z.im, radix, &result); if (fault.code) return fault; }
         double result_2;
-        { const u32 fault = divided_fn(z.re, radix, &result_2); if (fault) return fault; }
+        { const kg_fault fault = divided_fn(z.re, radix, &result_2); if (fault.code) return fault; }
         *out = complex_fn(result, result_2);
-        return 0;
+        return KG_NO_FAULT;
     }
     *out = z;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE complex128_type add_fn(complex128_type x, complex128_type y) {
@@ -804,8 +817,8 @@ KG_INLINE complex128_type root_fn(i32 k) {
 #if KG_VARIANT == 1 && KG_PLAN != 2
 typedef struct { complex128_type at[(N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 16]; } complex128_array_type;
 
-KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex128_type *y, u64 *partials, u32 lane,
-        u32 *slot) {
+KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, complex128_type *y, u64 *partials,
+        u32 lane, u32 *slot, i64 item) {
     complex128_type zero = {};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -835,22 +848,22 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
                 {
-                    const u32 fault = entering_fn(x[k], inverse,
+                    const kg_fault fault = entering_fn(x[k], inverse,
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
-                    if (fault) {
-                        kg_report_first(slot, fault);
+                    if (fault.code) {
+                        kg_report(slot, fault, item, 0);
                         failed = true;
                         goto loop_1;
                     }
@@ -860,7 +873,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
-                kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
                 failed = true;
                 continue;
             }
@@ -883,7 +896,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
     }
     failed = kg_across_or_bool(failed, partials);
     if (failed) {
-        return 0;
+        return KG_NO_FAULT;
     }
     bool failed_2 = false;
     kg_meet();
@@ -903,7 +916,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -911,12 +924,12 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -927,7 +940,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
     }
     failed_2 = kg_across_or_bool(failed_2, partials);
     if (failed_2) {
-        return 0;
+        return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
         1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
@@ -938,8 +951,8 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report_first(slot, KG_NEGATIVE_SHIFT(17));
-            return 0;
+            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
@@ -956,15 +969,15 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(21));
+                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
                     {
-                        const u32 fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
-                        if (fault) {
-                            kg_report_first(slot, fault);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
+                        if (fault.code) {
+                            kg_report(slot, fault, item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -974,14 +987,14 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report_first(slot, KG_BAD_INDEX(23));
+                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -1012,7 +1025,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         failed_3 = kg_across_or_bool(failed_3, partials);
         if (failed_3) {
-            return 0;
+            return KG_NO_FAULT;
         }
         bool failed_4 = false;
         kg_meet();
@@ -1029,7 +1042,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(30));
+                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
@@ -1040,7 +1053,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         failed_4 = kg_across_or_bool(failed_4, partials);
         if (failed_4) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -1054,11 +1067,11 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         y_row[i] = y[i + (i64)((u32)i / 8u) * PADDED];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
-KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex128_type *y, complex128_type *held,
-        u64 *partials, u32 lane, u32 *slot) {
+KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, complex128_type *y, complex128_type *held,
+        u64 *partials, u32 lane, u32 *slot, i64 item) {
     complex128_type zero = {};
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -1100,22 +1113,22 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(11));
+                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
                 {
-                    const u32 fault = entering_fn(x[k], inverse,
+                    const kg_fault fault = entering_fn(x[k], inverse,
                             (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
-                    if (fault) {
-                        kg_report_first(slot, fault);
+                    if (fault.code) {
+                        kg_report(slot, fault, item, 0);
                         failed = true;
                         goto loop_1;
                     }
@@ -1125,7 +1138,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
-                kg_report_first(slot, KG_ZERO_DIVISOR(1));
+                kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
                 failed = true;
                 continue;
             }
@@ -1148,7 +1161,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
     }
     failed = kg_across_or_bool(failed, partials);
     if (failed) {
-        return 0;
+        return KG_NO_FAULT;
     }
     bool failed_2 = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
@@ -1167,7 +1180,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report_first(slot, KG_ZERO_DIVISOR(16));
+                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -1175,12 +1188,12 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report_first(slot, KG_BAD_INDEX(16));
+                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -1191,7 +1204,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
     }
     failed_2 = kg_across_or_bool(failed_2, partials);
     if (failed_2) {
-        return 0;
+        return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
         1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
@@ -1202,8 +1215,8 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report_first(slot, KG_NEGATIVE_SHIFT(17));
-            return 0;
+            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
@@ -1220,15 +1233,15 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(21));
+                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
                     {
-                        const u32 fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
-                        if (fault) {
-                            kg_report_first(slot, fault);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
+                        if (fault.code) {
+                            kg_report(slot, fault, item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -1238,14 +1251,14 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report_first(slot, KG_BAD_INDEX(23));
+                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report_first(slot, KG_ZERO_DIVISOR(24));
+                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -1276,7 +1289,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         failed_3 = kg_across_or_bool(failed_3, partials);
         if (failed_3) {
-            return 0;
+            return KG_NO_FAULT;
         }
         bool failed_4 = false;
         kg_meet();
@@ -1293,7 +1306,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report_first(slot, KG_BAD_INDEX(30));
+                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
@@ -1304,7 +1317,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         failed_4 = kg_across_or_bool(failed_4, partials);
         if (failed_4) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -1318,7 +1331,7 @@ KG_INLINE u32 item_fn(const complex128_type *x, complex128_type *y_row, complex1
         }
         y_row[i] = y[i + (i64)((u32)i / 8u) * PADDED];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -1335,7 +1348,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault, item), item,
+            0);
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
@@ -1350,7 +1364,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault, item), item,
+            0);
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1365,8 +1380,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     complex64_type *held_array = (complex64_type *)(memory + START_1) + team * ROOM_1;
     u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault,
-                item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault));
+        kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault,
+                item), item, 0);
         kg_meet();
     }
 }
@@ -1383,7 +1398,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault, item), item,
+            0);
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
@@ -1398,7 +1414,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault));
+    kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, partials_array, lane, fault, item), item,
+            0);
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1413,8 +1430,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     complex128_type *held_array = (complex128_type *)(memory + START_1) + team * ROOM_1;
     u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault,
-                item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault));
+        kg_report(fault, item_fn(&x_buf[item * N], &y_buf[item * N], y_2_array, held_array, partials_array, lane, fault,
+                item), item, 0);
         kg_meet();
     }
 }

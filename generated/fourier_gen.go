@@ -155,7 +155,7 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*4*2 + NSize/builtin.Min(NSize, 16)*16*4*2) {
 		return
 	}
-	call.Parallel(call.Items(), 7923808, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 7923808, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgFFT__complex64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgFFT__complex64](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float32, NSize)
@@ -179,18 +179,18 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(11)
+						fault = launch.BadIndex.At(11).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					k := t + j*(NSize/builtin.Min(NSize, 16))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(11)
+						fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					result, failure := kgFFT__entering(x[k], inverse,
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if failure != 0 {
-						fault = failure
+					if failure != nil {
+						fault = failure.In(lo + item)
 						return
 					}
 					held_re2[t*16+j] = result.re
@@ -199,7 +199,7 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 				points := builtin.Min(NSize, 16)
 				radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
 				if radix == 0 {
-					fault = launch.ZeroDivisor.At(1)
+					fault = launch.ZeroDivisor.At(1).In(lo + item)
 					return
 				}
 				stride := points / radix
@@ -224,15 +224,19 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 				stride := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if stride == 0 {
-						fault = launch.ZeroDivisor.At(16)
+						fault = launch.ZeroDivisor.At(16).In(lo + item)
 						return
 					}
 					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) +
 						kgFFT__reversed(j/stride,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if uint64(k) >= uint64(NSize) || uint64(j) >= 16 {
-						fault = launch.BadIndex.At(16)
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(16).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
@@ -244,7 +248,7 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(17)
+					fault = launch.NegativeShift.At(17).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -253,13 +257,13 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21)
+							fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
 						value := kgFFT__complex64{re: y_re0[k], im: y_im1[k]}
 						result, failure := kgFFT__entering(value, inverse, 16)
-						if failure != 0 {
-							fault = failure
+						if failure != nil {
+							fault = failure.In(lo + item)
 							return
 						}
 						held_re2[t*16+j] = result.re
@@ -268,13 +272,13 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(23)
+								fault = launch.BadIndex.At(23).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__mul(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(24)
+								fault = launch.ZeroDivisor.At(24).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__root(int32(t & (span - 1) * j * (256 / span)))
@@ -310,7 +314,7 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(30)
+							fault = launch.BadIndex.At(30).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
 						value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
@@ -325,7 +329,7 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 				y_row[i].im = y_im1[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -336,7 +340,7 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*8*2 + NSize/builtin.Min(NSize, 16)*16*8*2) {
 		return
 	}
-	call.Parallel(call.Items(), 8120416, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 8120416, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgFFT__complex128](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgFFT__complex128](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float64, NSize)
@@ -360,18 +364,18 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(11)
+						fault = launch.BadIndex.At(11).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					k := t + j*(NSize/builtin.Min(NSize, 16))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(11)
+						fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					result, failure := kgFFT__entering_2(x[k], inverse,
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if failure != 0 {
-						fault = failure
+					if failure != nil {
+						fault = failure.In(lo + item)
 						return
 					}
 					held_re2[t*16+j] = result.re
@@ -380,7 +384,7 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 				points := builtin.Min(NSize, 16)
 				radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
 				if radix == 0 {
-					fault = launch.ZeroDivisor.At(1)
+					fault = launch.ZeroDivisor.At(1).In(lo + item)
 					return
 				}
 				stride := points / radix
@@ -405,15 +409,19 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 				stride := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if stride == 0 {
-						fault = launch.ZeroDivisor.At(16)
+						fault = launch.ZeroDivisor.At(16).In(lo + item)
 						return
 					}
 					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) +
 						kgFFT__reversed(j/stride,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if uint64(k) >= uint64(NSize) || uint64(j) >= 16 {
-						fault = launch.BadIndex.At(16)
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(16).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
@@ -425,7 +433,7 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(17)
+					fault = launch.NegativeShift.At(17).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -434,13 +442,13 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21)
+							fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
 						value := kgFFT__complex128{re: y_re0[k], im: y_im1[k]}
 						result, failure := kgFFT__entering_2(value, inverse, 16)
-						if failure != 0 {
-							fault = failure
+						if failure != nil {
+							fault = failure.In(lo + item)
 							return
 						}
 						held_re2[t*16+j] = result.re
@@ -449,13 +457,13 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(23)
+								fault = launch.BadIndex.At(23).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__mul_2(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(24)
+								fault = launch.ZeroDivisor.At(24).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__root_2(int32(t & (span - 1) * j * (256 / span)))
@@ -491,7 +499,7 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(30)
+							fault = launch.BadIndex.At(30).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
 						value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
@@ -506,37 +514,37 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 				y_row[i].im = y_im1[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 type kgFFT__complex64 struct{ re, im float32 }
 
-func kgFFT__divided(x float32, radix int) (_ float32, fault launch.Fault) {
+func kgFFT__divided(x float32, radix int) (_ float32, fault *launch.Fault) {
 	if radix == 0 {
 		fault = launch.ZeroDivisor.At(8)
 		return
 	}
-	return x * (float32(16/radix) * 0.0625), 0
+	return x * (float32(16/radix) * 0.0625), nil
 }
 
 func kgFFT__complex(re, im float32) kgFFT__complex64 { return kgFFT__complex64{re: re, im: im} }
 
-func kgFFT__entering(z kgFFT__complex64, inverse bool, radix int) (_ kgFFT__complex64, fault launch.Fault) {
+func kgFFT__entering(z kgFFT__complex64, inverse bool, radix int) (_ kgFFT__complex64, fault *launch.Fault) {
 	if inverse {
 		result, failure := kgFFT__divided(z.im, radix)
-		if failure != 0 {
+		if failure != nil {
 			fault = failure
 			return
 		}
 		result_2, failure_2 := kgFFT__divided(z.re, radix)
-		if failure_2 != 0 {
+		if failure_2 != nil {
 			fault = failure_2
 			return
 		}
-		return kgFFT__complex(result, result_2), 0
+		return kgFFT__complex(result, result_2), nil
 	}
-	return z, 0
+	return z, nil
 }
 
 func kgFFT__mul(x, y kgFFT__complex64) kgFFT__complex64 {
@@ -595,31 +603,31 @@ func kgFFT__root(k int32) kgFFT__complex64 {
 
 type kgFFT__complex128 struct{ re, im float64 }
 
-func kgFFT__divided_2(x float64, radix int) (_ float64, fault launch.Fault) {
+func kgFFT__divided_2(x float64, radix int) (_ float64, fault *launch.Fault) {
 	if radix == 0 {
 		fault = launch.ZeroDivisor.At(8)
 		return
 	}
-	return x * (float64(16/radix) * 0.0625), 0
+	return x * (float64(16/radix) * 0.0625), nil
 }
 
 func kgFFT__complex_2(re, im float64) kgFFT__complex128 { return kgFFT__complex128{re: re, im: im} }
 
-func kgFFT__entering_2(z kgFFT__complex128, inverse bool, radix int) (_ kgFFT__complex128, fault launch.Fault) {
+func kgFFT__entering_2(z kgFFT__complex128, inverse bool, radix int) (_ kgFFT__complex128, fault *launch.Fault) {
 	if inverse {
 		result, failure := kgFFT__divided_2(z.im, radix)
-		if failure != 0 {
+		if failure != nil {
 			fault = failure
 			return
 		}
 		result_2, failure_2 := kgFFT__divided_2(z.re, radix)
-		if failure_2 != 0 {
+		if failure_2 != nil {
 			fault = failure_2
 			return
 		}
-		return kgFFT__complex_2(result, result_2), 0
+		return kgFFT__complex_2(result, result_2), nil
 	}
-	return z, 0
+	return z, nil
 }
 
 func kgFFT__mul_2(x, y kgFFT__complex128) kgFFT__complex128 {
@@ -772,7 +780,7 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*4*2 + NSize/builtin.Min(NSize, 16)*16*4*2) {
 		return
 	}
-	call.Parallel(call.Items(), 7923808, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 7923808, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgInverseFFT__complex64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgInverseFFT__complex64](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float32, NSize)
@@ -796,18 +804,18 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(11)
+						fault = launch.BadIndex.At(11).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					k := t + j*(NSize/builtin.Min(NSize, 16))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(11)
+						fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					result, failure := kgInverseFFT__entering(x[k], inverse,
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if failure != 0 {
-						fault = failure
+					if failure != nil {
+						fault = failure.In(lo + item)
 						return
 					}
 					held_re2[t*16+j] = result.re
@@ -816,7 +824,7 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 				points := builtin.Min(NSize, 16)
 				radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
 				if radix == 0 {
-					fault = launch.ZeroDivisor.At(1)
+					fault = launch.ZeroDivisor.At(1).In(lo + item)
 					return
 				}
 				stride := points / radix
@@ -841,15 +849,19 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 				stride := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if stride == 0 {
-						fault = launch.ZeroDivisor.At(16)
+						fault = launch.ZeroDivisor.At(16).In(lo + item)
 						return
 					}
 					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) +
 						kgInverseFFT__reversed(j/stride,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if uint64(k) >= uint64(NSize) || uint64(j) >= 16 {
-						fault = launch.BadIndex.At(16)
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(16).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
@@ -861,7 +873,7 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(17)
+					fault = launch.NegativeShift.At(17).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -870,13 +882,13 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21)
+							fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
 						value := kgInverseFFT__complex64{re: y_re0[k], im: y_im1[k]}
 						result, failure := kgInverseFFT__entering(value, inverse, 16)
-						if failure != 0 {
-							fault = failure
+						if failure != nil {
+							fault = failure.In(lo + item)
 							return
 						}
 						held_re2[t*16+j] = result.re
@@ -885,13 +897,13 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(23)
+								fault = launch.BadIndex.At(23).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__mul(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(24)
+								fault = launch.ZeroDivisor.At(24).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__root(int32(t & (span - 1) * j * (256 / span)))
@@ -928,7 +940,7 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgInverseFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(30)
+							fault = launch.BadIndex.At(30).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
 						value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
@@ -943,7 +955,7 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 				y_row[i].im = y_im1[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -954,7 +966,7 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*8*2 + NSize/builtin.Min(NSize, 16)*16*8*2) {
 		return
 	}
-	call.Parallel(call.Items(), 8120416, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 8120416, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgInverseFFT__complex128](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgInverseFFT__complex128](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float64, NSize)
@@ -978,18 +990,18 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(11)
+						fault = launch.BadIndex.At(11).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					k := t + j*(NSize/builtin.Min(NSize, 16))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(11)
+						fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					result, failure := kgInverseFFT__entering_2(x[k], inverse,
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if failure != 0 {
-						fault = failure
+					if failure != nil {
+						fault = failure.In(lo + item)
 						return
 					}
 					held_re2[t*16+j] = result.re
@@ -998,7 +1010,7 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 				points := builtin.Min(NSize, 16)
 				radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
 				if radix == 0 {
-					fault = launch.ZeroDivisor.At(1)
+					fault = launch.ZeroDivisor.At(1).In(lo + item)
 					return
 				}
 				stride := points / radix
@@ -1024,15 +1036,19 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 				stride := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if stride == 0 {
-						fault = launch.ZeroDivisor.At(16)
+						fault = launch.ZeroDivisor.At(16).In(lo + item)
 						return
 					}
 					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) +
 						kgInverseFFT__reversed(j/stride,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if uint64(k) >= uint64(NSize) || uint64(j) >= 16 {
-						fault = launch.BadIndex.At(16)
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(16).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
@@ -1044,7 +1060,7 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(17)
+					fault = launch.NegativeShift.At(17).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -1053,13 +1069,13 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21)
+							fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
 						value := kgInverseFFT__complex128{re: y_re0[k], im: y_im1[k]}
 						result, failure := kgInverseFFT__entering_2(value, inverse, 16)
-						if failure != 0 {
-							fault = failure
+						if failure != nil {
+							fault = failure.In(lo + item)
 							return
 						}
 						held_re2[t*16+j] = result.re
@@ -1068,13 +1084,13 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(23)
+								fault = launch.BadIndex.At(23).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__mul_2(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(24)
+								fault = launch.ZeroDivisor.At(24).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__root_2(int32(t & (span - 1) * j * (256 / span)))
@@ -1111,7 +1127,7 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgInverseFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(30)
+							fault = launch.BadIndex.At(30).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
 						value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
@@ -1126,18 +1142,18 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 				y_row[i].im = y_im1[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 type kgInverseFFT__complex64 struct{ re, im float32 }
 
-func kgInverseFFT__divided(x float32, radix int) (_ float32, fault launch.Fault) {
+func kgInverseFFT__divided(x float32, radix int) (_ float32, fault *launch.Fault) {
 	if radix == 0 {
 		fault = launch.ZeroDivisor.At(8)
 		return
 	}
-	return x * (float32(16/radix) * 0.0625), 0
+	return x * (float32(16/radix) * 0.0625), nil
 }
 
 func kgInverseFFT__complex(re, im float32) kgInverseFFT__complex64 {
@@ -1145,21 +1161,21 @@ func kgInverseFFT__complex(re, im float32) kgInverseFFT__complex64 {
 }
 
 func kgInverseFFT__entering(z kgInverseFFT__complex64, inverse bool, radix int) (_ kgInverseFFT__complex64,
-	fault launch.Fault) {
+	fault *launch.Fault) {
 	if inverse {
 		result, failure := kgInverseFFT__divided(z.im, radix)
-		if failure != 0 {
+		if failure != nil {
 			fault = failure
 			return
 		}
 		result_2, failure_2 := kgInverseFFT__divided(z.re, radix)
-		if failure_2 != 0 {
+		if failure_2 != nil {
 			fault = failure_2
 			return
 		}
-		return kgInverseFFT__complex(result, result_2), 0
+		return kgInverseFFT__complex(result, result_2), nil
 	}
-	return z, 0
+	return z, nil
 }
 
 func kgInverseFFT__mul(x, y kgInverseFFT__complex64) kgInverseFFT__complex64 {
@@ -1224,12 +1240,12 @@ func kgInverseFFT__root(k int32) kgInverseFFT__complex64 {
 
 type kgInverseFFT__complex128 struct{ re, im float64 }
 
-func kgInverseFFT__divided_2(x float64, radix int) (_ float64, fault launch.Fault) {
+func kgInverseFFT__divided_2(x float64, radix int) (_ float64, fault *launch.Fault) {
 	if radix == 0 {
 		fault = launch.ZeroDivisor.At(8)
 		return
 	}
-	return x * (float64(16/radix) * 0.0625), 0
+	return x * (float64(16/radix) * 0.0625), nil
 }
 
 func kgInverseFFT__complex_2(re, im float64) kgInverseFFT__complex128 {
@@ -1237,21 +1253,21 @@ func kgInverseFFT__complex_2(re, im float64) kgInverseFFT__complex128 {
 }
 
 func kgInverseFFT__entering_2(z kgInverseFFT__complex128, inverse bool, radix int) (_ kgInverseFFT__complex128,
-	fault launch.Fault) {
+	fault *launch.Fault) {
 	if inverse {
 		result, failure := kgInverseFFT__divided_2(z.im, radix)
-		if failure != 0 {
+		if failure != nil {
 			fault = failure
 			return
 		}
 		result_2, failure_2 := kgInverseFFT__divided_2(z.re, radix)
-		if failure_2 != 0 {
+		if failure_2 != nil {
 			fault = failure_2
 			return
 		}
-		return kgInverseFFT__complex_2(result, result_2), 0
+		return kgInverseFFT__complex_2(result, result_2), nil
 	}
-	return z, 0
+	return z, nil
 }
 
 func kgInverseFFT__mul_2(x, y kgInverseFFT__complex128) kgInverseFFT__complex128 {

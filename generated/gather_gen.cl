@@ -18,7 +18,6 @@
 #define TILE 1024
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
@@ -39,7 +38,24 @@ typedef int i32;
 typedef i32 T;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -68,10 +84,10 @@ KG_INLINE void kg_store_T(__global T *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-KG_INLINE u32 item_fn(__global const T *table, i64 at, T *y, i64 table_len) {
-    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(1);
+KG_INLINE kg_fault item_fn(__global const T *table, i64 at, T *y, i64 table_len) {
+    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(1, at, table_len);
     *y = table[(i64)at];
-    return 0;
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 0
@@ -92,7 +108,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         T y_new = 0;
-        kg_report(fault, item_fn(table_buf, at_buf[item], &y_new, table_len));
+        kg_report(fault, item_fn(table_buf, at_buf[item], &y_new, table_len), item, 0);
         y_buf[item] = y_new;
     }
 }
@@ -118,10 +134,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * VECTOR;
+            i64 item = first + at;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 T y_new = 0;
-                kg_report(fault, item_fn(table_buf, at_vec[u].at[j], &y_new, table_len));
+                kg_report(fault, item_fn(table_buf, at_vec[u].at[j], &y_new, table_len), item, 0);
                 y_vec[u].at[j] = y_new;
+                item++;
             }
             kg_store_T(y_buf + first + at, y_vec[u], true);
         }
@@ -139,7 +157,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (start + j * BLOCK >= count) break;
             const i64 item = first + start + j * BLOCK;
             T y_new = 0;
-            kg_report(fault, item_fn(table_buf, at_own[j], &y_new, table_len));
+            kg_report(fault, item_fn(table_buf, at_own[j], &y_new, table_len), item, 0);
             y_own[j] = y_new;
             y_buf[item] = y_own[j];
         }

@@ -18,7 +18,6 @@
 #define TILE 1024
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -49,7 +48,24 @@ KG_INLINE kg_vector_i64 kg_load_i64(const i64 *from, bool aligned) {
     return loaded;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -78,10 +94,10 @@ KG_INLINE void kg_store_T(T *to, kg_vector_T value, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 
-KG_INLINE u32 item_fn(const T *table, i64 at, T *y, i64 table_len) {
-    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(1);
+KG_INLINE kg_fault item_fn(const T *table, i64 at, T *y, i64 table_len) {
+    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(1, at, table_len);
     *y = table[(i64)at];
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -100,10 +116,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * VECTOR;
+            i64 item = first + at;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 T y_new = 0;
-                kg_report(fault, item_fn(table_buf, at_vec[u].at[j], &y_new, table_len));
+                kg_report(fault, item_fn(table_buf, at_vec[u].at[j], &y_new, table_len), item, 0);
                 y_vec[u].at[j] = y_new;
+                item++;
             }
             kg_store_T(y_buf + first + at, y_vec[u], true);
         }
@@ -121,7 +139,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             if (start + j * BLOCK >= count) break;
             const i64 item = first + start + j * BLOCK;
             T y_new = 0;
-            kg_report(fault, item_fn(table_buf, at_own[j], &y_new, table_len));
+            kg_report(fault, item_fn(table_buf, at_own[j], &y_new, table_len), item, 0);
             y_own[j] = y_new;
             y_buf[item] = y_own[j];
         }

@@ -43,8 +43,6 @@ typedef float T;
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 #define Bins 256
-#elif KG_VARIANT == 1 || KG_VARIANT == 3
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #endif
 
 #if KG_VARIANT >= 2
@@ -285,7 +283,23 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
 #if KG_VARIANT == 1 || KG_VARIANT == 3
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 #endif
 
 #if KG_VARIANT >= 2
@@ -483,7 +497,7 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
     *first_out = first;
 }
 
-KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+KG_INLINE kg_fault item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
         T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)1.2582912e+07f;
@@ -554,10 +568,10 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T orig
     }
     if (inside) {
         u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
-        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
+        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1, k, Bins);
         kg_count_add_u32(counts, (i64)k);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT >= 2
 KG_INLINE T scaleFor_fn(T lo, T hi) {
@@ -680,7 +694,7 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
     *first_out = first;
 }
 
-KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+KG_INLINE kg_fault item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
         T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)6.7553994e+15f;
@@ -751,10 +765,10 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T orig
     }
     if (inside) {
         u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
-        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
+        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1, k, Bins);
         kg_count_add_u32(counts, (i64)k);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -889,7 +903,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
         kg_report(fault, item_fn(lo_arg, hi_arg, x_buf[item], &counts_tally, fixed1, fixed3, fixed5, fixed13, fixed15,
-                fixed17, fixed19));
+                fixed17, fixed19), item, 0);
     }
     kg_release_add_u32(&counts_tally);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -933,9 +947,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     kg_report(fault, item_fn(lo_arg, hi_arg, x_vec[u].at[j], &counts_tally, fixed1, fixed3, fixed5,
-                            fixed13, fixed15, fixed17, fixed19));
+                            fixed13, fixed15, fixed17, fixed19), item, 0);
+                    item++;
                 }
             }
         } else {
@@ -948,11 +964,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         kg_report(fault, item_fn(lo_arg, hi_arg, x_vec[u].at[j], &counts_tally, fixed1, fixed3, fixed5,
-                                fixed13, fixed15, fixed17, fixed19));
+                                fixed13, fixed15, fixed17, fixed19), item, 0);
                     }
+                    item++;
                 }
             }
         }

@@ -41,8 +41,6 @@ typedef float T;
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 #define Bins 256
-#elif KG_VARIANT == 1 || KG_VARIANT == 3
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #endif
 
 #if KG_VARIANT >= 2
@@ -228,7 +226,23 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
 #if KG_VARIANT == 1 || KG_VARIANT == 3
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 #endif
 
 #if KG_VARIANT >= 2
@@ -406,7 +420,7 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
     *first_out = first;
 }
 
-KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+KG_INLINE kg_fault item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
         T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)1.2582912e+07f;
@@ -477,10 +491,10 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T orig
     }
     if (inside) {
         u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
-        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
+        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1, k, Bins);
         kg_count_add_u32(counts, (i64)k);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT >= 2
 KG_INLINE T scaleFor_fn(T lo, T hi) {
@@ -603,7 +617,7 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
     *first_out = first;
 }
 
-KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
+KG_INLINE kg_fault item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T origin, T start, T doubt, T width,
         T perUnit, T first) {
     T at = x * scale - origin;
     T nearest = (at - start) * perUnit + (T)6.7553994e+15f;
@@ -674,10 +688,10 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_add_u32 *counts, T scale, T orig
     }
     if (inside) {
         u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
-        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
+        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1, k, Bins);
         kg_count_add_u32(counts, (i64)k);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -777,9 +791,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     kg_report(fault, item_fn(lo_arg, hi_arg, x_vec[u].at[j], &counts_tally, fixed1, fixed3, fixed5,
-                            fixed13, fixed15, fixed17, fixed19));
+                            fixed13, fixed15, fixed17, fixed19), item, 0);
+                    item++;
                 }
             }
         } else {
@@ -792,11 +808,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         kg_report(fault, item_fn(lo_arg, hi_arg, x_vec[u].at[j], &counts_tally, fixed1, fixed3, fixed5,
-                                fixed13, fixed15, fixed17, fixed19));
+                                fixed13, fixed15, fixed17, fixed19), item, 0);
                     }
+                    item++;
                 }
             }
         }

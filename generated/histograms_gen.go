@@ -129,7 +129,7 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 	fixed15 := end - start
 	fixed17 := 256.0 / (end - start)
 	fixed19 := start * 256.0
-	call.Tally(26, []int{4}, func(lo, hi int) (fault launch.Fault) {
+	call.Tally(26, []int{4}, func(lo, hi int) (fault *launch.Fault) {
 		countsBuf, countsDone := launch.Bins[uint32](call, 4)
 		defer countsDone()
 		loArg := launch.ValueOf[float32](call, 1)
@@ -149,7 +149,7 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 				countsBuf[int(builtin.Min(bin, 255))] += 1
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -172,7 +172,7 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 	fixed15 := end - start
 	fixed17 := float32(BinsSize) / (end - start)
 	fixed19 := start * float32(BinsSize)
-	call.Tally(31, []int{4}, func(lo, hi int) (fault launch.Fault) {
+	call.Tally(31, []int{4}, func(lo, hi int) (fault *launch.Fault) {
 		countsBuf, countsDone := launch.Bins[uint32](call, 4)
 		defer countsDone()
 		loArg := launch.ValueOf[float32](call, 1)
@@ -238,13 +238,13 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 			if inside {
 				k := builtin.Min(bin, uint32(BinsSize-1))
 				if uint64(k) >= uint64(BinsSize) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(k), uint64(BinsSize)).In(lo + item)
 					return
 				}
 				countsBuf[int(k)] += 1
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -265,7 +265,7 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 	fixed15 := end - start
 	fixed17 := 256.0 / (end - start)
 	fixed19 := start * 256.0
-	call.Tally(26, []int{4}, func(lo, hi int) (fault launch.Fault) {
+	call.Tally(26, []int{4}, func(lo, hi int) (fault *launch.Fault) {
 		countsBuf, countsDone := launch.Bins[uint32](call, 4)
 		defer countsDone()
 		loArg := launch.ValueOf[float64](call, 1)
@@ -285,7 +285,7 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 				countsBuf[int(builtin.Min(bin, 255))] += 1
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -308,7 +308,7 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 	fixed15 := end - start
 	fixed17 := float64(BinsSize) / (end - start)
 	fixed19 := start * float64(BinsSize)
-	call.Tally(31, []int{4}, func(lo, hi int) (fault launch.Fault) {
+	call.Tally(31, []int{4}, func(lo, hi int) (fault *launch.Fault) {
 		countsBuf, countsDone := launch.Bins[uint32](call, 4)
 		defer countsDone()
 		loArg := launch.ValueOf[float64](call, 1)
@@ -374,13 +374,13 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 			if inside {
 				k := builtin.Min(bin, uint32(BinsSize-1))
 				if uint64(k) >= uint64(BinsSize) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(k), uint64(BinsSize)).In(lo + item)
 					return
 				}
 				countsBuf[int(k)] += 1
 			}
 		}
-		return 0
+		return nil
 	})
 }
 

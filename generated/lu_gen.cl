@@ -26,7 +26,6 @@
 #define BLOCK 32
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef int i32;
@@ -42,7 +41,16 @@ typedef float T;
 typedef double T;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -57,8 +65,13 @@ KG_INLINE void kg_meet(void) {
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
 
-// Keeps an earlier fault, which may have caused this one.
-KG_INLINE void kg_report_first(volatile __global u32 *fault, u32 code) { if (!*fault) *fault = code; }
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
@@ -316,8 +329,8 @@ KG_INLINE double kg_across_max_f64(double value, __global u64 *words) {
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
-KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
-        __local u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
+        __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -392,12 +405,12 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
                 failed = true;
                 continue;
             }
@@ -407,7 +420,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -438,7 +451,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
             i64 j = t % N;
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(14));
+                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
                     failed_2 = true;
                     continue;
                 }
@@ -448,7 +461,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
         if (failed_2) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -472,11 +485,11 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         }
         pivots_row[i] = pivots[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
-KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
-        __global u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
+        __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -551,12 +564,12 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
                 failed = true;
                 continue;
             }
@@ -566,7 +579,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -597,7 +610,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
             i64 j = t % N;
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(14));
+                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
                     failed_2 = true;
                     continue;
                 }
@@ -607,7 +620,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
         if (failed_2) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -631,11 +644,11 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         }
         pivots_row[i] = pivots[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 0
-KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
-        __local u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
+        __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -710,12 +723,12 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
                 failed = true;
                 continue;
             }
@@ -725,7 +738,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -756,7 +769,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
             i64 j = t % N;
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(14));
+                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
                     failed_2 = true;
                     continue;
                 }
@@ -766,7 +779,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
         if (failed_2) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -790,11 +803,11 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a,
         }
         pivots_row[i] = pivots[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
-KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
-        __global u64 *partials, u32 lane, __global u32 *slot) {
+KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
+        __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -869,12 +882,12 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
                 failed = true;
                 continue;
             }
@@ -884,7 +897,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -915,7 +928,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
             i64 j = t % N;
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(14));
+                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
                     failed_2 = true;
                     continue;
                 }
@@ -925,7 +938,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
         if (failed_2) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -949,7 +962,7 @@ KG_INLINE u32 item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a
         }
         pivots_row[i] = pivots[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -971,7 +984,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void LU_teams(__glob
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
     kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, partials_array,
-            lane, fault));
+            lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -992,7 +1005,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void LU_teams(__glob
     __global u64 *partials_array = (__global u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
         kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array,
-                partials_array, lane, fault));
+                partials_array, lane, fault, item), item, 0);
         kg_meet();
     }
 }

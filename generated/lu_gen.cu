@@ -26,7 +26,6 @@
 #define BLOCK 128
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
@@ -43,7 +42,16 @@ typedef float T;
 typedef double T;
 #endif
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
 
 // The lanes of its warp that are in this thread's team.
 KG_INLINE u32 kg_lanes(void) { return ~0u >> (32 - KG_MIN(TEAM, 32)) << (threadIdx.x % 32 & -TEAM); }
@@ -79,8 +87,12 @@ KG_INLINE i64 kg_across_min_i64(i64 value, u64 *words) {
     return value;
 }
 
-// Keeps an earlier fault, which may have caused this one.
-KG_INLINE void kg_report_first(volatile u32 *fault, u32 code) { if (!*fault) *fault = code; }
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // Gives each thread the merge of the whole team's values, in a fixed order.
 KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
@@ -103,6 +115,8 @@ KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
 #endif
     return value;
 }
+
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
@@ -222,7 +236,7 @@ KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 #endif
 
 #if KG_VARIANT == 0
-KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partials, u32 lane, u32 *slot) {
+KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partials, u32 lane, u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -297,12 +311,12 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
                 failed = true;
                 continue;
             }
@@ -312,7 +326,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -343,7 +357,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
             i64 j = t % N;
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(14));
+                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
                     failed_2 = true;
                     continue;
                 }
@@ -353,7 +367,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
         if (failed_2) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -377,10 +391,10 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         }
         pivots_row[i] = pivots[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1
-KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partials, u32 lane, u32 *slot) {
+KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partials, u32 lane, u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -455,12 +469,12 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report_first(slot, KG_BAD_INDEX(8));
+                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
                 failed = true;
                 continue;
             }
@@ -470,7 +484,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
-            return 0;
+            return KG_NO_FAULT;
         }
         kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
@@ -501,7 +515,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
             i64 j = t % N;
             if (k < i && k < j) {
                 if ((u64)i >= (u64)N) {
-                    kg_report_first(slot, KG_BAD_INDEX(14));
+                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
                     failed_2 = true;
                     continue;
                 }
@@ -511,7 +525,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
         if (failed_2) {
-            return 0;
+            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -535,7 +549,7 @@ KG_INLINE u32 item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partial
         }
         pivots_row[i] = pivots[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -551,7 +565,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) LU_teams(T *a_buf, i32 *pivo
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
     kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, partials_array,
-            lane, fault));
+            lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
@@ -565,7 +579,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) LU_teams(T *a_buf, i32 *pivo
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
     kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, partials_array,
-            lane, fault));
+            lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -579,7 +593,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
         kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array,
-                partials_array, lane, fault));
+                partials_array, lane, fault, item), item, 0);
         kg_meet();
     }
 }

@@ -295,7 +295,7 @@ func kgTranspose_uint8_twin(call *launch.Call) {
 	down, across := (rows+side-1)/side, (cols+side-1)/side
 	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
 	tiles := call.Items() / (rows * cols) * down * across
-	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(tiles, cost, func(first, end int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[uint8](call, 3)
 		yBuf := launch.SliceOf[uint8](call, 4)
 		for tile := first; tile < end; tile++ {
@@ -308,7 +308,7 @@ func kgTranspose_uint8_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -322,7 +322,7 @@ func kgTranspose_float16_twin(call *launch.Call) {
 	down, across := (rows+side-1)/side, (cols+side-1)/side
 	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
 	tiles := call.Items() / (rows * cols) * down * across
-	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(tiles, cost, func(first, end int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 3)
 		yBuf := launch.SliceOf[gpu.Float16](call, 4)
 		for tile := first; tile < end; tile++ {
@@ -336,7 +336,7 @@ func kgTranspose_float16_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -350,7 +350,7 @@ func kgTranspose_float32_twin(call *launch.Call) {
 	down, across := (rows+side-1)/side, (cols+side-1)/side
 	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
 	tiles := call.Items() / (rows * cols) * down * across
-	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(tiles, cost, func(first, end int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 3)
 		yBuf := launch.SliceOf[float32](call, 4)
 		for tile := first; tile < end; tile++ {
@@ -363,7 +363,7 @@ func kgTranspose_float32_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -377,7 +377,7 @@ func kgTranspose_float64_twin(call *launch.Call) {
 	down, across := (rows+side-1)/side, (cols+side-1)/side
 	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
 	tiles := call.Items() / (rows * cols) * down * across
-	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(tiles, cost, func(first, end int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 3)
 		yBuf := launch.SliceOf[float64](call, 4)
 		for tile := first; tile < end; tile++ {
@@ -390,7 +390,7 @@ func kgTranspose_float64_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -975,7 +975,7 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 	rows, cols, inner := MSize, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[gpu.Float16](call, 3)
 		bBuf := launch.SliceOf[gpu.Float16](call, 4)
@@ -1007,7 +1007,7 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(c)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1020,7 +1020,7 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 	rows, cols, inner := MSize, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		bBuf := launch.SliceOf[gpu.BFloat16](call, 4)
@@ -1063,7 +1063,7 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(c)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1076,7 +1076,7 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 	rows, cols, inner := MSize, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[float32](call, 3)
 		bBuf := launch.SliceOf[float32](call, 4)
@@ -1118,7 +1118,7 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = combined0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1131,7 +1131,7 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 	rows, cols, inner := MSize, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[float64](call, 3)
 		bBuf := launch.SliceOf[float64](call, 4)
@@ -1173,7 +1173,7 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = combined0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1609,7 +1609,7 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)
 		wBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -1647,7 +1647,7 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1658,7 +1658,7 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)
 		wBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -1707,7 +1707,7 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1718,7 +1718,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[float32](call, 2)
 		wBuf := launch.SliceOf[float32](call, 3)
@@ -1766,7 +1766,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = kgLinear__biased(dot, dotOverflow, bias)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2490,7 +2490,7 @@ func kgGemm_float16_twin(call *launch.Call) {
 	rows, cols, inner := mSize, nSize, kSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[gpu.Float16](call, 3)
 		bBuf := launch.SliceOf[gpu.Float16](call, 4)
@@ -2522,7 +2522,7 @@ func kgGemm_float16_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(c)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2534,7 +2534,7 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 	rows, cols, inner := mSize, nSize, kSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		bBuf := launch.SliceOf[gpu.BFloat16](call, 4)
@@ -2577,7 +2577,7 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(c)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2589,7 +2589,7 @@ func kgGemm_float32_twin(call *launch.Call) {
 	rows, cols, inner := mSize, nSize, kSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[float32](call, 3)
 		bBuf := launch.SliceOf[float32](call, 4)
@@ -2631,7 +2631,7 @@ func kgGemm_float32_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = combined0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2643,7 +2643,7 @@ func kgGemm_float64_twin(call *launch.Call) {
 	rows, cols, inner := mSize, nSize, kSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[float64](call, 3)
 		bBuf := launch.SliceOf[float64](call, 4)
@@ -2685,7 +2685,7 @@ func kgGemm_float64_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = combined0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -3105,7 +3105,7 @@ func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[int8](call, 2)
 		wBuf := launch.SliceOf[int8](call, 4)
@@ -3152,7 +3152,7 @@ func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -3164,7 +3164,7 @@ func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[int8](call, 2)
 		wBuf := launch.SliceOf[int8](call, 4)
@@ -3211,7 +3211,7 @@ func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -3222,7 +3222,7 @@ func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(firstTmp, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[int8](call, 2)
 		wBuf := launch.SliceOf[int8](call, 4)
@@ -3268,7 +3268,7 @@ func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = builtin.FMA32(float32(dot)*first*wScale, last, bias)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -3808,7 +3808,7 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 	group2 := GSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		wBuf := launch.SliceOf[uint8](call, 4)
@@ -3864,7 +3864,7 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -4462,7 +4462,7 @@ func kgGemmTF32_twin(call *launch.Call) {
 	rows, cols, inner := mSize, nSize, kSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		aBuf := launch.SliceOf[float32](call, 3)
 		bBuf := launch.SliceOf[float32](call, 4)
@@ -4508,7 +4508,7 @@ func kgGemmTF32_twin(call *launch.Call) {
 				cBuf[(batch*rows+m)*cols+n] = combined0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -4891,7 +4891,7 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)
 		gateBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -4964,7 +4964,7 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -4975,7 +4975,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, NSize, KSize
 	const strip, run = 512, 1024
 	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
-	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)
 		gateBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -5074,7 +5074,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 

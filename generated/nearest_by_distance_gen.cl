@@ -26,7 +26,6 @@
 #define IN_FLIGHT 1
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -64,7 +63,23 @@ typedef struct {
     u32 settled, copying, copied;
 } kg_progress;
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
@@ -76,8 +91,6 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
-
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 KG_INLINE bool kg_lt_T(float a, float b) {
@@ -117,6 +130,7 @@ KG_INLINE T kg_div_T(T a, T b) {
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
 KG_INLINE bool kg_isnan_T(T x) { return x != x; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -195,14 +209,14 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 
 typedef struct { u32 at[1]; } u32_x1_type;
 
-KG_INLINE u32 key_fn(__global const stored_t *query, __global const stored_t *base, i64 base_len, i64 index,
+KG_INLINE kg_fault key_fn(__global const stored_t *query, __global const stored_t *base, i64 base_len, i64 index,
         u32_x1_type *key) {
     T squares = 0.0f;
 #if D <= 128
     #pragma unroll
 #endif
     for (i64 i = 0; i < D; i++) {
-        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1);
+        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1, index, base_len);
         T difference = kg_from_T(query[i]) - kg_from_T(base[index * D + i]);
         squares += kg_rounded_mul_T(difference, difference);
     }
@@ -214,7 +228,7 @@ KG_INLINE u32 key_fn(__global const stored_t *query, __global const stored_t *ba
         T up = kg_where_T(kg_lt_T(squares, 1.0f), 1.2676506e+30f, 1.0f);
         squares = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < D; i++) {
-            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2);
+            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2, index, base_len);
             T difference = kg_rounded_mul_T(kg_rounded_mul_T(kg_from_T(query[i]),
                     down) - kg_rounded_mul_T(kg_from_T(base[index * D + i]), down), up);
             squares += kg_rounded_mul_T(difference, difference);
@@ -228,18 +242,18 @@ KG_INLINE u32 key_fn(__global const stored_t *query, __global const stored_t *ba
     u32_x1_type key_3 = {0};
     key_3.at[0] = rank_2;
     *key = key_3;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 typedef u32_x1_type order_t;
 
-KG_INLINE u32 effects_fn(__global const stored_t *query, __global const stored_t *base, i64 base_len, i64 index) {
+KG_INLINE kg_fault effects_fn(__global const stored_t *query, __global const stored_t *base, i64 base_len, i64 index) {
     T squares = 0.0f;
 #if D <= 128
     #pragma unroll
 #endif
     for (i64 i = 0; i < D; i++) {
-        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1);
+        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1, index, base_len);
         T difference = kg_from_T(query[i]) - kg_from_T(base[index * D + i]);
         squares += kg_rounded_mul_T(difference, difference);
     }
@@ -251,24 +265,24 @@ KG_INLINE u32 effects_fn(__global const stored_t *query, __global const stored_t
         T up = kg_where_T(kg_lt_T(squares, 1.0f), 1.2676506e+30f, 1.0f);
         squares = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < D; i++) {
-            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2);
+            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2, index, base_len);
             T difference = kg_rounded_mul_T(kg_rounded_mul_T(kg_from_T(query[i]),
                     down) - kg_rounded_mul_T(kg_from_T(base[index * D + i]), down), up);
             squares += kg_rounded_mul_T(difference, difference);
         }
         distance = kg_div_T(sqrt(squares), kg_rounded_mul_T(down, up));
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(__global const stored_t *query, __global const stored_t *base, i64 *places, T *distances,
+KG_INLINE kg_fault item_fn(__global const stored_t *query, __global const stored_t *base, i64 *places, T *distances,
         i64 base_len, i64 index) {
     T squares = 0.0f;
 #if D <= 128
     #pragma unroll
 #endif
     for (i64 i = 0; i < D; i++) {
-        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1);
+        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1, index, base_len);
         T difference = kg_from_T(query[i]) - kg_from_T(base[index * D + i]);
         squares += kg_rounded_mul_T(difference, difference);
     }
@@ -280,7 +294,7 @@ KG_INLINE u32 item_fn(__global const stored_t *query, __global const stored_t *b
         T up = kg_where_T(kg_lt_T(squares, 1.0f), 1.2676506e+30f, 1.0f);
         squares = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < D; i++) {
-            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2);
+            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2, index, base_len);
             T difference = kg_rounded_mul_T(kg_rounded_mul_T(kg_from_T(query[i]),
                     down) - kg_rounded_mul_T(kg_from_T(base[index * D + i]), down), up);
             squares += kg_rounded_mul_T(difference, difference);
@@ -289,7 +303,7 @@ KG_INLINE u32 item_fn(__global const stored_t *query, __global const stored_t *b
     }
     *places = (i64)index;
     *distances = distance;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 1
@@ -321,7 +335,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global co
     for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
         u32_x1_type key_value = {0};
-        kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+        kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
         const order_t key = key_value;
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
@@ -329,7 +343,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global co
     const i64 share = (items + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
     const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, items);
     for (i64 item = begin + thread; item < end; item += BLOCK) {
-        kg_report(fault, effects_fn(query_buf, base_buf, base_len, item));
+        kg_report(fault, effects_fn(query_buf, base_buf, base_len, item), item, 0);
     }
 }
 
@@ -369,7 +383,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global con
             u32 least = ~0u;
             for (i64 item = first; item < first + 64; item++) {
                 u32_x1_type key_value = {0};
-                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
                 const order_t key = key_value;
                 least = KG_MIN(least, key.at[WORDS - 3]);
             }
@@ -389,7 +403,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global con
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
                 u32_x1_type key_value = {0};
-                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
                 const order_t key = key_value;
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
@@ -718,7 +732,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
                 const i64 item = (i64)own1 << 32 | own0;
                 i64 places_new = 0;
                 T distances_new = 0;
-                kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item));
+                kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item), item, 0);
                 places_buf[place] = places_new;
                 distances_buf[place] = distances_new;
             } else {
@@ -761,7 +775,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global co
     for (i64 at = (i64)get_group_id(0) * BLOCK + thread; at < samples; at += (i64)get_num_groups(0) * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
         u32_x1_type key_value = {0};
-        kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+        kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
         const order_t key = key_value;
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
@@ -769,7 +783,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global co
     const i64 share = (items + (i64)get_num_groups(0) * BLOCK - 1) / ((i64)get_num_groups(0) * BLOCK) * BLOCK;
     const i64 begin = get_group_id(0) * share, end = KG_MIN(begin + share, items);
     for (i64 item = begin + thread; item < end; item += BLOCK) {
-        kg_report(fault, effects_fn(query_buf, base_buf, base_len, item));
+        kg_report(fault, effects_fn(query_buf, base_buf, base_len, item), item, 0);
     }
 }
 
@@ -812,7 +826,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global con
             u32 least = ~0u;
             for (i64 item = first; item < first + 64; item++) {
                 u32_x1_type key_value = {0};
-                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
                 const order_t key = key_value;
                 least = KG_MIN(least, key.at[WORDS - 3]);
             }
@@ -832,7 +846,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global con
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
                 u32_x1_type key_value = {0};
-                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
                 const order_t key = key_value;
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
@@ -1111,7 +1125,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
             const i64 item = (i64)own1 << 32 | own0;
             i64 places_new = 0;
             T distances_new = 0;
-            kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item));
+            kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item), item, 0);
             places_buf[place] = places_new;
             distances_buf[place] = distances_new;
         } else {

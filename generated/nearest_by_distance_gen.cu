@@ -26,7 +26,6 @@
 #define IN_FLIGHT 1
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -51,12 +50,26 @@ typedef struct {
     u32 settled, copying, copied;
 } kg_progress;
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
-
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 KG_INLINE bool kg_lt_T(float a, float b) {
@@ -80,6 +93,7 @@ KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
 KG_INLINE bool kg_isnan_T(T x) { return x != x; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // Returns what was there.
 KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
@@ -139,13 +153,13 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 
 typedef struct { u32 at[1]; } u32_x1_type;
 
-KG_INLINE u32 key_fn(const stored_t *query, const stored_t *base, i64 base_len, i64 index, u32_x1_type *key) {
+KG_INLINE kg_fault key_fn(const stored_t *query, const stored_t *base, i64 base_len, i64 index, u32_x1_type *key) {
     T squares = 0.0f;
 #if D <= 128
     #pragma unroll
 #endif
     for (i64 i = 0; i < D; i++) {
-        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1);
+        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1, index, base_len);
         T difference = kg_from_T(query[i]) - kg_from_T(base[index * D + i]);
         squares += kg_rounded_mul_T(difference, difference);
     }
@@ -157,7 +171,7 @@ KG_INLINE u32 key_fn(const stored_t *query, const stored_t *base, i64 base_len, 
         T up = kg_where_T(kg_lt_T(squares, 1.0f), 1.2676506e+30f, 1.0f);
         squares = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < D; i++) {
-            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2);
+            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2, index, base_len);
             T difference = kg_rounded_mul_T(kg_rounded_mul_T(kg_from_T(query[i]),
                     down) - kg_rounded_mul_T(kg_from_T(base[index * D + i]), down), up);
             squares += kg_rounded_mul_T(difference, difference);
@@ -171,18 +185,18 @@ KG_INLINE u32 key_fn(const stored_t *query, const stored_t *base, i64 base_len, 
     u32_x1_type key_3 = {};
     key_3.at[0] = rank_2;
     *key = key_3;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 typedef u32_x1_type order_t;
 
-KG_INLINE u32 effects_fn(const stored_t *query, const stored_t *base, i64 base_len, i64 index) {
+KG_INLINE kg_fault effects_fn(const stored_t *query, const stored_t *base, i64 base_len, i64 index) {
     T squares = 0.0f;
 #if D <= 128
     #pragma unroll
 #endif
     for (i64 i = 0; i < D; i++) {
-        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1);
+        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1, index, base_len);
         T difference = kg_from_T(query[i]) - kg_from_T(base[index * D + i]);
         squares += kg_rounded_mul_T(difference, difference);
     }
@@ -194,23 +208,24 @@ KG_INLINE u32 effects_fn(const stored_t *query, const stored_t *base, i64 base_l
         T up = kg_where_T(kg_lt_T(squares, 1.0f), 1.2676506e+30f, 1.0f);
         squares = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < D; i++) {
-            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2);
+            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2, index, base_len);
             T difference = kg_rounded_mul_T(kg_rounded_mul_T(kg_from_T(query[i]),
                     down) - kg_rounded_mul_T(kg_from_T(base[index * D + i]), down), up);
             squares += kg_rounded_mul_T(difference, difference);
         }
         distance = kg_div_T(sqrt(squares), kg_rounded_mul_T(down, up));
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(const stored_t *query, const stored_t *base, i64 *places, T *distances, i64 base_len, i64 index) {
+KG_INLINE kg_fault item_fn(const stored_t *query, const stored_t *base, i64 *places, T *distances, i64 base_len,
+        i64 index) {
     T squares = 0.0f;
 #if D <= 128
     #pragma unroll
 #endif
     for (i64 i = 0; i < D; i++) {
-        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1);
+        if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(1, index, base_len);
         T difference = kg_from_T(query[i]) - kg_from_T(base[index * D + i]);
         squares += kg_rounded_mul_T(difference, difference);
     }
@@ -222,7 +237,7 @@ KG_INLINE u32 item_fn(const stored_t *query, const stored_t *base, i64 *places, 
         T up = kg_where_T(kg_lt_T(squares, 1.0f), 1.2676506e+30f, 1.0f);
         squares = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < D; i++) {
-            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2);
+            if ((u64)index >= (u64)base_len) return KG_BAD_INDEX(2, index, base_len);
             T difference = kg_rounded_mul_T(kg_rounded_mul_T(kg_from_T(query[i]),
                     down) - kg_rounded_mul_T(kg_from_T(base[index * D + i]), down), up);
             squares += kg_rounded_mul_T(difference, difference);
@@ -231,7 +246,7 @@ KG_INLINE u32 item_fn(const stored_t *query, const stored_t *base, i64 *places, 
     }
     *places = (i64)index;
     *distances = distance;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_begin(i64 n_arg,
@@ -256,7 +271,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     for (i64 at = (i64)blockIdx.x * BLOCK + thread; at < samples; at += (i64)gridDim.x * BLOCK) {
         const i64 item = at * stride + ((u64)((u32)(at * at) * 2654435761u) * stride >> 32); // at no period
         u32_x1_type key_value = {};
-        kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+        kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
         const order_t key = key_value;
         candidates[at] = item, candidates[room + at] = item >> 32;
         KG_UNROLL for (int i = 2; i < WORDS; i++) candidates[i * room + at] = key.at[i - 2];
@@ -264,7 +279,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     const i64 share = (items + (i64)gridDim.x * BLOCK - 1) / ((i64)gridDim.x * BLOCK) * BLOCK;
     const i64 begin = blockIdx.x * share, end = KG_MIN(begin + share, items);
     for (i64 item = begin + thread; item < end; item += BLOCK) {
-        kg_report(fault, effects_fn(query_buf, base_buf, base_len, item));
+        kg_report(fault, effects_fn(query_buf, base_buf, base_len, item), item, 0);
     }
 }
 
@@ -411,7 +426,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
             u32 least = ~0u;
             for (i64 item = first; item < first + 64; item++) {
                 u32_x1_type key_value = {};
-                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
                 const order_t key = key_value;
                 least = KG_MIN(least, key.at[WORDS - 3]);
             }
@@ -431,7 +446,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
                 u32_x1_type key_value = {};
-                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
                 const order_t key = key_value;
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
@@ -605,7 +620,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
             const i64 item = (i64)own1 << 32 | own0;
             i64 places_new = 0;
             T distances_new = 0;
-            kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item));
+            kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item), item, 0);
             places_buf[place] = places_new;
             distances_buf[place] = distances_new;
         } else {
@@ -775,7 +790,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
                 const i64 item = (i64)own1 << 32 | own0;
                 i64 places_new = 0;
                 T distances_new = 0;
-                kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item));
+                kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item), item, 0);
                 places_buf[place] = places_new;
                 distances_buf[place] = distances_new;
             } else {
@@ -820,7 +835,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
             u32 least = ~0u;
             for (i64 item = first; item < first + 64; item++) {
                 u32_x1_type key_value = {};
-                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
                 const order_t key = key_value;
                 least = KG_MIN(least, key.at[WORDS - 3]);
             }
@@ -840,7 +855,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
             KG_UNROLL for (int u = 0; u < IN_FLIGHT; u++) {
                 const i64 item = KG_MIN(first + u * BLOCK, end - 1);
                 u32_x1_type key_value = {};
-                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value));
+                kg_report(fault, key_fn(query_buf, base_buf, base_len, item, &key_value), item, 0);
                 const order_t key = key_value;
                 held[u][0] = item, held[u][1] = item >> 32;
                 KG_UNROLL for (int i = 2; i < WORDS; i++) held[u][i] = key.at[i - 2];
@@ -930,7 +945,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
             const i64 item = (i64)own1 << 32 | own0;
             i64 places_new = 0;
             T distances_new = 0;
-            kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item));
+            kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item), item, 0);
             places_buf[place] = places_new;
             distances_buf[place] = distances_new;
         } else {

@@ -935,7 +935,7 @@ func kgNearestByProduct_float16_any_any_twin(call *launch.Call) {
 	const strip, run = 512, 1024
 	kept := TopSize
 	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+11,
-		func(line, first, end int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+		func(line, first, end int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[gpu.Float16](call, 3)
 			baseBuf := launch.SliceOf[gpu.Float16](call, 4)
 			m, batch := line%rows, line/rows
@@ -974,8 +974,8 @@ func kgNearestByProduct_float16_any_any_twin(call *launch.Call) {
 					}
 				}
 			}
-			return 0
-		}, func(line int, columns []int) (fault launch.Fault) {
+			return nil
+		}, func(line int, columns []int) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[gpu.Float16](call, 3)
 			baseBuf := launch.SliceOf[gpu.Float16](call, 4)
 			placesBuf := launch.SliceOf[int64](call, 5)
@@ -1013,7 +1013,7 @@ func kgNearestByProduct_float16_any_any_twin(call *launch.Call) {
 				placesBuf[line*kept+place] = places
 				productsBuf[line*kept+place] = products
 			}
-			return 0
+			return nil
 		})
 }
 
@@ -1027,7 +1027,7 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 	const strip, run = 512, 1024
 	kept := TopSize
 	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+11,
-		func(line, first, end int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+		func(line, first, end int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 			baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 			m, batch := line%rows, line/rows
@@ -1079,8 +1079,8 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 					}
 				}
 			}
-			return 0
-		}, func(line int, columns []int) (fault launch.Fault) {
+			return nil
+		}, func(line int, columns []int) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 			baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 			placesBuf := launch.SliceOf[int64](call, 5)
@@ -1130,7 +1130,7 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 				placesBuf[line*kept+place] = places
 				productsBuf[line*kept+place] = products
 			}
-			return 0
+			return nil
 		})
 }
 
@@ -1144,7 +1144,7 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 	const strip, run = 512, 1024
 	kept := TopSize
 	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+11,
-		func(line, first, end int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+		func(line, first, end int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[float32](call, 3)
 			baseBuf := launch.SliceOf[float32](call, 4)
 			m, batch := line%rows, line/rows
@@ -1196,8 +1196,8 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 					}
 				}
 			}
-			return 0
-		}, func(line int, columns []int) (fault launch.Fault) {
+			return nil
+		}, func(line int, columns []int) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[float32](call, 3)
 			baseBuf := launch.SliceOf[float32](call, 4)
 			placesBuf := launch.SliceOf[int64](call, 5)
@@ -1247,7 +1247,7 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 				placesBuf[line*kept+place] = places
 				productsBuf[line*kept+place] = products
 			}
-			return 0
+			return nil
 		})
 }
 
@@ -1683,7 +1683,7 @@ var kgNearestByDistance = launch.Kernel{
 func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		queryBuf := launch.SliceOf[gpu.Float16](call, 3)
 		baseBuf := launch.SliceOf[gpu.Float16](call, 4)
 		for item := range hi - lo {
@@ -1692,7 +1692,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 			var squares float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index) >= uint64(base_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index), uint64(base_len)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i].Float32() - baseBuf[index*DSize+i].Float32()
@@ -1705,7 +1705,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 				squares = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index) >= uint64(base_len) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index), uint64(base_len)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i].Float32()*down) -
@@ -1728,7 +1728,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 			var squares_2 float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index_2) >= uint64(base_len_2) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index_2), uint64(base_len_2)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i].Float32() - baseBuf[index_2*DSize+i].Float32()
@@ -1740,7 +1740,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 				squares_2 = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index_2) >= uint64(base_len_2) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index_2), uint64(base_len_2)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i].Float32()*down) -
@@ -1749,9 +1749,9 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 1179, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 1179, func(first, end int) (fault *launch.Fault) {
 		lo := 0
 		queryBuf := launch.SliceOf[gpu.Float16](call, 3)
 		baseBuf := launch.SliceOf[gpu.Float16](call, 4)
@@ -1764,7 +1764,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 			var squares float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index) >= uint64(base_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index), uint64(base_len)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i].Float32() - baseBuf[index*DSize+i].Float32()
@@ -1777,7 +1777,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 				squares = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index) >= uint64(base_len) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index), uint64(base_len)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i].Float32()*down) -
@@ -1791,7 +1791,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 			placesBuf[place] = places
 			distancesBuf[place] = distances
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1800,7 +1800,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		queryBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 		for item := range hi - lo {
@@ -1809,7 +1809,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 			var squares float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index) >= uint64(base_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index), uint64(base_len)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i].Float32() - baseBuf[index*DSize+i].Float32()
@@ -1822,7 +1822,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 				squares = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index) >= uint64(base_len) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index), uint64(base_len)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i].Float32()*down) -
@@ -1845,7 +1845,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 			var squares_2 float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index_2) >= uint64(base_len_2) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index_2), uint64(base_len_2)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i].Float32() - baseBuf[index_2*DSize+i].Float32()
@@ -1857,7 +1857,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 				squares_2 = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index_2) >= uint64(base_len_2) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index_2), uint64(base_len_2)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i].Float32()*down) -
@@ -1866,9 +1866,9 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 1179, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 1179, func(first, end int) (fault *launch.Fault) {
 		lo := 0
 		queryBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
@@ -1881,7 +1881,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 			var squares float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index) >= uint64(base_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index), uint64(base_len)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i].Float32() - baseBuf[index*DSize+i].Float32()
@@ -1894,7 +1894,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 				squares = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index) >= uint64(base_len) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index), uint64(base_len)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i].Float32()*down) -
@@ -1908,7 +1908,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 			placesBuf[place] = places
 			distancesBuf[place] = distances
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1917,7 +1917,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		queryBuf := launch.SliceOf[float32](call, 3)
 		baseBuf := launch.SliceOf[float32](call, 4)
 		for item := range hi - lo {
@@ -1926,7 +1926,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 			var squares float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index) >= uint64(base_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index), uint64(base_len)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i] - baseBuf[index*DSize+i]
@@ -1939,7 +1939,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 				squares = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index) >= uint64(base_len) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index), uint64(base_len)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i]*down) - float32(baseBuf[index*DSize+i]*down)) * up)
@@ -1961,7 +1961,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 			var squares_2 float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index_2) >= uint64(base_len_2) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index_2), uint64(base_len_2)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i] - baseBuf[index_2*DSize+i]
@@ -1973,7 +1973,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 				squares_2 = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index_2) >= uint64(base_len_2) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index_2), uint64(base_len_2)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i]*down) - float32(baseBuf[index_2*DSize+i]*down)) * up)
@@ -1981,9 +1981,9 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 1179, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 1179, func(first, end int) (fault *launch.Fault) {
 		lo := 0
 		queryBuf := launch.SliceOf[float32](call, 3)
 		baseBuf := launch.SliceOf[float32](call, 4)
@@ -1996,7 +1996,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 			var squares float32
 			for i := 0; i < DSize; i++ {
 				if uint64(index) >= uint64(base_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(index), uint64(base_len)).In(lo + item)
 					return
 				}
 				difference := queryBuf[i] - baseBuf[index*DSize+i]
@@ -2009,7 +2009,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 				squares = 0.0
 				for i := 0; i < DSize; i++ {
 					if uint64(index) >= uint64(base_len) {
-						fault = launch.BadIndex.At(2)
+						fault = launch.BadIndex.At(2).Index(uint64(index), uint64(base_len)).In(lo + item)
 						return
 					}
 					difference := float32((float32(queryBuf[i]*down) - float32(baseBuf[index*DSize+i]*down)) * up)
@@ -2022,6 +2022,6 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 			placesBuf[place] = places
 			distancesBuf[place] = distances
 		}
-		return 0
+		return nil
 	})
 }

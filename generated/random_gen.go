@@ -84,7 +84,7 @@ var kgRandomUniform = launch.Kernel{
 
 // kgRandomUniform_float32_twin is random_uniform for T = float32 on the Go device.
 func kgRandomUniform_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 204, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 204, func(lo, hi int) (fault *launch.Fault) {
 		seed := launch.ValueOf[uint64](call, 0)
 		first := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -92,13 +92,13 @@ func kgRandomUniform_float32_twin(call *launch.Call) {
 			index := lo + item
 			yBuf[item] = kgRandomUniform__uniform(seed, first+index)
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgRandomUniform_float64_twin is random_uniform for T = float64 on the Go device.
 func kgRandomUniform_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 204, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 204, func(lo, hi int) (fault *launch.Fault) {
 		seed := launch.ValueOf[uint64](call, 0)
 		first := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -106,7 +106,7 @@ func kgRandomUniform_float64_twin(call *launch.Call) {
 			index := lo + item
 			yBuf[item] = kgRandomUniform__uniform_2(seed, first+index)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -176,7 +176,7 @@ var kgRandomNormal = launch.Kernel{
 
 // kgRandomNormal_float32_twin is random_normal for T = float32 on the Go device.
 func kgRandomNormal_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 326, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 326, func(lo, hi int) (fault *launch.Fault) {
 		seed := launch.ValueOf[uint64](call, 0)
 		first := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -184,13 +184,13 @@ func kgRandomNormal_float32_twin(call *launch.Call) {
 			index := lo + item
 			yBuf[item] = kgRandomNormal__normal(seed, first+index)
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgRandomNormal_float64_twin is random_normal for T = float64 on the Go device.
 func kgRandomNormal_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 326, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 326, func(lo, hi int) (fault *launch.Fault) {
 		seed := launch.ValueOf[uint64](call, 0)
 		first := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -198,7 +198,7 @@ func kgRandomNormal_float64_twin(call *launch.Call) {
 			index := lo + item
 			yBuf[item] = kgRandomNormal__normal_2(seed, first+index)
 		}
-		return 0
+		return nil
 	})
 }
 

@@ -317,14 +317,14 @@ var kgSum = launch.Kernel{
 // kgSum_float32_twin is sum for T = float32 on the Go device.
 func kgSum_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgSum__state]{Leaf: 64, Join: launch.Faultless(kgSum__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSum__state, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSum__state, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := kgSum__state{sum0: x, sum1: x * 9.094947e-13}
 			total = kgSum__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
@@ -337,14 +337,14 @@ func kgSum_float32_twin(call *launch.Call) {
 // kgSum_float64_twin is sum for T = float64 on the Go device.
 func kgSum_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgSum__state_2]{Leaf: 64, Join: launch.Faultless(kgSum__combine0_2)}
-	fold0.Run = func(lo, hi int) (total kgSum__state_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSum__state_2, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := kgSum__state_2{sum0: x, sum1: x * 9.094947017729282e-13}
 			total = kgSum__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
@@ -357,13 +357,13 @@ func kgSum_float64_twin(call *launch.Call) {
 // kgSum_int32_twin is sum for T = int32 on the Go device.
 func kgSum_int32_twin(call *launch.Call) {
 	fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgSum__combine0_3)}
-	fold0.Run = func(lo, hi int) (total int32, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int32, fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			share := xBuf[item]
 			total = kgSum__combine0_3(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
@@ -376,13 +376,13 @@ func kgSum_int32_twin(call *launch.Call) {
 // kgSum_int64_twin is sum for T = int64 on the Go device.
 func kgSum_int64_twin(call *launch.Call) {
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgSum__combine0_4)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			share := xBuf[item]
 			total = kgSum__combine0_4(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
@@ -461,7 +461,7 @@ var kgDot = launch.Kernel{
 // kgDot_float32_twin is dot for T = float32 on the Go device.
 func kgDot_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgDot__state]{Leaf: 64, Join: launch.Faultless(kgDot__combine0)}
-	fold0.Run = func(lo, hi int) (total kgDot__state, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgDot__state, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -471,7 +471,7 @@ func kgDot_float32_twin(call *launch.Call) {
 			share := kgDot__state{sum0: large, sum1: x * y, sum2: small}
 			total = kgDot__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 9)
 	call.Fail(fault)
@@ -486,7 +486,7 @@ func kgDot_float32_twin(call *launch.Call) {
 // kgDot_float64_twin is dot for T = float64 on the Go device.
 func kgDot_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgDot__state_2]{Leaf: 64, Join: launch.Faultless(kgDot__combine0_2)}
-	fold0.Run = func(lo, hi int) (total kgDot__state_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgDot__state_2, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -496,7 +496,7 @@ func kgDot_float64_twin(call *launch.Call) {
 			share := kgDot__state_2{sum0: large, sum1: x * y, sum2: small}
 			total = kgDot__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 9)
 	call.Fail(fault)
@@ -587,7 +587,7 @@ var kgSquaredDistance = launch.Kernel{
 // kgSquaredDistance_float32_twin is squared_distance for T = float32 on the Go device.
 func kgSquaredDistance_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgSquaredDistance__state]{Leaf: 64, Join: launch.Faultless(kgSquaredDistance__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSquaredDistance__state, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSquaredDistance__state, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -597,7 +597,7 @@ func kgSquaredDistance_float32_twin(call *launch.Call) {
 				sum1: kgSquaredDistance__square(x - y)}
 			total = kgSquaredDistance__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 7)
 	call.Fail(fault)
@@ -610,7 +610,7 @@ func kgSquaredDistance_float32_twin(call *launch.Call) {
 // kgSquaredDistance_float64_twin is squared_distance for T = float64 on the Go device.
 func kgSquaredDistance_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgSquaredDistance__state_2]{Leaf: 64, Join: launch.Faultless(kgSquaredDistance__combine0_2)}
-	fold0.Run = func(lo, hi int) (total kgSquaredDistance__state_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSquaredDistance__state_2, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -620,7 +620,7 @@ func kgSquaredDistance_float64_twin(call *launch.Call) {
 				sum1: kgSquaredDistance__square_2(x - y)}
 			total = kgSquaredDistance__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 7)
 	call.Fail(fault)
@@ -688,14 +688,14 @@ var kgNormL1 = launch.Kernel{
 // kgNormL1_float32_twin is norm_l1 for T = float32 on the Go device.
 func kgNormL1_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgNormL1__combine0)}
-	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total float32, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := builtin.Abs32(x)
 			total = kgNormL1__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
@@ -706,14 +706,14 @@ func kgNormL1_float32_twin(call *launch.Call) {
 // kgNormL1_float64_twin is norm_l1 for T = float64 on the Go device.
 func kgNormL1_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[float64]{Leaf: 64, Join: launch.Faultless(kgNormL1__combine0_2)}
-	fold0.Run = func(lo, hi int) (total float64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total float64, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := builtin.Abs(x)
 			total = kgNormL1__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
@@ -763,7 +763,7 @@ var kgNormL2 = launch.Kernel{
 // kgNormL2_float32_twin is norm_l2 for T = float32 on the Go device.
 func kgNormL2_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgNormL2__state]{Leaf: 64, Join: launch.Faultless(kgNormL2__combine0)}
-	fold0.Run = func(lo, hi int) (total kgNormL2__state, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgNormL2__state, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
@@ -771,7 +771,7 @@ func kgNormL2_float32_twin(call *launch.Call) {
 				sum2: kgNormL2__square(builtin.Abs32(x)*5.169879e-26 + 2.1684043e-19)}
 			total = kgNormL2__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 10)
 	call.Fail(fault)
@@ -787,7 +787,7 @@ func kgNormL2_float32_twin(call *launch.Call) {
 // kgNormL2_float64_twin is norm_l2 for T = float64 on the Go device.
 func kgNormL2_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgNormL2__state_2]{Leaf: 64, Join: launch.Faultless(kgNormL2__combine0_2)}
-	fold0.Run = func(lo, hi int) (total kgNormL2__state_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgNormL2__state_2, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
@@ -796,7 +796,7 @@ func kgNormL2_float64_twin(call *launch.Call) {
 				sum2: kgNormL2__square_2(builtin.Abs(x)*2.778448436856347e-163 + 2.983336292480083e-154)}
 			total = kgNormL2__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 10)
 	call.Fail(fault)
@@ -868,7 +868,7 @@ var kgNormInf = launch.Kernel{
 // kgNormInf_float32_twin is norm_inf for T = float32 on the Go device.
 func kgNormInf_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgNormInf__combine0)}
-	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total float32, fault *launch.Fault) {
 		total = kgNormInf__identity0()
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -876,7 +876,7 @@ func kgNormInf_float32_twin(call *launch.Call) {
 			share := builtin.Abs32(x)
 			total = kgNormInf__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
@@ -888,7 +888,7 @@ func kgNormInf_float32_twin(call *launch.Call) {
 // kgNormInf_float64_twin is norm_inf for T = float64 on the Go device.
 func kgNormInf_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[float64]{Leaf: 64, Join: launch.Faultless(kgNormInf__combine0_2)}
-	fold0.Run = func(lo, hi int) (total float64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total float64, fault *launch.Fault) {
 		total = kgNormInf__identity0_2()
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -896,7 +896,7 @@ func kgNormInf_float64_twin(call *launch.Call) {
 			share := builtin.Abs(x)
 			total = kgNormInf__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
@@ -954,7 +954,7 @@ var kgExtremes = launch.Kernel{
 // kgExtremes_float32_twin is extremes for T = float32 on the Go device.
 func kgExtremes_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgExtremes__state]{Leaf: 64, Join: launch.Faultless(kgExtremes__combine0)}
-	fold0.Run = func(lo, hi int) (total kgExtremes__state, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgExtremes__state, fault *launch.Fault) {
 		total = kgExtremes__identity0()
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -962,7 +962,7 @@ func kgExtremes_float32_twin(call *launch.Call) {
 			share := kgExtremes__state{minimum0: x, maximum1: x}
 			total = kgExtremes__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
@@ -979,7 +979,7 @@ func kgExtremes_float32_twin(call *launch.Call) {
 // kgExtremes_float64_twin is extremes for T = float64 on the Go device.
 func kgExtremes_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgExtremes__state_2]{Leaf: 64, Join: launch.Faultless(kgExtremes__combine0_2)}
-	fold0.Run = func(lo, hi int) (total kgExtremes__state_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgExtremes__state_2, fault *launch.Fault) {
 		total = kgExtremes__identity0_2()
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -987,7 +987,7 @@ func kgExtremes_float64_twin(call *launch.Call) {
 			share := kgExtremes__state_2{minimum0: x, maximum1: x}
 			total = kgExtremes__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
@@ -1004,7 +1004,7 @@ func kgExtremes_float64_twin(call *launch.Call) {
 // kgExtremes_int32_twin is extremes for T = int32 on the Go device.
 func kgExtremes_int32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgExtremes__state_3]{Leaf: 4096, Join: launch.Faultless(kgExtremes__combine0_3)}
-	fold0.Run = func(lo, hi int) (total kgExtremes__state_3, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgExtremes__state_3, fault *launch.Fault) {
 		total = kgExtremes__identity0_3()
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1012,7 +1012,7 @@ func kgExtremes_int32_twin(call *launch.Call) {
 			share := kgExtremes__state_3{minimum0: x, maximum1: x}
 			total = kgExtremes__combine0_3(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
@@ -1100,7 +1100,7 @@ var kgArgMin = launch.Kernel{
 // kgArgMin_float32_twin is arg_min for T = float32 on the Go device.
 func kgArgMin_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgArgMin__ranked]{Leaf: 64, Join: launch.Faultless(kgArgMin__combine0)}
-	fold0.Run = func(lo, hi int) (total kgArgMin__ranked, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgArgMin__ranked, fault *launch.Fault) {
 		total = kgArgMin__identity0()
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1109,7 +1109,7 @@ func kgArgMin_float32_twin(call *launch.Call) {
 			share := kgArgMin__ranked{value: x, at: index}
 			total = kgArgMin__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
@@ -1121,7 +1121,7 @@ func kgArgMin_float32_twin(call *launch.Call) {
 // kgArgMin_float64_twin is arg_min for T = float64 on the Go device.
 func kgArgMin_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgArgMin__ranked_2]{Leaf: 64, Join: launch.Faultless(kgArgMin__combine0_2)}
-	fold0.Run = func(lo, hi int) (total kgArgMin__ranked_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgArgMin__ranked_2, fault *launch.Fault) {
 		total = kgArgMin__identity0_2()
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1130,7 +1130,7 @@ func kgArgMin_float64_twin(call *launch.Call) {
 			share := kgArgMin__ranked_2{value: x, at: index}
 			total = kgArgMin__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
@@ -1142,7 +1142,7 @@ func kgArgMin_float64_twin(call *launch.Call) {
 // kgArgMin_int32_twin is arg_min for T = int32 on the Go device.
 func kgArgMin_int32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgArgMin__ranked_3]{Leaf: 4096, Join: launch.Faultless(kgArgMin__combine0_3)}
-	fold0.Run = func(lo, hi int) (total kgArgMin__ranked_3, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgArgMin__ranked_3, fault *launch.Fault) {
 		total = kgArgMin__identity0_3()
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1151,7 +1151,7 @@ func kgArgMin_int32_twin(call *launch.Call) {
 			share := kgArgMin__ranked_3{value: x, at: index}
 			total = kgArgMin__combine0_3(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
@@ -1235,7 +1235,7 @@ var kgArgMax = launch.Kernel{
 // kgArgMax_float32_twin is arg_max for T = float32 on the Go device.
 func kgArgMax_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgArgMax__ranked]{Leaf: 64, Join: launch.Faultless(kgArgMax__combine0)}
-	fold0.Run = func(lo, hi int) (total kgArgMax__ranked, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgArgMax__ranked, fault *launch.Fault) {
 		total = kgArgMax__identity0()
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1244,7 +1244,7 @@ func kgArgMax_float32_twin(call *launch.Call) {
 			share := kgArgMax__ranked{value: x, at: index}
 			total = kgArgMax__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
@@ -1256,7 +1256,7 @@ func kgArgMax_float32_twin(call *launch.Call) {
 // kgArgMax_float64_twin is arg_max for T = float64 on the Go device.
 func kgArgMax_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgArgMax__ranked_2]{Leaf: 64, Join: launch.Faultless(kgArgMax__combine0_2)}
-	fold0.Run = func(lo, hi int) (total kgArgMax__ranked_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgArgMax__ranked_2, fault *launch.Fault) {
 		total = kgArgMax__identity0_2()
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1265,7 +1265,7 @@ func kgArgMax_float64_twin(call *launch.Call) {
 			share := kgArgMax__ranked_2{value: x, at: index}
 			total = kgArgMax__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
@@ -1277,7 +1277,7 @@ func kgArgMax_float64_twin(call *launch.Call) {
 // kgArgMax_int32_twin is arg_max for T = int32 on the Go device.
 func kgArgMax_int32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgArgMax__ranked_3]{Leaf: 4096, Join: launch.Faultless(kgArgMax__combine0_3)}
-	fold0.Run = func(lo, hi int) (total kgArgMax__ranked_3, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgArgMax__ranked_3, fault *launch.Fault) {
 		total = kgArgMax__identity0_3()
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1286,7 +1286,7 @@ func kgArgMax_int32_twin(call *launch.Call) {
 			share := kgArgMax__ranked_3{value: x, at: index}
 			total = kgArgMax__combine0_3(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
@@ -1374,14 +1374,14 @@ var kgMeanVariance = launch.Kernel{
 // kgMeanVariance_float32_twin is mean_variance for T = float32 on the Go device.
 func kgMeanVariance_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgMeanVariance__moments]{Leaf: 64, Join: launch.Faultless(kgMeanVariance__combine0)}
-	fold0.Run = func(lo, hi int) (totalTmp kgMeanVariance__moments, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (totalTmp kgMeanVariance__moments, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := kgMeanVariance__moments{count: 1.0, mean: x, total: x * 9.094947e-13}
 			totalTmp = kgMeanVariance__combine0(totalTmp, share)
 		}
-		return totalTmp, 0
+		return totalTmp, nil
 	}
 	combined0, fault := fold0.Reduce(call, 27)
 	call.Fail(fault)
@@ -1401,14 +1401,14 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 // kgMeanVariance_float64_twin is mean_variance for T = float64 on the Go device.
 func kgMeanVariance_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgMeanVariance__moments_2]{Leaf: 64, Join: launch.Faultless(kgMeanVariance__combine0_2)}
-	fold0.Run = func(lo, hi int) (totalTmp kgMeanVariance__moments_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (totalTmp kgMeanVariance__moments_2, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := kgMeanVariance__moments_2{count: 1.0, mean: x, total: x * 9.094947017729282e-13}
 			totalTmp = kgMeanVariance__combine0_2(totalTmp, share)
 		}
-		return totalTmp, 0
+		return totalTmp, nil
 	}
 	combined0, fault := fold0.Reduce(call, 27)
 	call.Fail(fault)
@@ -1528,16 +1528,16 @@ var kgCumsum = launch.Kernel{
 // kgCumsum_float32_twin is cumsum for T = float32 on the Go device.
 func kgCumsum_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgCumsum__state]{Leaf: 64, Join: launch.Faultless(kgCumsum__combine0)}
-	fold0.Run = func(lo, hi int) (total kgCumsum__state, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgCumsum__state, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := kgCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13}
 			total = kgCumsum__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
-	emit := func(lo, hi int, start kgCumsum__state) (total kgCumsum__state, fault launch.Fault) {
+	emit := func(lo, hi int, start kgCumsum__state) (total kgCumsum__state, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		combined0 := start
@@ -1550,7 +1550,7 @@ func kgCumsum_float32_twin(call *launch.Call) {
 			cumsum_2 := combined0.cumsum1
 			yBuf[item] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
 		}
-		return total, 0
+		return total, nil
 	}
 	_, fault := fold0.Scan(call, 6, kgCumsum__identity0(), emit)
 	call.Fail(fault)
@@ -1559,16 +1559,16 @@ func kgCumsum_float32_twin(call *launch.Call) {
 // kgCumsum_float64_twin is cumsum for T = float64 on the Go device.
 func kgCumsum_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgCumsum__state_2]{Leaf: 64, Join: launch.Faultless(kgCumsum__combine0_2)}
-	fold0.Run = func(lo, hi int) (total kgCumsum__state_2, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgCumsum__state_2, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			share := kgCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
 			total = kgCumsum__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
-	emit := func(lo, hi int, start kgCumsum__state_2) (total kgCumsum__state_2, fault launch.Fault) {
+	emit := func(lo, hi int, start kgCumsum__state_2) (total kgCumsum__state_2, fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		combined0 := start
@@ -1581,7 +1581,7 @@ func kgCumsum_float64_twin(call *launch.Call) {
 			cumsum_2 := combined0.cumsum1
 			yBuf[item] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
 		}
-		return total, 0
+		return total, nil
 	}
 	_, fault := fold0.Scan(call, 6, kgCumsum__identity0_2(), emit)
 	call.Fail(fault)
@@ -1590,16 +1590,16 @@ func kgCumsum_float64_twin(call *launch.Call) {
 // kgCumsum_int32_twin is cumsum for T = int32 on the Go device.
 func kgCumsum_int32_twin(call *launch.Call) {
 	fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgCumsum__combine0_3)}
-	fold0.Run = func(lo, hi int) (total int32, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int32, fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			share := xBuf[item]
 			total = kgCumsum__combine0_3(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int32) (total int32, fault launch.Fault) {
+	emit := func(lo, hi int, start int32) (total int32, fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		combined0 := start
@@ -1608,7 +1608,7 @@ func kgCumsum_int32_twin(call *launch.Call) {
 			combined0 = kgCumsum__combine0_3(combined0, share)
 			yBuf[item] = combined0
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	_, fault := fold0.Scan(call, 3, kgCumsum__identity0_3(), emit)
 	call.Fail(fault)
@@ -1617,16 +1617,16 @@ func kgCumsum_int32_twin(call *launch.Call) {
 // kgCumsum_int64_twin is cumsum for T = int64 on the Go device.
 func kgCumsum_int64_twin(call *launch.Call) {
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgCumsum__combine0_4)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			share := xBuf[item]
 			total = kgCumsum__combine0_4(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		combined0 := start
@@ -1635,7 +1635,7 @@ func kgCumsum_int64_twin(call *launch.Call) {
 			combined0 = kgCumsum__combine0_4(combined0, share)
 			yBuf[item] = combined0
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	_, fault := fold0.Scan(call, 3, kgCumsum__identity0_4(), emit)
 	call.Fail(fault)
@@ -1732,7 +1732,7 @@ var kgCompact = launch.Kernel{
 func kgCompact_float32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgCompact__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		limit := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -1740,10 +1740,10 @@ func kgCompact_float32_twin(call *launch.Call) {
 			share := builtin.Where(x > limit, int64(1), 0)
 			total = kgCompact__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		limit := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		keptBuf := launch.SliceOf[float32](call, 2)
@@ -1759,13 +1759,13 @@ func kgCompact_float32_twin(call *launch.Call) {
 			if keep != 0 {
 				k := through - 1
 				if uint64(k) >= uint64(kept_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(k), uint64(kept_len)).In(lo + item)
 					return
 				}
 				keptBuf[int(k)] = x_2
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 12, kgCompact__identity0(), emit)
 	call.Fail(fault)
@@ -1777,7 +1777,7 @@ func kgCompact_float32_twin(call *launch.Call) {
 func kgCompact_int32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgCompact__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		limit := launch.ValueOf[int32](call, 0)
 		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -1785,10 +1785,10 @@ func kgCompact_int32_twin(call *launch.Call) {
 			share := builtin.Where(x > limit, int64(1), 0)
 			total = kgCompact__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		limit := launch.ValueOf[int32](call, 0)
 		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		keptBuf := launch.SliceOf[int32](call, 2)
@@ -1804,13 +1804,13 @@ func kgCompact_int32_twin(call *launch.Call) {
 			if keep != 0 {
 				k := through - 1
 				if uint64(k) >= uint64(kept_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(k), uint64(kept_len)).In(lo + item)
 					return
 				}
 				keptBuf[int(k)] = x_2
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 12, kgCompact__identity0(), emit)
 	call.Fail(fault)

@@ -213,7 +213,7 @@ var kgSoftmax = launch.Kernel{
 func kgSoftmax_float16_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
@@ -230,7 +230,7 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgSoftmax__identity0()
@@ -248,7 +248,7 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgSoftmax__identity1()
@@ -263,7 +263,7 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -271,7 +271,7 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
@@ -288,7 +288,7 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgSoftmax__identity0()
@@ -306,7 +306,7 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgSoftmax__identity1()
@@ -321,7 +321,7 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -329,7 +329,7 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 func kgSoftmax_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
@@ -346,7 +346,7 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgSoftmax__identity0()
@@ -364,7 +364,7 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgSoftmax__identity1()
@@ -378,7 +378,7 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 				yBuf[start+column] = e / sum
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -497,7 +497,7 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 	Const1Size := call.Constant(0)
 	Const_eachSize := call.Constant(1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -518,7 +518,7 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgLayerNorm__identity0()
@@ -544,7 +544,7 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgLayerNorm__identity1()
@@ -573,7 +573,7 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -583,7 +583,7 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 	Const1Size := call.Constant(0)
 	Const_eachSize := call.Constant(1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -604,7 +604,7 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgLayerNorm__identity0()
@@ -630,7 +630,7 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgLayerNorm__identity1()
@@ -659,7 +659,7 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -669,7 +669,7 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 	Const1Size := call.Constant(0)
 	Const_eachSize := call.Constant(1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -690,7 +690,7 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgLayerNorm__identity0()
@@ -716,7 +716,7 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgLayerNorm__identity1()
@@ -744,7 +744,7 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				yBuf[start+column] = builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -879,7 +879,7 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const_eachSize := call.Constant(0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -900,7 +900,7 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgRMSNorm__identity0()
@@ -928,7 +928,7 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -937,7 +937,7 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const_eachSize := call.Constant(0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -958,7 +958,7 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgRMSNorm__identity0()
@@ -986,7 +986,7 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -995,7 +995,7 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const_eachSize := call.Constant(0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -1016,7 +1016,7 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgRMSNorm__identity0()
@@ -1043,7 +1043,7 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 					builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0), x*level*(rest*scale), normed*scale)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1121,13 +1121,13 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 	for left := 0; left < width; left += len(strip{}) {
 		count := builtin.Min(width-left, len(strip{}))
 		fold := launch.Fold[strip]{Leaf: 64}
-		fold.Join = func(a, b strip) (totals strip, fault launch.Fault) {
+		fold.Join = func(a, b strip) (totals strip, fault *launch.Fault) {
 			for j := range count {
 				totals[j] = kgColumnSums__combine0(a[j], b[j])
 			}
-			return totals, 0
+			return totals, nil
 		}
-		fold.Run = func(lo, hi int) (totals strip, fault launch.Fault) {
+		fold.Run = func(lo, hi int) (totals strip, fault *launch.Fault) {
 			xBuf := launch.SliceOf[float32](call, 1)[lo*nSize : hi*nSize]
 			for row := lo; row < hi; row++ {
 				start := (row - lo) * width
@@ -1139,7 +1139,7 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 					totals[jTmp] = total
 				}
 			}
-			return totals, 0
+			return totals, nil
 		}
 		totals, fault := fold.Reduce(call, count*3)
 		call.Fail(fault)
@@ -1161,13 +1161,13 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 	for left := 0; left < width; left += len(strip{}) {
 		count := builtin.Min(width-left, len(strip{}))
 		fold := launch.Fold[strip]{Leaf: 64}
-		fold.Join = func(a, b strip) (totals strip, fault launch.Fault) {
+		fold.Join = func(a, b strip) (totals strip, fault *launch.Fault) {
 			for j := range count {
 				totals[j] = kgColumnSums__combine0_2(a[j], b[j])
 			}
-			return totals, 0
+			return totals, nil
 		}
-		fold.Run = func(lo, hi int) (totals strip, fault launch.Fault) {
+		fold.Run = func(lo, hi int) (totals strip, fault *launch.Fault) {
 			xBuf := launch.SliceOf[float64](call, 1)[lo*nSize : hi*nSize]
 			for row := lo; row < hi; row++ {
 				start := (row - lo) * width
@@ -1179,7 +1179,7 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 					totals[jTmp] = total
 				}
 			}
-			return totals, 0
+			return totals, nil
 		}
 		totals, fault := fold.Reduce(call, count*3)
 		call.Fail(fault)

@@ -23,7 +23,6 @@
 #define TILE 4096
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
@@ -54,8 +53,25 @@ typedef float T;
 typedef double T;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT != 3
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
@@ -101,14 +117,14 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT == 2
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -117,18 +133,18 @@ KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, 
     value.ended = end;
     value.open = 1 - end;
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, __global T *unique, __global i64 *lengths, i64 keys_len,
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, __global T *unique, __global i64 *lengths, i64 keys_len,
         i64 unique_len, i64 lengths_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -136,26 +152,26 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, __global T *unique, __globa
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3);
+        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_3, (T)unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((T)k_5 >= (T)lengths_len) return KG_BAD_INDEX(3);
+        if ((T)k_5 >= (T)lengths_len) return KG_BAD_INDEX(3, (T)k_5, (T)lengths_len);
         unique[(i64)k_3] = key;
         lengths[(i64)k_5] = kg_add_i64(before_2.open, 1);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
 typedef struct { T ended; T open; } tally_type;
 
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -164,7 +180,7 @@ KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, 
     value.ended = end;
     value.open = 1 - end;
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE tally_type joinTallies_fn(tally_type a, tally_type b) {
@@ -174,15 +190,15 @@ KG_INLINE tally_type joinTallies_fn(tally_type a, tally_type b) {
     return value;
 }
 
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, __global T *unique, __global i64 *lengths, i64 keys_len,
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, __global T *unique, __global i64 *lengths, i64 keys_len,
         i64 unique_len, i64 lengths_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -190,14 +206,14 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, __global T *unique, __globa
     if (ends) {
         T k_2 = before_2.ended;
         T k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         T k_4 = before_2.ended;
         T k_5 = k_4;
-        if ((u64)k_5 >= (u64)lengths_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)lengths_len) return KG_BAD_INDEX(3, k_5, lengths_len);
         unique[(i64)k_3] = key;
         lengths[(i64)k_5] = kg_add_T(before_2.open, 1);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(tally_type combined) {
@@ -222,14 +238,14 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT <= 1 || KG_VARIANT >= 4
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -238,18 +254,18 @@ KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 keys_len, i64 index, 
     value.ended = end;
     value.open = 1 - end;
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, __global T *unique, __global i64 *lengths, i64 keys_len,
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, __global T *unique, __global i64 *lengths, i64 keys_len,
         i64 unique_len, i64 lengths_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -257,14 +273,14 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, __global T *unique, __globa
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((u64)k_5 >= (u64)lengths_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)lengths_len) return KG_BAD_INDEX(3, k_5, lengths_len);
         unique[(i64)k_3] = key;
         lengths[(i64)k_5] = kg_add_i64(before_2.open, 1);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -388,7 +404,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_run
         tally_type run = identity0_fn();
         for (i64 item = start; item < stop; item++) {
             tally_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
             run = combine0_fn(run, share0_value);
         }
         ways[way] = run;
@@ -447,11 +463,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
         for (i64 item = from; item < to; item++) {
             const tally_type before0 = combine0_fn(base, mine);
             tally_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
             mine = combine0_fn(mine, share0_value);
-            kg_report(fault,
-                    item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len, lengths_len, item,
-                    before0));
+            kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len, lengths_len, item,
+                    before0), item, 0);
         }
         mine = kg_grow0(&tree, (from - first) / 64, mine);
         base = combine0_fn(start, mine);
@@ -484,7 +499,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_tot
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -496,7 +511,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_tot
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -565,7 +580,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -579,7 +594,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -609,10 +624,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                            lengths_len, item, before0));
+                            lengths_len, item, before0), item, 0);
                     item++;
                 }
             }
@@ -625,10 +640,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_lengths_sca
                     if (at + j < present) {
                         const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                                lengths_len, item, before0));
+                                lengths_len, item, before0), item, 0);
                     }
                     item++;
                 }

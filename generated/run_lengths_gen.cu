@@ -36,7 +36,6 @@ typedef unsigned long long u64;
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 
 #if KG_VARIANT == 0
 typedef u32 T;
@@ -67,8 +66,25 @@ KG_INLINE volatile u64 *kg_descriptor(u8 *scratch, u32 count, int tier, u32 at) 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 #endif
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT != 3
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
@@ -107,14 +123,14 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT == 2
-KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -123,18 +139,18 @@ KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_typ
     value.ended = end;
     value.open = 1 - end;
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_len, i64 unique_len, i64 lengths_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_len, i64 unique_len, i64 lengths_len,
         i64 index, tally_type before) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -142,26 +158,26 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_le
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3);
+        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_3, (T)unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((T)k_5 >= (T)lengths_len) return KG_BAD_INDEX(3);
+        if ((T)k_5 >= (T)lengths_len) return KG_BAD_INDEX(3, (T)k_5, (T)lengths_len);
         unique[(i64)k_3] = key;
         lengths[(i64)k_5] = kg_add_i64(before_2.open, 1);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
 typedef struct { T ended; T open; } tally_type;
 
-KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -170,7 +186,7 @@ KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_typ
     value.ended = end;
     value.open = 1 - end;
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE tally_type joinTallies_fn(tally_type a, tally_type b) {
@@ -180,15 +196,15 @@ KG_INLINE tally_type joinTallies_fn(tally_type a, tally_type b) {
     return value;
 }
 
-KG_INLINE u32 item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_len, i64 unique_len, i64 lengths_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_len, i64 unique_len, i64 lengths_len,
         i64 index, tally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -196,14 +212,14 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_le
     if (ends) {
         T k_2 = before_2.ended;
         T k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         T k_4 = before_2.ended;
         T k_5 = k_4;
-        if ((u64)k_5 >= (u64)lengths_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)lengths_len) return KG_BAD_INDEX(3, k_5, lengths_len);
         unique[(i64)k_3] = key;
         lengths[(i64)k_5] = kg_add_T(before_2.open, 1);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(tally_type combined) {
@@ -228,14 +244,14 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT <= 1 || KG_VARIANT >= 4
-KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -244,18 +260,18 @@ KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 keys_len, i64 index, tally_typ
     value.ended = end;
     value.open = 1 - end;
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_len, i64 unique_len, i64 lengths_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_len, i64 unique_len, i64 lengths_len,
         i64 index, tally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -263,14 +279,14 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, T *unique, i64 *lengths, i64 keys_le
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((u64)k_5 >= (u64)lengths_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)lengths_len) return KG_BAD_INDEX(3, k_5, lengths_len);
         unique[(i64)k_3] = key;
         lengths[(i64)k_5] = kg_add_i64(before_2.open, 1);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -392,7 +408,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_scan(i
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -406,7 +422,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_scan(i
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -454,10 +470,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_scan(i
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                            lengths_len, item, before0));
+                            lengths_len, item, before0), item, 0);
                     item++;
                 }
                 if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = kg_add_global_u32((u32 *)scratch, 1);
@@ -471,10 +487,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_scan(i
                     if (at + j < present) {
                         const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                                lengths_len, item, before0));
+                                lengths_len, item, before0), item, 0);
                     }
                     item++;
                 }
@@ -503,7 +519,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_totals(i64 n_arg
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -515,7 +531,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_totals(i64 n_arg
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -573,7 +589,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_scan(i64 n_arg, 
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -587,7 +603,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_scan(i64 n_arg, 
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -617,10 +633,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_scan(i64 n_arg, 
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                            lengths_len, item, before0));
+                            lengths_len, item, before0), item, 0);
                     item++;
                 }
             }
@@ -633,10 +649,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_scan(i64 n_arg, 
                     if (at + j < present) {
                         const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, keys_len, item, &share0_value), item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, unique_buf, lengths_buf, keys_len, unique_len,
-                                lengths_len, item, before0));
+                                lengths_len, item, before0), item, 0);
                     }
                     item++;
                 }

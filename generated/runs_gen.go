@@ -247,14 +247,14 @@ var kgUnique = launch.Kernel{
 func kgUnique_uint32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgUnique__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		for item := range hi - lo {
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -262,7 +262,7 @@ func kgUnique_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ(keysBuf[k_2], key)
@@ -271,10 +271,10 @@ func kgUnique_uint32_twin(call *launch.Call) {
 			share := builtin.Where(starts, int64(1), 0)
 			total = kgUnique__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		uniqueBuf := launch.SliceOf[uint32](call, 2)
 		combined0 := start
@@ -283,7 +283,7 @@ func kgUnique_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -291,7 +291,7 @@ func kgUnique_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ(keysBuf[k_2], key)
@@ -304,13 +304,13 @@ func kgUnique_uint32_twin(call *launch.Call) {
 			if starts {
 				k_2 := through - 1
 				if uint64(k_2) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_2), uint64(unique_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 32, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -322,14 +322,14 @@ func kgUnique_uint32_twin(call *launch.Call) {
 func kgUnique_int32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgUnique__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[int32](call, 1)
 		for item := range hi - lo {
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -337,7 +337,7 @@ func kgUnique_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_2(keysBuf[k_2], key)
@@ -346,10 +346,10 @@ func kgUnique_int32_twin(call *launch.Call) {
 			share := builtin.Where(starts, int64(1), 0)
 			total = kgUnique__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[int32](call, 1)
 		uniqueBuf := launch.SliceOf[int32](call, 2)
 		combined0 := start
@@ -358,7 +358,7 @@ func kgUnique_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -366,7 +366,7 @@ func kgUnique_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_2(keysBuf[k_2], key)
@@ -379,13 +379,13 @@ func kgUnique_int32_twin(call *launch.Call) {
 			if starts {
 				k_2 := through - 1
 				if uint64(k_2) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_2), uint64(unique_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 32, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -397,14 +397,14 @@ func kgUnique_int32_twin(call *launch.Call) {
 func kgUnique_uint64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgUnique__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		for item := range hi - lo {
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -412,7 +412,7 @@ func kgUnique_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_3(keysBuf[k_2], key)
@@ -421,10 +421,10 @@ func kgUnique_uint64_twin(call *launch.Call) {
 			share := builtin.Where(starts, int64(1), 0)
 			total = kgUnique__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		uniqueBuf := launch.SliceOf[uint64](call, 2)
 		combined0 := start
@@ -433,7 +433,7 @@ func kgUnique_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -441,7 +441,7 @@ func kgUnique_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_3(keysBuf[k_2], key)
@@ -454,13 +454,13 @@ func kgUnique_uint64_twin(call *launch.Call) {
 			if starts {
 				k_2 := through - 1
 				if uint64(k_2) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_2), uint64(unique_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 32, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -472,14 +472,14 @@ func kgUnique_uint64_twin(call *launch.Call) {
 func kgUnique_int64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgUnique__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[int64](call, 1)
 		for item := range hi - lo {
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -487,7 +487,7 @@ func kgUnique_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_4(keysBuf[k_2], key)
@@ -496,10 +496,10 @@ func kgUnique_int64_twin(call *launch.Call) {
 			share := builtin.Where(starts, int64(1), 0)
 			total = kgUnique__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[int64](call, 1)
 		uniqueBuf := launch.SliceOf[int64](call, 2)
 		combined0 := start
@@ -508,7 +508,7 @@ func kgUnique_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -516,7 +516,7 @@ func kgUnique_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_4(keysBuf[k_2], key)
@@ -529,13 +529,13 @@ func kgUnique_int64_twin(call *launch.Call) {
 			if starts {
 				k_2 := through - 1
 				if uint64(k_2) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_2), uint64(unique_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 32, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -547,14 +547,14 @@ func kgUnique_int64_twin(call *launch.Call) {
 func kgUnique_float32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgUnique__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[float32](call, 1)
 		for item := range hi - lo {
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -562,7 +562,7 @@ func kgUnique_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_5(keysBuf[k_2], key)
@@ -571,10 +571,10 @@ func kgUnique_float32_twin(call *launch.Call) {
 			share := builtin.Where(starts, int64(1), 0)
 			total = kgUnique__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[float32](call, 1)
 		uniqueBuf := launch.SliceOf[float32](call, 2)
 		combined0 := start
@@ -583,7 +583,7 @@ func kgUnique_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -591,7 +591,7 @@ func kgUnique_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_5(keysBuf[k_2], key)
@@ -604,13 +604,13 @@ func kgUnique_float32_twin(call *launch.Call) {
 			if starts {
 				k_2 := through - 1
 				if uint64(k_2) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_2), uint64(unique_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 44, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -622,14 +622,14 @@ func kgUnique_float32_twin(call *launch.Call) {
 func kgUnique_float64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgUnique__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[float64](call, 1)
 		for item := range hi - lo {
 			keys_len := len(keysBuf)
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -637,7 +637,7 @@ func kgUnique_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_6(keysBuf[k_2], key)
@@ -646,10 +646,10 @@ func kgUnique_float64_twin(call *launch.Call) {
 			share := builtin.Where(starts, int64(1), 0)
 			total = kgUnique__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		keysBuf := launch.SliceOf[float64](call, 1)
 		uniqueBuf := launch.SliceOf[float64](call, 2)
 		combined0 := start
@@ -658,7 +658,7 @@ func kgUnique_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -666,7 +666,7 @@ func kgUnique_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index - 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgUnique__differ_6(keysBuf[k_2], key)
@@ -679,13 +679,13 @@ func kgUnique_float64_twin(call *launch.Call) {
 			if starts {
 				k_2 := through - 1
 				if uint64(k_2) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_2), uint64(unique_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_2)] = key
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 44, kgUnique__identity0(), emit)
 	call.Fail(fault)
@@ -778,7 +778,7 @@ var kgRunLengths = launch.Kernel{
 func kgRunLengths_uint32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgRunLengths__tally]{Leaf: 4096, Join: launch.Faultless(kgRunLengths__combine0)}
-	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		for item := range hi - lo {
@@ -786,7 +786,7 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -794,7 +794,7 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ(key, keysBuf[k_2])
@@ -804,10 +804,10 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
 			total = kgRunLengths__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		uniqueBuf := launch.SliceOf[uint32](call, 2)
@@ -819,7 +819,7 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -827,7 +827,7 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ(key, keysBuf[k_2])
@@ -842,19 +842,19 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(lengths_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(lengths_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 43, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -867,7 +867,7 @@ func kgRunLengths_uint32_twin(call *launch.Call) {
 func kgRunLengths_int32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgRunLengths__tally]{Leaf: 4096, Join: launch.Faultless(kgRunLengths__combine0)}
-	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
 		for item := range hi - lo {
@@ -875,7 +875,7 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -883,7 +883,7 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_2(key, keysBuf[k_2])
@@ -893,10 +893,10 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
 			total = kgRunLengths__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
 		uniqueBuf := launch.SliceOf[int32](call, 2)
@@ -908,7 +908,7 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -916,7 +916,7 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_2(key, keysBuf[k_2])
@@ -931,19 +931,19 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(lengths_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(lengths_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 43, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -956,7 +956,7 @@ func kgRunLengths_int32_twin(call *launch.Call) {
 func kgRunLengths_uint64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgRunLengths__tally]{Leaf: 4096, Join: launch.Faultless(kgRunLengths__combine0)}
-	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		for item := range hi - lo {
@@ -964,7 +964,7 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -972,7 +972,7 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_3(key, keysBuf[k_2])
@@ -982,10 +982,10 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
 			total = kgRunLengths__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		uniqueBuf := launch.SliceOf[uint64](call, 2)
@@ -997,7 +997,7 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1005,7 +1005,7 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_3(key, keysBuf[k_2])
@@ -1020,19 +1020,19 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(lengths_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(lengths_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 43, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1045,7 +1045,7 @@ func kgRunLengths_uint64_twin(call *launch.Call) {
 func kgRunLengths_int64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgRunLengths__tally]{Leaf: 4096, Join: launch.Faultless(kgRunLengths__combine0)}
-	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
 		for item := range hi - lo {
@@ -1053,7 +1053,7 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1061,7 +1061,7 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_4(key, keysBuf[k_2])
@@ -1071,10 +1071,10 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
 			total = kgRunLengths__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
 		uniqueBuf := launch.SliceOf[int64](call, 2)
@@ -1086,7 +1086,7 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1094,7 +1094,7 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_4(key, keysBuf[k_2])
@@ -1109,19 +1109,19 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(lengths_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(lengths_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 43, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1134,7 +1134,7 @@ func kgRunLengths_int64_twin(call *launch.Call) {
 func kgRunLengths_float32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgRunLengths__tally]{Leaf: 4096, Join: launch.Faultless(kgRunLengths__combine0)}
-	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
 		for item := range hi - lo {
@@ -1142,7 +1142,7 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1150,7 +1150,7 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_5(key, keysBuf[k_2])
@@ -1160,10 +1160,10 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
 			total = kgRunLengths__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
 		uniqueBuf := launch.SliceOf[float32](call, 2)
@@ -1175,7 +1175,7 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1183,7 +1183,7 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_5(key, keysBuf[k_2])
@@ -1198,19 +1198,19 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(lengths_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(lengths_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 55, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1223,7 +1223,7 @@ func kgRunLengths_float32_twin(call *launch.Call) {
 func kgRunLengths_float64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgRunLengths__tally]{Leaf: 4096, Join: launch.Faultless(kgRunLengths__combine0)}
-	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
 		for item := range hi - lo {
@@ -1231,7 +1231,7 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1239,7 +1239,7 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_6(key, keysBuf[k_2])
@@ -1249,10 +1249,10 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 			share := kgRunLengths__tally{ended: end, open: 1 - end}
 			total = kgRunLengths__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgRunLengths__tally) (total kgRunLengths__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
 		uniqueBuf := launch.SliceOf[float64](call, 2)
@@ -1264,7 +1264,7 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1272,7 +1272,7 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgRunLengths__differ_6(key, keysBuf[k_2])
@@ -1287,19 +1287,19 @@ func kgRunLengths_float64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(lengths_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(lengths_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				lengthsBuf[int(k_5)] = before.open + 1
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 55, kgRunLengths__identity0(), emit)
 	call.Fail(fault)
@@ -1405,7 +1405,7 @@ var kgSumByKey = launch.Kernel{
 func kgSumByKey_uint32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKey__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKey__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1415,7 +1415,7 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1423,7 +1423,7 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ(key, keysBuf[k_2])
@@ -1432,9 +1432,9 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 			share := kgSumByKey__floatTallyOf(ends, values)
 			total = kgSumByKey__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
-	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1448,7 +1448,7 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1456,7 +1456,7 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ(key, keysBuf[k_2])
@@ -1472,19 +1472,19 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 48, kgSumByKey__identity0(), emit)
 	call.Fail(fault)
@@ -1497,7 +1497,7 @@ func kgSumByKey_uint32_twin(call *launch.Call) {
 func kgSumByKey_int32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKey__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKey__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1507,7 +1507,7 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1515,7 +1515,7 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_2(key, keysBuf[k_2])
@@ -1524,9 +1524,9 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 			share := kgSumByKey__floatTallyOf(ends, values)
 			total = kgSumByKey__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
-	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1540,7 +1540,7 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1548,7 +1548,7 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_2(key, keysBuf[k_2])
@@ -1564,19 +1564,19 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 48, kgSumByKey__identity0(), emit)
 	call.Fail(fault)
@@ -1589,7 +1589,7 @@ func kgSumByKey_int32_twin(call *launch.Call) {
 func kgSumByKey_uint64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKey__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKey__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1599,7 +1599,7 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1607,7 +1607,7 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_3(key, keysBuf[k_2])
@@ -1616,9 +1616,9 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 			share := kgSumByKey__floatTallyOf(ends, values)
 			total = kgSumByKey__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
-	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1632,7 +1632,7 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1640,7 +1640,7 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_3(key, keysBuf[k_2])
@@ -1656,19 +1656,19 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 48, kgSumByKey__identity0(), emit)
 	call.Fail(fault)
@@ -1681,7 +1681,7 @@ func kgSumByKey_uint64_twin(call *launch.Call) {
 func kgSumByKey_int64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKey__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKey__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1691,7 +1691,7 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1699,7 +1699,7 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_4(key, keysBuf[k_2])
@@ -1708,9 +1708,9 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 			share := kgSumByKey__floatTallyOf(ends, values)
 			total = kgSumByKey__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
-	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1724,7 +1724,7 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1732,7 +1732,7 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_4(key, keysBuf[k_2])
@@ -1748,19 +1748,19 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 48, kgSumByKey__identity0(), emit)
 	call.Fail(fault)
@@ -1773,7 +1773,7 @@ func kgSumByKey_int64_twin(call *launch.Call) {
 func kgSumByKey_float32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKey__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKey__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1783,7 +1783,7 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1791,7 +1791,7 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_5(key, keysBuf[k_2])
@@ -1800,9 +1800,9 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 			share := kgSumByKey__floatTallyOf(ends, values)
 			total = kgSumByKey__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
-	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1816,7 +1816,7 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1824,7 +1824,7 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_5(key, keysBuf[k_2])
@@ -1840,19 +1840,19 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 60, kgSumByKey__identity0(), emit)
 	call.Fail(fault)
@@ -1865,7 +1865,7 @@ func kgSumByKey_float32_twin(call *launch.Call) {
 func kgSumByKey_float64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKey__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKey__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1875,7 +1875,7 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1883,7 +1883,7 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_6(key, keysBuf[k_2])
@@ -1892,9 +1892,9 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 			share := kgSumByKey__floatTallyOf(ends, values)
 			total = kgSumByKey__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
-	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKey__floatTally) (total kgSumByKey__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1908,7 +1908,7 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -1916,7 +1916,7 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKey__differ_6(key, keysBuf[k_2])
@@ -1932,19 +1932,19 @@ func kgSumByKey_float64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKey__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 60, kgSumByKey__identity0(), emit)
 	call.Fail(fault)
@@ -2071,7 +2071,7 @@ var kgSumByKeyFloat64 = launch.Kernel{
 func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyFloat64__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKeyFloat64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2081,7 +2081,7 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2089,7 +2089,7 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ(key, keysBuf[k_2])
@@ -2098,10 +2098,10 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 			share := kgSumByKeyFloat64__floatTallyOf(ends, values)
 			total = kgSumByKeyFloat64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	emit := func(lo, hi int, start kgSumByKeyFloat64__floatTally) (total kgSumByKeyFloat64__floatTally,
-		fault launch.Fault) {
+		fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2115,7 +2115,7 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2123,7 +2123,7 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ(key, keysBuf[k_2])
@@ -2139,19 +2139,19 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 48, kgSumByKeyFloat64__identity0(), emit)
 	call.Fail(fault)
@@ -2164,7 +2164,7 @@ func kgSumByKeyFloat64_uint32_twin(call *launch.Call) {
 func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyFloat64__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKeyFloat64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2174,7 +2174,7 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2182,7 +2182,7 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_2(key, keysBuf[k_2])
@@ -2191,10 +2191,10 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 			share := kgSumByKeyFloat64__floatTallyOf(ends, values)
 			total = kgSumByKeyFloat64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	emit := func(lo, hi int, start kgSumByKeyFloat64__floatTally) (total kgSumByKeyFloat64__floatTally,
-		fault launch.Fault) {
+		fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2208,7 +2208,7 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2216,7 +2216,7 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_2(key, keysBuf[k_2])
@@ -2232,19 +2232,19 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 48, kgSumByKeyFloat64__identity0(), emit)
 	call.Fail(fault)
@@ -2257,7 +2257,7 @@ func kgSumByKeyFloat64_int32_twin(call *launch.Call) {
 func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyFloat64__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKeyFloat64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2267,7 +2267,7 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2275,7 +2275,7 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_3(key, keysBuf[k_2])
@@ -2284,10 +2284,10 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 			share := kgSumByKeyFloat64__floatTallyOf(ends, values)
 			total = kgSumByKeyFloat64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	emit := func(lo, hi int, start kgSumByKeyFloat64__floatTally) (total kgSumByKeyFloat64__floatTally,
-		fault launch.Fault) {
+		fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2301,7 +2301,7 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2309,7 +2309,7 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_3(key, keysBuf[k_2])
@@ -2325,19 +2325,19 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 48, kgSumByKeyFloat64__identity0(), emit)
 	call.Fail(fault)
@@ -2350,7 +2350,7 @@ func kgSumByKeyFloat64_uint64_twin(call *launch.Call) {
 func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyFloat64__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKeyFloat64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2360,7 +2360,7 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2368,7 +2368,7 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_4(key, keysBuf[k_2])
@@ -2377,10 +2377,10 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 			share := kgSumByKeyFloat64__floatTallyOf(ends, values)
 			total = kgSumByKeyFloat64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	emit := func(lo, hi int, start kgSumByKeyFloat64__floatTally) (total kgSumByKeyFloat64__floatTally,
-		fault launch.Fault) {
+		fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2394,7 +2394,7 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2402,7 +2402,7 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_4(key, keysBuf[k_2])
@@ -2418,19 +2418,19 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 48, kgSumByKeyFloat64__identity0(), emit)
 	call.Fail(fault)
@@ -2443,7 +2443,7 @@ func kgSumByKeyFloat64_int64_twin(call *launch.Call) {
 func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyFloat64__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKeyFloat64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2453,7 +2453,7 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2461,7 +2461,7 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_5(key, keysBuf[k_2])
@@ -2470,10 +2470,10 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 			share := kgSumByKeyFloat64__floatTallyOf(ends, values)
 			total = kgSumByKeyFloat64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	emit := func(lo, hi int, start kgSumByKeyFloat64__floatTally) (total kgSumByKeyFloat64__floatTally,
-		fault launch.Fault) {
+		fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2487,7 +2487,7 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2495,7 +2495,7 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_5(key, keysBuf[k_2])
@@ -2511,19 +2511,19 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 60, kgSumByKeyFloat64__identity0(), emit)
 	call.Fail(fault)
@@ -2536,7 +2536,7 @@ func kgSumByKeyFloat64_float32_twin(call *launch.Call) {
 func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyFloat64__floatTally]{Leaf: 64, Join: launch.Faultless(kgSumByKeyFloat64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyFloat64__floatTally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2546,7 +2546,7 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2554,7 +2554,7 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_6(key, keysBuf[k_2])
@@ -2563,10 +2563,10 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 			share := kgSumByKeyFloat64__floatTallyOf(ends, values)
 			total = kgSumByKeyFloat64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	emit := func(lo, hi int, start kgSumByKeyFloat64__floatTally) (total kgSumByKeyFloat64__floatTally,
-		fault launch.Fault) {
+		fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -2580,7 +2580,7 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2588,7 +2588,7 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyFloat64__differ_6(key, keysBuf[k_2])
@@ -2604,19 +2604,19 @@ func kgSumByKeyFloat64_float64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = kgSumByKeyFloat64__finish(before, values_2)
 			}
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Scan(call, 60, kgSumByKeyFloat64__identity0(), emit)
 	call.Fail(fault)
@@ -2744,7 +2744,7 @@ var kgSumByKeyInt64 = launch.Kernel{
 func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyInt64__tally]{Leaf: 4096, Join: launch.Faultless(kgSumByKeyInt64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -2754,7 +2754,7 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2762,7 +2762,7 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ(key, keysBuf[k_2])
@@ -2772,10 +2772,10 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 				open: builtin.Where(ends, 0, values)}
 			total = kgSumByKeyInt64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint32](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -2789,7 +2789,7 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2797,7 +2797,7 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ(key, keysBuf[k_2])
@@ -2813,19 +2813,19 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 43, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -2838,7 +2838,7 @@ func kgSumByKeyInt64_uint32_twin(call *launch.Call) {
 func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyInt64__tally]{Leaf: 4096, Join: launch.Faultless(kgSumByKeyInt64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -2848,7 +2848,7 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2856,7 +2856,7 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_2(key, keysBuf[k_2])
@@ -2866,10 +2866,10 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 				open: builtin.Where(ends, 0, values)}
 			total = kgSumByKeyInt64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -2883,7 +2883,7 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2891,7 +2891,7 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_2(key, keysBuf[k_2])
@@ -2907,19 +2907,19 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 43, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -2932,7 +2932,7 @@ func kgSumByKeyInt64_int32_twin(call *launch.Call) {
 func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyInt64__tally]{Leaf: 4096, Join: launch.Faultless(kgSumByKeyInt64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -2942,7 +2942,7 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2950,7 +2950,7 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_3(key, keysBuf[k_2])
@@ -2960,10 +2960,10 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 				open: builtin.Where(ends, 0, values)}
 			total = kgSumByKeyInt64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[uint64](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -2977,7 +2977,7 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -2985,7 +2985,7 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_3(key, keysBuf[k_2])
@@ -3001,19 +3001,19 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 43, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -3026,7 +3026,7 @@ func kgSumByKeyInt64_uint64_twin(call *launch.Call) {
 func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyInt64__tally]{Leaf: 4096, Join: launch.Faultless(kgSumByKeyInt64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -3036,7 +3036,7 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -3044,7 +3044,7 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_4(key, keysBuf[k_2])
@@ -3054,10 +3054,10 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 				open: builtin.Where(ends, 0, values)}
 			total = kgSumByKeyInt64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[int64](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -3071,7 +3071,7 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -3079,7 +3079,7 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_4(key, keysBuf[k_2])
@@ -3095,19 +3095,19 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 43, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -3120,7 +3120,7 @@ func kgSumByKeyInt64_int64_twin(call *launch.Call) {
 func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyInt64__tally]{Leaf: 4096, Join: launch.Faultless(kgSumByKeyInt64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -3130,7 +3130,7 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -3138,7 +3138,7 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_5(key, keysBuf[k_2])
@@ -3148,10 +3148,10 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 				open: builtin.Where(ends, 0, values)}
 			total = kgSumByKeyInt64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float32](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -3165,7 +3165,7 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -3173,7 +3173,7 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_5(key, keysBuf[k_2])
@@ -3189,19 +3189,19 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 55, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)
@@ -3214,7 +3214,7 @@ func kgSumByKeyInt64_float32_twin(call *launch.Call) {
 func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[kgSumByKeyInt64__tally]{Leaf: 4096, Join: launch.Faultless(kgSumByKeyInt64__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -3224,7 +3224,7 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -3232,7 +3232,7 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_6(key, keysBuf[k_2])
@@ -3242,10 +3242,10 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 				open: builtin.Where(ends, 0, values)}
 			total = kgSumByKeyInt64__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault launch.Fault) {
+	emit := func(lo, hi int, start kgSumByKeyInt64__tally) (total kgSumByKeyInt64__tally, fault *launch.Fault) {
 		n := launch.ValueOf[int](call, 0)
 		keysBuf := launch.SliceOf[float64](call, 1)
 		valuesBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -3259,7 +3259,7 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 			index := lo + item
 			k := index
 			if uint64(k) >= uint64(keys_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(keys_len)).In(lo + item)
 				return
 			}
 			key := keysBuf[k]
@@ -3267,7 +3267,7 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 			if !holds {
 				k_2 := index + 1
 				if uint64(k_2) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keys_len)).In(lo + item)
 					return
 				}
 				holds = kgSumByKeyInt64__differ_6(key, keysBuf[k_2])
@@ -3283,19 +3283,19 @@ func kgSumByKeyInt64_float64_twin(call *launch.Call) {
 			if ends {
 				k_3 := before.ended
 				if uint64(k_3) >= uint64(unique_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_3), uint64(unique_len)).In(lo + item)
 					return
 				}
 				k_5 := before.ended
 				if uint64(k_5) >= uint64(sums_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k_5), uint64(sums_len)).In(lo + item)
 					return
 				}
 				uniqueBuf[int(k_3)] = key
 				sumsBuf[int(k_5)] = before.open + values_2
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 55, kgSumByKeyInt64__identity0(), emit)
 	call.Fail(fault)

@@ -75,7 +75,23 @@ KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
     return atomic_add((volatile __global u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_OFFSETS kg_failure(4, 0, 0)
 #define kg_pinned(p) (p)
 
 #if BLOCK == 1
@@ -398,7 +414,7 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_walk(__global const char *restr
     for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
     if (cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
     if (bad) {
-        *broken = 1, kg_report(fault, 4);
+        *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
         return;
     }
     kg_tree0 tree0;
@@ -656,7 +672,7 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_tiles(__global const char *rest
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (bad) rows = count = left = 0;
-    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    if (bad && thread == 0) *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
@@ -875,7 +891,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
     if (cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
     if (bad) {
-        *broken = 1, kg_report(fault, 4);
+        *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
         return;
     }
     kg_tree0 tree0;
@@ -1137,7 +1153,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (bad) rows = count = left = 0;
-    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    if (bad && thread == 0) *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();

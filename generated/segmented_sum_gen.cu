@@ -74,7 +74,23 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
     return p;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_OFFSETS kg_failure(4, 0, 0)
 
 // Has a bit for each element of this thread's run, on a GPU.
 KG_INLINE u32 kg_own_marks(const u32 *marks) {
@@ -358,7 +374,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_tile
     }
     __syncthreads();
     if (bad) rows = count = left = 0;
-    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    if (bad && thread == 0) *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();
@@ -559,7 +575,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_tiles(const i3
     }
     __syncthreads();
     if (bad) rows = count = left = 0;
-    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    if (bad && thread == 0) *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state0_t share = identity0_fn();

@@ -189,7 +189,7 @@ var kgCumsumRows = launch.Kernel{
 func kgCumsumRows_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*6, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*6, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgCumsumRows__state]{Leaf: 64, Join: launch.Faultless(kgCumsumRows__combine0)}
@@ -210,13 +210,13 @@ func kgCumsumRows_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0, through0 = kgCumsumRows__identity0(), base0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -224,7 +224,7 @@ func kgCumsumRows_float32_any_twin(call *launch.Call) {
 func kgCumsumRows_float64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*6, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*6, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[kgCumsumRows__state_2]{Leaf: 64, Join: launch.Faultless(kgCumsumRows__combine0_2)}
@@ -246,13 +246,13 @@ func kgCumsumRows_float64_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0, through0 = kgCumsumRows__identity0_2(), base0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -260,7 +260,7 @@ func kgCumsumRows_float64_any_twin(call *launch.Call) {
 func kgCumsumRows_int32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		for item := lo; item < hi; item++ {
@@ -272,7 +272,7 @@ func kgCumsumRows_int32_any_twin(call *launch.Call) {
 				yBuf[start+column] = through0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -280,7 +280,7 @@ func kgCumsumRows_int32_any_twin(call *launch.Call) {
 func kgCumsumRows_int64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*3, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int64](call, 2)[lo*NSize : hi*NSize]
 		for item := lo; item < hi; item++ {
@@ -292,7 +292,7 @@ func kgCumsumRows_int64_any_twin(call *launch.Call) {
 				yBuf[start+column] = through0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -431,7 +431,7 @@ var kgSegmentedSum = launch.Kernel{
 // kgSegmentedSum_float32_twin is segmented_sum for T = float32 on the Go device.
 func kgSegmentedSum_float32_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 4, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 4, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)
 		totalsBuf := launch.SliceOf[float32](call, 2)
 		fold0 := launch.Fold[kgSegmentedSum__state]{Leaf: 64, Join: launch.Faultless(kgSegmentedSum__combine0)}
@@ -439,7 +439,7 @@ func kgSegmentedSum_float32_twin(call *launch.Call) {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]kgSegmentedSum__state, launch.Parts(width))
-				if fault = call.EachPart(width, 4, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 4, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[float32](call, 1)
 					fold0 := launch.Fold[kgSegmentedSum__state]{Leaf: 64,
 						Join: launch.Faultless(kgSegmentedSum__combine0)}
@@ -453,18 +453,18 @@ func kgSegmentedSum_float32_twin(call *launch.Call) {
 						if column == end {
 							break
 						}
-						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != nil {
 							return
 						}
 						own0 = kgSegmentedSum__identity0()
 					}
 					starts0[part] = kgSegmentedSum__combine0(base0, own0)
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				var combined0 kgSegmentedSum__state
-				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0()); fault != 0 {
+				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0()); fault != nil {
 					return
 				}
 				plain := combined0.sum0
@@ -483,7 +483,7 @@ func kgSegmentedSum_float32_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgSegmentedSum__identity0()
@@ -493,14 +493,14 @@ func kgSegmentedSum_float32_twin(call *launch.Call) {
 			shrunk := combined0.sum1
 			totalsBuf[row] = builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSegmentedSum_float64_twin is segmented_sum for T = float64 on the Go device.
 func kgSegmentedSum_float64_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 4, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 4, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)
 		totalsBuf := launch.SliceOf[float64](call, 2)
 		fold0 := launch.Fold[kgSegmentedSum__state_2]{Leaf: 64, Join: launch.Faultless(kgSegmentedSum__combine0_2)}
@@ -508,7 +508,7 @@ func kgSegmentedSum_float64_twin(call *launch.Call) {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]kgSegmentedSum__state_2, launch.Parts(width))
-				if fault = call.EachPart(width, 4, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 4, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[float64](call, 1)
 					fold0 := launch.Fold[kgSegmentedSum__state_2]{Leaf: 64,
 						Join: launch.Faultless(kgSegmentedSum__combine0_2)}
@@ -522,18 +522,18 @@ func kgSegmentedSum_float64_twin(call *launch.Call) {
 						if column == end {
 							break
 						}
-						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != nil {
 							return
 						}
 						own0 = kgSegmentedSum__identity0_2()
 					}
 					starts0[part] = kgSegmentedSum__combine0_2(base0, own0)
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				var combined0 kgSegmentedSum__state_2
-				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_2()); fault != 0 {
+				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_2()); fault != nil {
 					return
 				}
 				plain := combined0.sum0
@@ -552,7 +552,7 @@ func kgSegmentedSum_float64_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgSegmentedSum__identity0_2()
@@ -562,14 +562,14 @@ func kgSegmentedSum_float64_twin(call *launch.Call) {
 			shrunk := combined0.sum1
 			totalsBuf[row] = builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSegmentedSum_int32_twin is segmented_sum for T = int32 on the Go device.
 func kgSegmentedSum_int32_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)
 		totalsBuf := launch.SliceOf[int32](call, 2)
 		fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgSegmentedSum__combine0_3)}
@@ -577,7 +577,7 @@ func kgSegmentedSum_int32_twin(call *launch.Call) {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]int32, launch.Parts(width))
-				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[int32](call, 1)
 					own0 := kgSegmentedSum__identity0_3()
 					for column := from; column < end; column++ {
@@ -585,12 +585,12 @@ func kgSegmentedSum_int32_twin(call *launch.Call) {
 						own0 = kgSegmentedSum__combine0_3(own0, share)
 					}
 					starts0[part] = own0
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				var combined0 int32
-				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_3()); fault != 0 {
+				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_3()); fault != nil {
 					return
 				}
 				totalsBuf[row] = combined0
@@ -603,14 +603,14 @@ func kgSegmentedSum_int32_twin(call *launch.Call) {
 			}
 			totalsBuf[row] = own0
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSegmentedSum_int64_twin is segmented_sum for T = int64 on the Go device.
 func kgSegmentedSum_int64_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)
 		totalsBuf := launch.SliceOf[int64](call, 2)
 		fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgSegmentedSum__combine0_4)}
@@ -618,7 +618,7 @@ func kgSegmentedSum_int64_twin(call *launch.Call) {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]int64, launch.Parts(width))
-				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[int64](call, 1)
 					own0 := kgSegmentedSum__identity0_4()
 					for column := from; column < end; column++ {
@@ -626,12 +626,12 @@ func kgSegmentedSum_int64_twin(call *launch.Call) {
 						own0 = kgSegmentedSum__combine0_4(own0, share)
 					}
 					starts0[part] = own0
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				var combined0 int64
-				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_4()); fault != 0 {
+				if combined0, fault = fold0.Starts(starts0, kgSegmentedSum__identity0_4()); fault != nil {
 					return
 				}
 				totalsBuf[row] = combined0
@@ -644,7 +644,7 @@ func kgSegmentedSum_int64_twin(call *launch.Call) {
 			}
 			totalsBuf[row] = own0
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -779,7 +779,7 @@ var kgSegmentedCumsum = launch.Kernel{
 // kgSegmentedCumsum_float32_twin is segmented_cumsum for T = float32 on the Go device.
 func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 6, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 6, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)
 		fold0 := launch.Fold[kgSegmentedCumsum__state]{Leaf: 64, Join: launch.Faultless(kgSegmentedCumsum__combine0)}
@@ -787,7 +787,7 @@ func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 			start, width := int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]kgSegmentedCumsum__state, launch.Parts(width))
-				if fault = call.EachPart(width, 6, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 6, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[float32](call, 1)
 					fold0 := launch.Fold[kgSegmentedCumsum__state]{Leaf: 64,
 						Join: launch.Faultless(kgSegmentedCumsum__combine0)}
@@ -801,20 +801,20 @@ func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 						if column == end {
 							break
 						}
-						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != nil {
 							return
 						}
 						own0 = kgSegmentedCumsum__identity0()
 					}
 					starts0[part] = kgSegmentedCumsum__combine0(base0, own0)
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
-				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0()); fault != 0 {
+				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0()); fault != nil {
 					return
 				}
-				if fault = call.EachPart(width, 6, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 6, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[float32](call, 1)
 					yBuf := launch.SliceOf[float32](call, 2)
 					fold0 := launch.Fold[kgSegmentedCumsum__state]{Leaf: 64,
@@ -833,14 +833,14 @@ func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 						if column == end {
 							break
 						}
-						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != nil {
 							return
 						}
 						base0 = kgSegmentedCumsum__combine0(starts0[part], base0)
 						own0, through0 = kgSegmentedCumsum__identity0(), base0
 					}
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				continue
@@ -861,20 +861,20 @@ func kgSegmentedCumsum_float32_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0, through0 = kgSegmentedCumsum__identity0(), base0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSegmentedCumsum_float64_twin is segmented_cumsum for T = float64 on the Go device.
 func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 6, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 6, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)
 		yBuf := launch.SliceOf[float64](call, 2)
 		fold0 := launch.Fold[kgSegmentedCumsum__state_2]{Leaf: 64,
@@ -883,7 +883,7 @@ func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 			start, width := int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]kgSegmentedCumsum__state_2, launch.Parts(width))
-				if fault = call.EachPart(width, 6, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 6, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[float64](call, 1)
 					fold0 := launch.Fold[kgSegmentedCumsum__state_2]{Leaf: 64,
 						Join: launch.Faultless(kgSegmentedCumsum__combine0_2)}
@@ -897,20 +897,20 @@ func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 						if column == end {
 							break
 						}
-						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != nil {
 							return
 						}
 						own0 = kgSegmentedCumsum__identity0_2()
 					}
 					starts0[part] = kgSegmentedCumsum__combine0_2(base0, own0)
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
-				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_2()); fault != 0 {
+				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_2()); fault != nil {
 					return
 				}
-				if fault = call.EachPart(width, 6, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 6, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[float64](call, 1)
 					yBuf := launch.SliceOf[float64](call, 2)
 					fold0 := launch.Fold[kgSegmentedCumsum__state_2]{Leaf: 64,
@@ -930,14 +930,14 @@ func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 						if column == end {
 							break
 						}
-						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != nil {
 							return
 						}
 						base0 = kgSegmentedCumsum__combine0_2(starts0[part], base0)
 						own0, through0 = kgSegmentedCumsum__identity0_2(), base0
 					}
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				continue
@@ -958,20 +958,20 @@ func kgSegmentedCumsum_float64_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0, through0 = kgSegmentedCumsum__identity0_2(), base0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSegmentedCumsum_int32_twin is segmented_cumsum for T = int32 on the Go device.
 func kgSegmentedCumsum_int32_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)
 		yBuf := launch.SliceOf[int32](call, 2)
 		fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgSegmentedCumsum__combine0_3)}
@@ -979,7 +979,7 @@ func kgSegmentedCumsum_int32_twin(call *launch.Call) {
 			start, width := int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]int32, launch.Parts(width))
-				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[int32](call, 1)
 					own0 := kgSegmentedCumsum__identity0_3()
 					for column := from; column < end; column++ {
@@ -987,14 +987,14 @@ func kgSegmentedCumsum_int32_twin(call *launch.Call) {
 						own0 = kgSegmentedCumsum__combine0_3(own0, share)
 					}
 					starts0[part] = own0
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
-				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_3()); fault != 0 {
+				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_3()); fault != nil {
 					return
 				}
-				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[int32](call, 1)
 					yBuf := launch.SliceOf[int32](call, 2)
 					through0 := starts0[part]
@@ -1003,8 +1003,8 @@ func kgSegmentedCumsum_int32_twin(call *launch.Call) {
 						through0 = kgSegmentedCumsum__combine0_3(through0, share)
 						yBuf[start+column] = through0
 					}
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				continue
@@ -1016,14 +1016,14 @@ func kgSegmentedCumsum_int32_twin(call *launch.Call) {
 				yBuf[start+column] = through0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSegmentedCumsum_int64_twin is segmented_cumsum for T = int64 on the Go device.
 func kgSegmentedCumsum_int64_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 3, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)
 		yBuf := launch.SliceOf[int64](call, 2)
 		fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgSegmentedCumsum__combine0_4)}
@@ -1031,7 +1031,7 @@ func kgSegmentedCumsum_int64_twin(call *launch.Call) {
 			start, width := int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]int64, launch.Parts(width))
-				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[int64](call, 1)
 					own0 := kgSegmentedCumsum__identity0_4()
 					for column := from; column < end; column++ {
@@ -1039,14 +1039,14 @@ func kgSegmentedCumsum_int64_twin(call *launch.Call) {
 						own0 = kgSegmentedCumsum__combine0_4(own0, share)
 					}
 					starts0[part] = own0
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
-				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_4()); fault != 0 {
+				if _, fault = fold0.Starts(starts0, kgSegmentedCumsum__identity0_4()); fault != nil {
 					return
 				}
-				if fault = call.EachPart(width, 3, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 3, func(part, from, end int) (fault *launch.Fault) {
 					xBuf := launch.SliceOf[int64](call, 1)
 					yBuf := launch.SliceOf[int64](call, 2)
 					through0 := starts0[part]
@@ -1055,8 +1055,8 @@ func kgSegmentedCumsum_int64_twin(call *launch.Call) {
 						through0 = kgSegmentedCumsum__combine0_4(through0, share)
 						yBuf[start+column] = through0
 					}
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				continue
@@ -1068,7 +1068,7 @@ func kgSegmentedCumsum_int64_twin(call *launch.Call) {
 				yBuf[start+column] = through0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1204,7 +1204,7 @@ var kgSparseMatvec = launch.Kernel{
 // kgSparseMatvec_float32_twin is sparse_matvec for T = float32 on the Go device.
 func kgSparseMatvec_float32_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 14, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 14, func(lo, hi int) (fault *launch.Fault) {
 		columnsBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)
@@ -1214,7 +1214,7 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]kgSparseMatvec__state, launch.Parts(width))
-				if fault = call.EachPart(width, 14, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 14, func(part, from, end int) (fault *launch.Fault) {
 					columnsBuf := launch.SliceOf[int32](call, 1)
 					valuesBuf := launch.SliceOf[float32](call, 2)
 					xBuf := launch.SliceOf[float32](call, 3)
@@ -1223,12 +1223,13 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 					base0, own0 := kgSparseMatvec__identity0(), kgSparseMatvec__identity0()
 					for column := from; ; {
 						for to := builtin.Min(column+64, end); column < to; column++ {
+							index := start + column
 							columns := columnsBuf[start+column]
 							values := valuesBuf[start+column]
 							x_len := len(xBuf)
 							k := columns
 							if uint64(k) >= uint64(x_len) {
-								fault = launch.BadIndex.At(1)
+								fault = launch.BadIndex.At(1).Index(uint64(k), uint64(x_len)).In(index)
 								return
 							}
 							factor := xBuf[int(k)]
@@ -1251,18 +1252,18 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 						if column == end {
 							break
 						}
-						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != nil {
 							return
 						}
 						own0 = kgSparseMatvec__identity0()
 					}
 					starts0[part] = kgSparseMatvec__combine0(base0, own0)
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				var combined0 kgSparseMatvec__state
-				if combined0, fault = fold0.Starts(starts0, kgSparseMatvec__identity0()); fault != 0 {
+				if combined0, fault = fold0.Starts(starts0, kgSparseMatvec__identity0()); fault != nil {
 					return
 				}
 				sum := combined0.sum0
@@ -1275,12 +1276,13 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 			base0, own0 = kgSparseMatvec__identity0(), kgSparseMatvec__identity0()
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
+					index := start + column
 					columns := columnsBuf[start+column]
 					values := valuesBuf[start+column]
 					x_len := len(xBuf)
 					k := columns
 					if uint64(k) >= uint64(x_len) {
-						fault = launch.BadIndex.At(1)
+						fault = launch.BadIndex.At(1).Index(uint64(k), uint64(x_len)).In(index)
 						return
 					}
 					factor := xBuf[int(k)]
@@ -1301,7 +1303,7 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgSparseMatvec__identity0()
@@ -1312,14 +1314,14 @@ func kgSparseMatvec_float32_twin(call *launch.Call) {
 			small := sum * 2.3283064e-10
 			yBuf[row] = builtin.Where(large == 0.0, small, (large*1.2089258e+24+small/1.2089258e+24)*1.2089258e+24)
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgSparseMatvec_float64_twin is sparse_matvec for T = float64 on the Go device.
 func kgSparseMatvec_float64_twin(call *launch.Call) {
 	starts := launch.SliceOf[int32](call, 0)
-	launch.Ragged(call, starts, 0, 14, func(lo, hi int) (fault launch.Fault) {
+	launch.Ragged(call, starts, 0, 14, func(lo, hi int) (fault *launch.Fault) {
 		columnsBuf := launch.SliceOf[int32](call, 1)
 		valuesBuf := launch.SliceOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)
@@ -1329,7 +1331,7 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 			row, start, width := item, int(starts[item]), int(starts[item+1]-starts[item])
 			if width > launch.LongRow {
 				starts0 := make([]kgSparseMatvec__state_2, launch.Parts(width))
-				if fault = call.EachPart(width, 14, func(part, from, end int) (fault launch.Fault) {
+				if fault = call.EachPart(width, 14, func(part, from, end int) (fault *launch.Fault) {
 					columnsBuf := launch.SliceOf[int32](call, 1)
 					valuesBuf := launch.SliceOf[float64](call, 2)
 					xBuf := launch.SliceOf[float64](call, 3)
@@ -1338,12 +1340,13 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 					base0, own0 := kgSparseMatvec__identity0_2(), kgSparseMatvec__identity0_2()
 					for column := from; ; {
 						for to := builtin.Min(column+64, end); column < to; column++ {
+							index := start + column
 							columns := columnsBuf[start+column]
 							values := valuesBuf[start+column]
 							x_len := len(xBuf)
 							k := columns
 							if uint64(k) >= uint64(x_len) {
-								fault = launch.BadIndex.At(1)
+								fault = launch.BadIndex.At(1).Index(uint64(k), uint64(x_len)).In(index)
 								return
 							}
 							factor := xBuf[int(k)]
@@ -1364,18 +1367,18 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 						if column == end {
 							break
 						}
-						if base0, fault = fold0.Before((column-from)/64, own0); fault != 0 {
+						if base0, fault = fold0.Before((column-from)/64, own0); fault != nil {
 							return
 						}
 						own0 = kgSparseMatvec__identity0_2()
 					}
 					starts0[part] = kgSparseMatvec__combine0_2(base0, own0)
-					return 0
-				}); fault != 0 {
+					return nil
+				}); fault != nil {
 					return
 				}
 				var combined0 kgSparseMatvec__state_2
-				if combined0, fault = fold0.Starts(starts0, kgSparseMatvec__identity0_2()); fault != 0 {
+				if combined0, fault = fold0.Starts(starts0, kgSparseMatvec__identity0_2()); fault != nil {
 					return
 				}
 				sum := combined0.sum0
@@ -1389,12 +1392,13 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 			base0, own0 = kgSparseMatvec__identity0_2(), kgSparseMatvec__identity0_2()
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
+					index := start + column
 					columns := columnsBuf[start+column]
 					values := valuesBuf[start+column]
 					x_len := len(xBuf)
 					k := columns
 					if uint64(k) >= uint64(x_len) {
-						fault = launch.BadIndex.At(1)
+						fault = launch.BadIndex.At(1).Index(uint64(k), uint64(x_len)).In(index)
 						return
 					}
 					factor := xBuf[int(k)]
@@ -1415,7 +1419,7 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgSparseMatvec__identity0_2()
@@ -1427,7 +1431,7 @@ func kgSparseMatvec_float64_twin(call *launch.Call) {
 			yBuf[row] = builtin.Where(large == 0.0, small,
 				(large*8.78694100496718e+158+small/8.78694100496718e+158)*8.78694100496718e+158)
 		}
-		return 0
+		return nil
 	})
 }
 

@@ -30,10 +30,6 @@ typedef long i64;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_VARIANT == 1 || KG_VARIANT == 3
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#endif
-
 #if KG_VARIANT <= 1
 typedef float T;
 #elif KG_VARIANT >= 2
@@ -218,11 +214,6 @@ KG_INLINE void kg_stage_out_T(__local T *tile, __global T *rows, int count, int 
 }
 #endif
 
-#if KG_VARIANT == 1 || KG_VARIANT == 3
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-#endif
-
 #if KG_VARIANT >= 2
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 
@@ -264,6 +255,27 @@ KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
 KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
 KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
+
+#if KG_VARIANT == 1 || KG_VARIANT == 3
+typedef struct { u32 code; u64 index, length; } kg_fault;
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+#endif
 
 #if KG_VARIANT <= 1
 KG_INLINE T leveller_fn(T x) {
@@ -518,7 +530,7 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && (KG_PLAN == 0 || KG_PLAN == 2)
-KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
+KG_INLINE kg_fault item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
     T_xN_xN_type a = {0};
 #if N <= 128 && N * N <= 4000
     #pragma unroll
@@ -558,10 +570,10 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1, j, ((i64)N + 1));
                 m.at[i].at[j] = a.at[i].at[j] * level;
             }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2, N, ((i64)N + 1));
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
@@ -573,13 +585,13 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3, k, ((i64)N + 1));
                 bool swap = kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]));
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4, j, ((i64)N + 1));
                     T old = kg_where_T(swap, m.at[i].at[j], m.at[k].at[j]);
                     m.at[i].at[j] = kg_where_T(swap, m.at[k].at[j], m.at[i].at[j]);
                     m.at[k].at[j] = old;
@@ -589,17 +601,17 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5, k, ((i64)N + 1));
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6, j, ((i64)N + 1));
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, k, ((i64)N + 1));
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, i, ((i64)N + 1));
                 doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
@@ -607,18 +619,18 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         #pragma unroll
 #endif
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8, i, N);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8, N, ((i64)N + 1));
             T rest = m.at[i].at[N];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9, i, N);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9, j, ((i64)N + 1));
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9, j, N);
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10, i, N);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, i, ((i64)N + 1));
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, N, ((i64)N + 1));
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
@@ -640,7 +652,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11, k, ((i64)N + 1));
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -649,11 +661,11 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12, k, ((i64)N + 1));
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13, j, ((i64)N + 1));
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
                 }
@@ -663,8 +675,8 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, N, ((i64)N + 1));
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, i, ((i64)N + 1));
             x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
         }
     }
@@ -674,10 +686,10 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
     for (i64 i = 0; i < N; i++) {
         x_row[i] = x.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
-KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T *x_row) {
+KG_INLINE kg_fault item_fn(__local const T *a_row, __local const T *b_row, __local T *x_row) {
     T_xN_xN_type a = {0};
 #if N <= 128 && N * N <= 4000
     #pragma unroll
@@ -717,10 +729,10 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1, j, ((i64)N + 1));
                 m.at[i].at[j] = a.at[i].at[j] * level;
             }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2, N, ((i64)N + 1));
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
@@ -732,13 +744,13 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3, k, ((i64)N + 1));
                 bool swap = kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]));
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4, j, ((i64)N + 1));
                     T old = kg_where_T(swap, m.at[i].at[j], m.at[k].at[j]);
                     m.at[i].at[j] = kg_where_T(swap, m.at[k].at[j], m.at[i].at[j]);
                     m.at[k].at[j] = old;
@@ -748,17 +760,17 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5, k, ((i64)N + 1));
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6, j, ((i64)N + 1));
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, k, ((i64)N + 1));
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, i, ((i64)N + 1));
                 doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
@@ -766,18 +778,18 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
         #pragma unroll
 #endif
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8, i, N);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8, N, ((i64)N + 1));
             T rest = m.at[i].at[N];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9, i, N);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9, j, ((i64)N + 1));
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9, j, N);
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10, i, N);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, i, ((i64)N + 1));
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, N, ((i64)N + 1));
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
@@ -797,7 +809,7 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11, k, ((i64)N + 1));
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -806,11 +818,11 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12, k, ((i64)N + 1));
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13, j, ((i64)N + 1));
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
                 }
@@ -820,8 +832,8 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, N, ((i64)N + 1));
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, i, ((i64)N + 1));
             x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
         }
     }
@@ -831,10 +843,10 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
     for (i64 i = 0; i < N; i++) {
         x_row[i] = x.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
-KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_row, __global T *x, __global T *m,
+KG_INLINE kg_fault item_fn(__global const T *a, __global const T *b, __global T *x_row, __global T *x, __global T *m,
         __global i8 *m_steps, __global T *old_digits, __global i8 *old_steps) {
     for (i64 i = 0; i < N; i++) {
         x[i * LANES] = (T)0;
@@ -862,20 +874,20 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1, j, ((i64)N + 1));
                 m[(i * ((i64)N + 1) + j) * LANES] = a[i * N + j] * level;
             }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2, N, ((i64)N + 1));
             m[(i * ((i64)N + 1) + N) * LANES] = b[i] * level;
             doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
         for (i64 k = 0; k < N; k++) {
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3, k, ((i64)N + 1));
                 bool swap = kg_gt_T(kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]),
                         kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]));
                 for (i64 j = k; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4, j, ((i64)N + 1));
                     T old = kg_where_T(swap, m[(i * ((i64)N + 1) + j) * LANES], m[(k * ((i64)N + 1) + j) * LANES]);
                     m[(i * ((i64)N + 1) + j) * LANES] = kg_where_T(swap, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
@@ -883,31 +895,31 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 }
             }
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5, k, ((i64)N + 1));
                 T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6, j, ((i64)N + 1));
                     m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, k, ((i64)N + 1));
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, i, ((i64)N + 1));
                 doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + k) * LANES]), m[(k * ((i64)N + 1) + i) * LANES]);
             }
         }
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8, i, N);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8, N, ((i64)N + 1));
             T rest = m[(i * ((i64)N + 1) + N) * LANES];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9, i, N);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9, j, ((i64)N + 1));
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9, j, N);
                 rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10, i, N);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, i, ((i64)N + 1));
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, N, ((i64)N + 1));
             x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
         }
@@ -936,11 +948,11 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11, k, ((i64)N + 1));
                 wide_type value = {0};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11, k, ((i64)N + 1));
                 if (kg_gt_T(kg_abs_T(narrow_fn(value, (i32)m_steps[(k * ((i64)N + 1) + k) * LANES])),
                         kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
                     KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
@@ -958,7 +970,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12, k, ((i64)N + 1));
                 wide_type value = {0};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -968,7 +980,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 wide_type f = quotient_fn(value, value_2);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13, j, ((i64)N + 1));
                         wide_type value_3 = {0};
                         value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];
                         value_3.steps = m_steps[(i * ((i64)N + 1) + j) * LANES];
@@ -983,8 +995,8 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             }
         }
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, N, ((i64)N + 1));
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, i, ((i64)N + 1));
             wide_type value = {0};
             value.digits = m[(i * ((i64)N + 1) + N) * LANES];
             value.steps = m_steps[(i * ((i64)N + 1) + N) * LANES];
@@ -1000,7 +1012,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
     for (i64 i = 0; i < N; i++) {
         x_row[i] = x[i * LANES];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -1063,7 +1075,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__gl
     const i64 first = group * TILE;
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N]));
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N]), item, 0);
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
@@ -1088,7 +1100,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(__
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
-        kg_report(fault, item_fn(&a_tile[row * PITCH_0], &b_tile[row * PITCH_1], &x_tile[row * PITCH_2]));
+        const i64 item = first + row;
+        kg_report(fault, item_fn(&a_tile[row * PITCH_0], &b_tile[row * PITCH_1], &x_tile[row * PITCH_2]), item, 0);
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_T(x_tile, x_buf + first * N, count, N, PITCH_2);
@@ -1107,7 +1120,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__gl
     const i64 first = group * TILE;
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N]));
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N]), item, 0);
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
@@ -1138,7 +1151,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__gl
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
             kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array,
-                    m_steps_array, old_digits_array, old_steps_array));
+                    m_steps_array, old_digits_array, old_steps_array), item, 0);
         }
     }
 }

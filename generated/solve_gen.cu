@@ -30,10 +30,6 @@ typedef signed char i8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_VARIANT == 1 || KG_VARIANT == 3
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#endif
-
 #if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN == 1)
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
@@ -192,11 +188,6 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 #endif
 
-#if KG_VARIANT == 1 || KG_VARIANT == 3
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-#endif
-
 #if (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN != 1
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -235,6 +226,27 @@ KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
 KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
 KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
+
+#if KG_VARIANT == 1 || KG_VARIANT == 3
+typedef struct { u32 code; u64 index, length; } kg_fault;
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+#endif
 
 #if KG_VARIANT <= 1
 KG_INLINE T leveller_fn(T x) {
@@ -394,7 +406,7 @@ KG_INLINE void item_fn(const T *a_row, const T *b_row, T *x_row) {
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
-KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
+KG_INLINE kg_fault item_fn(const T *a_row, const T *b_row, T *x_row) {
     T_xN_xN_type a = {};
 #if N <= 128 && N * N <= 4000
     #pragma unroll
@@ -434,10 +446,10 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1, j, ((i64)N + 1));
                 m.at[i].at[j] = a.at[i].at[j] * level;
             }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2, N, ((i64)N + 1));
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
@@ -449,13 +461,13 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3, k, ((i64)N + 1));
                 bool swap = kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]));
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4, j, ((i64)N + 1));
                     T old = kg_where_T(swap, m.at[i].at[j], m.at[k].at[j]);
                     m.at[i].at[j] = kg_where_T(swap, m.at[k].at[j], m.at[i].at[j]);
                     m.at[k].at[j] = old;
@@ -465,17 +477,17 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5, k, ((i64)N + 1));
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6, j, ((i64)N + 1));
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, k, ((i64)N + 1));
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, i, ((i64)N + 1));
                 doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
@@ -483,18 +495,18 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         #pragma unroll
 #endif
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8, i, N);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8, N, ((i64)N + 1));
             T rest = m.at[i].at[N];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9, i, N);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9, j, ((i64)N + 1));
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9, j, N);
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10, i, N);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, i, ((i64)N + 1));
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, N, ((i64)N + 1));
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
@@ -514,7 +526,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11, k, ((i64)N + 1));
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -523,11 +535,11 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12, k, ((i64)N + 1));
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13, j, ((i64)N + 1));
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
                 }
@@ -537,8 +549,8 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, N, ((i64)N + 1));
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, i, ((i64)N + 1));
             x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
         }
     }
@@ -548,10 +560,10 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     for (i64 i = 0; i < N; i++) {
         x_row[i] = x.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 2
-KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
+KG_INLINE kg_fault item_fn(const T *a_row, const T *b_row, T *x_row) {
     T_xN_xN_type a = {};
 #if N <= 128 && N * N <= 4000
     #pragma unroll
@@ -591,10 +603,10 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1, j, ((i64)N + 1));
                 m.at[i].at[j] = a.at[i].at[j] * level;
             }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2, N, ((i64)N + 1));
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
@@ -606,13 +618,13 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3, k, ((i64)N + 1));
                 bool swap = kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]));
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4, j, ((i64)N + 1));
                     T old = kg_where_T(swap, m.at[i].at[j], m.at[k].at[j]);
                     m.at[i].at[j] = kg_where_T(swap, m.at[k].at[j], m.at[i].at[j]);
                     m.at[k].at[j] = old;
@@ -622,17 +634,17 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5, k, ((i64)N + 1));
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6, j, ((i64)N + 1));
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, k, ((i64)N + 1));
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, i, ((i64)N + 1));
                 doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
@@ -640,18 +652,18 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         #pragma unroll
 #endif
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8, i, N);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8, N, ((i64)N + 1));
             T rest = m.at[i].at[N];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9, i, N);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9, j, ((i64)N + 1));
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9, j, N);
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10, i, N);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, i, ((i64)N + 1));
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, N, ((i64)N + 1));
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
@@ -673,7 +685,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11, k, ((i64)N + 1));
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -682,11 +694,11 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12, k, ((i64)N + 1));
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13, j, ((i64)N + 1));
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
                 }
@@ -696,8 +708,8 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, N, ((i64)N + 1));
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, i, ((i64)N + 1));
             x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
         }
     }
@@ -707,10 +719,10 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     for (i64 i = 0; i < N; i++) {
         x_row[i] = x.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
-KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps, T *old_digits, i8 *old_steps) {
+KG_INLINE kg_fault item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps, T *old_digits, i8 *old_steps) {
     for (i64 i = 0; i < N; i++) {
         x[i * LANES] = (T)0;
     }
@@ -737,20 +749,20 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps,
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1, j, ((i64)N + 1));
                 m[(i * ((i64)N + 1) + j) * LANES] = a[i * N + j] * level;
             }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2, N, ((i64)N + 1));
             m[(i * ((i64)N + 1) + N) * LANES] = b[i] * level;
             doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
         for (i64 k = 0; k < N; k++) {
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3, k, ((i64)N + 1));
                 bool swap = kg_gt_T(kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]),
                         kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]));
                 for (i64 j = k; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4, j, ((i64)N + 1));
                     T old = kg_where_T(swap, m[(i * ((i64)N + 1) + j) * LANES], m[(k * ((i64)N + 1) + j) * LANES]);
                     m[(i * ((i64)N + 1) + j) * LANES] = kg_where_T(swap, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
@@ -758,31 +770,31 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps,
                 }
             }
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5, k, ((i64)N + 1));
                 T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6, j, ((i64)N + 1));
                     m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
                 }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, k, ((i64)N + 1));
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7, i, ((i64)N + 1));
                 doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + k) * LANES]), m[(k * ((i64)N + 1) + i) * LANES]);
             }
         }
         for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(8, i, N);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8, N, ((i64)N + 1));
             T rest = m[(i * ((i64)N + 1) + N) * LANES];
             for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9);
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(9, i, N);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9, j, ((i64)N + 1));
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(9, j, N);
                 rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
             }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(10, i, N);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, i, ((i64)N + 1));
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10, N, ((i64)N + 1));
             x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
         }
@@ -811,11 +823,11 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps,
         }
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11, k, ((i64)N + 1));
                 wide_type value = {};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11, k, ((i64)N + 1));
                 if (kg_gt_T(kg_abs_T(narrow_fn(value, (i32)m_steps[(k * ((i64)N + 1) + k) * LANES])),
                         kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
                     KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
@@ -833,7 +845,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps,
                 }
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12, k, ((i64)N + 1));
                 wide_type value = {};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -843,7 +855,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps,
                 wide_type f = quotient_fn(value, value_2);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13, j, ((i64)N + 1));
                         wide_type value_3 = {};
                         value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];
                         value_3.steps = m_steps[(i * ((i64)N + 1) + j) * LANES];
@@ -858,8 +870,8 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps,
             }
         }
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, N, ((i64)N + 1));
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(14, i, ((i64)N + 1));
             wide_type value = {};
             value.digits = m[(i * ((i64)N + 1) + N) * LANES];
             value.steps = m_steps[(i * ((i64)N + 1) + N) * LANES];
@@ -875,7 +887,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, i8 *m_steps,
     for (i64 i = 0; i < N; i++) {
         x_row[i] = x[i * LANES];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -917,7 +929,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     kg_await();
     __syncthreads();
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
-        kg_report(fault, item_fn(&a_tile[row * PITCH_0], &b_tile[row * PITCH_1], &x_tile[row * PITCH_2]));
+        const i64 item = first + row;
+        kg_report(fault, item_fn(&a_tile[row * PITCH_0], &b_tile[row * PITCH_1], &x_tile[row * PITCH_2]), item, 0);
     }
     __syncthreads();
     kg_stage_out_T(x_tile, x_buf + first * N, count, N, PITCH_2);
@@ -931,7 +944,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const i64 first = group * TILE;
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N]));
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N]), item, 0);
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
@@ -956,7 +969,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
             kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array,
-                    m_steps_array, old_digits_array, old_steps_array));
+                    m_steps_array, old_digits_array, old_steps_array), item, 0);
         }
     }
 }

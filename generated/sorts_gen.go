@@ -399,7 +399,7 @@ func kgSort_uint32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 2, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -407,7 +407,7 @@ func kgSort_uint32_twin(call *launch.Call) {
 			keys[lo+item] = [1]uint32{rank}
 			yBuf[item] = xBuf[item]
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -418,7 +418,7 @@ func kgSort_int32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 4, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 4, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -427,7 +427,7 @@ func kgSort_int32_twin(call *launch.Call) {
 			keys[lo+item] = [1]uint32{rank}
 			yBuf[item] = xBuf[item]
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -438,7 +438,7 @@ func kgSort_uint64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 4, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 4, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[uint64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[uint64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -446,7 +446,7 @@ func kgSort_uint64_twin(call *launch.Call) {
 			keys[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
 			yBuf[item] = xBuf[item]
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -457,7 +457,7 @@ func kgSort_int64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -466,7 +466,7 @@ func kgSort_int64_twin(call *launch.Call) {
 			keys[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
 			yBuf[item] = xBuf[item]
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -477,7 +477,7 @@ func kgSort_float32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -488,7 +488,7 @@ func kgSort_float32_twin(call *launch.Call) {
 			keys[lo+item] = [1]uint32{rank}
 			yBuf[item] = xBuf[item]
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -499,7 +499,7 @@ func kgSort_float64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 10, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 10, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -511,7 +511,7 @@ func kgSort_float64_twin(call *launch.Call) {
 			keys[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
 			yBuf[item] = xBuf[item]
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -755,7 +755,7 @@ func kgSortByKey_uint32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 2, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
 		keysBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 		valuesBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		sortedKeysBuf := launch.SliceOf[uint32](call, 2)[lo:hi]
@@ -770,7 +770,7 @@ func kgSortByKey_uint32_twin(call *launch.Call) {
 			sortedKeysBuf[item] = sortedKeys
 			sortedValuesBuf[item] = sortedValues
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 2, 3)
 }
@@ -781,7 +781,7 @@ func kgSortByKey_int32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 4, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 4, func(lo, hi int) (fault *launch.Fault) {
 		keysBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		valuesBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		sortedKeysBuf := launch.SliceOf[int32](call, 2)[lo:hi]
@@ -797,7 +797,7 @@ func kgSortByKey_int32_twin(call *launch.Call) {
 			sortedKeysBuf[item] = sortedKeys
 			sortedValuesBuf[item] = sortedValues
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keysTmp, 2, 3)
 }
@@ -808,7 +808,7 @@ func kgSortByKey_uint64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 4, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 4, func(lo, hi int) (fault *launch.Fault) {
 		keysBuf := launch.SliceOf[uint64](call, 0)[lo:hi]
 		valuesBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		sortedKeysBuf := launch.SliceOf[uint64](call, 2)[lo:hi]
@@ -823,7 +823,7 @@ func kgSortByKey_uint64_twin(call *launch.Call) {
 			sortedKeysBuf[item] = sortedKeys
 			sortedValuesBuf[item] = sortedValues
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 2, 3)
 }
@@ -834,7 +834,7 @@ func kgSortByKey_int64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
 		keysBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		valuesBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		sortedKeysBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -850,7 +850,7 @@ func kgSortByKey_int64_twin(call *launch.Call) {
 			sortedKeysBuf[item] = sortedKeys
 			sortedValuesBuf[item] = sortedValues
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keysTmp, 2, 3)
 }
@@ -861,7 +861,7 @@ func kgSortByKey_float32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
 		keysBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		valuesBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		sortedKeysBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -879,7 +879,7 @@ func kgSortByKey_float32_twin(call *launch.Call) {
 			sortedKeysBuf[item] = sortedKeys
 			sortedValuesBuf[item] = sortedValues
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keysTmp, 2, 3)
 }
@@ -890,7 +890,7 @@ func kgSortByKey_float64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 10, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 10, func(lo, hi int) (fault *launch.Fault) {
 		keysBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		valuesBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		sortedKeysBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -909,7 +909,7 @@ func kgSortByKey_float64_twin(call *launch.Call) {
 			sortedKeysBuf[item] = sortedKeys
 			sortedValuesBuf[item] = sortedValues
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keysTmp, 2, 3)
 }
@@ -1151,7 +1151,7 @@ func kgArgsort_uint32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 2, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 		placesBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -1160,7 +1160,7 @@ func kgArgsort_uint32_twin(call *launch.Call) {
 			index := lo + item
 			placesBuf[item] = int64(index)
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -1171,7 +1171,7 @@ func kgArgsort_int32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 4, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 4, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		placesBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -1181,7 +1181,7 @@ func kgArgsort_int32_twin(call *launch.Call) {
 			index := lo + item
 			placesBuf[item] = int64(index)
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -1192,7 +1192,7 @@ func kgArgsort_uint64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 4, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 4, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[uint64](call, 0)[lo:hi]
 		placesBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -1201,7 +1201,7 @@ func kgArgsort_uint64_twin(call *launch.Call) {
 			index := lo + item
 			placesBuf[item] = int64(index)
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -1212,7 +1212,7 @@ func kgArgsort_int64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		placesBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -1222,7 +1222,7 @@ func kgArgsort_int64_twin(call *launch.Call) {
 			index := lo + item
 			placesBuf[item] = int64(index)
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -1233,7 +1233,7 @@ func kgArgsort_float32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		placesBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -1245,7 +1245,7 @@ func kgArgsort_float32_twin(call *launch.Call) {
 			index := lo + item
 			placesBuf[item] = int64(index)
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -1256,7 +1256,7 @@ func kgArgsort_float64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 10, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 10, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		placesBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -1269,7 +1269,7 @@ func kgArgsort_float64_twin(call *launch.Call) {
 			index := lo + item
 			placesBuf[item] = int64(index)
 		}
-		return 0
+		return nil
 	})
 	launch.Order(call, keys, 1)
 }
@@ -2252,7 +2252,7 @@ var kgTopK = launch.Kernel{
 // kgTopK_uint32_any_twin is top_k for T = uint32, any K on the Go device.
 func kgTopK_uint32_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
-	origins := launch.Select(call, KSize, 2, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, KSize, 2, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		for item := range hi - lo {
 			rank := xBuf[item]
@@ -2262,9 +2262,9 @@ func kgTopK_uint32_any_twin(call *launch.Call) {
 				best.Offer(share, lo+item)
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 2, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 2, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		greatestBuf := launch.SliceOf[uint32](call, 2)
@@ -2278,14 +2278,14 @@ func kgTopK_uint32_any_twin(call *launch.Call) {
 			greatestBuf[place] = greatest
 			placesBuf[place] = places
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgTopK_int32_any_twin is top_k for T = int32, any K on the Go device.
 func kgTopK_int32_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
-	origins := launch.Select(call, KSize, 5, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, KSize, 5, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
@@ -2296,9 +2296,9 @@ func kgTopK_int32_any_twin(call *launch.Call) {
 				best.Offer(share, lo+item)
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 5, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 5, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		greatestBuf := launch.SliceOf[int32](call, 2)
@@ -2312,14 +2312,14 @@ func kgTopK_int32_any_twin(call *launch.Call) {
 			greatestBuf[place] = greatest
 			placesBuf[place] = places
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgTopK_uint64_any_twin is top_k for T = uint64, any K on the Go device.
 func kgTopK_uint64_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
-	origins := launch.Select(call, KSize, 5, func(lo, hi int, best *launch.Best[[2]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, KSize, 5, func(lo, hi int, best *launch.Best[[2]uint32]) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[uint64](call, 1)[lo:hi]
 		for item := range hi - lo {
 			rank := xBuf[item]
@@ -2329,9 +2329,9 @@ func kgTopK_uint64_any_twin(call *launch.Call) {
 				best.Offer(share, lo+item)
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 5, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 5, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[uint64](call, 1)[lo:hi]
 		greatestBuf := launch.SliceOf[uint64](call, 2)
@@ -2345,14 +2345,14 @@ func kgTopK_uint64_any_twin(call *launch.Call) {
 			greatestBuf[place] = greatest
 			placesBuf[place] = places
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgTopK_int64_any_twin is top_k for T = int64, any K on the Go device.
 func kgTopK_int64_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
-	origins := launch.Select(call, KSize, 8, func(lo, hi int, best *launch.Best[[2]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, KSize, 8, func(lo, hi int, best *launch.Best[[2]uint32]) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
@@ -2363,9 +2363,9 @@ func kgTopK_int64_any_twin(call *launch.Call) {
 				best.Offer(share, lo+item)
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 8, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 8, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		greatestBuf := launch.SliceOf[int64](call, 2)
@@ -2379,14 +2379,14 @@ func kgTopK_int64_any_twin(call *launch.Call) {
 			greatestBuf[place] = greatest
 			placesBuf[place] = places
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgTopK_float32_any_twin is top_k for T = float32, any K on the Go device.
 func kgTopK_float32_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
-	origins := launch.Select(call, KSize, 8, func(lo, hi int, best *launch.Best[[1]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, KSize, 8, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
@@ -2399,9 +2399,9 @@ func kgTopK_float32_any_twin(call *launch.Call) {
 				best.Offer(share, lo+item)
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 8, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 8, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		greatestBuf := launch.SliceOf[float32](call, 2)
@@ -2415,14 +2415,14 @@ func kgTopK_float32_any_twin(call *launch.Call) {
 			greatestBuf[place] = greatest
 			placesBuf[place] = places
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgTopK_float64_any_twin is top_k for T = float64, any K on the Go device.
 func kgTopK_float64_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
-	origins := launch.Select(call, KSize, 11, func(lo, hi int, best *launch.Best[[2]uint32]) (fault launch.Fault) {
+	origins := launch.Select(call, KSize, 11, func(lo, hi int, best *launch.Best[[2]uint32]) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
@@ -2436,9 +2436,9 @@ func kgTopK_float64_any_twin(call *launch.Call) {
 				best.Offer(share, lo+item)
 			}
 		}
-		return 0
+		return nil
 	})
-	call.Parallel(len(origins), 11, func(first, end int) (fault launch.Fault) {
+	call.Parallel(len(origins), 11, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		greatestBuf := launch.SliceOf[float64](call, 2)
@@ -2452,7 +2452,7 @@ func kgTopK_float64_any_twin(call *launch.Call) {
 			greatestBuf[place] = greatest
 			placesBuf[place] = places
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2546,7 +2546,7 @@ func kgArgsortRows_int32_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 36) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*4, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*4, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
@@ -2580,7 +2580,7 @@ func kgArgsortRows_int32_any_twin(call *launch.Call) {
 			copy(yBuf[start:], yStaged)
 			copy(placesBuf[start:], placesStaged)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2591,7 +2591,7 @@ func kgArgsortRows_int64_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 48) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[int64](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
@@ -2625,7 +2625,7 @@ func kgArgsortRows_int64_any_twin(call *launch.Call) {
 			copy(yBuf[start:], yStaged)
 			copy(placesBuf[start:], placesStaged)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2636,7 +2636,7 @@ func kgArgsortRows_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 36) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
@@ -2672,7 +2672,7 @@ func kgArgsortRows_float32_any_twin(call *launch.Call) {
 			copy(yBuf[start:], yStaged)
 			copy(placesBuf[start:], placesStaged)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2683,7 +2683,7 @@ func kgArgsortRows_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 48) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*10, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*10, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
@@ -2720,7 +2720,7 @@ func kgArgsortRows_float64_any_twin(call *launch.Call) {
 			copy(yBuf[start:], yStaged)
 			copy(placesBuf[start:], placesStaged)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2812,7 +2812,7 @@ func kgTopKRows_float16_any_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	KSize := launch.ValueOf[int](call, 1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[gpu.Float16](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
@@ -2849,7 +2849,7 @@ func kgTopKRows_float16_any_any_twin(call *launch.Call) {
 			launch.Fill(greatestBuf[(item-lo)*KSize:][:KSize], greatestStaged)
 			launch.Fill(placesBuf[(item-lo)*KSize:][:KSize], placesStaged)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2858,7 +2858,7 @@ func kgTopKRows_bfloat16_any_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	KSize := launch.ValueOf[int](call, 1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
@@ -2895,7 +2895,7 @@ func kgTopKRows_bfloat16_any_any_twin(call *launch.Call) {
 			launch.Fill(greatestBuf[(item-lo)*KSize:][:KSize], greatestStaged)
 			launch.Fill(placesBuf[(item-lo)*KSize:][:KSize], placesStaged)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -2904,7 +2904,7 @@ func kgTopKRows_float32_any_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	KSize := launch.ValueOf[int](call, 1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*8, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*8, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[float32](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
@@ -2941,6 +2941,6 @@ func kgTopKRows_float32_any_any_twin(call *launch.Call) {
 			launch.Fill(greatestBuf[(item-lo)*KSize:][:KSize], greatestStaged)
 			launch.Fill(placesBuf[(item-lo)*KSize:][:KSize], placesStaged)
 		}
-		return 0
+		return nil
 	})
 }

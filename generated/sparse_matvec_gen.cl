@@ -23,7 +23,6 @@
 #define STEP 2433
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MARK_WORDS ((UNROLL + 3) / 4)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -92,7 +91,23 @@ KG_INLINE u32 kg_add_global_u32(__global u32 *to, u32 value) {
     return atomic_add((volatile __global u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_OFFSETS kg_failure(4, 0, 0)
 
 // Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
 KG_INLINE u32 kg_as_is(u32 bits) {
@@ -102,9 +117,10 @@ KG_INLINE u32 kg_as_is(u32 bits) {
     return bits;
 }
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 #define kg_pinned(p) (p)
 
 #if BLOCK == 1
@@ -155,9 +171,9 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
 }
 
 #if KG_VARIANT == 0
-KG_INLINE u32 share0_fn(i32 columns, T values, __global const T *x, i64 x_len, state_type *share) {
+KG_INLINE kg_fault share0_fn(i32 columns, T values, __global const T *x, i64 x_len, state_type *share) {
     i32 k = columns;
-    if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1);
+    if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1, (i32)kg_as_is(k), x_len);
     T factor = x[(i64)(i32)kg_as_is(k)];
     T grown = values * (T)4.2949673e+09f * factor;
     T shrunk = (T)0;
@@ -172,7 +188,7 @@ KG_INLINE u32 share0_fn(i32 columns, T values, __global const T *x, i64 x_len, s
     }
     share->sum0 = grown;
     share->sum1 = shrunk;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(state_type combined) {
@@ -183,9 +199,9 @@ KG_INLINE T result_fn(state_type combined) {
             (large * (T)1.2089258e+24f + small / (T)1.2089258e+24f) * (T)1.2089258e+24f);
 }
 #elif KG_VARIANT == 1
-KG_INLINE u32 share0_fn(i32 columns, T values, __global const T *x, i64 x_len, state_type *share) {
+KG_INLINE kg_fault share0_fn(i32 columns, T values, __global const T *x, i64 x_len, state_type *share) {
     i32 k = columns;
-    if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1);
+    if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1, (i32)kg_as_is(k), x_len);
     T factor = x[(i64)(i32)kg_as_is(k)];
     T grown = values * (T)4.2949673e+09f * factor;
     T shrunk = (T)0;
@@ -200,7 +216,7 @@ KG_INLINE u32 share0_fn(i32 columns, T values, __global const T *x, i64 x_len, s
     }
     share->sum0 = grown;
     share->sum1 = shrunk;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(state_type combined) {
@@ -443,7 +459,7 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_walk(__global const char *restrict
     for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
     if (cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
     if (bad) {
-        *broken = 1, kg_report(fault, 4);
+        *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
         return;
     }
     kg_tree0 tree0;
@@ -457,7 +473,7 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_walk(__global const char *restrict
             for (i64 column = from; column < to; column++) {
                 const i64 item = start + column;
                 state_type share0_value = identity0_fn();
-                kg_report(fault, share0_fn(columns_buf[item], values_buf[item], x_buf, x_len, &share0_value));
+                kg_report(fault, share0_fn(columns_buf[item], values_buf[item], x_buf, x_len, &share0_value), item, 0);
                 own0 = combine0_fn(own0, share0_value);
             }
             if (to == width) break;
@@ -516,9 +532,11 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
 #if BLOCK > 1
             state_type mine = identity0_fn();
             KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 item = first + at;
                 state_type share0_value = identity0_fn();
-                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                 mine = combine0_fn(mine, share0_value);
             }
             kg_extend_chain0(&chain, mine);
@@ -527,8 +545,9 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
                 if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    const i64 item = first + at;
                     state_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                     share = share0_value;
                 }
                 values0[at] = share;
@@ -691,13 +710,14 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_tiles(__global const char *restric
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (bad) rows = count = left = 0;
-    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    if (bad && thread == 0) *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state_type share = identity0_fn();
         if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+            const i64 item = first + at;
             state_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+            kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
             share = share0_value;
         }
         values0[at] = share;
@@ -757,9 +777,11 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
 #if BLOCK > 1
             state_type mine = identity0_fn();
             KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 item = first + at;
                 state_type share0_value = identity0_fn();
-                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                 mine = combine0_fn(mine, share0_value);
             }
             kg_extend_chain0(&chain, mine);
@@ -768,8 +790,9 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
                 if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    const i64 item = first + at;
                     state_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                     share = share0_value;
                 }
                 values0[at] = share;
@@ -897,7 +920,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     for (i64 row = top; row < bottom; row++) bad |= starts_buf[row + 1] < starts_buf[row];
     if (cut.part >= 0 && cut.part < cut.parts) list[kg_add_global_u32(listed, 1)] = get_group_id(0);
     if (bad) {
-        *broken = 1, kg_report(fault, 4);
+        *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
         return;
     }
     kg_tree0 tree0;
@@ -911,7 +934,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             for (i64 column = from; column < to; column++) {
                 const i64 item = start + column;
                 state_type share0_value = identity0_fn();
-                kg_report(fault, share0_fn(columns_buf[item], values_buf[item], x_buf, x_len, &share0_value));
+                kg_report(fault, share0_fn(columns_buf[item], values_buf[item], x_buf, x_len, &share0_value), item, 0);
                 own0 = combine0_fn(own0, share0_value);
             }
             if (to == width) break;
@@ -971,9 +994,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #if BLOCK > 1
             state_type mine = identity0_fn();
             KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 item = first + at;
                 state_type share0_value = identity0_fn();
-                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                 mine = combine0_fn(mine, share0_value);
             }
             kg_extend_chain0(&chain, mine);
@@ -982,8 +1007,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
                 if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    const i64 item = first + at;
                     state_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                     share = share0_value;
                 }
                 values0[at] = share;
@@ -1149,13 +1175,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (bad) rows = count = left = 0;
-    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    if (bad && thread == 0) *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state_type share = identity0_fn();
         if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+            const i64 item = first + at;
             state_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+            kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
             share = share0_value;
         }
         values0[at] = share;
@@ -1216,9 +1243,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #if BLOCK > 1
             state_type mine = identity0_fn();
             KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 item = first + at;
                 state_type share0_value = identity0_fn();
-                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                 mine = combine0_fn(mine, share0_value);
             }
             kg_extend_chain0(&chain, mine);
@@ -1227,8 +1256,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
                 if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    const i64 item = first + at;
                     state_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                     share = share0_value;
                 }
                 values0[at] = share;

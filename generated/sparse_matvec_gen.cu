@@ -35,7 +35,6 @@ typedef unsigned long long u64;
 #define KG_INLINE static __device__ __forceinline__
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 
 #if KG_VARIANT == 0
 typedef float T;
@@ -67,7 +66,23 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
     return p;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_OFFSETS kg_failure(4, 0, 0)
 
 // Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
 KG_INLINE u32 kg_as_is(u32 bits) {
@@ -75,9 +90,10 @@ KG_INLINE u32 kg_as_is(u32 bits) {
     return bits;
 }
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // Has a bit for each element of this thread's run, on a GPU.
 KG_INLINE u32 kg_own_marks(const u32 *marks) {
@@ -128,9 +144,9 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
 }
 
 #if KG_VARIANT == 0
-KG_INLINE u32 share0_fn(i32 columns, T values, const T *x, i64 x_len, state_type *share) {
+KG_INLINE kg_fault share0_fn(i32 columns, T values, const T *x, i64 x_len, state_type *share) {
     i32 k = columns;
-    if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1);
+    if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1, (i32)kg_as_is(k), x_len);
     T factor = x[(i64)(i32)kg_as_is(k)];
     T grown = values * (T)4.2949673e+09f * factor;
     T shrunk = (T)0;
@@ -145,7 +161,7 @@ KG_INLINE u32 share0_fn(i32 columns, T values, const T *x, i64 x_len, state_type
     }
     share->sum0 = grown;
     share->sum1 = shrunk;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(state_type combined) {
@@ -156,9 +172,9 @@ KG_INLINE T result_fn(state_type combined) {
             (large * (T)1.2089258e+24f + small / (T)1.2089258e+24f) * (T)1.2089258e+24f);
 }
 #elif KG_VARIANT == 1
-KG_INLINE u32 share0_fn(i32 columns, T values, const T *x, i64 x_len, state_type *share) {
+KG_INLINE kg_fault share0_fn(i32 columns, T values, const T *x, i64 x_len, state_type *share) {
     i32 k = columns;
-    if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1);
+    if ((u64)(i32)kg_as_is(k) >= (u64)x_len) return KG_BAD_INDEX(1, (i32)kg_as_is(k), x_len);
     T factor = x[(i64)(i32)kg_as_is(k)];
     T grown = values * (T)4.2949673e+09f * factor;
     T shrunk = (T)0;
@@ -173,7 +189,7 @@ KG_INLINE u32 share0_fn(i32 columns, T values, const T *x, i64 x_len, state_type
     }
     share->sum0 = grown;
     share->sum1 = shrunk;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(state_type combined) {
@@ -391,13 +407,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tile
     }
     __syncthreads();
     if (bad) rows = count = left = 0;
-    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    if (bad && thread == 0) *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state_type share = identity0_fn();
         if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+            const i64 item = first + at;
             state_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+            kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
             share = share0_value;
         }
         values0[at] = share;
@@ -450,9 +467,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_leve
 #if BLOCK > 1
             state_type mine = identity0_fn();
             KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 item = first + at;
                 state_type share0_value = identity0_fn();
-                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                 mine = combine0_fn(mine, share0_value);
             }
             kg_extend_chain0(&chain, mine);
@@ -461,8 +480,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_leve
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
                 if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    const i64 item = first + at;
                     state_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                     share = share0_value;
                 }
                 values0[at] = share;
@@ -604,13 +624,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i3
     }
     __syncthreads();
     if (bad) rows = count = left = 0;
-    if (bad && thread == 0) *broken = 1, kg_report(fault, 4);
+    if (bad && thread == 0) *broken = 1, kg_report(fault, KG_BAD_OFFSETS, -1, 0);
     KG_EACH for (int u = 0; u < UNROLL; u++) {
         const int at = u * BLOCK + thread;
         state_type share = identity0_fn();
         if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+            const i64 item = first + at;
             state_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+            kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
             share = share0_value;
         }
         values0[at] = share;
@@ -663,9 +684,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_level0(const i
 #if BLOCK > 1
             state_type mine = identity0_fn();
             KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 item = first + at;
                 state_type share0_value = identity0_fn();
-                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                 mine = combine0_fn(mine, share0_value);
             }
             kg_extend_chain0(&chain, mine);
@@ -674,8 +697,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_level0(const i
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
                 if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
+                    const i64 item = first + at;
                     state_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value));
+                    kg_report(fault, share0_fn(columns_own[u], values_own[u], x_buf, x_len, &share0_value), item, 0);
                     share = share0_value;
                 }
                 values0[at] = share;

@@ -207,7 +207,7 @@ var kgConvolve = launch.Kernel{
 // kgConvolve_float32_any_twin is convolve for T = float32, any R on the Go device.
 func kgConvolve_float32_any_twin(call *launch.Call) {
 	RSize := launch.ValueOf[int](call, 0)
-	call.Parallel(call.Items(), 10373, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 10373, func(lo, hi int) (fault *launch.Fault) {
 		xWindow := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, (2*RSize + 1), (2*RSize + 1))
 		wBuf := launch.SliceOf[float32](call, 4)
 		yBuf := launch.SliceOf[float32](call, 5)[lo:hi]
@@ -239,7 +239,7 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 			}
 			yBuf[item] = y
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -308,7 +308,7 @@ var kgMedian = launch.Kernel{
 
 // kgMedian_uint8_twin is median for T = uint8 on the Go device.
 func kgMedian_uint8_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 575, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 575, func(lo, hi int) (fault *launch.Fault) {
 		xWindow := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -322,13 +322,13 @@ func kgMedian_uint8_twin(call *launch.Call) {
 			builtin.Sort(sorted[:])
 			yBuf[item] = sorted[4]
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgMedian_float32_twin is median for T = float32 on the Go device.
 func kgMedian_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 575, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 575, func(lo, hi int) (fault *launch.Fault) {
 		xWindow := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -342,7 +342,7 @@ func kgMedian_float32_twin(call *launch.Call) {
 			builtin.Sort(sorted[:])
 			yBuf[item] = sorted[4]
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -403,7 +403,7 @@ var kgLaplacian2D = launch.Kernel{
 
 // kgLaplacian2D_float32_twin is laplacian_2D for T = float32 on the Go device.
 func kgLaplacian2D_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 27, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 27, func(lo, hi int) (fault *launch.Fault) {
 		xWindow := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -418,13 +418,13 @@ func kgLaplacian2D_float32_twin(call *launch.Call) {
 			}
 			yBuf[item] = y
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgLaplacian2D_float64_twin is laplacian_2D for T = float64 on the Go device.
 func kgLaplacian2D_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 27, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 27, func(lo, hi int) (fault *launch.Fault) {
 		xWindow := launch.NewWindow[float64](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -440,7 +440,7 @@ func kgLaplacian2D_float64_twin(call *launch.Call) {
 			}
 			yBuf[item] = y
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -511,7 +511,7 @@ var kgLaplacian3D = launch.Kernel{
 
 // kgLaplacian3D_float32_twin is laplacian_3D for T = float32 on the Go device.
 func kgLaplacian3D_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 46, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 46, func(lo, hi int) (fault *launch.Fault) {
 		xWindow := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 4)[lo:hi]
 		for item := range hi - lo {
@@ -530,13 +530,13 @@ func kgLaplacian3D_float32_twin(call *launch.Call) {
 			}
 			yBuf[item] = y
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgLaplacian3D_float64_twin is laplacian_3D for T = float64 on the Go device.
 func kgLaplacian3D_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 46, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 46, func(lo, hi int) (fault *launch.Fault) {
 		xWindow := launch.NewWindow[float64](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 4)[lo:hi]
 		for item := range hi - lo {
@@ -557,7 +557,7 @@ func kgLaplacian3D_float64_twin(call *launch.Call) {
 			}
 			yBuf[item] = y
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -644,7 +644,7 @@ var kgHeatStep = launch.Kernel{
 // kgHeatStep_float32_twin is heat_step for T = float32 on the Go device.
 func kgHeatStep_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgHeatStep__combine0)}
-	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total float32, fault *launch.Fault) {
 		total = kgHeatStep__identity0()
 		xWindow := launch.NewWindow[float32](call, 4, lo, launch.Clamp, 1, 3, 3, 3)
 		rate := launch.ValueOf[float32](call, 3)
@@ -672,7 +672,7 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 			yBuf[item] = y
 			total = kgHeatStep__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 50)
 	call.Fail(fault)
@@ -684,7 +684,7 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 // kgHeatStep_float64_twin is heat_step for T = float64 on the Go device.
 func kgHeatStep_float64_twin(call *launch.Call) {
 	fold0 := launch.Fold[float64]{Leaf: 64, Join: launch.Faultless(kgHeatStep__combine0_2)}
-	fold0.Run = func(lo, hi int) (total float64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total float64, fault *launch.Fault) {
 		total = kgHeatStep__identity0_2()
 		xWindow := launch.NewWindow[float64](call, 4, lo, launch.Clamp, 1, 3, 3, 3)
 		rate := launch.ValueOf[float64](call, 3)
@@ -712,7 +712,7 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 			yBuf[item] = y
 			total = kgHeatStep__combine0_2(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 50)
 	call.Fail(fault)

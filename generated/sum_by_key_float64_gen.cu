@@ -36,7 +36,6 @@ typedef unsigned long long u64;
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 
 #if KG_PLAN == 1
 #define KG_SM (__CUDA_ARCH__ / 10)
@@ -70,8 +69,25 @@ KG_INLINE kg_vector_f64 kg_load_f64(const double *from, bool aligned) {
     return loaded;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 1
 // Returns what was there.
@@ -176,19 +192,19 @@ KG_INLINE floatTally_type floatTallyOf_fn(bool ends, T value) {
     return value_2;
 }
 
-KG_INLINE u32 share0_fn(i64 n, const T *keys, T values, i64 keys_len, i64 index, floatTally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, T values, i64 keys_len, i64 index, floatTally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
     *share = floatTallyOf_fn(ends, values);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T finish_fn(floatTally_type before, T last) {
@@ -199,15 +215,15 @@ KG_INLINE T finish_fn(floatTally_type before, T last) {
     return (before.shrunk + last * (T)9.094947e-13f) * (T)1.0995116e+12f;
 }
 
-KG_INLINE u32 item_fn(i64 n, const T *keys, T values, T *unique, double *sums, i64 keys_len, i64 unique_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, T values, T *unique, double *sums, i64 keys_len, i64 unique_len,
         i64 sums_len, i64 index, floatTally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -215,14 +231,14 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, T values, T *unique, double *sums, i
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = finish_fn(before_2, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -246,19 +262,19 @@ KG_INLINE i64 result_fn(floatTally_type combined) {
 #endif
 
 #if KG_VARIANT == 2
-KG_INLINE u32 share0_fn(i64 n, const T *keys, double values, i64 keys_len, i64 index, floatTally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, double values, i64 keys_len, i64 index, floatTally_type *share) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
     *share = floatTallyOf_fn(ends, values);
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
 typedef struct { T ended; double open; double shrunk; } floatTally_type;
@@ -300,19 +316,19 @@ KG_INLINE floatTally_type combine0_fn(floatTally_type a, floatTally_type b) {
 }
 
 #if KG_VARIANT <= 1 || (KG_VARIANT >= 3 && KG_VARIANT <= 4)
-KG_INLINE u32 share0_fn(i64 n, const T *keys, double values, i64 keys_len, i64 index, floatTally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, double values, i64 keys_len, i64 index, floatTally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
     *share = floatTallyOf_fn(ends, values);
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -327,15 +343,15 @@ KG_INLINE double finish_fn(floatTally_type before, double last) {
 #endif
 
 #if KG_VARIANT <= 1 || KG_VARIANT == 4
-KG_INLINE u32 item_fn(i64 n, const T *keys, double values, T *unique, double *sums, i64 keys_len, i64 unique_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, double values, T *unique, double *sums, i64 keys_len, i64 unique_len,
         i64 sums_len, i64 index, floatTally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -343,25 +359,25 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, double values, T *unique, double *su
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = finish_fn(before_2, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 2
-KG_INLINE u32 item_fn(i64 n, const T *keys, double values, T *unique, double *sums, i64 keys_len, i64 unique_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, double values, T *unique, double *sums, i64 keys_len, i64 unique_len,
         i64 sums_len, i64 index, floatTally_type before) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -369,25 +385,25 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, double values, T *unique, double *su
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3);
+        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_3, (T)unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((T)k_5 >= (T)sums_len) return KG_BAD_INDEX(3);
+        if ((T)k_5 >= (T)sums_len) return KG_BAD_INDEX(3, (T)k_5, (T)sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = finish_fn(before_2, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
-KG_INLINE u32 item_fn(i64 n, const T *keys, double values, T *unique, double *sums, i64 keys_len, i64 unique_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, double values, T *unique, double *sums, i64 keys_len, i64 unique_len,
         i64 sums_len, i64 index, floatTally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -395,14 +411,14 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, double values, T *unique, double *su
     if (ends) {
         T k_2 = before_2.ended;
         T k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         T k_4 = before_2.ended;
         T k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = finish_fn(before_2, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -529,7 +545,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     floatTally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -549,8 +566,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         floatTally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -602,10 +619,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const floatTally_type before0 = combined0;
                     floatTally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before0));
+                            unique_len, sums_len, item, before0), item, 0);
                     item++;
                 }
                 if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = kg_add_global_u32((u32 *)scratch, 1);
@@ -619,11 +637,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                     if (at + j < present) {
                         const floatTally_type before0 = combined0;
                         floatTally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before0));
+                                unique_len, sums_len, item, before0), item, 0);
                     }
                     item++;
                 }
@@ -657,7 +675,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_totals(i6
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     floatTally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -676,8 +695,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_totals(i6
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         floatTally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -740,7 +759,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     floatTally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -760,8 +780,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         floatTally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -791,10 +811,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const floatTally_type before0 = combined0;
                     floatTally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before0));
+                            unique_len, sums_len, item, before0), item, 0);
                     item++;
                 }
             }
@@ -807,11 +828,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
                     if (at + j < present) {
                         const floatTally_type before0 = combined0;
                         floatTally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before0));
+                                unique_len, sums_len, item, before0), item, 0);
                     }
                     item++;
                 }

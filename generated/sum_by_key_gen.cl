@@ -24,7 +24,6 @@
 #define TILE 2048
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
@@ -55,8 +54,25 @@ typedef float T;
 typedef double T;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT != 4
 KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
@@ -140,19 +156,19 @@ KG_INLINE floatTally_type floatTallyOf_fn(bool ends, T value) {
     return value_2;
 }
 
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, T values, i64 keys_len, i64 index, floatTally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, T values, i64 keys_len, i64 index, floatTally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
     *share = floatTallyOf_fn(ends, values);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T finish_fn(floatTally_type before, T last) {
@@ -163,15 +179,15 @@ KG_INLINE T finish_fn(floatTally_type before, T last) {
     return (before.shrunk + last * (T)9.094947e-13f) * (T)1.0995116e+12f;
 }
 
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, T values, __global T *unique, __global float *sums, i64 keys_len,
-        i64 unique_len, i64 sums_len, i64 index, floatTally_type before) {
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, T values, __global T *unique, __global float *sums,
+        i64 keys_len, i64 unique_len, i64 sums_len, i64 index, floatTally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -179,14 +195,14 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, T values, __global T *uniqu
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = finish_fn(before_2, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -210,19 +226,20 @@ KG_INLINE i64 result_fn(floatTally_type combined) {
 #endif
 
 #if KG_VARIANT == 2
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, float values, i64 keys_len, i64 index, floatTally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, float values, i64 keys_len, i64 index,
+        floatTally_type *share) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
     *share = floatTallyOf_fn(ends, values);
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
 typedef struct { T ended; float open; float shrunk; } floatTally_type;
@@ -264,19 +281,20 @@ KG_INLINE floatTally_type combine0_fn(floatTally_type a, floatTally_type b) {
 }
 
 #if KG_VARIANT <= 1 || KG_VARIANT == 3 || KG_VARIANT == 5
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, float values, i64 keys_len, i64 index, floatTally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, float values, i64 keys_len, i64 index,
+        floatTally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
     *share = floatTallyOf_fn(ends, values);
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -291,15 +309,15 @@ KG_INLINE float finish_fn(floatTally_type before, float last) {
 #endif
 
 #if KG_VARIANT <= 1 || KG_VARIANT == 5
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, float values, __global T *unique, __global float *sums,
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, float values, __global T *unique, __global float *sums,
         i64 keys_len, i64 unique_len, i64 sums_len, i64 index, floatTally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -307,25 +325,25 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, float values, __global T *u
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = finish_fn(before_2, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 2
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, float values, __global T *unique, __global float *sums,
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, float values, __global T *unique, __global float *sums,
         i64 keys_len, i64 unique_len, i64 sums_len, i64 index, floatTally_type before) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -333,25 +351,25 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, float values, __global T *u
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3);
+        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_3, (T)unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((T)k_5 >= (T)sums_len) return KG_BAD_INDEX(3);
+        if ((T)k_5 >= (T)sums_len) return KG_BAD_INDEX(3, (T)k_5, (T)sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = finish_fn(before_2, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, float values, __global T *unique, __global float *sums,
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, float values, __global T *unique, __global float *sums,
         i64 keys_len, i64 unique_len, i64 sums_len, i64 index, floatTally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -359,14 +377,14 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, float values, __global T *u
     if (ends) {
         T k_2 = before_2.ended;
         T k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         T k_4 = before_2.ended;
         T k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = finish_fn(before_2, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -492,7 +510,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_runs
         floatTally_type run = identity0_fn();
         for (i64 item = start; item < stop; item++) {
             floatTally_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value), item, 0);
             run = combine0_fn(run, share0_value);
         }
         ways[way] = run;
@@ -554,10 +572,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
         for (i64 item = from; item < to; item++) {
             const floatTally_type before0 = combine0_fn(base, mine);
             floatTally_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value), item, 0);
             mine = combine0_fn(mine, share0_value);
             kg_report(fault, item_fn(n_arg, keys_buf, values_buf[item], unique_buf, sums_buf, keys_len, unique_len,
-                    sums_len, item, before0));
+                    sums_len, item, before0), item, 0);
         }
         mine = kg_grow0(&tree, (from - first) / 64, mine);
         base = combine0_fn(start, mine);
@@ -597,7 +615,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_tota
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     floatTally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -616,8 +635,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_tota
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         floatTally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -694,7 +713,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     floatTally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -714,8 +734,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         floatTally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -745,10 +765,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const floatTally_type before0 = combined0;
                     floatTally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before0));
+                            unique_len, sums_len, item, before0), item, 0);
                     item++;
                 }
             }
@@ -761,11 +782,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_scan
                     if (at + j < present) {
                         const floatTally_type before0 = combined0;
                         floatTally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before0));
+                                unique_len, sums_len, item, before0), item, 0);
                     }
                     item++;
                 }

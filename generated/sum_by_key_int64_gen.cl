@@ -24,7 +24,6 @@
 #define TILE 2048
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
@@ -55,8 +54,25 @@ typedef float T;
 typedef double T;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT != 3
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
@@ -115,14 +131,14 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT == 2
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 values, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, i64 values, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -130,18 +146,18 @@ KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 values, i64 keys_len,
     value.ended = kg_where_i64(ends, 1, 0);
     value.open = kg_where_i64(ends, 0, values);
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, i64 values, __global T *unique, __global i64 *sums, i64 keys_len,
-        i64 unique_len, i64 sums_len, i64 index, tally_type before) {
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, i64 values, __global T *unique, __global i64 *sums,
+        i64 keys_len, i64 unique_len, i64 sums_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -149,26 +165,26 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, i64 values, __global T *uni
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3);
+        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_3, (T)unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((T)k_5 >= (T)sums_len) return KG_BAD_INDEX(3);
+        if ((T)k_5 >= (T)sums_len) return KG_BAD_INDEX(3, (T)k_5, (T)sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = kg_add_i64(before_2.open, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
 typedef struct { T ended; T open; } tally_type;
 
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, T values, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, T values, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -176,7 +192,7 @@ KG_INLINE u32 share0_fn(i64 n, __global const T *keys, T values, i64 keys_len, i
     value.ended = kg_where_T(ends, 1, 0);
     value.open = kg_where_T(ends, 0, values);
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE tally_type joinTallies_fn(tally_type a, tally_type b) {
@@ -186,15 +202,15 @@ KG_INLINE tally_type joinTallies_fn(tally_type a, tally_type b) {
     return value;
 }
 
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, T values, __global T *unique, __global i64 *sums, i64 keys_len,
-        i64 unique_len, i64 sums_len, i64 index, tally_type before) {
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, T values, __global T *unique, __global i64 *sums,
+        i64 keys_len, i64 unique_len, i64 sums_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -202,14 +218,14 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, T values, __global T *uniqu
     if (ends) {
         T k_2 = before_2.ended;
         T k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         T k_4 = before_2.ended;
         T k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = kg_add_T(before_2.open, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(tally_type combined) {
@@ -234,14 +250,14 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT <= 1 || KG_VARIANT >= 4
-KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 values, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, __global const T *keys, i64 values, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -249,18 +265,18 @@ KG_INLINE u32 share0_fn(i64 n, __global const T *keys, i64 values, i64 keys_len,
     value.ended = kg_where_i64(ends, 1, 0);
     value.open = kg_where_i64(ends, 0, values);
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(i64 n, __global const T *keys, i64 values, __global T *unique, __global i64 *sums, i64 keys_len,
-        i64 unique_len, i64 sums_len, i64 index, tally_type before) {
+KG_INLINE kg_fault item_fn(i64 n, __global const T *keys, i64 values, __global T *unique, __global i64 *sums,
+        i64 keys_len, i64 unique_len, i64 sums_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -268,14 +284,14 @@ KG_INLINE u32 item_fn(i64 n, __global const T *keys, i64 values, __global T *uni
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = kg_add_i64(before_2.open, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -401,7 +417,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_int6
         tally_type run = identity0_fn();
         for (i64 item = start; item < stop; item++) {
             tally_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value), item, 0);
             run = combine0_fn(run, share0_value);
         }
         ways[way] = run;
@@ -463,10 +479,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_int6
         for (i64 item = from; item < to; item++) {
             const tally_type before0 = combine0_fn(base, mine);
             tally_type share0_value = identity0_fn();
-            kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(n_arg, keys_buf, values_buf[item], keys_len, item, &share0_value), item, 0);
             mine = combine0_fn(mine, share0_value);
             kg_report(fault, item_fn(n_arg, keys_buf, values_buf[item], unique_buf, sums_buf, keys_len, unique_len,
-                    sums_len, item, before0));
+                    sums_len, item, before0), item, 0);
         }
         mine = kg_grow0(&tree, (from - first) / 64, mine);
         base = combine0_fn(start, mine);
@@ -506,7 +522,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_int6
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -525,8 +542,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_int6
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -603,7 +620,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_int6
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -623,8 +641,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_int6
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -654,10 +672,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_int6
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before0));
+                            unique_len, sums_len, item, before0), item, 0);
                     item++;
                 }
             }
@@ -670,11 +689,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_by_key_int6
                     if (at + j < present) {
                         const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before0));
+                                unique_len, sums_len, item, before0), item, 0);
                     }
                     item++;
                 }

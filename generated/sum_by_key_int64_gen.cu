@@ -37,7 +37,6 @@ typedef unsigned long long u64;
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 
 #if KG_PLAN == 1
 #define KG_SM (__CUDA_ARCH__ / 10)
@@ -71,8 +70,25 @@ KG_INLINE kg_vector_i64 kg_load_i64(const i64 *from, bool aligned) {
     return loaded;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 1
 // Returns what was there.
@@ -152,14 +168,14 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT == 2
-KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 values, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, i64 values, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -167,18 +183,18 @@ KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 values, i64 keys_len, i64 inde
     value.ended = kg_where_i64(ends, 1, 0);
     value.open = kg_where_i64(ends, 0, values);
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(i64 n, const T *keys, i64 values, T *unique, i64 *sums, i64 keys_len, i64 unique_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, i64 values, T *unique, i64 *sums, i64 keys_len, i64 unique_len,
         i64 sums_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -186,26 +202,26 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, i64 values, T *unique, i64 *sums, i6
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3);
+        if ((T)k_3 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_3, (T)unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((T)k_5 >= (T)sums_len) return KG_BAD_INDEX(3);
+        if ((T)k_5 >= (T)sums_len) return KG_BAD_INDEX(3, (T)k_5, (T)sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = kg_add_i64(before_2.open, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
 typedef struct { T ended; T open; } tally_type;
 
-KG_INLINE u32 share0_fn(i64 n, const T *keys, T values, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, T values, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -213,7 +229,7 @@ KG_INLINE u32 share0_fn(i64 n, const T *keys, T values, i64 keys_len, i64 index,
     value.ended = kg_where_T(ends, 1, 0);
     value.open = kg_where_T(ends, 0, values);
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE tally_type joinTallies_fn(tally_type a, tally_type b) {
@@ -223,15 +239,15 @@ KG_INLINE tally_type joinTallies_fn(tally_type a, tally_type b) {
     return value;
 }
 
-KG_INLINE u32 item_fn(i64 n, const T *keys, T values, T *unique, i64 *sums, i64 keys_len, i64 unique_len, i64 sums_len,
-        i64 index, tally_type before) {
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, T values, T *unique, i64 *sums, i64 keys_len, i64 unique_len,
+        i64 sums_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -239,14 +255,14 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, T values, T *unique, i64 *sums, i64 
     if (ends) {
         T k_2 = before_2.ended;
         T k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         T k_4 = before_2.ended;
         T k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = kg_add_T(before_2.open, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(tally_type combined) {
@@ -271,14 +287,14 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT <= 1 || KG_VARIANT >= 4
-KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 values, i64 keys_len, i64 index, tally_type *share) {
+KG_INLINE kg_fault share0_fn(i64 n, const T *keys, i64 values, i64 keys_len, i64 index, tally_type *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -286,18 +302,18 @@ KG_INLINE u32 share0_fn(i64 n, const T *keys, i64 values, i64 keys_len, i64 inde
     value.ended = kg_where_i64(ends, 1, 0);
     value.open = kg_where_i64(ends, 0, values);
     *share = value;
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(i64 n, const T *keys, i64 values, T *unique, i64 *sums, i64 keys_len, i64 unique_len,
+KG_INLINE kg_fault item_fn(i64 n, const T *keys, i64 values, T *unique, i64 *sums, i64 keys_len, i64 unique_len,
         i64 sums_len, i64 index, tally_type before) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == kg_sub_i64(n, 1);
     if (!holds) {
         i64 k_2 = index + 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(key, keys[k_2]);
     }
     bool ends = holds;
@@ -305,14 +321,14 @@ KG_INLINE u32 item_fn(i64 n, const T *keys, i64 values, T *unique, i64 *sums, i6
     if (ends) {
         i64 k_2 = before_2.ended;
         i64 k_3 = k_2;
-        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_3 >= (u64)unique_len) return KG_BAD_INDEX(3, k_3, unique_len);
         i64 k_4 = before_2.ended;
         i64 k_5 = k_4;
-        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3);
+        if ((u64)k_5 >= (u64)sums_len) return KG_BAD_INDEX(3, k_5, sums_len);
         unique[(i64)k_3] = key;
         sums[(i64)k_5] = kg_add_i64(before_2.open, values);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -439,7 +455,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_s
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -459,8 +476,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_s
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -511,10 +528,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_s
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before0));
+                            unique_len, sums_len, item, before0), item, 0);
                     item++;
                 }
                 if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = kg_add_global_u32((u32 *)scratch, 1);
@@ -528,11 +546,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_s
                     if (at + j < present) {
                         const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before0));
+                                unique_len, sums_len, item, before0), item, 0);
                     }
                     item++;
                 }
@@ -566,7 +584,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_totals(i64 
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -585,8 +604,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_totals(i64 
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -649,7 +668,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_scan(i64 n_
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -669,8 +689,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_scan(i64 n_
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -700,10 +720,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_scan(i64 n_
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const tally_type before0 = combined0;
                     tally_type share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                            item, 0);
                     combined0 = combine0_fn(combined0, share0_value);
                     kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                            unique_len, sums_len, item, before0));
+                            unique_len, sums_len, item, before0), item, 0);
                     item++;
                 }
             }
@@ -716,11 +737,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_scan(i64 n_
                     if (at + j < present) {
                         const tally_type before0 = combined0;
                         tally_type share0_value = identity0_fn();
-                        kg_report(fault,
-                                share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(n_arg, keys_buf, values_vec[u].at[j], keys_len, item, &share0_value),
+                                item, 0);
                         combined0 = combine0_fn(combined0, share0_value);
                         kg_report(fault, item_fn(n_arg, keys_buf, values_vec[u].at[j], unique_buf, sums_buf, keys_len,
-                                unique_len, sums_len, item, before0));
+                                unique_len, sums_len, item, before0), item, 0);
                     }
                     item++;
                 }

@@ -22,7 +22,6 @@
 #define TILE 8192
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
@@ -58,7 +57,24 @@ typedef float T;
 typedef double T;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT != 3
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
@@ -119,83 +135,84 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT == 2
-KG_INLINE u32 share0_fn(__global const T *keys, i64 keys_len, i64 index, i64 *share) {
+KG_INLINE kg_fault share0_fn(__global const T *keys, i64 keys_len, i64 index, i64 *share) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     *share = kg_where_i64(starts, 1, 0);
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(__global const T *keys, __global T *unique, i64 keys_len, i64 unique_len, i64 index,
+KG_INLINE kg_fault item_fn(__global const T *keys, __global T *unique, i64 keys_len, i64 unique_len, i64 index,
         i64 combined) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     i64 through = combined;
     if (starts) {
         i64 k_2 = kg_sub_i64(through, 1);
-        if ((T)k_2 >= (T)unique_len) return KG_BAD_INDEX(3);
+        if ((T)k_2 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_2, (T)unique_len);
         unique[(i64)k_2] = key;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
 KG_INLINE T identity0_fn(void) {
     return 0;
 }
 
-KG_INLINE u32 share0_fn(__global const T *keys, i64 keys_len, i64 index, T *share) {
+KG_INLINE kg_fault share0_fn(__global const T *keys, i64 keys_len, i64 index, T *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     *share = kg_where_T(starts, 1, 0);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T combine0_fn(T a, T b) {
     return kg_add_T(a, b);
 }
 
-KG_INLINE u32 item_fn(__global const T *keys, __global T *unique, i64 keys_len, i64 unique_len, i64 index, T combined) {
+KG_INLINE kg_fault item_fn(__global const T *keys, __global T *unique, i64 keys_len, i64 unique_len, i64 index,
+        T combined) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     T through = combined;
     if (starts) {
         T k_2 = kg_sub_T(through, 1);
-        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3, k_2, unique_len);
         unique[(i64)k_2] = key;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(T combined) {
@@ -209,40 +226,40 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT <= 1 || KG_VARIANT >= 4
-KG_INLINE u32 share0_fn(__global const T *keys, i64 keys_len, i64 index, i64 *share) {
+KG_INLINE kg_fault share0_fn(__global const T *keys, i64 keys_len, i64 index, i64 *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     *share = kg_where_i64(starts, 1, 0);
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(__global const T *keys, __global T *unique, i64 keys_len, i64 unique_len, i64 index,
+KG_INLINE kg_fault item_fn(__global const T *keys, __global T *unique, i64 keys_len, i64 unique_len, i64 index,
         i64 combined) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     i64 through = combined;
     if (starts) {
         i64 k_2 = kg_sub_i64(through, 1);
-        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3, k_2, unique_len);
         unique[(i64)k_2] = key;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -352,7 +369,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_runs(i64
         for (int i = 0; i < count; i++) {
             const i64 item = start + i;
             i64 share0_value = identity0_fn();
-            kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
             ways[i] = combine0_fn(ways[i], share0_value);
         }
     }
@@ -389,10 +406,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
         state0_t mine = identity0_fn();
         for (i64 item = from; item < to; item++) {
             i64 share0_value = identity0_fn();
-            kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
             mine = combine0_fn(mine, share0_value);
             const state0_t combined0 = combine0_fn(base, mine);
-            kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+            kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
         }
         mine = kg_grow0(&tree, (from - first) / 64, mine);
         base = combine0_fn(start, mine);
@@ -443,7 +460,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_totals(i
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     i64 share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -455,7 +472,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_totals(i
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         i64 share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -498,7 +515,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     i64 share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -512,7 +529,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         i64 share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -542,10 +559,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     i64 share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     own = combine0_fn(own, share0_value);
                     combined0 = combine0_fn(base, own);
-                    kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+                    kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
                     item++;
                 }
             }
@@ -558,10 +575,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         i64 share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                         own = combine0_fn(own, share0_value);
                         combined0 = combine0_fn(base, own);
-                        kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+                        kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
                     }
                     item++;
                 }
@@ -618,7 +635,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_runs(i64
         for (int i = 0; i < count; i++) {
             const i64 item = start + i;
             T share0_value = identity0_fn();
-            kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
             ways[i] = combine0_fn(ways[i], share0_value);
         }
     }
@@ -655,10 +672,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
         state0_t mine = identity0_fn();
         for (i64 item = from; item < to; item++) {
             T share0_value = identity0_fn();
-            kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+            kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
             mine = combine0_fn(mine, share0_value);
             const state0_t combined0 = combine0_fn(base, mine);
-            kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+            kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
         }
         mine = kg_grow0(&tree, (from - first) / 64, mine);
         base = combine0_fn(start, mine);
@@ -692,7 +709,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_totals(i
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     T share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -704,7 +721,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_totals(i
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         T share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -747,7 +764,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     T share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -761,7 +778,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         T share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -791,10 +808,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
                 i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     T share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     own = combine0_fn(own, share0_value);
                     combined0 = combine0_fn(base, own);
-                    kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+                    kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
                     item++;
                 }
             }
@@ -807,10 +824,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void unique_scan(i64
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         T share0_value = identity0_fn();
-                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                        kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                         own = combine0_fn(own, share0_value);
                         combined0 = combine0_fn(base, own);
-                        kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+                        kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
                     }
                     item++;
                 }

@@ -24,7 +24,6 @@
 #define WORDS 2
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -60,7 +59,24 @@ KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 KG_INLINE volatile u64 *kg_descriptor(u8 *scratch, u32 count, int tier, u32 at) {
     for (int below = 0; below < tier; below++) at += count >> 5 * below;
@@ -134,82 +150,82 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT == 2
-KG_INLINE u32 share0_fn(const T *keys, i64 keys_len, i64 index, i64 *share) {
+KG_INLINE kg_fault share0_fn(const T *keys, i64 keys_len, i64 index, i64 *share) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     *share = kg_where_i64(starts, 1, 0);
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined) {
+KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1);
+    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2);
+        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     i64 through = combined;
     if (starts) {
         i64 k_2 = kg_sub_i64(through, 1);
-        if ((T)k_2 >= (T)unique_len) return KG_BAD_INDEX(3);
+        if ((T)k_2 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_2, (T)unique_len);
         unique[(i64)k_2] = key;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 3
 KG_INLINE T identity0_fn(void) {
     return 0;
 }
 
-KG_INLINE u32 share0_fn(const T *keys, i64 keys_len, i64 index, T *share) {
+KG_INLINE kg_fault share0_fn(const T *keys, i64 keys_len, i64 index, T *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     *share = kg_where_T(starts, 1, 0);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T combine0_fn(T a, T b) {
     return kg_add_T(a, b);
 }
 
-KG_INLINE u32 item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, T combined) {
+KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, T combined) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     T through = combined;
     if (starts) {
         T k_2 = kg_sub_T(through, 1);
-        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3, k_2, unique_len);
         unique[(i64)k_2] = key;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE T result_fn(T combined) {
@@ -223,39 +239,39 @@ KG_INLINE bool differ_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT <= 1 || KG_VARIANT >= 4
-KG_INLINE u32 share0_fn(const T *keys, i64 keys_len, i64 index, i64 *share) {
+KG_INLINE kg_fault share0_fn(const T *keys, i64 keys_len, i64 index, i64 *share) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     *share = kg_where_i64(starts, 1, 0);
-    return 0;
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined) {
+KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     i64 through = combined;
     if (starts) {
         i64 k_2 = kg_sub_i64(through, 1);
-        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3);
+        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3, k_2, unique_len);
         unique[(i64)k_2] = key;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -324,7 +340,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 state0_t flag = 0;
                 if (present) {
                     i64 share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 mine += flag;
@@ -336,7 +352,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 state0_t flag = 0;
                 if (present) {
                     i64 share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 mine += flag;
@@ -377,14 +393,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 state0_t flag = 0;
                 if (present) {
                     i64 share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 const u32 votes = __ballot_sync(~0u, flag != 0);
                 const state0_t combined0 = combine0_fn(start, (state0_t)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
             }
         } else {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -393,14 +409,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 state0_t flag = 0;
                 if (present) {
                     i64 share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 const u32 votes = __ballot_sync(~0u, flag != 0);
                 const state0_t combined0 = combine0_fn(start, (state0_t)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
             }
         }
         if (thread == 0 && group == count - 1) {
@@ -436,7 +452,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 state0_t flag = 0;
                 if (present) {
                     T share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 mine += flag;
@@ -448,7 +464,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 state0_t flag = 0;
                 if (present) {
                     T share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 mine += flag;
@@ -489,14 +505,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 state0_t flag = 0;
                 if (present) {
                     T share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 const u32 votes = __ballot_sync(~0u, flag != 0);
                 const state0_t combined0 = combine0_fn(start, (state0_t)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
             }
         } else {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -505,14 +521,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 state0_t flag = 0;
                 if (present) {
                     T share0_value = identity0_fn();
-                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value));
+                    kg_report(fault, share0_fn(keys_buf, keys_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 const u32 votes = __ballot_sync(~0u, flag != 0);
                 const state0_t combined0 = combine0_fn(start, (state0_t)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0));
+                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
             }
         }
         if (thread == 0 && group == count - 1) {

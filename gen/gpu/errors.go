@@ -40,14 +40,34 @@ type FaultError struct {
 	Line   int
 	Column int    // only in a Go file
 	Cause  string // such as "index out of range", or "panic: " and its text
+
+	// Item is what index() gives for one item that faults, and the other fields are that item's too. It is -1
+	// where the code runs for no single item, as does a function that combines values or an operand of dot.
+	Item int
+	Page int // what page() gives, or -1 without batches
+
+	// Index and Length are those of an index out of range. If Unsigned, the index is uint64(Index).
+	Index, Length int
+	Unsigned      bool
 }
 
-// Error returns the kernel, the place and the cause.
+// Error returns the kernel, the place, the cause and the item.
 func (e *FaultError) Error() string {
+	place, cause := fmt.Sprint(e.File, ":", e.Line), e.Cause
 	if e.Column > 0 {
-		return fmt.Sprintf("%s (%s:%d:%d): %s", e.Kernel, e.File, e.Line, e.Column, e.Cause)
+		place += fmt.Sprint(":", e.Column)
 	}
-	return fmt.Sprintf("%s (%s:%d): %s", e.Kernel, e.File, e.Line, e.Cause)
+	if e.Unsigned {
+		cause += fmt.Sprintf(" [%d] with length %d", uint64(e.Index), e.Length)
+	} else if e.Cause == "index out of range" {
+		cause += fmt.Sprintf(" [%d] with length %d", e.Index, e.Length)
+	}
+	if e.Item >= 0 {
+		if cause += fmt.Sprint(", at item ", e.Item); e.Page >= 0 {
+			cause += fmt.Sprint(" of page ", e.Page)
+		}
+	}
+	return fmt.Sprintf("%s (%s): %s", e.Kernel, place, cause)
 }
 
 // Unwrap returns [ErrFault].

@@ -45,14 +45,14 @@ func kernel(name string, params []launch.Param, variants ...launch.Variant) *lau
 	return &launch.Kernel{Name: name, Spec: "spec.yaml", Lines: []int{3, 7, 12}, Params: params, Variants: variants}
 }
 
-func forEach(c *launch.Call, item func(i int) launch.Fault) {
-	c.Parallel(c.Items(), 1, func(lo, hi int) launch.Fault {
+func forEach(c *launch.Call, item func(i int) *launch.Fault) {
+	c.Parallel(c.Items(), 1, func(lo, hi int) *launch.Fault {
 		for i := lo; i < hi; i++ {
-			if fault := item(i); fault != 0 {
+			if fault := item(i); fault != nil {
 				return fault
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -66,7 +66,7 @@ func newAxpy() *launch.Kernel {
 	if (THREAD < n) AT(int, y)[THREAD] += a * AT(int, x)[THREAD];
 }`, func(c *launch.Call) {
 			a, x, y := launch.ValueOf[int32](c, 0), launch.SliceOf[int32](c, 1), launch.SliceOf[int32](c, 2)
-			forEach(c, func(i int) launch.Fault { y[i] += a * x[i]; return 0 })
+			forEach(c, func(i int) *launch.Fault { y[i] += a * x[i]; return nil })
 		}))
 }
 
@@ -86,12 +86,12 @@ var gatherKernel = kernel("gather",
 	else AT(int, y)[THREAD] = AT(int, table)[at];
 }`, func(c *launch.Call) {
 		table, k, y := launch.SliceOf[int32](c, 0), launch.SliceOf[int32](c, 1), launch.SliceOf[int32](c, 2)
-		forEach(c, func(i int) launch.Fault {
+		forEach(c, func(i int) *launch.Fault {
 			if k[i] < 0 || int(k[i]) >= len(table) {
 				return launch.BadIndex.At(2)
 			}
 			y[i] = table[k[i]]
-			return 0
+			return nil
 		})
 	}))
 
@@ -118,12 +118,12 @@ KERNEL run(PTR(int, x), PTR(int, y), i64 n, i64 page, PTR(unsigned, fault)) {
 	else AT(int, y)[i] = 100 / AT(int, x)[i] + (int)page;
 }`, func(c *launch.Call) {
 		x, y := launch.SliceOf[int32](c, 0), launch.SliceOf[int32](c, 1)
-		forEach(c, func(i int) launch.Fault {
+		forEach(c, func(i int) *launch.Fault {
 			if x[i] == 0 {
 				return launch.ZeroDivisor.At(1)
 			}
 			y[i] = 100/x[i] + int32(c.Page())
-			return 0
+			return nil
 		})
 	})
 	v.Plans = []launch.Plan{
@@ -204,7 +204,7 @@ var fails = gputest.Fails
 
 func poisoned(t *testing.T, b buffer, text string) {
 	t.Helper()
-	if _, err := b.Download(); !errors.Is(err, gpu.ErrFault) || err.Error() != text {
+	if _, err := b.Download(); !errors.Is(err, gpu.ErrFault) || !strings.HasPrefix(err.Error(), text) {
 		t.Errorf("got error %v, want the fault %q", err, text)
 	}
 }

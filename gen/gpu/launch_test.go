@@ -226,7 +226,7 @@ func TestParallel(t *testing.T) {
 
 	visits := make([]int32, 100_003)
 	ok(t, run(func(c *launch.Call) {
-		c.Parallel(len(visits), 1000, func(lo, hi int) launch.Fault {
+		c.Parallel(len(visits), 1000, func(lo, hi int) *launch.Fault {
 			for i := lo; i < hi; i++ {
 				visits[i]++
 			}
@@ -242,17 +242,17 @@ func TestParallel(t *testing.T) {
 	var busy atomic.Int32
 	ok(t, run(func(c *launch.Call) {
 		c.Reserve(100 << 20)
-		c.Parallel(64, 1<<20, func(int, int) launch.Fault {
+		c.Parallel(64, 1<<20, func(int, int) *launch.Fault {
 			if busy.Add(1) > 2 {
 				t.Error("more workers than fit in the scratch limit")
 			}
 			time.Sleep(time.Millisecond)
 			busy.Add(-1)
-			return 0
+			return nil
 		})
 	}))
 
-	ok(t, run(func(c *launch.Call) { c.Parallel(64, 1<<20, func(int, int) launch.Fault { panic("bug") }) }))
+	ok(t, run(func(c *launch.Call) { c.Parallel(64, 1<<20, func(int, int) *launch.Fault { panic("bug") }) }))
 	if err := dev.Sync(); err == nil || !strings.Contains(err.Error(), "k: internal error, please report it: the twin panicked: bug") {
 		t.Errorf("got %v, want the worker's panic", err)
 	}

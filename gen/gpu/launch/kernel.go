@@ -173,7 +173,7 @@ type Plan struct {
 //   - the tile table, if the plan has a PageTile;
 //   - each of Args (int64);
 //   - the scratch, if the plan has any;
-//   - a uint32 to store a fault in, if the variant has Faults;
+//   - a slot to store a fault in (see driver.Fault), if the variant has Faults;
 //   - each of Maps.
 //
 // On OpenCL each pointer is two parameters: a buffer, and an offset into it in

@@ -34,11 +34,11 @@ func Order[K Key](c *Call, keys []K, arguments ...int) {
 	for _, i := range arguments {
 		memory := c.memory[i]
 		old, size := slices.Clone(memory), len(memory)/len(keys)
-		c.Parallel(len(origins), size, func(lo, hi int) Fault {
+		c.Parallel(len(origins), size, func(lo, hi int) *Fault {
 			for place, origin := range origins[lo:hi] {
 				copy(memory[(lo+place)*size:][:size], old[origin*size:])
 			}
-			return 0
+			return nil
 		})
 	}
 }
@@ -63,11 +63,11 @@ func (s *sorter[K]) origins(c *Call, keys []K) []int {
 		origins[i] = i
 	}
 	eachRun := func(work func(places *[bins]int, lo, hi int)) {
-		c.Parallel(runs, minChunkCost, func(first, end int) Fault {
+		c.Parallel(runs, minChunkCost, func(first, end int) *Fault {
 			for run := first; run < end; run++ {
 				work(&places[run], n*run/runs, n*(run+1)/runs)
 			}
-			return 0
+			return nil
 		})
 	}
 	for digit := range 4 * len(keys[0]) {

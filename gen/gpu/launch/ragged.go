@@ -23,31 +23,31 @@ func (l *launcher) countRagged(args []Arg, offsets int) error {
 
 // Ragged is Parallel over ragged rows, in ranges of about equally many rows and elements. It first checks the offsets.
 // The cost is that of an element, and a worker needs so many bytes for each of its row.
-func Ragged[O int32 | int64](c *Call, starts []O, bytes, cost int, work func(lo, hi int) Fault) {
+func Ragged[O int32 | int64](c *Call, starts []O, bytes, cost int, work func(lo, hi int) *Fault) {
 	rows, widest := len(starts)-1, 0
 	if starts[0] < 0 || int(starts[rows]) > c.elements {
-		c.Fail(BadOffsets)
+		c.Fail(BadOffsets.At(0))
 	}
 	var mu sync.Mutex
-	c.Parallel(rows, 1, func(lo, hi int) Fault {
+	c.Parallel(rows, 1, func(lo, hi int) *Fault {
 		var most O
 		for row, end := range starts[lo+1 : hi+1] {
 			if end < starts[lo+row] {
-				return BadOffsets
+				return BadOffsets.At(0)
 			}
 			most = max(most, end-starts[lo+row])
 		}
 		mu.Lock()
 		defer mu.Unlock()
 		widest = max(widest, int(most))
-		return 0
+		return nil
 	})
-	if c.fault.Load() != 0 || !c.Reserve(widest*bytes) {
+	if c.fault.Load() != nil || !c.Reserve(widest*bytes) {
 		return
 	}
 	stepOf := func(row int) int { return row + int(starts[row]-starts[0]) }
 	rowAt := func(step int) int { return sort.Search(rows, func(row int) bool { return stepOf(row) >= step }) }
-	c.Parallel(stepOf(rows), cost, func(lo, hi int) Fault { return work(rowAt(lo), rowAt(hi)) })
+	c.Parallel(stepOf(rows), cost, func(lo, hi int) *Fault { return work(rowAt(lo), rowAt(hi)) })
 }
 
 // LongRow is the most elements of a ragged row that one worker takes. The parts of a longer one are the
@@ -58,6 +58,6 @@ const LongRow, partLength = 1 << 17, 1 << 15
 func Parts(width int) int { return (width + partLength - 1) / partLength }
 
 // EachPart calls work for each of them on all cores, and returns the launch's fault. The cost is that of an element.
-func (c *Call) EachPart(width, cost int, work func(part, from, to int) Fault) Fault {
+func (c *Call) EachPart(width, cost int, work func(part, from, to int) *Fault) *Fault {
 	return chunks{partLength, Parts(width), width, cost}.each(c, work)
 }

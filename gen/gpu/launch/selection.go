@@ -78,14 +78,14 @@ func (b *Best[K]) cut() {
 
 // Select returns the origins of so many first items, in order. It calls offer as Parallel calls its work.
 // If that would pass the scratch limit, it fails the launch and returns nil.
-func Select[K Key](c *Call, wanted, cost int, offer func(lo, hi int, best *Best[K]) Fault) (origins []int) {
+func Select[K Key](c *Call, wanted, cost int, offer func(lo, hi int, best *Best[K]) *Fault) (origins []int) {
 	if !c.Reserve(2 * wanted * int(unsafe.Sizeof(ranked[K]{}))) {
 		return nil
 	}
 	// Each chunk goes on with what an earlier one kept, so there are no more of these than workers.
 	var idle []*Best[K]
 	var mu sync.Mutex
-	c.Parallel(c.items, cost, func(lo, hi int) Fault {
+	c.Parallel(c.items, cost, func(lo, hi int) *Fault {
 		best := &Best[K]{wanted: wanted, bound: math.MaxUint32}
 		mu.Lock()
 		if last := len(idle) - 1; last >= 0 {

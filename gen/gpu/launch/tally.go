@@ -25,7 +25,7 @@ func (c *Call) Serial() { c.workers = 1 }
 
 // Tally is Parallel for work that updates the buffers at the given indexes of
 // Launch's arguments, which it must get from Bins or BinsBy.
-func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {
+func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) *Fault) {
 	bins, bytes := 0, 0
 	for _, i := range buffers {
 		bins, bytes = bins+int(c.args[i].bits), bytes+len(c.memory[i])
@@ -36,7 +36,7 @@ func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {
 		return
 	}
 	c.Reserve(bytes)
-	chunks{span, (c.items + span - 1) / span, c.items, cost}.each(c, func(_, lo, hi int) Fault { return work(lo, hi) })
+	chunks{span, (c.items + span - 1) / span, c.items, cost}.each(c, func(_, lo, hi int) *Fault { return work(lo, hi) })
 }
 
 type bin interface {

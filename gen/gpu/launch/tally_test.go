@@ -34,7 +34,7 @@ func TestTally(t *testing.T) {
 				Params: []launch.Param{{Name: "n"}, {Name: "bins"}, {Name: "counts", Form: launch.Fixed, Access: launch.Update, Length: "bins"}},
 				Shape:  []string{"n"},
 				Variants: []launch.Variant{{Twin: func(call *launch.Call) {
-					call.Tally(1, []int{2}, func(lo, hi int) launch.Fault {
+					call.Tally(1, []int{2}, func(lo, hi int) *launch.Fault {
 						bins, done := launch.Bins[float32](call, 2)
 						defer done()
 						direct.Store(&bins[0] == &launch.SliceOf[float32](call, 2)[0])

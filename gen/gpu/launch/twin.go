@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
 const (
@@ -30,7 +31,7 @@ type Call struct {
 	probing      bool // the twin is to stop at its first Reserve
 	scratchLimit int64
 	workers      int
-	fault        atomic.Uint32
+	fault        atomic.Pointer[Fault]
 	err          error
 	raced        sync.Once
 	race         error // the first that Rounds has found
@@ -68,7 +69,7 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) error {
 		return err
 	}
 	q.CountLaunch()
-	q.Run(func() uint32 { return c.run(v.Twin, portions) })
+	q.Run(func() driver.Fault { return c.run(v.Twin, portions) })
 	l.current = !l.paged
 	return q.End(l.operands, nil)
 }
@@ -105,14 +106,16 @@ func (l *launcher) portions(args []Arg) []portion {
 	return portions
 }
 
-// run returns the code for report.
-func (c *Call) run(twin func(*Call), portions []portion) (code uint32) {
+// run returns the fault for report.
+func (c *Call) run(twin func(*Call), portions []portion) (stored driver.Fault) {
 	defer func() {
 		if value := recover(); value != nil {
 			c.err = fmt.Errorf("internal error, please report it: the twin panicked: %v", value)
 		}
-		if code = c.fault.Load(); c.err != nil || c.race != nil {
-			code = math.MaxUint32
+		if c.err != nil || c.race != nil {
+			stored.Code = math.MaxUint32
+		} else if f := c.fault.Load(); f != nil {
+			stored = f.stored
 		}
 		// The queue holds the call until its slot comes round again.
 		c.args, c.portion, c.tally, c.carries = nil, portion{}, tally{}, nil
@@ -121,14 +124,14 @@ func (c *Call) run(twin func(*Call), portions []portion) (code uint32) {
 		c.portion, c.workers = portions[c.page], runtime.GOMAXPROCS(0)
 		twin(c)
 	}
-	return 0
+	return stored
 }
 
-func (c *Call) report(code uint32) error {
+func (c *Call) report(f driver.Fault) error {
 	if err := cmp.Or(c.err, c.race); err != nil {
 		return c.kernel.blame(err)
 	}
-	return c.kernel.report(code)
+	return c.kernel.report(f)
 }
 
 // Items returns the item count; with batches, that of the current page.
@@ -140,9 +143,13 @@ func (c *Call) Extent(axis int) int { return c.extents[axis] }
 // Page returns the number of the current page, or 0 without batches.
 func (c *Call) Page() int { return c.page }
 
-// Fail records a fault, unless it is zero or not the first. It is safe from any
+// Fail records a fault, unless it is nil or not the first. It is safe from any
 // goroutine.
-func (c *Call) Fail(f Fault) { c.fault.CompareAndSwap(0, uint32(f)) }
+func (c *Call) Fail(f *Fault) {
+	if f != nil && c.fault.CompareAndSwap(nil, f) {
+		f.stored.Page = int32(c.page)
+	}
+}
 
 // Reserve declares that each worker of later Parallel calls needs this much
 // memory, and so limits their number. If even one exceeds the scratch limit, it
@@ -161,7 +168,7 @@ func (c *Call) Reserve(bytes int) bool {
 // Parallel covers [0, n) with calls of work on all cores, and waits for them.
 // The cost is a rough count of operations for each index. Of the faults that
 // work returns, that of the lowest range is recorded.
-func (c *Call) Parallel(n, cost int, work func(lo, hi int) Fault) {
+func (c *Call) Parallel(n, cost int, work func(lo, hi int) *Fault) {
 	if n <= 0 {
 		return
 	}
@@ -187,11 +194,11 @@ func (c *Call) Parallel(n, cost int, work func(lo, hi int) Fault) {
 // A job hands out chunks to whichever worker is free.
 type job struct {
 	n, chunk int
-	work     func(lo, hi int) Fault
+	work     func(lo, hi int) *Fault
 	next     atomic.Int64
 
 	mu       sync.Mutex
-	fault    Fault
+	fault    *Fault
 	faultAt  int
 	panicked any
 }
@@ -209,9 +216,9 @@ func (j *job) run() {
 		if lo >= j.n {
 			return
 		}
-		if fault := j.work(lo, min(lo+j.chunk, j.n)); fault != 0 {
+		if fault := j.work(lo, min(lo+j.chunk, j.n)); fault != nil {
 			j.mu.Lock()
-			if j.fault == 0 || lo < j.faultAt {
+			if j.fault == nil || lo < j.faultAt {
 				j.fault, j.faultAt = fault, lo
 			}
 			j.mu.Unlock()

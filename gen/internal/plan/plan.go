@@ -222,7 +222,7 @@ func (p *Plan) AddItemPass(name string, blocks formula.Operand, args ...Value) {
 	var first []Value
 	if !p.JoinsPages() {
 		first = append(first, p.variant.Items())
-		if Uses(p.Program, ir.Page, AnySlot) {
+		if Uses(p.Program, ir.Page, AnySlot) || p.variant.Kernel.HasBatch() && p.variant.Faults() {
 			first = append(first, given("page"))
 		}
 	}

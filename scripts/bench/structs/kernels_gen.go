@@ -133,7 +133,7 @@ var kgMove = launch.Kernel{
 
 // kgMove_twin is move on the Go device.
 func kgMove_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 25, func(lo, hi int) (fault *launch.Fault) {
 		gravity := launch.ValueOf[kgMove__Vec](call, 0)
 		dt := launch.ValueOf[float32](call, 1)
 		pBuf := launch.SliceOf[kgMove__Particle](call, 2)[lo:hi]
@@ -148,7 +148,7 @@ func kgMove_twin(call *launch.Call) {
 			}
 			pBuf[item] = p
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -189,14 +189,14 @@ var kgWorth = launch.Kernel{
 
 // kgWorth_twin is worth on the Go device.
 func kgWorth_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault *launch.Fault) {
 		oBuf := launch.SliceOf[kgWorth__Order](call, 0)[lo:hi]
 		valueBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
 			o := oBuf[item]
 			valueBuf[item] = o.Price * o.Quantity
 		}
-		return 0
+		return nil
 	})
 }
 

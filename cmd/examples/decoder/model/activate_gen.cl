@@ -19,7 +19,6 @@
 #define TILE 4096
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef float T;
@@ -41,9 +40,26 @@ typedef u16 stored_t;
 typedef float stored_t;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // PoCL's exp gives a number for a NaN that its compiler can see.
 KG_INLINE T kg_exp_T(T x) {
@@ -83,6 +99,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
@@ -125,16 +142,16 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-KG_INLINE u32 item_fn(i64 hidden, __global const stored_t *x, T *y, i64 x_len, i64 index, i64 coord0) {
+KG_INLINE kg_fault item_fn(i64 hidden, __global const stored_t *x, T *y, i64 x_len, i64 index, i64 coord0) {
     i64 at = kg_add_i64(index, kg_mul_i64(coord0, hidden));
-    if ((u64)at >= (u64)x_len) return KG_BAD_INDEX(1);
+    if ((u64)at >= (u64)x_len) return KG_BAD_INDEX(1, at, x_len);
     T e = kg_exp_T(-kg_abs_T(kg_from_T(x[at])));
-    if ((u64)at >= (u64)x_len) return KG_BAD_INDEX(2);
+    if ((u64)at >= (u64)x_len) return KG_BAD_INDEX(2, at, x_len);
     i64 k = kg_add_i64(at, hidden);
-    if ((u64)k >= (u64)x_len) return KG_BAD_INDEX(2);
+    if ((u64)k >= (u64)x_len) return KG_BAD_INDEX(2, k, x_len);
     *y = kg_div_T(kg_max_T(kg_from_T(x[at]), -200.0f) * kg_where_T(kg_from_T(x[at]) < 0.0f, e, 1.0f),
             1.0f + e) * kg_from_T(x[k]);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 0
@@ -154,7 +171,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void activate_loop(i
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         i64 coord0 = (u64)item / (extent1 + !extent1);
         T y_new = 0;
-        kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0));
+        kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0), item, 0);
         y_buf[item] = kg_to_T(y_new);
     }
 }
@@ -177,7 +194,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void activate_tiles(
             i64 coord0 = (u64)item / (extent1 + !extent1), coord1 = item - coord0 * extent1;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 T y_new = 0;
-                kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0));
+                kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0), item, 0);
                 y_vec[u].at[j] = kg_to_T(y_new);
                 item++;
                 if (++coord1 == extent1) coord1 = 0, coord0++;
@@ -195,7 +212,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void activate_tiles(
             const i64 item = first + start + j * BLOCK;
             i64 coord0 = (u64)item / (extent1 + !extent1);
             T y_new = 0;
-            kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0));
+            kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0), item, 0);
             y_own[j] = kg_to_T(y_new);
             y_buf[item] = y_own[j];
         }

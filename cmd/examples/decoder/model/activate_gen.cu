@@ -19,7 +19,6 @@
 #define TILE 4096
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -39,9 +38,26 @@ typedef float stored_t;
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -62,6 +78,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -114,16 +131,16 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-KG_INLINE u32 item_fn(i64 hidden, const stored_t *x, T *y, i64 x_len, i64 index, i64 coord0) {
+KG_INLINE kg_fault item_fn(i64 hidden, const stored_t *x, T *y, i64 x_len, i64 index, i64 coord0) {
     i64 at = kg_add_i64(index, kg_mul_i64(coord0, hidden));
-    if ((u64)at >= (u64)x_len) return KG_BAD_INDEX(1);
+    if ((u64)at >= (u64)x_len) return KG_BAD_INDEX(1, at, x_len);
     T e = exp(-kg_abs_T(kg_from_T(x[at])));
-    if ((u64)at >= (u64)x_len) return KG_BAD_INDEX(2);
+    if ((u64)at >= (u64)x_len) return KG_BAD_INDEX(2, at, x_len);
     i64 k = kg_add_i64(at, hidden);
-    if ((u64)k >= (u64)x_len) return KG_BAD_INDEX(2);
+    if ((u64)k >= (u64)x_len) return KG_BAD_INDEX(2, k, x_len);
     *y = kg_div_T(kg_max_T(kg_from_T(x[at]), -200.0f) * kg_where_T(kg_from_T(x[at]) < 0.0f, e, 1.0f),
             1.0f + e) * kg_from_T(x[k]);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -140,7 +157,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) activate_tiles(i64 m_arg, i6
             i64 coord0 = (u64)item / (extent1 + !extent1), coord1 = item - coord0 * extent1;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 T y_new = 0;
-                kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0));
+                kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0), item, 0);
                 y_vec[u].at[j] = kg_to_T(y_new);
                 item++;
                 if (++coord1 == extent1) coord1 = 0, coord0++;
@@ -158,7 +175,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) activate_tiles(i64 m_arg, i6
             const i64 item = first + start + j * BLOCK;
             i64 coord0 = (u64)item / (extent1 + !extent1);
             T y_new = 0;
-            kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0));
+            kg_report(fault, item_fn(hidden_arg, x_buf, &y_new, x_len, item, coord0), item, 0);
             y_own[j] = kg_to_T(y_new);
             y_buf[item] = y_own[j];
         }

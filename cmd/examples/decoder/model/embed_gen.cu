@@ -21,7 +21,6 @@
 #define TILE 2048
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -43,7 +42,23 @@ typedef float stored_t;
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
 
@@ -52,6 +67,8 @@ KG_INLINE u32 kg_as_is(u32 bits) {
     asm("" : "+r"(bits));
     return bits;
 }
+
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -108,14 +125,14 @@ KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-KG_INLINE u32 item_fn(i64 dim, const float *table, const i32 *tokens, T *x, T *change, i64 table_len, i64 tokens_len,
-        i64 coord0, i64 coord1) {
-    if ((u64)coord0 >= (u64)tokens_len) return KG_BAD_INDEX(1);
+KG_INLINE kg_fault item_fn(i64 dim, const float *table, const i32 *tokens, T *x, T *change, i64 table_len,
+        i64 tokens_len, i64 coord0, i64 coord1) {
+    if ((u64)coord0 >= (u64)tokens_len) return KG_BAD_INDEX(1, coord0, tokens_len);
     i64 k = kg_add_i64(kg_mul_i64((i64)(i32)kg_as_is(tokens[coord0]), dim), coord1);
-    if ((u64)k >= (u64)table_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)table_len) return KG_BAD_INDEX(1, k, table_len);
     *x = table[k];
     *change = 0.0f;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -137,7 +154,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) embed_tiles(i64 m_arg, i64 d
                 T x_new = 0;
                 T change_new = 0;
                 kg_report(fault, item_fn(dim_arg, table_buf, tokens_buf, &x_new, &change_new, table_len, tokens_len,
-                        coord0, coord1));
+                        coord0, coord1), item, 0);
                 x_vec[u].at[j] = x_new;
                 change_vec[u].at[j] = kg_to_T(change_new);
                 item++;
@@ -159,9 +176,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) embed_tiles(i64 m_arg, i64 d
             i64 coord0 = (u64)item / (extent1 + !extent1), coord1 = item - coord0 * extent1;
             T x_new = 0;
             T change_new = 0;
-            kg_report(fault,
-                    item_fn(dim_arg, table_buf, tokens_buf, &x_new, &change_new, table_len, tokens_len, coord0,
-                    coord1));
+            kg_report(fault, item_fn(dim_arg, table_buf, tokens_buf, &x_new, &change_new, table_len, tokens_len, coord0,
+                    coord1), item, 0);
             x_own[j] = x_new;
             change_own[j] = kg_to_T(change_new);
             x_buf[item] = x_own[j];

@@ -324,7 +324,7 @@ func kgArrange_bfloat16_twin(call *launch.Call) {
 	down, across := (rows+side-1)/side, (cols+side-1)/side
 	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
 	tiles := call.Items() / (rows * cols) * down * across
-	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(tiles, cost, func(first, end int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		for tile := first; tile < end; tile++ {
@@ -338,7 +338,7 @@ func kgArrange_bfloat16_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -352,7 +352,7 @@ func kgArrange_float32_twin(call *launch.Call) {
 	down, across := (rows+side-1)/side, (cols+side-1)/side
 	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
 	tiles := call.Items() / (rows * cols) * down * across
-	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
+	call.Parallel(tiles, cost, func(first, end int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)
 		yBuf := launch.SliceOf[float32](call, 3)
 		for tile := first; tile < end; tile++ {
@@ -365,7 +365,7 @@ func kgArrange_float32_twin(call *launch.Call) {
 				}
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -429,7 +429,7 @@ func kgQuantize_any_twin(call *launch.Call) {
 	if !call.Reserve(PairsSize) {
 		return
 	}
-	call.Parallel(call.Items(), 1474, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1474, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*(PairsSize*2) : hi*(PairsSize*2)]
 		packedBuf := launch.SliceOf[uint8](call, 2)[lo*PairsSize : hi*PairsSize]
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo:hi]
@@ -462,7 +462,7 @@ func kgQuantize_any_twin(call *launch.Call) {
 			}
 			scaleBuf[item] = gpu.ToBFloat16(scale)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -491,7 +491,7 @@ var kgDraw = launch.Kernel{
 
 // kgDraw_twin is draw on the Go device.
 func kgDraw_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 207, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 207, func(lo, hi int) (fault *launch.Fault) {
 		seed := launch.ValueOf[uint64](call, 0)
 		mean := launch.ValueOf[float32](call, 1)
 		reach := launch.ValueOf[float32](call, 2)
@@ -500,7 +500,7 @@ func kgDraw_twin(call *launch.Call) {
 			index := lo + item
 			yBuf[item] = mean + reach*(2.0*kgDraw__uniform(seed, index)-1.0)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -566,7 +566,7 @@ var kgEmbed = launch.Kernel{
 
 // kgEmbed_bfloat16_twin is embed for T = bfloat16 on the Go device.
 func kgEmbed_bfloat16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 11, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 11, func(lo, hi int) (fault *launch.Fault) {
 		dim := launch.ValueOf[int](call, 1)
 		tableBuf := launch.SliceOf[float32](call, 2)
 		tokensBuf := launch.SliceOf[int32](call, 3)
@@ -580,12 +580,12 @@ func kgEmbed_bfloat16_twin(call *launch.Call) {
 			coord0 := coord[0]
 			coord1 := coord[1]
 			if uint64(coord0) >= uint64(tokens_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(coord0), uint64(tokens_len)).In(lo + item)
 				return
 			}
 			k := int(tokensBuf[coord0])*dim + coord1
 			if uint64(k) >= uint64(table_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(table_len)).In(lo + item)
 				return
 			}
 			x := tableBuf[k]
@@ -597,13 +597,13 @@ func kgEmbed_bfloat16_twin(call *launch.Call) {
 				coord[0], coord[1] = coord[0]+1, 0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgEmbed_float32_twin is embed for T = float32 on the Go device.
 func kgEmbed_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 11, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 11, func(lo, hi int) (fault *launch.Fault) {
 		dim := launch.ValueOf[int](call, 1)
 		tableBuf := launch.SliceOf[float32](call, 2)
 		tokensBuf := launch.SliceOf[int32](call, 3)
@@ -617,12 +617,12 @@ func kgEmbed_float32_twin(call *launch.Call) {
 			coord0 := coord[0]
 			coord1 := coord[1]
 			if uint64(coord0) >= uint64(tokens_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(coord0), uint64(tokens_len)).In(lo + item)
 				return
 			}
 			k := int(tokensBuf[coord0])*dim + coord1
 			if uint64(k) >= uint64(table_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(table_len)).In(lo + item)
 				return
 			}
 			x := tableBuf[k]
@@ -634,7 +634,7 @@ func kgEmbed_float32_twin(call *launch.Call) {
 				coord[0], coord[1] = coord[0]+1, 0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -722,7 +722,7 @@ var kgAddAndNorm = launch.Kernel{
 func kgAddAndNorm_bfloat16_any_twin(call *launch.Call) {
 	DimSize := launch.ValueOf[int](call, 0)
 	width := DimSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*20, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*20, func(lo, hi int) (fault *launch.Fault) {
 		changeBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*DimSize : hi*DimSize]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*DimSize : hi*DimSize]
 		gainBuf := launch.SliceOf[float32](call, 2)
@@ -743,7 +743,7 @@ func kgAddAndNorm_bfloat16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgAddAndNorm__identity0()
@@ -764,7 +764,7 @@ func kgAddAndNorm_bfloat16_any_twin(call *launch.Call) {
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -772,7 +772,7 @@ func kgAddAndNorm_bfloat16_any_twin(call *launch.Call) {
 func kgAddAndNorm_float32_any_twin(call *launch.Call) {
 	DimSize := launch.ValueOf[int](call, 0)
 	width := DimSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*20, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*20, func(lo, hi int) (fault *launch.Fault) {
 		changeBuf := launch.SliceOf[float32](call, 1)[lo*DimSize : hi*DimSize]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*DimSize : hi*DimSize]
 		gainBuf := launch.SliceOf[float32](call, 2)
@@ -793,7 +793,7 @@ func kgAddAndNorm_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgAddAndNorm__identity0()
@@ -814,7 +814,7 @@ func kgAddAndNorm_float32_any_twin(call *launch.Call) {
 				yBuf[start+column] = y
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -867,7 +867,7 @@ var kgRotate = launch.Kernel{
 // kgRotate_bfloat16_twin is rotate for T = bfloat16 on the Go device.
 func kgRotate_bfloat16_twin(call *launch.Call) {
 	call.Serial()
-	call.Parallel(call.Items(), 100, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 100, func(lo, hi int) (fault *launch.Fault) {
 		m := launch.ValueOf[int](call, 0)
 		queryPairs := launch.ValueOf[int](call, 1)
 		keyPairs := launch.ValueOf[int](call, 2)
@@ -894,13 +894,13 @@ func kgRotate_bfloat16_twin(call *launch.Call) {
 			}
 			value := 0
 			if uint64(value) >= uint64(length_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(value), uint64(length_len)).In(lo + item)
 				return
 			}
 			position := int(lengthBuf[value]) - m + coord0
 			at := coord1
 			if rates_len == 0 {
-				fault = launch.ZeroDivisor.At(2)
+				fault = launch.ZeroDivisor.At(2).In(lo + item)
 				return
 			}
 			angle := float32(int64(uint64(position)*ratesBuf[at%rates_len])) * 3.4061217e-19
@@ -912,24 +912,24 @@ func kgRotate_bfloat16_twin(call *launch.Call) {
 			if at < queryPairs {
 				to := 2 * (coord0*queryPairs + at)
 				if uint64(to) >= uint64(queries_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(to), uint64(queries_len)).In(lo + item)
 					return
 				}
 				k := to + 1
 				if uint64(k) >= uint64(queries_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k), uint64(queries_len)).In(lo + item)
 					return
 				}
 				queriesBuf[to] = gpu.ToBFloat16(x)
 				queriesBuf[k] = gpu.ToBFloat16(y)
 			} else if at < queryPairs+keyPairs {
 				if uint64(cached) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(4)
+					fault = launch.BadIndex.At(4).Index(uint64(cached), uint64(keys_len)).In(lo + item)
 					return
 				}
 				k := cached + 1
 				if uint64(k) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(4)
+					fault = launch.BadIndex.At(4).Index(uint64(k), uint64(keys_len)).In(lo + item)
 					return
 				}
 				keysBuf[cached] = gpu.ToBFloat16(x)
@@ -937,12 +937,12 @@ func kgRotate_bfloat16_twin(call *launch.Call) {
 			} else {
 				k := cached - 2*keyPairs
 				if uint64(k) >= uint64(values_len) {
-					fault = launch.BadIndex.At(5)
+					fault = launch.BadIndex.At(5).Index(uint64(k), uint64(values_len)).In(lo + item)
 					return
 				}
 				k_2 := cached - 2*keyPairs + 1
 				if uint64(k_2) >= uint64(values_len) {
-					fault = launch.BadIndex.At(5)
+					fault = launch.BadIndex.At(5).Index(uint64(k_2), uint64(values_len)).In(lo + item)
 					return
 				}
 				valuesBuf[k] = gpu.ToBFloat16(pair[0])
@@ -952,14 +952,14 @@ func kgRotate_bfloat16_twin(call *launch.Call) {
 				coord[0], coord[1] = coord[0]+1, 0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgRotate_float32_twin is rotate for T = float32 on the Go device.
 func kgRotate_float32_twin(call *launch.Call) {
 	call.Serial()
-	call.Parallel(call.Items(), 100, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 100, func(lo, hi int) (fault *launch.Fault) {
 		m := launch.ValueOf[int](call, 0)
 		queryPairs := launch.ValueOf[int](call, 1)
 		keyPairs := launch.ValueOf[int](call, 2)
@@ -986,13 +986,13 @@ func kgRotate_float32_twin(call *launch.Call) {
 			}
 			value := 0
 			if uint64(value) >= uint64(length_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(value), uint64(length_len)).In(lo + item)
 				return
 			}
 			position := int(lengthBuf[value]) - m + coord0
 			at := coord1
 			if rates_len == 0 {
-				fault = launch.ZeroDivisor.At(2)
+				fault = launch.ZeroDivisor.At(2).In(lo + item)
 				return
 			}
 			angle := float32(int64(uint64(position)*ratesBuf[at%rates_len])) * 3.4061217e-19
@@ -1004,24 +1004,24 @@ func kgRotate_float32_twin(call *launch.Call) {
 			if at < queryPairs {
 				to := 2 * (coord0*queryPairs + at)
 				if uint64(to) >= uint64(queries_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(to), uint64(queries_len)).In(lo + item)
 					return
 				}
 				k := to + 1
 				if uint64(k) >= uint64(queries_len) {
-					fault = launch.BadIndex.At(3)
+					fault = launch.BadIndex.At(3).Index(uint64(k), uint64(queries_len)).In(lo + item)
 					return
 				}
 				queriesBuf[to] = x
 				queriesBuf[k] = y
 			} else if at < queryPairs+keyPairs {
 				if uint64(cached) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(4)
+					fault = launch.BadIndex.At(4).Index(uint64(cached), uint64(keys_len)).In(lo + item)
 					return
 				}
 				k := cached + 1
 				if uint64(k) >= uint64(keys_len) {
-					fault = launch.BadIndex.At(4)
+					fault = launch.BadIndex.At(4).Index(uint64(k), uint64(keys_len)).In(lo + item)
 					return
 				}
 				keysBuf[cached] = x
@@ -1029,12 +1029,12 @@ func kgRotate_float32_twin(call *launch.Call) {
 			} else {
 				k := cached - 2*keyPairs
 				if uint64(k) >= uint64(values_len) {
-					fault = launch.BadIndex.At(5)
+					fault = launch.BadIndex.At(5).Index(uint64(k), uint64(values_len)).In(lo + item)
 					return
 				}
 				k_2 := cached - 2*keyPairs + 1
 				if uint64(k_2) >= uint64(values_len) {
-					fault = launch.BadIndex.At(5)
+					fault = launch.BadIndex.At(5).Index(uint64(k_2), uint64(values_len)).In(lo + item)
 					return
 				}
 				valuesBuf[k] = pair[0]
@@ -1044,7 +1044,7 @@ func kgRotate_float32_twin(call *launch.Call) {
 				coord[0], coord[1] = coord[0]+1, 0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1077,7 +1077,7 @@ var kgActivate = launch.Kernel{
 
 // kgActivate_bfloat16_twin is activate for T = bfloat16 on the Go device.
 func kgActivate_bfloat16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 44, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 44, func(lo, hi int) (fault *launch.Fault) {
 		hidden := launch.ValueOf[int](call, 1)
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo:hi]
@@ -1089,17 +1089,17 @@ func kgActivate_bfloat16_twin(call *launch.Call) {
 			coord0 := coord[0]
 			at := index + coord0*hidden
 			if uint64(at) >= uint64(x_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(x_len)).In(lo + item)
 				return
 			}
 			e := float32(math.Exp(float64(-builtin.Abs32(xBuf[at].Float32()))))
 			if uint64(at) >= uint64(x_len) {
-				fault = launch.BadIndex.At(2)
+				fault = launch.BadIndex.At(2).Index(uint64(at), uint64(x_len)).In(lo + item)
 				return
 			}
 			k := at + hidden
 			if uint64(k) >= uint64(x_len) {
-				fault = launch.BadIndex.At(2)
+				fault = launch.BadIndex.At(2).Index(uint64(k), uint64(x_len)).In(lo + item)
 				return
 			}
 			y := builtin.Max(xBuf[at].Float32(), -200.0) * builtin.Where(xBuf[at].Float32() < 0.0, e, 1.0) /
@@ -1109,13 +1109,13 @@ func kgActivate_bfloat16_twin(call *launch.Call) {
 				coord[0], coord[1] = coord[0]+1, 0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
 // kgActivate_float32_twin is activate for T = float32 on the Go device.
 func kgActivate_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 44, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 44, func(lo, hi int) (fault *launch.Fault) {
 		hidden := launch.ValueOf[int](call, 1)
 		xBuf := launch.SliceOf[float32](call, 2)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
@@ -1127,17 +1127,17 @@ func kgActivate_float32_twin(call *launch.Call) {
 			coord0 := coord[0]
 			at := index + coord0*hidden
 			if uint64(at) >= uint64(x_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(x_len)).In(lo + item)
 				return
 			}
 			e := float32(math.Exp(float64(-builtin.Abs32(xBuf[at]))))
 			if uint64(at) >= uint64(x_len) {
-				fault = launch.BadIndex.At(2)
+				fault = launch.BadIndex.At(2).Index(uint64(at), uint64(x_len)).In(lo + item)
 				return
 			}
 			k := at + hidden
 			if uint64(k) >= uint64(x_len) {
-				fault = launch.BadIndex.At(2)
+				fault = launch.BadIndex.At(2).Index(uint64(k), uint64(x_len)).In(lo + item)
 				return
 			}
 			yBuf[item] = builtin.Max(xBuf[at], -200.0) * builtin.Where(xBuf[at] < 0.0, e, 1.0) / (1.0 + e) * xBuf[k]
@@ -1145,7 +1145,7 @@ func kgActivate_float32_twin(call *launch.Call) {
 				coord[0], coord[1] = coord[0]+1, 0
 			}
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1187,7 +1187,7 @@ var kgLikeliest = launch.Kernel{
 // kgLikeliest_bfloat16_twin is likeliest for T = bfloat16 on the Go device.
 func kgLikeliest_bfloat16_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 64, Join: launch.Faultless(kgLikeliest__combine0)}
-	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault *launch.Fault) {
 		total = kgLikeliest__identity0()
 		logitsBuf := launch.SliceOf[gpu.BFloat16](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1196,7 +1196,7 @@ func kgLikeliest_bfloat16_twin(call *launch.Call) {
 			share := kgLikeliest__ranked{value: logits, at: index}
 			total = kgLikeliest__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
@@ -1208,7 +1208,7 @@ func kgLikeliest_bfloat16_twin(call *launch.Call) {
 // kgLikeliest_float32_twin is likeliest for T = float32 on the Go device.
 func kgLikeliest_float32_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 64, Join: launch.Faultless(kgLikeliest__combine0)}
-	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault *launch.Fault) {
 		total = kgLikeliest__identity0()
 		logitsBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
@@ -1217,7 +1217,7 @@ func kgLikeliest_float32_twin(call *launch.Call) {
 			share := kgLikeliest__ranked{value: logits, at: index}
 			total = kgLikeliest__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
@@ -1300,7 +1300,7 @@ func kgRank_bfloat16_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 32) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*49, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*49, func(lo, hi int) (fault *launch.Fault) {
 		logitsBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*TokensSize : hi*TokensSize]
 		temperature := launch.ValueOf[float32](call, 1)
 		tokensBuf := launch.SliceOf[int32](call, 3)[lo*TokensSize : hi*TokensSize]
@@ -1322,7 +1322,7 @@ func kgRank_bfloat16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgRank__identity0()
@@ -1340,7 +1340,7 @@ func kgRank_bfloat16_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgRank__identity1()
@@ -1377,7 +1377,7 @@ func kgRank_bfloat16_any_twin(call *launch.Call) {
 			copy(tokensBuf[start:], tokensStaged)
 			copy(chancesBuf[start:], chancesStaged)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1388,7 +1388,7 @@ func kgRank_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 32) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*48, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*48, func(lo, hi int) (fault *launch.Fault) {
 		logitsBuf := launch.SliceOf[float32](call, 2)[lo*TokensSize : hi*TokensSize]
 		temperature := launch.ValueOf[float32](call, 1)
 		tokensBuf := launch.SliceOf[int32](call, 3)[lo*TokensSize : hi*TokensSize]
@@ -1410,7 +1410,7 @@ func kgRank_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0 = kgRank__identity0()
@@ -1428,7 +1428,7 @@ func kgRank_float32_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgRank__identity1()
@@ -1465,7 +1465,7 @@ func kgRank_float32_any_twin(call *launch.Call) {
 			copy(tokensBuf[start:], tokensStaged)
 			copy(chancesBuf[start:], chancesStaged)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -1534,7 +1534,7 @@ var kgSample = launch.Kernel{
 func kgSample_any_twin(call *launch.Call) {
 	TokensSize := launch.ValueOf[int](call, 0)
 	width := TokensSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*235, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*235, func(lo, hi int) (fault *launch.Fault) {
 		chancesBuf := launch.SliceOf[float32](call, 5)[lo*TokensSize : hi*TokensSize]
 		topP := launch.ValueOf[float32](call, 2)
 		seed := launch.ValueOf[uint64](call, 1)
@@ -1570,11 +1570,11 @@ func kgSample_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0, through0 = kgSample__identity0(), base0
-				if base1, fault = fold1.Before(column/64, own1); fault != 0 {
+				if base1, fault = fold1.Before(column/64, own1); fault != nil {
 					return
 				}
 				own1 = kgSample__identity1()
@@ -1606,29 +1606,30 @@ func kgSample_any_twin(call *launch.Call) {
 				if column == width {
 					break
 				}
-				if base0, fault = fold0.Before(column/64, own0); fault != 0 {
+				if base0, fault = fold0.Before(column/64, own0); fault != nil {
 					return
 				}
 				own0, through0 = kgSample__identity0(), base0
 			}
 			combined2 := own2
-			for range width {
+			for column := range width {
+				index := lo*width + start + column
 				tokens_len := len(tokensBuf)
 				k := combined2
 				if uint64(k) >= uint64(tokens_len) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(k), uint64(tokens_len)).In(index)
 					return
 				}
 			}
 			tokens_len := len(tokensBuf)
 			k := combined2
 			if uint64(k) >= uint64(tokens_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(tokens_len))
 				return
 			}
 			tokenBuf[row] = tokensBuf[k]
 		}
-		return 0
+		return nil
 	})
 }
 

@@ -23,11 +23,9 @@
 #define PITCH_5 2
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
-#define KG_ZERO_DIVISOR(site) ((site) * 4u + 2)
 typedef float T;
 typedef int i32;
 typedef long i64;
@@ -48,7 +46,23 @@ typedef u16 stored_t;
 typedef float stored_t;
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 
@@ -60,7 +74,9 @@ KG_INLINE u32 kg_as_is(u32 bits) {
     return bits;
 }
 
+#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
@@ -158,7 +174,7 @@ KG_INLINE stored_t kg_to_T(T value) { return value; }
 typedef struct { T at[2]; } T_x2_type;
 
 #if KG_PLAN == 0
-KG_INLINE u32 item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i32 *length, __global const u64 *rates,
+KG_INLINE kg_fault item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i32 *length, __global const u64 *rates,
         __global const stored_t *pair_row, __global stored_t *queries, __global stored_t *keys,
         __global stored_t *values, i64 length_len, i64 rates_len, i64 queries_len, i64 keys_len, i64 values_len,
         i64 coord0, i64 coord1) {
@@ -167,7 +183,7 @@ KG_INLINE u32 item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i32 *l
         pair.at[i] = kg_from_T(pair_row[i]);
     }
     i64 value = 0;
-    if ((u64)value >= (u64)length_len) return KG_BAD_INDEX(1);
+    if ((u64)value >= (u64)length_len) return KG_BAD_INDEX(1, value, length_len);
     i64 position = kg_add_i64(kg_sub_i64((i64)(i32)kg_as_is(length[value]), m), coord0);
     i64 at = coord1;
     if (rates_len == 0) return KG_ZERO_DIVISOR(2);
@@ -179,29 +195,29 @@ KG_INLINE u32 item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i32 *l
     i64 cached = kg_mul_i64(2, kg_sub_i64(kg_add_i64(kg_mul_i64(position, keyPairs), at), queryPairs));
     if (at < queryPairs) {
         i64 to = kg_mul_i64(2, kg_add_i64(kg_mul_i64(coord0, queryPairs), at));
-        if ((u64)to >= (u64)queries_len) return KG_BAD_INDEX(3);
+        if ((u64)to >= (u64)queries_len) return KG_BAD_INDEX(3, to, queries_len);
         i64 k = kg_add_i64(to, 1);
-        if ((u64)k >= (u64)queries_len) return KG_BAD_INDEX(3);
+        if ((u64)k >= (u64)queries_len) return KG_BAD_INDEX(3, k, queries_len);
         queries[to] = kg_to_T(x);
         queries[k] = kg_to_T(y);
     } else if (at < kg_add_i64(queryPairs, keyPairs)) {
-        if ((u64)cached >= (u64)keys_len) return KG_BAD_INDEX(4);
+        if ((u64)cached >= (u64)keys_len) return KG_BAD_INDEX(4, cached, keys_len);
         i64 k = kg_add_i64(cached, 1);
-        if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(4);
+        if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(4, k, keys_len);
         keys[cached] = kg_to_T(x);
         keys[k] = kg_to_T(y);
     } else {
         i64 k = kg_sub_i64(cached, kg_mul_i64(2, keyPairs));
-        if ((u64)k >= (u64)values_len) return KG_BAD_INDEX(5);
+        if ((u64)k >= (u64)values_len) return KG_BAD_INDEX(5, k, values_len);
         i64 k_2 = kg_add_i64(kg_sub_i64(cached, kg_mul_i64(2, keyPairs)), 1);
-        if ((u64)k_2 >= (u64)values_len) return KG_BAD_INDEX(5);
+        if ((u64)k_2 >= (u64)values_len) return KG_BAD_INDEX(5, k_2, values_len);
         values[k] = kg_to_T(pair.at[0]);
         values[k_2] = kg_to_T(pair.at[1]);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN == 1
-KG_INLINE u32 item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i32 *length, __global const u64 *rates,
+KG_INLINE kg_fault item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i32 *length, __global const u64 *rates,
         __local const stored_t *pair_row, __global stored_t *queries, __global stored_t *keys,
         __global stored_t *values, i64 length_len, i64 rates_len, i64 queries_len, i64 keys_len, i64 values_len,
         i64 coord0, i64 coord1) {
@@ -210,7 +226,7 @@ KG_INLINE u32 item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i32 *l
         pair.at[i] = kg_from_T(pair_row[i]);
     }
     i64 value = 0;
-    if ((u64)value >= (u64)length_len) return KG_BAD_INDEX(1);
+    if ((u64)value >= (u64)length_len) return KG_BAD_INDEX(1, value, length_len);
     i64 position = kg_add_i64(kg_sub_i64((i64)(i32)kg_as_is(length[value]), m), coord0);
     i64 at = coord1;
     if (rates_len == 0) return KG_ZERO_DIVISOR(2);
@@ -222,26 +238,26 @@ KG_INLINE u32 item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i32 *l
     i64 cached = kg_mul_i64(2, kg_sub_i64(kg_add_i64(kg_mul_i64(position, keyPairs), at), queryPairs));
     if (at < queryPairs) {
         i64 to = kg_mul_i64(2, kg_add_i64(kg_mul_i64(coord0, queryPairs), at));
-        if ((u64)to >= (u64)queries_len) return KG_BAD_INDEX(3);
+        if ((u64)to >= (u64)queries_len) return KG_BAD_INDEX(3, to, queries_len);
         i64 k = kg_add_i64(to, 1);
-        if ((u64)k >= (u64)queries_len) return KG_BAD_INDEX(3);
+        if ((u64)k >= (u64)queries_len) return KG_BAD_INDEX(3, k, queries_len);
         queries[to] = kg_to_T(x);
         queries[k] = kg_to_T(y);
     } else if (at < kg_add_i64(queryPairs, keyPairs)) {
-        if ((u64)cached >= (u64)keys_len) return KG_BAD_INDEX(4);
+        if ((u64)cached >= (u64)keys_len) return KG_BAD_INDEX(4, cached, keys_len);
         i64 k = kg_add_i64(cached, 1);
-        if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(4);
+        if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(4, k, keys_len);
         keys[cached] = kg_to_T(x);
         keys[k] = kg_to_T(y);
     } else {
         i64 k = kg_sub_i64(cached, kg_mul_i64(2, keyPairs));
-        if ((u64)k >= (u64)values_len) return KG_BAD_INDEX(5);
+        if ((u64)k >= (u64)values_len) return KG_BAD_INDEX(5, k, values_len);
         i64 k_2 = kg_add_i64(kg_sub_i64(cached, kg_mul_i64(2, keyPairs)), 1);
-        if ((u64)k_2 >= (u64)values_len) return KG_BAD_INDEX(5);
+        if ((u64)k_2 >= (u64)values_len) return KG_BAD_INDEX(5, k_2, values_len);
         values[k] = kg_to_T(pair.at[0]);
         values[k_2] = kg_to_T(pair.at[1]);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -270,7 +286,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(i64
         i64 coord0 = (u64)item / (extent1 + !extent1), coord1 = item - coord0 * extent1;
         kg_report(fault, item_fn(m_arg, queryPairs_arg, keyPairs_arg, length_buf, rates_buf, &pair_buf[item * 2],
                 queries_buf, keys_buf, values_buf, length_len, rates_len, queries_len, keys_len, values_len, coord0,
-                coord1));
+                coord1), item, 0);
     }
 }
 #elif KG_PLAN == 1
@@ -302,7 +318,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_staged(i
         i64 coord0 = (u64)item / (extent1 + !extent1), coord1 = item - coord0 * extent1;
         kg_report(fault, item_fn(m_arg, queryPairs_arg, keyPairs_arg, length_buf, rates_buf, &pair_tile[row * PITCH_5],
                 queries_buf, keys_buf, values_buf, length_len, rates_len, queries_len, keys_len, values_len, coord0,
-                coord1));
+                coord1), item, 0);
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 }

@@ -21,7 +21,6 @@
 #define TILE 1920
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef int i32;
@@ -103,7 +102,24 @@ KG_INLINE bool kg_le_f32(float a, float b) {
 #endif
 }
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN != 0
 #if BLOCK == 1
@@ -268,19 +284,19 @@ KG_INLINE i64 share2_fn(u64 seed, float topP, i32 length, float chances, i64 coo
     return kg_where_i64(counts && kg_le_f32(before, drawn), coord1, 0);
 }
 
-KG_INLINE u32 item_fn(i64 tokens_len, i64 combined) {
+KG_INLINE kg_fault item_fn(i64 tokens_len, i64 combined) {
     i64 maximum = combined;
     i64 k = maximum;
-    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1);
-    return 0;
+    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1, k, tokens_len);
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 result_fn(__global const i32 *tokens, i32 *token, i64 tokens_len, i64 combined) {
+KG_INLINE kg_fault result_fn(__global const i32 *tokens, i32 *token, i64 tokens_len, i64 combined) {
     i64 maximum = combined;
     i64 k = maximum;
-    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1, k, tokens_len);
     *token = tokens[k];
-    return 0;
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 0
@@ -774,12 +790,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_walk(u64
         for (i64 from = 0;; from += 64) {
             const i64 to = KG_MIN(from + 64, width);
             for (i64 column = from; column < to; column++) {
-                kg_report(fault, item_fn(tokens_len, combined2));
+                const i64 item = start + column;
+                kg_report(fault, item_fn(tokens_len, combined2), item, 0);
             }
             if (to == width) break;
         }
         i32 token_new = 0;
-        kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2));
+        kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2), -1, 0);
         token_buf[row] = token_new;
     }
 }
@@ -856,8 +873,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_tiles(u6
         if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const int owner = (u32)at / (u32)WIDTH;
         const int begin = owner * (int)WIDTH, end = begin + (int)WIDTH;
+        const i64 item = first + at;
         const i64 combined2 = values2[end - 1];
-        kg_report(fault, item_fn(tokens_len, combined2));
+        kg_report(fault, item_fn(tokens_len, combined2), item, 0);
     }
     #pragma unroll 2
     for (int owner = thread; owner < rows; owner += BLOCK) {
@@ -865,7 +883,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_tiles(u6
         const i64 row = top + owner;
         const i64 combined2 = end > begin ? values2[end - 1] : identity2_fn();
         i32 token_new = 0;
-        kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2));
+        kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2), -1, 0);
         token_buf[row] = token_new;
     }
 }
@@ -1158,8 +1176,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_items(u6
                 chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
             }
             KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
-                kg_report(fault, item_fn(tokens_len, combined2));
+                const i64 item = first + at;
+                kg_report(fault, item_fn(tokens_len, combined2), item, 0);
             }
         }
     }
@@ -1196,7 +1216,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_result(u
         const i64 combined2 = whole2.all;
         if (lane == 0 && wanted < jobs && part == 0) {
             i32 token_new = 0;
-            kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2));
+            kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2), -1, 0);
             token_buf[row] = token_new;
         }
     }

@@ -21,7 +21,6 @@
 #define TILE 1920
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MARK_WORDS ((UNROLL + 3) / 4)
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -124,7 +123,24 @@ KG_INLINE i64 kg_shuffle2(i64 value, int lane) {
     return words.value;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 typedef struct { float cumsum0; float cumsum1; } state_type;
 
@@ -232,19 +248,19 @@ KG_INLINE i64 combine2_fn(i64 a, i64 b) {
     return kg_max_i64(a, b);
 }
 
-KG_INLINE u32 item_fn(i64 tokens_len, i64 combined) {
+KG_INLINE kg_fault item_fn(i64 tokens_len, i64 combined) {
     i64 maximum = combined;
     i64 k = maximum;
-    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1);
-    return 0;
+    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1, k, tokens_len);
+    return KG_NO_FAULT;
 }
 
-KG_INLINE u32 result_fn(const i32 *tokens, i32 *token, i64 tokens_len, i64 combined) {
+KG_INLINE kg_fault result_fn(const i32 *tokens, i32 *token, i64 tokens_len, i64 combined) {
     i64 maximum = combined;
     i64 k = maximum;
-    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1);
+    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1, k, tokens_len);
     *token = tokens[k];
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // All values so far combined. Short sums, each added to a larger one, keep the error small.
@@ -624,8 +640,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_tiles(u64 seed_arg, f
         if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const int owner = (u32)at / (u32)WIDTH;
         const int begin = owner * (int)WIDTH, end = begin + (int)WIDTH;
+        const i64 item = first + at;
         const i64 combined2 = values2[end - 1];
-        kg_report(fault, item_fn(tokens_len, combined2));
+        kg_report(fault, item_fn(tokens_len, combined2), item, 0);
     }
     #pragma unroll 2
     for (int owner = thread; owner < rows; owner += BLOCK) {
@@ -633,7 +650,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_tiles(u64 seed_arg, f
         const i64 row = top + owner;
         const i64 combined2 = end > begin ? values2[end - 1] : identity2_fn();
         i32 token_new = 0;
-        kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2));
+        kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2), -1, 0);
         token_buf[row] = token_new;
     }
 }
@@ -908,8 +925,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_items(u64 seed_arg, f
                 chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
             }
             KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
-                kg_report(fault, item_fn(tokens_len, combined2));
+                const i64 item = first + at;
+                kg_report(fault, item_fn(tokens_len, combined2), item, 0);
             }
         }
     }
@@ -940,7 +959,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_result(u64 seed_arg, 
         const i64 combined2 = whole2.all;
         if (lane == 0 && wanted < jobs && part == 0) {
             i32 token_new = 0;
-            kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2));
+            kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2), -1, 0);
             token_buf[row] = token_new;
         }
     }

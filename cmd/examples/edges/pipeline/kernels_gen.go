@@ -186,7 +186,7 @@ var kgBlur = launch.Kernel{
 
 // kgBlur_twin is blur on the Go device.
 func kgBlur_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1088, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1088, func(lo, hi int) (fault *launch.Fault) {
 		rgbaWindow := launch.NewWindow[uint8](call, 2, lo, launch.Mirror, 4, 5, 5)
 		greyBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -208,7 +208,7 @@ func kgBlur_twin(call *launch.Call) {
 			}
 			greyBuf[item] = uint8((total + 32768) >> 16)
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -265,7 +265,7 @@ var kgSobel = launch.Kernel{
 
 // kgSobel_twin is sobel on the Go device.
 func kgSobel_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 69, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 69, func(lo, hi int) (fault *launch.Fault) {
 		greyWindow := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 1, 3, 3)
 		slopeBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -281,7 +281,7 @@ func kgSobel_twin(call *launch.Call) {
 			}
 			slopeBuf[item] = uint8(builtin.Min((builtin.Abs(across)+builtin.Abs(down))/4, 255))
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -311,7 +311,7 @@ var kgCountLevels = launch.Kernel{
 
 // kgCountLevels_twin is count_levels on the Go device.
 func kgCountLevels_twin(call *launch.Call) {
-	call.Tally(2, []int{1}, func(lo, hi int) (fault launch.Fault) {
+	call.Tally(2, []int{1}, func(lo, hi int) (fault *launch.Fault) {
 		countsBuf, countsDone := launch.Bins[uint32](call, 1)
 		defer countsDone()
 		levelBuf := launch.SliceOf[uint8](call, 0)[lo:hi]
@@ -319,7 +319,7 @@ func kgCountLevels_twin(call *launch.Call) {
 			level := levelBuf[item]
 			countsBuf[int(level)] += 1
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -373,16 +373,16 @@ var kgRunUp = launch.Kernel{
 // kgRunUp_twin is run_up on the Go device.
 func kgRunUp_twin(call *launch.Call) {
 	fold0 := launch.Fold[uint32]{Leaf: 4096, Join: launch.Faultless(kgRunUp__combine0)}
-	fold0.Run = func(lo, hi int) (total uint32, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total uint32, fault *launch.Fault) {
 		countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			share := countsBuf[item]
 			total = kgRunUp__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start uint32) (total uint32, fault launch.Fault) {
+	emit := func(lo, hi int, start uint32) (total uint32, fault *launch.Fault) {
 		countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 		combined0 := start
 		for item := range hi - lo {
@@ -392,7 +392,7 @@ func kgRunUp_twin(call *launch.Call) {
 			counts_2 = combined0
 			countsBuf[item] = counts_2
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	_, fault := fold0.Scan(call, 3, kgRunUp__identity0(), emit)
 	call.Fail(fault)
@@ -425,7 +425,7 @@ var kgEqualise = launch.Kernel{
 
 // kgEqualise_twin is equalise on the Go device.
 func kgEqualise_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 13, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 13, func(lo, hi int) (fault *launch.Fault) {
 		upToBuf := launch.SliceOf[uint32](call, 0)
 		levelBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		for item := range hi - lo {
@@ -434,6 +434,6 @@ func kgEqualise_twin(call *launch.Call) {
 				uint64(builtin.Max(upToBuf[255]-upToBuf[0], 1)))
 			levelBuf[item] = level
 		}
-		return 0
+		return nil
 	})
 }

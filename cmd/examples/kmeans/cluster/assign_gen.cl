@@ -24,7 +24,6 @@
 #define ROOM_5 32
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef int i32;
@@ -56,7 +55,17 @@ typedef struct {
     __global u32 *at;
 } kg_bins_add_u32;
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 
@@ -70,6 +79,13 @@ KG_INLINE bool kg_lt_f32(float a, float b) {
     return a < b;
 #endif
 }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
 KG_INLINE u32 kg_as_is(u32 bits) {
@@ -120,6 +136,8 @@ KG_INLINE void kg_merge_add_f32(kg_bins_add_f32 bins, i64 bin, float value) {
 KG_INLINE void kg_merge_add_u32(kg_bins_add_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
+
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN <= 1
 // A thread's way to update some bins. It holds values back while the bin stays the same, so that
@@ -456,7 +474,7 @@ typedef struct { float at[D]; } float_xD_type;
 #endif
 
 #if KG_PLAN <= 1
-KG_INLINE u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label,
+KG_INLINE kg_fault item_fn(__global const float *centres, __global const float *point_row, i32 *label,
         kg_tally_add_f32 *sums, kg_tally_add_u32 *counts, kg_tally_add_u32 *changes) {
     float_xD_type point = {0};
 #if D <= 128
@@ -489,20 +507,20 @@ KG_INLINE u32 item_fn(__global const float *centres, __global const float *point
 #endif
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1, nearest, K);
         kg_accumulate_add_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2, nearest, K);
     kg_count_add_u32(counts, nearest);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
         kg_count_add_u32(changes, 0);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN == 2 || KG_PLAN == 4
-KG_INLINE u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, kg_bins_add_f32 sums,
-        kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
+KG_INLINE kg_fault item_fn(__global const float *centres, __global const float *point_row, i32 *label,
+        kg_bins_add_f32 sums, kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     float_xD_type point = {0};
 #if D <= 128
     #pragma unroll
@@ -534,20 +552,20 @@ KG_INLINE u32 item_fn(__global const float *centres, __global const float *point
 #endif
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1, nearest, K);
         kg_merge_add_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2, nearest, K);
     kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
         kg_merge_add_u32(changes, 0, 1u);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN == 3
-KG_INLINE u32 item_fn(__global const float *centres, __local const float *point_row, i32 *label, kg_bins_add_f32 sums,
-        kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
+KG_INLINE kg_fault item_fn(__global const float *centres, __local const float *point_row, i32 *label,
+        kg_bins_add_f32 sums, kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     float_xD_type point = {0};
 #if D <= 128
     #pragma unroll
@@ -579,19 +597,19 @@ KG_INLINE u32 item_fn(__global const float *centres, __local const float *point_
 #endif
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1, nearest, K);
         kg_merge_add_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2, nearest, K);
     kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
         kg_merge_add_u32(changes, 0, 1u);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN >= 5
-KG_INLINE u32 item_fn(__global const float *centres, __global const float *point, i32 *label, kg_bins_add_f32 sums,
+KG_INLINE kg_fault item_fn(__global const float *centres, __global const float *point, i32 *label, kg_bins_add_f32 sums,
         kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     i64 nearest = 0;
     float least = kg_inf_f32();
@@ -617,16 +635,16 @@ KG_INLINE u32 item_fn(__global const float *centres, __global const float *point
 #endif
     for (i64 d = 0; d < D; d++) {
         float v = point[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1, nearest, K);
         kg_merge_add_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2, nearest, K);
     kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
         kg_merge_add_u32(changes, 0, 1u);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -661,8 +679,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
         i32 label_new = label_buf[item];
-        kg_report(fault,
-                item_fn(centres_buf, &point_buf[item * D], &label_new, &sums_tally, &counts_tally, &changes_tally));
+        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, &sums_tally, &counts_tally,
+                &changes_tally), item, 0);
         label_buf[item] = label_new;
     }
     kg_release_add_f32(&sums_tally);
@@ -710,11 +728,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     i32 label_new = label_vec[u].at[j];
                     kg_report(fault, item_fn(centres_buf, &point_buf[(first + at) * D], &label_new, &sums_tally,
-                            &counts_tally, &changes_tally));
+                            &counts_tally, &changes_tally), item, 0);
                     label_vec[u].at[j] = label_new;
+                    item++;
                 }
                 kg_store_i32(label_buf + first + at, label_vec[u], true);
             }
@@ -728,13 +748,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         i32 label_new = label_vec[u].at[j];
                         kg_report(fault, item_fn(centres_buf, &point_buf[(first + at) * D], &label_new, &sums_tally,
-                                &counts_tally, &changes_tally));
+                                &counts_tally, &changes_tally), item, 0);
                         label_vec[u].at[j] = label_new;
                     }
+                    item++;
                 }
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) (label_buf + first + at)[j] = label_vec[u].at[j];
@@ -777,7 +799,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         i32 label_new = label_buf[item];
-        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
+        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins),
+                item, 0);
         label_buf[item] = label_new;
     }
 }
@@ -812,9 +835,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
+        const i64 item = first + row;
         i32 label_new = label_tile[row * PITCH_2];
-        kg_report(fault,
-                item_fn(centres_buf, &point_tile[row * PITCH_1], &label_new, sums_bins, counts_bins, changes_bins));
+        kg_report(fault, item_fn(centres_buf, &point_tile[row * PITCH_1], &label_new, sums_bins, counts_bins,
+                changes_bins), item, 0);
         label_tile[row * PITCH_2] = label_new;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -845,7 +869,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         i32 label_new = label_buf[item];
-        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
+        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins),
+                item, 0);
         label_buf[item] = label_new;
     }
 }
@@ -877,7 +902,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         for (i64 item = first + thread; item < end; item += BLOCK) {
             i32 label_new = label_buf[item];
             kg_report(fault,
-                    item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
+                    item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins), item,
+                    0);
             label_buf[item] = label_new;
         }
     }

@@ -24,7 +24,6 @@
 #define ROOM_5 32
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef int i32;
@@ -57,7 +56,17 @@ typedef struct {
     u32 *at;
 } kg_bins_add_u32;
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 
@@ -67,6 +76,13 @@ KG_INLINE bool kg_lt_f32(float a, float b) {
     asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
     return holds;
 }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
 KG_INLINE u32 kg_as_is(u32 bits) {
@@ -110,6 +126,8 @@ KG_INLINE void kg_merge_add_f32(kg_bins_add_f32 bins, i64 bin, float value) {
 KG_INLINE void kg_merge_add_u32(kg_bins_add_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
+
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 1
 // A thread's way to update some bins. It holds values back while the bin stays the same, so that
@@ -445,7 +463,7 @@ typedef struct { float at[D]; } float_xD_type;
 #endif
 
 #if KG_PLAN == 1
-KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_tally_add_f32 *sums,
+KG_INLINE kg_fault item_fn(const float *centres, const float *point_row, i32 *label, kg_tally_add_f32 *sums,
         kg_tally_add_u32 *counts, kg_tally_add_u32 *changes) {
     float_xD_type point = {};
 #if D <= 128
@@ -478,19 +496,19 @@ KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, 
 #endif
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1, nearest, K);
         kg_accumulate_add_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2, nearest, K);
     kg_count_add_u32(counts, nearest);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
         kg_count_add_u32(changes, 0);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN >= 3 && KG_PLAN <= 4
-KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_bins_add_f32 sums,
+KG_INLINE kg_fault item_fn(const float *centres, const float *point_row, i32 *label, kg_bins_add_f32 sums,
         kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     float_xD_type point = {};
 #if D <= 128
@@ -523,19 +541,19 @@ KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, 
 #endif
     for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1, nearest, K);
         kg_merge_add_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2, nearest, K);
     kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
         kg_merge_add_u32(changes, 0, 1u);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN >= 5
-KG_INLINE u32 item_fn(const float *centres, const float *point, i32 *label, kg_bins_add_f32 sums,
+KG_INLINE kg_fault item_fn(const float *centres, const float *point, i32 *label, kg_bins_add_f32 sums,
         kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     i64 nearest = 0;
     float least = kg_inf_f32();
@@ -561,16 +579,16 @@ KG_INLINE u32 item_fn(const float *centres, const float *point, i32 *label, kg_b
 #endif
     for (i64 d = 0; d < D; d++) {
         float v = point[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1, nearest, K);
         kg_merge_add_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2, nearest, K);
     kg_merge_add_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) {
         *label = (i32)nearest;
         kg_merge_add_u32(changes, 0, 1u);
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -600,11 +618,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(const float *__
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     i32 label_new = label_vec[u].at[j];
                     kg_report(fault, item_fn(centres_buf, &point_buf[(first + at) * D], &label_new, &sums_tally,
-                            &counts_tally, &changes_tally));
+                            &counts_tally, &changes_tally), item, 0);
                     label_vec[u].at[j] = label_new;
+                    item++;
                 }
                 kg_store_i32(label_buf + first + at, label_vec[u], true);
             }
@@ -618,13 +638,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(const float *__
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
+                i64 item = first + at;
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) {
                         i32 label_new = label_vec[u].at[j];
                         kg_report(fault, item_fn(centres_buf, &point_buf[(first + at) * D], &label_new, &sums_tally,
-                                &counts_tally, &changes_tally));
+                                &counts_tally, &changes_tally), item, 0);
                         label_vec[u].at[j] = label_new;
                     }
+                    item++;
                 }
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     if (at + j < present) (label_buf + first + at)[j] = label_vec[u].at[j];
@@ -660,9 +682,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(const float *_
     kg_await();
     __syncthreads();
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
+        const i64 item = first + row;
         i32 label_new = label_tile[row * PITCH_2];
-        kg_report(fault,
-                item_fn(centres_buf, &point_tile[row * PITCH_1], &label_new, sums_bins, counts_bins, changes_bins));
+        kg_report(fault, item_fn(centres_buf, &point_tile[row * PITCH_1], &label_new, sums_bins, counts_bins,
+                changes_bins), item, 0);
         label_tile[row * PITCH_2] = label_new;
     }
     __syncthreads();
@@ -682,7 +705,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(const float *__r
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         i32 label_new = label_buf[item];
-        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
+        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins),
+                item, 0);
         label_buf[item] = label_new;
     }
 }
@@ -702,7 +726,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(const float *__r
         for (i64 item = first + thread; item < end; item += BLOCK) {
             i32 label_new = label_buf[item];
             kg_report(fault,
-                    item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
+                    item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins), item,
+                    0);
             label_buf[item] = label_new;
         }
     }

@@ -150,7 +150,7 @@ var kgAssign = launch.Kernel{
 func kgAssign_any_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
 	DSize := launch.ValueOf[int](call, 1)
-	call.Tally(13705, []int{5, 6, 7}, func(lo, hi int) (fault launch.Fault) {
+	call.Tally(13705, []int{5, 6, 7}, func(lo, hi int) (fault *launch.Fault) {
 		sumsBuf, sumsDone := launch.Bins[float32](call, 5)
 		defer sumsDone()
 		countsBuf, countsDone := launch.Bins[uint32](call, 6)
@@ -180,13 +180,13 @@ func kgAssign_any_any_twin(call *launch.Call) {
 			for d := 0; d < DSize; d++ {
 				v := point[d]
 				if uint64(nearest) >= uint64(KSize) {
-					fault = launch.BadIndex.At(1)
+					fault = launch.BadIndex.At(1).Index(uint64(nearest), uint64(KSize)).In(lo + item)
 					return
 				}
 				sumsBufCarries.Add(sumsBuf, nearest*DSize+d, v)
 			}
 			if uint64(nearest) >= uint64(KSize) {
-				fault = launch.BadIndex.At(2)
+				fault = launch.BadIndex.At(2).Index(uint64(nearest), uint64(KSize)).In(lo + item)
 				return
 			}
 			countsBuf[nearest] += 1
@@ -196,7 +196,7 @@ func kgAssign_any_any_twin(call *launch.Call) {
 			}
 			labelBuf[item] = label
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -256,7 +256,7 @@ func kgRecentre_any_twin(call *launch.Call) {
 	if !call.Reserve(DSize * 4 * 2) {
 		return
 	}
-	call.Parallel(call.Items(), 768, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 768, func(lo, hi int) (fault *launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 1)[lo*DSize : hi*DSize]
 		countBuf := launch.SliceOf[uint32](call, 2)[lo:hi]
 		centreBuf := launch.SliceOf[float32](call, 3)[lo*DSize : hi*DSize]
@@ -287,6 +287,6 @@ func kgRecentre_any_twin(call *launch.Call) {
 			}
 			countBuf[item] = count
 		}
-		return 0
+		return nil
 	})
 }

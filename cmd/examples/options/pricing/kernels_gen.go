@@ -101,7 +101,7 @@ var kgSimulate = launch.Kernel{
 // kgSimulate_twin is simulate on the Go device.
 func kgSimulate_twin(call *launch.Call) {
 	fold0 := launch.Fold[kgSimulate__state]{Leaf: 64, Join: launch.Faultless(kgSimulate__combine0)}
-	fold0.Run = func(lo, hi int) (total kgSimulate__state, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total kgSimulate__state, fault *launch.Fault) {
 		seed := launch.ValueOf[uint64](call, 1)
 		spot := launch.ValueOf[float32](call, 2)
 		strike := launch.ValueOf[float32](call, 3)
@@ -122,7 +122,7 @@ func kgSimulate_twin(call *launch.Call) {
 			share := kgSimulate__state{sum0: up, sum1: up * up, sum2: down, sum3: down * down}
 			total = kgSimulate__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 409)
 	call.Fail(fault)

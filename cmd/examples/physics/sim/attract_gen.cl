@@ -20,7 +20,6 @@
 #endif
 
 #define KG_AS_IN_GO(layout) _Static_assert(layout, "the layout differs from Go's")
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_OFFSET __builtin_offsetof
@@ -34,7 +33,23 @@ typedef unsigned long u64;
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE float kg_div_f32(float a, float b) {
@@ -71,6 +86,8 @@ KG_INLINE bool kg_le_f32(float a, float b) {
     return a <= b;
 #endif
 }
+
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -212,9 +229,9 @@ KG_INLINE Vec_type over_fn(Vec_type v, float s) {
     return value;
 }
 
-KG_INLINE u32 item_fn(float dt, float softening, __global const Body_type *bodies, Vec_type *velocity, Body_type *moved,
-        i64 bodies_len, i64 index) {
-    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(1);
+KG_INLINE kg_fault item_fn(float dt, float softening, __global const Body_type *bodies, Vec_type *velocity,
+        Body_type *moved, i64 bodies_len, i64 index) {
+    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(1, index, bodies_len);
     *moved = bodies[index];
     Vec_type w = {0};
     for (i64 i = 0; i < bodies_len; i++) {
@@ -270,7 +287,7 @@ KG_INLINE u32 item_fn(float dt, float softening, __global const Body_type *bodie
     value_2.Y = moved->Position.Y + dt * w_2.Y;
     value_2.Z = moved->Position.Z + dt * w_2.Z;
     moved->Position = value_2;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 0
@@ -292,7 +309,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_loop(fl
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         Vec_type velocity_new = velocity_buf[item];
         Body_type moved_new = zero_Body_fn();
-        kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_new, &moved_new, bodies_len, item));
+        kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_new, &moved_new, bodies_len, item), item,
+                0);
         velocity_buf[item] = velocity_new;
         moved_buf[item] = moved_new;
     }
@@ -321,7 +339,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_staged(
         const i64 item = first + row;
         Vec_type velocity_new = *(__local Vec_type *)&velocity_tile[row * PITCH_3];
         Body_type moved_new = zero_Body_fn();
-        kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_new, &moved_new, bodies_len, item));
+        kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_new, &moved_new, bodies_len, item), item,
+                0);
         *(__local Vec_type *)&velocity_tile[row * PITCH_3] = velocity_new;
         *(__local Body_type *)&moved_tile[row * PITCH_4] = moved_new;
     }

@@ -30,7 +30,6 @@ typedef unsigned int u32;
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef unsigned long long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -94,7 +93,23 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE float kg_div_f32(float a, float b) { return __fdiv_rn(a, b); }
@@ -119,6 +134,8 @@ KG_INLINE bool kg_le_f32(float a, float b) {
     asm("set.le.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
     return holds;
 }
+
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
 KG_INLINE void kg_copy_out_u32(u32 *tile, u32 *rows, int count) {
@@ -193,9 +210,9 @@ KG_INLINE Vec_type over_fn(Vec_type v, float s) {
     return value;
 }
 
-KG_INLINE u32 item_fn(float dt, float softening, const Body_type *bodies, Vec_type *velocity, Body_type *moved,
+KG_INLINE kg_fault item_fn(float dt, float softening, const Body_type *bodies, Vec_type *velocity, Body_type *moved,
         i64 bodies_len, i64 index) {
-    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(1);
+    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(1, index, bodies_len);
     *moved = bodies[index];
     Vec_type w = {};
     for (i64 i = 0; i < bodies_len; i++) {
@@ -251,7 +268,7 @@ KG_INLINE u32 item_fn(float dt, float softening, const Body_type *bodies, Vec_ty
     value_2.Y = moved->Position.Y + dt * w_2.Y;
     value_2.Z = moved->Position.Z + dt * w_2.Z;
     moved->Position = value_2;
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
@@ -275,7 +292,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attract_staged(float dt_arg,
         const i64 item = first + row;
         Vec_type velocity_new = *(Vec_type *)&velocity_tile[row * PITCH_3];
         Body_type moved_new = zero_Body_fn();
-        kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_new, &moved_new, bodies_len, item));
+        kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_new, &moved_new, bodies_len, item), item,
+                0);
         *(Vec_type *)&velocity_tile[row * PITCH_3] = velocity_new;
         *(Body_type *)&moved_tile[row * PITCH_4] = moved_new;
     }

@@ -173,7 +173,7 @@ var kgDiffuse = launch.Kernel{
 // kgDiffuse_twin is diffuse on the Go device.
 func kgDiffuse_twin(call *launch.Call) {
 	fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgDiffuse__combine0)}
-	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total float32, fault *launch.Fault) {
 		total = kgDiffuse__identity0()
 		uWindow := launch.NewWindow[float32](call, 2, lo, launch.Zero, 1, 3, 3, 3)
 		sourceBuf := launch.SliceOf[float32](call, 1)[lo:hi]
@@ -196,7 +196,7 @@ func kgDiffuse_twin(call *launch.Call) {
 			nextBuf[item] = next
 			total = kgDiffuse__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	combined0, fault := fold0.Reduce(call, 60)
 	call.Fail(fault)
@@ -236,7 +236,7 @@ var kgAttract = launch.Kernel{
 
 // kgAttract_twin is attract on the Go device.
 func kgAttract_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2491, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2491, func(lo, hi int) (fault *launch.Fault) {
 		dt := launch.ValueOf[float32](call, 0)
 		softening := launch.ValueOf[float32](call, 1)
 		bodiesBuf := launch.SliceOf[kgAttract__Body](call, 2)
@@ -247,7 +247,7 @@ func kgAttract_twin(call *launch.Call) {
 			bodies_len := len(bodiesBuf)
 			index := lo + item
 			if uint64(index) >= uint64(bodies_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(index), uint64(bodies_len)).In(lo + item)
 				return
 			}
 			moved := bodiesBuf[index]
@@ -289,7 +289,7 @@ func kgAttract_twin(call *launch.Call) {
 			velocityBuf[item] = velocity
 			movedBuf[item] = moved
 		}
-		return 0
+		return nil
 	})
 }
 

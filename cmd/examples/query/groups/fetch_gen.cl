@@ -19,7 +19,6 @@
 #define TILE 1024
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -32,8 +31,25 @@ typedef unsigned long u64;
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE bool kg_isnan_f64(double x) { return x != x; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -71,16 +87,16 @@ KG_INLINE void kg_store_i64(__global i64 *to, kg_vector_i64 value, bool aligned)
 }
 #endif
 
-KG_INLINE u32 item_fn(__global const double *column, u32 row, double *value, double *shrunk, i64 *filled,
+KG_INLINE kg_fault item_fn(__global const double *column, u32 row, double *value, double *shrunk, i64 *filled,
         i64 column_len) {
-    if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(1);
+    if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(1, row, column_len);
     if (!kg_isnan_f64(column[(i64)row])) {
-        if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(2);
+        if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(2, row, column_len);
         *value = column[(i64)row];
         *shrunk = column[(i64)row] / 1.099511627776e+12;
         *filled = 1;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 0
@@ -106,7 +122,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         double value_new = 0;
         double shrunk_new = 0;
         i64 filled_new = 0;
-        kg_report(fault, item_fn(column_buf, row_buf[item], &value_new, &shrunk_new, &filled_new, column_len));
+        kg_report(fault, item_fn(column_buf, row_buf[item], &value_new, &shrunk_new, &filled_new, column_len), item, 0);
         value_buf[item] = value_new;
         shrunk_buf[item] = shrunk_new;
         filled_buf[item] = filled_new;
@@ -141,15 +157,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * VECTOR;
+            i64 item = first + at;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 double value_new = 0;
                 double shrunk_new = 0;
                 i64 filled_new = 0;
                 kg_report(fault,
-                        item_fn(column_buf, row_vec[u].at[j], &value_new, &shrunk_new, &filled_new, column_len));
+                        item_fn(column_buf, row_vec[u].at[j], &value_new, &shrunk_new, &filled_new, column_len), item,
+                        0);
                 value_vec[u].at[j] = value_new;
                 shrunk_vec[u].at[j] = shrunk_new;
                 filled_vec[u].at[j] = filled_new;
+                item++;
             }
             kg_store_f64(value_buf + first + at, value_vec[u], true);
             kg_store_f64(shrunk_buf + first + at, shrunk_vec[u], true);
@@ -173,7 +192,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             double value_new = 0;
             double shrunk_new = 0;
             i64 filled_new = 0;
-            kg_report(fault, item_fn(column_buf, row_own[j], &value_new, &shrunk_new, &filled_new, column_len));
+            kg_report(fault, item_fn(column_buf, row_own[j], &value_new, &shrunk_new, &filled_new, column_len), item,
+                    0);
             value_own[j] = value_new;
             shrunk_own[j] = shrunk_new;
             filled_own[j] = filled_new;

@@ -19,7 +19,6 @@
 #define TILE 1024
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -44,8 +43,25 @@ KG_INLINE kg_vector_u32 kg_load_u32(const u32 *from, bool aligned) {
     return loaded;
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE bool kg_isnan_f64(double x) { return x != x; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -82,15 +98,15 @@ KG_INLINE void kg_store_i64(i64 *to, kg_vector_i64 value, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 
-KG_INLINE u32 item_fn(const double *column, u32 row, double *value, double *shrunk, i64 *filled, i64 column_len) {
-    if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(1);
+KG_INLINE kg_fault item_fn(const double *column, u32 row, double *value, double *shrunk, i64 *filled, i64 column_len) {
+    if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(1, row, column_len);
     if (!kg_isnan_f64(column[(i64)row])) {
-        if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(2);
+        if ((u64)row >= (u64)column_len) return KG_BAD_INDEX(2, row, column_len);
         *value = column[(i64)row];
         *shrunk = column[(i64)row] / 1.099511627776e+12;
         *filled = 1;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -112,15 +128,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK) fetch_tiles(const double *__
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * VECTOR;
+            i64 item = first + at;
             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                 double value_new = 0;
                 double shrunk_new = 0;
                 i64 filled_new = 0;
                 kg_report(fault,
-                        item_fn(column_buf, row_vec[u].at[j], &value_new, &shrunk_new, &filled_new, column_len));
+                        item_fn(column_buf, row_vec[u].at[j], &value_new, &shrunk_new, &filled_new, column_len), item,
+                        0);
                 value_vec[u].at[j] = value_new;
                 shrunk_vec[u].at[j] = shrunk_new;
                 filled_vec[u].at[j] = filled_new;
+                item++;
             }
             kg_store_f64(value_buf + first + at, value_vec[u], true);
             kg_store_f64(shrunk_buf + first + at, shrunk_vec[u], true);
@@ -144,7 +163,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) fetch_tiles(const double *__
             double value_new = 0;
             double shrunk_new = 0;
             i64 filled_new = 0;
-            kg_report(fault, item_fn(column_buf, row_own[j], &value_new, &shrunk_new, &filled_new, column_len));
+            kg_report(fault, item_fn(column_buf, row_own[j], &value_new, &shrunk_new, &filled_new, column_len), item,
+                    0);
             value_own[j] = value_new;
             shrunk_own[j] = shrunk_new;
             filled_own[j] = filled_new;

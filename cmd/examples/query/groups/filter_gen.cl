@@ -21,7 +21,6 @@
 #define TILE 256
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -37,11 +36,29 @@ typedef unsigned long u64;
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE u8 kg_where_u8(bool c, u8 a, u8 b) { return c ? a : b; }
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 
 #if KG_PLAN == 0
@@ -86,7 +103,7 @@ KG_INLINE u8 outcome_fn(double cell, double bound) {
     return (kg_where_u8(cell < bound, 1, 0) | kg_where_u8(cell == bound, 2, 0)) | kg_where_u8(cell > bound, 4, 0);
 }
 
-KG_INLINE u32 share0_fn(i64 rows, __global const double *cells, __global const double *bounds,
+KG_INLINE kg_fault share0_fn(i64 rows, __global const double *cells, __global const double *bounds,
         __global const u8 *accepted, i64 cells_len, i64 bounds_len, i64 accepted_len, i64 index, i64 *share) {
     bool keep = true;
     for (i64 test = 0; test < bounds_len; test++) {
@@ -94,22 +111,22 @@ KG_INLINE u32 share0_fn(i64 rows, __global const double *cells, __global const d
         bool holds = keep;
         if (holds) {
             i64 k = kg_add_i64(kg_mul_i64(test, rows), index);
-            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1);
+            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1, k, cells_len);
             i64 k_2 = test;
-            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1);
+            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1, k_2, accepted_len);
             holds = (outcome_fn(cells[k], bound) & accepted[k_2]) != 0;
         }
         keep = holds;
     }
     *share = kg_where_i64(keep, 1, 0);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE i64 combine0_fn(i64 a, i64 b) {
     return kg_add_i64(a, b);
 }
 
-KG_INLINE u32 item_fn(i64 rows, __global const double *cells, __global const double *bounds,
+KG_INLINE kg_fault item_fn(i64 rows, __global const double *cells, __global const double *bounds,
         __global const u8 *accepted, double key, __global double *keptKeys, __global u32 *keptRows, i64 cells_len,
         i64 bounds_len, i64 accepted_len, i64 keptKeys_len, i64 keptRows_len, i64 index, i64 combined) {
     bool keep = true;
@@ -118,9 +135,9 @@ KG_INLINE u32 item_fn(i64 rows, __global const double *cells, __global const dou
         bool holds = keep;
         if (holds) {
             i64 k = kg_add_i64(kg_mul_i64(test, rows), index);
-            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1);
+            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1, k, cells_len);
             i64 k_2 = test;
-            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1);
+            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1, k_2, accepted_len);
             holds = (outcome_fn(cells[k], bound) & accepted[k_2]) != 0;
         }
         keep = holds;
@@ -129,14 +146,14 @@ KG_INLINE u32 item_fn(i64 rows, __global const double *cells, __global const dou
     if (keep) {
         i64 k = kg_sub_i64(through, 1);
         i64 k_2 = k;
-        if ((u64)k_2 >= (u64)keptKeys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keptKeys_len) return KG_BAD_INDEX(2, k_2, keptKeys_len);
         i64 k_3 = kg_sub_i64(through, 1);
         i64 k_4 = k_3;
-        if ((u64)k_4 >= (u64)keptRows_len) return KG_BAD_INDEX(2);
+        if ((u64)k_4 >= (u64)keptRows_len) return KG_BAD_INDEX(2, k_4, keptRows_len);
         keptKeys[(i64)k_2] = key;
         keptRows[(i64)k_4] = (u32)index;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE i64 result_fn(i64 combined) {
@@ -257,7 +274,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_runs(i64
             const i64 item = start + i;
             i64 share0_value = identity0_fn();
             kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                    accepted_len, item, &share0_value));
+                    accepted_len, item, &share0_value), item, 0);
             ways[i] = combine0_fn(ways[i], share0_value);
         }
     }
@@ -324,11 +341,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_scan(i64
         for (i64 item = from; item < to; item++) {
             i64 share0_value = identity0_fn();
             kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                    accepted_len, item, &share0_value));
+                    accepted_len, item, &share0_value), item, 0);
             mine = combine0_fn(mine, share0_value);
             const i64 combined0 = combine0_fn(base, mine);
             kg_report(fault, item_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, key_buf[item], keptKeys_buf,
-                    keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item, combined0));
+                    keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item, combined0),
+                    item, 0);
         }
         mine = kg_grow0(&tree, (from - first) / 64, mine);
         base = combine0_fn(start, mine);
@@ -373,7 +391,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_totals(i
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     i64 share0_value = identity0_fn();
                     kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                            accepted_len, item, &share0_value));
+                            accepted_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -393,7 +411,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_totals(i
                     if (at + j < present) {
                         i64 share0_value = identity0_fn();
                         kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                                accepted_len, item, &share0_value));
+                                accepted_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -477,7 +495,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_scan(i64
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     i64 share0_value = identity0_fn();
                     kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                            accepted_len, item, &share0_value));
+                            accepted_len, item, &share0_value), item, 0);
                     mine = combine0_fn(mine, share0_value);
                     item++;
                 }
@@ -498,7 +516,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_scan(i64
                     if (at + j < present) {
                         i64 share0_value = identity0_fn();
                         kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                                accepted_len, item, &share0_value));
+                                accepted_len, item, &share0_value), item, 0);
                         mine = combine0_fn(mine, share0_value);
                     }
                     item++;
@@ -529,12 +547,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_scan(i64
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     i64 share0_value = identity0_fn();
                     kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                            accepted_len, item, &share0_value));
+                            accepted_len, item, &share0_value), item, 0);
                     own = combine0_fn(own, share0_value);
                     combined0 = combine0_fn(base, own);
                     kg_report(fault, item_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, key_vec[u].at[j],
                             keptKeys_buf, keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len,
-                            item, combined0));
+                            item, combined0), item, 0);
                     item++;
                 }
             }
@@ -548,12 +566,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void filter_scan(i64
                     if (at + j < present) {
                         i64 share0_value = identity0_fn();
                         kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                                accepted_len, item, &share0_value));
+                                accepted_len, item, &share0_value), item, 0);
                         own = combine0_fn(own, share0_value);
                         combined0 = combine0_fn(base, own);
                         kg_report(fault, item_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, key_vec[u].at[j],
                                 keptKeys_buf, keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len,
-                                keptRows_len, item, combined0));
+                                keptRows_len, item, combined0), item, 0);
                     }
                     item++;
                 }

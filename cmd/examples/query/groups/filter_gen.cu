@@ -23,7 +23,6 @@
 #define WORDS 2
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -40,11 +39,29 @@ KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE u8 kg_where_u8(bool c, u8 a, u8 b) { return c ? a : b; }
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
 KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
@@ -102,7 +119,7 @@ KG_INLINE u8 outcome_fn(double cell, double bound) {
     return (kg_where_u8(cell < bound, 1, 0) | kg_where_u8(cell == bound, 2, 0)) | kg_where_u8(cell > bound, 4, 0);
 }
 
-KG_INLINE u32 share0_fn(i64 rows, const double *cells, const double *bounds, const u8 *accepted, i64 cells_len,
+KG_INLINE kg_fault share0_fn(i64 rows, const double *cells, const double *bounds, const u8 *accepted, i64 cells_len,
         i64 bounds_len, i64 accepted_len, i64 index, i64 *share) {
     bool keep = true;
     for (i64 test = 0; test < bounds_len; test++) {
@@ -110,22 +127,22 @@ KG_INLINE u32 share0_fn(i64 rows, const double *cells, const double *bounds, con
         bool holds = keep;
         if (holds) {
             i64 k = kg_add_i64(kg_mul_i64(test, rows), index);
-            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1);
+            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1, k, cells_len);
             i64 k_2 = test;
-            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1);
+            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1, k_2, accepted_len);
             holds = (outcome_fn(cells[k], bound) & accepted[k_2]) != 0;
         }
         keep = holds;
     }
     *share = kg_where_i64(keep, 1, 0);
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE i64 combine0_fn(i64 a, i64 b) {
     return kg_add_i64(a, b);
 }
 
-KG_INLINE u32 item_fn(i64 rows, const double *cells, const double *bounds, const u8 *accepted, double key,
+KG_INLINE kg_fault item_fn(i64 rows, const double *cells, const double *bounds, const u8 *accepted, double key,
         double *keptKeys, u32 *keptRows, i64 cells_len, i64 bounds_len, i64 accepted_len, i64 keptKeys_len,
         i64 keptRows_len, i64 index, i64 combined) {
     bool keep = true;
@@ -134,9 +151,9 @@ KG_INLINE u32 item_fn(i64 rows, const double *cells, const double *bounds, const
         bool holds = keep;
         if (holds) {
             i64 k = kg_add_i64(kg_mul_i64(test, rows), index);
-            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1);
+            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1, k, cells_len);
             i64 k_2 = test;
-            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1);
+            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1, k_2, accepted_len);
             holds = (outcome_fn(cells[k], bound) & accepted[k_2]) != 0;
         }
         keep = holds;
@@ -145,14 +162,14 @@ KG_INLINE u32 item_fn(i64 rows, const double *cells, const double *bounds, const
     if (keep) {
         i64 k = kg_sub_i64(through, 1);
         i64 k_2 = k;
-        if ((u64)k_2 >= (u64)keptKeys_len) return KG_BAD_INDEX(2);
+        if ((u64)k_2 >= (u64)keptKeys_len) return KG_BAD_INDEX(2, k_2, keptKeys_len);
         i64 k_3 = kg_sub_i64(through, 1);
         i64 k_4 = k_3;
-        if ((u64)k_4 >= (u64)keptRows_len) return KG_BAD_INDEX(2);
+        if ((u64)k_4 >= (u64)keptRows_len) return KG_BAD_INDEX(2, k_4, keptRows_len);
         keptKeys[(i64)k_2] = key;
         keptRows[(i64)k_4] = (u32)index;
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 KG_INLINE i64 result_fn(i64 combined) {
@@ -233,7 +250,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
                 if (present) {
                     i64 share0_value = identity0_fn();
                     kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                            accepted_len, item, &share0_value));
+                            accepted_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 mine += flag;
@@ -249,7 +266,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
                 if (present) {
                     i64 share0_value = identity0_fn();
                     kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                            accepted_len, item, &share0_value));
+                            accepted_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 mine += flag;
@@ -294,7 +311,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
                 if (present) {
                     i64 share0_value = identity0_fn();
                     kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                            accepted_len, item, &share0_value));
+                            accepted_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 const u32 votes = __ballot_sync(~0u, flag != 0);
@@ -302,8 +319,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
                 ahead += __popc(votes);
                 if (!present) continue;
                 kg_report(fault, item_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, key_own[u], keptKeys_buf,
-                        keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item,
-                        combined0));
+                        keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item, combined0),
+                        item, 0);
             }
         } else {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -313,7 +330,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
                 if (present) {
                     i64 share0_value = identity0_fn();
                     kg_report(fault, share0_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, cells_len, bounds_len,
-                            accepted_len, item, &share0_value));
+                            accepted_len, item, &share0_value), item, 0);
                     flag = share0_value;
                 }
                 const u32 votes = __ballot_sync(~0u, flag != 0);
@@ -321,8 +338,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
                 ahead += __popc(votes);
                 if (!present) continue;
                 kg_report(fault, item_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, key_own[u], keptKeys_buf,
-                        keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item,
-                        combined0));
+                        keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item, combined0),
+                        item, 0);
             }
         }
         if (thread == 0 && group == count - 1) {

@@ -191,7 +191,7 @@ var kgFilter = launch.Kernel{
 func kgFilter_twin(call *launch.Call) {
 	call.Serial()
 	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgFilter__combine0)}
-	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+	fold0.Run = func(lo, hi int) (total int64, fault *launch.Fault) {
 		rows := launch.ValueOf[int](call, 0)
 		cellsBuf := launch.SliceOf[float64](call, 1)
 		boundsBuf := launch.SliceOf[float64](call, 2)
@@ -208,12 +208,12 @@ func kgFilter_twin(call *launch.Call) {
 				if holds {
 					k := test*rows + index
 					if uint64(k) >= uint64(cells_len) {
-						fault = launch.BadIndex.At(1)
+						fault = launch.BadIndex.At(1).Index(uint64(k), uint64(cells_len)).In(lo + item)
 						return
 					}
 					k_2 := test
 					if uint64(k_2) >= uint64(accepted_len) {
-						fault = launch.BadIndex.At(1)
+						fault = launch.BadIndex.At(1).Index(uint64(k_2), uint64(accepted_len)).In(lo + item)
 						return
 					}
 					holds = kgFilter__outcome(cellsBuf[k], bound)&acceptedBuf[k_2] != 0
@@ -223,10 +223,10 @@ func kgFilter_twin(call *launch.Call) {
 			share := builtin.Where(keep, int64(1), 0)
 			total = kgFilter__combine0(total, share)
 		}
-		return total, 0
+		return total, nil
 	}
 	fold0.Exact = true
-	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+	emit := func(lo, hi int, start int64) (total int64, fault *launch.Fault) {
 		rows := launch.ValueOf[int](call, 0)
 		cellsBuf := launch.SliceOf[float64](call, 1)
 		boundsBuf := launch.SliceOf[float64](call, 2)
@@ -247,12 +247,12 @@ func kgFilter_twin(call *launch.Call) {
 				if holds {
 					k := test*rows + index
 					if uint64(k) >= uint64(cells_len) {
-						fault = launch.BadIndex.At(1)
+						fault = launch.BadIndex.At(1).Index(uint64(k), uint64(cells_len)).In(lo + item)
 						return
 					}
 					k_2 := test
 					if uint64(k_2) >= uint64(accepted_len) {
-						fault = launch.BadIndex.At(1)
+						fault = launch.BadIndex.At(1).Index(uint64(k_2), uint64(accepted_len)).In(lo + item)
 						return
 					}
 					holds = kgFilter__outcome(cellsBuf[k], bound)&acceptedBuf[k_2] != 0
@@ -269,19 +269,19 @@ func kgFilter_twin(call *launch.Call) {
 			if keep {
 				k_2 := through - 1
 				if uint64(k_2) >= uint64(keptKeys_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_2), uint64(keptKeys_len)).In(lo + item)
 					return
 				}
 				k_4 := through - 1
 				if uint64(k_4) >= uint64(keptRows_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(k_4), uint64(keptRows_len)).In(lo + item)
 					return
 				}
 				keptKeysBuf[int(k_2)] = key
 				keptRowsBuf[int(k_4)] = uint32(index_2)
 			}
 		}
-		return combined0, 0
+		return combined0, nil
 	}
 	combined0, fault := fold0.Scan(call, 1487, kgFilter__identity0(), emit)
 	call.Fail(fault)
@@ -324,7 +324,7 @@ var kgFetch = launch.Kernel{
 
 // kgFetch_twin is fetch on the Go device.
 func kgFetch_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 18, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 18, func(lo, hi int) (fault *launch.Fault) {
 		columnBuf := launch.SliceOf[float64](call, 0)
 		rowBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		valueBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -334,7 +334,7 @@ func kgFetch_twin(call *launch.Call) {
 			row := rowBuf[item]
 			column_len := len(columnBuf)
 			if uint64(row) >= uint64(column_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(row), uint64(column_len)).In(lo + item)
 				return
 			}
 			var filled int64
@@ -342,7 +342,7 @@ func kgFetch_twin(call *launch.Call) {
 			var value float64
 			if !builtin.IsNaN(columnBuf[int(row)]) {
 				if uint64(row) >= uint64(column_len) {
-					fault = launch.BadIndex.At(2)
+					fault = launch.BadIndex.At(2).Index(uint64(row), uint64(column_len)).In(lo + item)
 					return
 				}
 				value = columnBuf[int(row)]
@@ -353,7 +353,7 @@ func kgFetch_twin(call *launch.Call) {
 			shrunkBuf[item] = shrunk
 			filledBuf[item] = filled
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -388,7 +388,7 @@ var kgSummarise = launch.Kernel{
 
 // kgSummarise_twin is summarise on the Go device.
 func kgSummarise_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 24, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 24, func(lo, hi int) (fault *launch.Fault) {
 		rank := launch.ValueOf[int](call, 0)
 		keyBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		countBuf := launch.SliceOf[int64](call, 2)[lo:hi]
@@ -408,7 +408,7 @@ func kgSummarise_twin(call *launch.Call) {
 				shrunk/float64(filled)*1.099511627776e+12)
 			summary := [4]float64{float64(count), builtin.Where(filled > 0, total, mean), mean, key}
 			if uint64(rank) >= 4 {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(rank), 4).In(lo + item)
 				return
 			}
 			score := summary[rank]
@@ -417,7 +417,7 @@ func kgSummarise_twin(call *launch.Call) {
 			}
 			scoreBuf[item] = score
 		}
-		return 0
+		return nil
 	})
 }
 
@@ -446,7 +446,7 @@ var kgPick = launch.Kernel{
 
 // kgPick_twin is pick on the Go device.
 func kgPick_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 39, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 39, func(lo, hi int) (fault *launch.Fault) {
 		summariesBuf := launch.SliceOf[float64](call, 0)
 		atBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		summaryBuf := launch.SliceOf[float64](call, 2)[lo*4 : hi*4]
@@ -455,7 +455,7 @@ func kgPick_twin(call *launch.Call) {
 			summary_row := summaryBuf[item*4:][:4]
 			summaries_len := len(summariesBuf) / 4
 			if uint64(at) >= uint64(summaries_len) {
-				fault = launch.BadIndex.At(1)
+				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(summaries_len)).In(lo + item)
 				return
 			}
 			var summary [4]float64
@@ -466,6 +466,6 @@ func kgPick_twin(call *launch.Call) {
 				summary_row[i] = summary[i]
 			}
 		}
-		return 0
+		return nil
 	})
 }

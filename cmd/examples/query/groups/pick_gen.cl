@@ -17,7 +17,6 @@
 #define PITCH_2 6
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
@@ -31,7 +30,24 @@ typedef unsigned long u64;
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -136,28 +152,28 @@ KG_INLINE void kg_stage_out_f64(__local double *tile, __global double *rows, int
 typedef struct { double at[4]; } double_x4_type;
 
 #if KG_PLAN == 0
-KG_INLINE u32 item_fn(__global const double *summaries, i64 at, __global double *summary_row, i64 summaries_len) {
+KG_INLINE kg_fault item_fn(__global const double *summaries, i64 at, __global double *summary_row, i64 summaries_len) {
     double_x4_type summary = {0};
-    if ((u64)at >= (u64)summaries_len) return KG_BAD_INDEX(1);
+    if ((u64)at >= (u64)summaries_len) return KG_BAD_INDEX(1, at, summaries_len);
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary.at[i] = summaries[(i64)at * 4 + i];
     }
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary_row[i] = summary.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN == 1
-KG_INLINE u32 item_fn(__global const double *summaries, i64 at, __local double *summary_row, i64 summaries_len) {
+KG_INLINE kg_fault item_fn(__global const double *summaries, i64 at, __local double *summary_row, i64 summaries_len) {
     double_x4_type summary = {0};
-    if ((u64)at >= (u64)summaries_len) return KG_BAD_INDEX(1);
+    if ((u64)at >= (u64)summaries_len) return KG_BAD_INDEX(1, at, summaries_len);
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary.at[i] = summaries[(i64)at * 4 + i];
     }
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary_row[i] = summary.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -178,7 +194,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const i64 first = group * TILE;
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
-        kg_report(fault, item_fn(summaries_buf, at_buf[item], &summary_buf[item * 4], summaries_len));
+        kg_report(fault, item_fn(summaries_buf, at_buf[item], &summary_buf[item * 4], summaries_len), item, 0);
     }
 }
 #elif KG_PLAN == 1
@@ -202,7 +218,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
-        kg_report(fault, item_fn(summaries_buf, at_tile[row * PITCH_1], &summary_tile[row * PITCH_2], summaries_len));
+        const i64 item = first + row;
+        kg_report(fault, item_fn(summaries_buf, at_tile[row * PITCH_1], &summary_tile[row * PITCH_2], summaries_len),
+                item, 0);
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f64(summary_tile, summary_buf + first * 4, count, 4, PITCH_2);

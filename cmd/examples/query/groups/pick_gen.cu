@@ -26,7 +26,6 @@ typedef unsigned int u32;
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef unsigned long long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -90,7 +89,24 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
 KG_INLINE void kg_copy_out_f64(double *tile, double *rows, int count) {
@@ -127,16 +143,16 @@ KG_INLINE void kg_stage_out_f64(double *tile, double *rows, int count, int lengt
 
 typedef struct { double at[4]; } double_x4_type;
 
-KG_INLINE u32 item_fn(const double *summaries, i64 at, double *summary_row, i64 summaries_len) {
+KG_INLINE kg_fault item_fn(const double *summaries, i64 at, double *summary_row, i64 summaries_len) {
     double_x4_type summary = {};
-    if ((u64)at >= (u64)summaries_len) return KG_BAD_INDEX(1);
+    if ((u64)at >= (u64)summaries_len) return KG_BAD_INDEX(1, at, summaries_len);
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary.at[i] = summaries[(i64)at * 4 + i];
     }
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary_row[i] = summary.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
@@ -153,7 +169,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) pick_staged(const double *__
     kg_await();
     __syncthreads();
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
-        kg_report(fault, item_fn(summaries_buf, at_tile[row * PITCH_1], &summary_tile[row * PITCH_2], summaries_len));
+        const i64 item = first + row;
+        kg_report(fault, item_fn(summaries_buf, at_tile[row * PITCH_1], &summary_tile[row * PITCH_2], summaries_len),
+                item, 0);
     }
     __syncthreads();
     kg_stage_out_f64(summary_tile, summary_buf + first * 4, count, 4, PITCH_2);

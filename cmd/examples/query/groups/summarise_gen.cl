@@ -27,7 +27,6 @@
 #define PITCH_7 1
 #endif
 
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
@@ -41,7 +40,17 @@ typedef unsigned long u64;
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
 KG_INLINE double kg_frombits_f64(u64 x) { return as_double(x); }
 KG_INLINE double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
@@ -57,6 +66,14 @@ KG_INLINE double kg_div_f64(double a, double b) {
     return a / b;
 #endif
 }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -205,7 +222,7 @@ KG_INLINE void kg_stage_out_f64(__local double *tile, __global double *rows, int
 typedef struct { double at[4]; } double_x4_type;
 
 #if KG_PLAN == 0
-KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk,
+KG_INLINE kg_fault item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk,
         __global double *summary_row, double *score) {
     double_x4_type summary = {0};
     double mean = kg_where_f64(kg_isfinite_f64(total), kg_div_f64(total, (double)filled),
@@ -216,15 +233,15 @@ KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total,
     value.at[2] = mean;
     value.at[3] = key;
     summary = value;
-    if ((u64)rank >= 4u) return KG_BAD_INDEX(1);
+    if ((u64)rank >= 4u) return KG_BAD_INDEX(1, rank, 4u);
     *score = summary.at[rank];
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary_row[i] = summary.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #elif KG_PLAN == 1
-KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk,
+KG_INLINE kg_fault item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk,
         __local double *summary_row, double *score) {
     double_x4_type summary = {0};
     double mean = kg_where_f64(kg_isfinite_f64(total), kg_div_f64(total, (double)filled),
@@ -235,12 +252,12 @@ KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total,
     value.at[2] = mean;
     value.at[3] = key;
     summary = value;
-    if ((u64)rank >= 4u) return KG_BAD_INDEX(1);
+    if ((u64)rank >= 4u) return KG_BAD_INDEX(1, rank, 4u);
     *score = summary.at[rank];
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary_row[i] = summary.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 #endif
 
@@ -268,7 +285,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_loop(
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         double score_new = 0;
         kg_report(fault, item_fn(rank_arg, key_buf[item], count_buf[item], filled_buf[item], total_buf[item],
-                shrunk_buf[item], &summary_buf[item * 4], &score_new));
+                shrunk_buf[item], &summary_buf[item * 4], &score_new), item, 0);
         score_buf[item] = score_new;
     }
 }
@@ -307,10 +324,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void summarise_stage
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
+        const i64 item = first + row;
         double score_new = 0;
         kg_report(fault, item_fn(rank_arg, key_tile[row * PITCH_1], count_tile[row * PITCH_2],
                 filled_tile[row * PITCH_3], total_tile[row * PITCH_4], shrunk_tile[row * PITCH_5],
-                &summary_tile[row * PITCH_6], &score_new));
+                &summary_tile[row * PITCH_6], &score_new), item, 0);
         score_tile[row * PITCH_7] = score_new;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);

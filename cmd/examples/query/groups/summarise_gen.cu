@@ -36,7 +36,6 @@ typedef unsigned int u32;
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef unsigned long long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -144,7 +143,17 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
 KG_INLINE double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
 KG_INLINE double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
 KG_INLINE double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
@@ -152,6 +161,14 @@ KG_INLINE bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE double kg_div_f64(double a, double b) { return __ddiv_rn(a, b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // The whole block copies count elements, which start equally far past a multiple of 16 bytes on both sides.
 KG_INLINE void kg_copy_out_f64(double *tile, double *rows, int count) {
@@ -188,8 +205,8 @@ KG_INLINE void kg_stage_out_f64(double *tile, double *rows, int count, int lengt
 
 typedef struct { double at[4]; } double_x4_type;
 
-KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk, double *summary_row,
-        double *score) {
+KG_INLINE kg_fault item_fn(i64 rank, double key, i64 count, i64 filled, double total, double shrunk,
+        double *summary_row, double *score) {
     double_x4_type summary = {};
     double mean = kg_where_f64(kg_isfinite_f64(total), kg_div_f64(total, (double)filled),
             kg_div_f64(shrunk, (double)filled) * 1.099511627776e+12);
@@ -199,12 +216,12 @@ KG_INLINE u32 item_fn(i64 rank, double key, i64 count, i64 filled, double total,
     value.at[2] = mean;
     value.at[3] = key;
     summary = value;
-    if ((u64)rank >= 4u) return KG_BAD_INDEX(1);
+    if ((u64)rank >= 4u) return KG_BAD_INDEX(1, rank, 4u);
     *score = summary.at[rank];
     KG_UNROLL for (i64 i = 0; i < 4; i++) {
         summary_row[i] = summary.at[i];
     }
-    return 0;
+    return KG_NO_FAULT;
 }
 
 // A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
@@ -231,10 +248,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) summarise_staged(i64 rank_ar
     kg_await();
     __syncthreads();
     KG_NO_UNROLL for (int row = thread; row < count; row += BLOCK) {
+        const i64 item = first + row;
         double score_new = 0;
         kg_report(fault, item_fn(rank_arg, key_tile[row * PITCH_1], count_tile[row * PITCH_2],
                 filled_tile[row * PITCH_3], total_tile[row * PITCH_4], shrunk_tile[row * PITCH_5],
-                &summary_tile[row * PITCH_6], &score_new));
+                &summary_tile[row * PITCH_6], &score_new), item, 0);
         score_tile[row * PITCH_7] = score_new;
     }
     __syncthreads();

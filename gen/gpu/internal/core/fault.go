@@ -3,10 +3,12 @@ package core
 import (
 	"slices"
 	"sort"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
-// A Reporter turns the code that a kernel stored into an error.
-type Reporter func(code uint32) error
+// A Reporter turns what a kernel stored into an error.
+type Reporter func(driver.Fault) error
 
 // A cause is an operation whose results may be poisoned, by a fault of its own
 // or by its inputs. That is known only when it has completed.
@@ -50,8 +52,8 @@ func (c *cause) resolve() {
 	}
 	c.resolved = true
 	if c.reporter != nil {
-		if code := c.queue.Driver.Codes()[slotOf(c.number)]; code != 0 {
-			c.own = c.reporter(code)
+		if fault := &c.queue.Driver.Faults()[slotOf(c.number)]; fault.Code != 0 {
+			c.own = c.reporter(*fault)
 		}
 	}
 	c.err = c.own

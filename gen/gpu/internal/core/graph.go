@@ -7,11 +7,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
-const (
-	// graphOperations bounds a graph, whose operations need neighbouring fault slots with no checkpoint among them.
-	graphOperations = 128
-	faultBytes      = 4
-)
+// graphOperations bounds a graph, whose operations need neighbouring fault slots with no checkpoint among them.
+const graphOperations = 128
 
 // A graph is one launch for the driver, but its operations stay apart for the
 // run time, so that order and faults are as if each had been enqueued.
@@ -49,7 +46,7 @@ func (s *Sequence) capture(q *Queue, operands []Operand, reporter Reporter) (dri
 	}
 	s.used = append(s.used, operands...)
 	word := words.Pointer()
-	word.Offset += int64(faultBytes * len(g.operations))
+	word.Offset += int64(driver.FaultBytes * len(g.operations))
 	// Writing the words orders one replay after another, which may be on another queue and shares the scratch.
 	operands = append(slices.Clone(operands), Operand{Writes: true, span: words.span})
 	g.operations, g.faults = append(g.operations, captured{operands: operands, reporter: reporter}), g.faults || reporter != nil
@@ -136,7 +133,7 @@ func (s *Sequence) launch(q *Queue, g *graph) (Chore, error) {
 		return nil, q.Driver.(driver.Capturer).LaunchGraph(g.driver)
 	}
 	words := s.own[0].address()
-	err := q.Driver.Fill(words, int64(count*faultBytes), make([]byte, faultBytes))
+	err := q.Driver.Fill(words, int64(count*driver.FaultBytes), make([]byte, 4))
 	if err == nil {
 		err = q.Driver.(driver.Capturer).LaunchGraph(g.driver)
 	}
@@ -147,7 +144,7 @@ func (s *Sequence) launch(q *Queue, g *graph) (Chore, error) {
 		var to driver.Arg
 		to, err = q.Driver.Slot(slot)
 		err = cmp.Or(err, q.Driver.Copy(driver.Address{Memory: driver.Memory{Handle: uintptr(to.Bits)}, Offset: to.Offset},
-			driver.Address{Memory: words.Memory, Offset: words.Offset + int64(done*faultBytes)}, int64(piece*faultBytes)))
+			driver.Address{Memory: words.Memory, Offset: words.Offset + int64(done*driver.FaultBytes)}, int64(piece*driver.FaultBytes)))
 		done += piece
 	}
 	return nil, err

@@ -105,9 +105,9 @@ func (q *Queue) Zero(v *View, offset, bytes int64) error {
 	return q.Driver.Fill(advanced(v.address(), offset), bytes, make([]byte, 4))
 }
 
-// Run enqueues work on the Go device, as the current operation. That must have a reporter, which gets any code that work returns.
-func (q *Queue) Run(work func() (code uint32)) {
-	slot := &q.Driver.Codes()[slotOf(q.issued)]
+// Run enqueues work on the Go device, as the current operation. That must have a reporter, which gets any fault that work returns.
+func (q *Queue) Run(work func() driver.Fault) {
+	slot := &q.Driver.Faults()[slotOf(q.issued)]
 	q.Driver.(driver.Runner).Run(func() { *slot = work() })
 }
 

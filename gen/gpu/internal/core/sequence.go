@@ -44,7 +44,7 @@ func (q *Queue) Record(work func(*Queue) error) (s *Sequence, err error) {
 	}
 	s = &Sequence{device: d, lease: d.lease.Value()}
 	if _, recorder.captures = recorder.Driver.(driver.Capturer); recorder.captures {
-		words, err := d.Main.Alloc(graphOperations, faultBytes)
+		words, err := d.Main.Alloc(graphOperations, driver.FaultBytes)
 		if err != nil {
 			return nil, errors.Join(err, recorder.Close())
 		}

@@ -15,8 +15,8 @@ type device struct {
 	transfers driver.Pool
 
 	mu sync.Mutex
-	// spareCodes are the fault slots of released queues. Freeing them would wait for all of the device's work.
-	spareCodes [][]uint32
+	// spareFaults are the fault slots of released queues. Freeing them would wait for all of the device's work.
+	spareFaults [][]driver.Fault
 }
 
 // open uses the primary context, which other CUDA code in the process shares.
@@ -32,8 +32,8 @@ func (h *hardware) open() (driver.Device, error) {
 func (d *device) Traits() driver.Traits { return d.traits }
 
 func (d *device) Close() (err error) {
-	for _, codes := range d.spareCodes {
-		err = errors.Join(err, d.call(cuMemFreeHost, uintptr(unsafe.Pointer(&codes[0]))))
+	for _, faults := range d.spareFaults {
+		err = errors.Join(err, d.call(cuMemFreeHost, uintptr(unsafe.Pointer(&faults[0]))))
 	}
 	return errors.Join(err, d.transfers.Close(), call(cuDevicePrimaryCtxRelease, uintptr(d.handle)))
 }

@@ -18,8 +18,8 @@ type queue struct {
 	needsContext bool // for a launch
 
 	// Kernels store faults straight into pinned host memory.
-	codes        []uint32
-	codesAddress uintptr
+	faults        []driver.Fault
+	faultsAddress uintptr
 
 	// These are reused, so that a launch allocates nothing.
 	values   []uint64
@@ -28,17 +28,17 @@ type queue struct {
 }
 
 func (d *device) NewQueue(slots int) (driver.Queue, error) {
-	codes, err := d.takeCodes(slots)
+	faults, err := d.takeFaults(slots)
 	if err != nil {
 		return nil, err
 	}
-	q := &queue{device: d, codes: codes}
-	err = d.call(cuMemHostGetDevicePointer, uintptr(unsafe.Pointer(&q.codesAddress)), uintptr(unsafe.Pointer(&codes[0])), 0)
+	q := &queue{device: d, faults: faults}
+	err = d.call(cuMemHostGetDevicePointer, uintptr(unsafe.Pointer(&q.faultsAddress)), uintptr(unsafe.Pointer(&faults[0])), 0)
 	if err == nil {
 		q.stream, err = d.createStream()
 	}
 	if err != nil {
-		q.returnCodes()
+		q.returnFaults()
 		return nil, err
 	}
 	return q, nil
@@ -48,30 +48,30 @@ func (q *queue) Release() (err error) {
 	if q.link != 0 {
 		err = q.device.call(cuEventDestroy, q.link)
 	}
-	q.returnCodes()
+	q.returnFaults()
 	return errors.Join(err, q.device.destroyStream(q.stream))
 }
 
-// takeCodes is always asked for the same number.
-func (d *device) takeCodes(slots int) (codes []uint32, err error) {
+// takeFaults is always asked for the same number.
+func (d *device) takeFaults(slots int) (faults []driver.Fault, err error) {
 	d.mu.Lock()
-	if last := len(d.spareCodes) - 1; last >= 0 {
-		codes, d.spareCodes = d.spareCodes[last], d.spareCodes[:last]
+	if last := len(d.spareFaults) - 1; last >= 0 {
+		faults, d.spareFaults = d.spareFaults[last], d.spareFaults[:last]
 	}
-	if d.mu.Unlock(); codes != nil {
-		return codes, nil
+	if d.mu.Unlock(); faults != nil {
+		return faults, nil
 	}
-	var first *uint32
-	if err := d.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&first)), uintptr(4*slots), hostAllocDeviceMap); err != nil {
+	var first *driver.Fault
+	if err := d.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&first)), uintptr(driver.FaultBytes*slots), hostAllocDeviceMap); err != nil {
 		return nil, err
 	}
 	return unsafe.Slice(first, slots), nil
 }
 
-func (q *queue) returnCodes() {
+func (q *queue) returnFaults() {
 	q.device.mu.Lock()
 	defer q.device.mu.Unlock()
-	q.device.spareCodes = append(q.device.spareCodes, q.codes)
+	q.device.spareFaults = append(q.device.spareFaults, q.faults)
 }
 
 func (q *queue) reserve(args int) {
@@ -169,13 +169,13 @@ func (q *queue) Copy(dst, src driver.Address, bytes int64) error {
 }
 
 func (q *queue) Slot(i int) (driver.Arg, error) {
-	q.codes[i] = 0
-	return driver.Arg{Bits: uint64(q.codesAddress), Offset: int64(4 * i)}, nil
+	q.faults[i].Code = 0
+	return driver.Arg{Bits: uint64(q.faultsAddress), Offset: int64(driver.FaultBytes * i)}, nil
 }
 
-func (q *queue) Codes() []uint32      { return q.codes }
-func (q *queue) Fetch(int, int) error { return nil }
-func (q *queue) Flush() error         { return nil }
+func (q *queue) Faults() []driver.Fault { return q.faults }
+func (q *queue) Fetch(int, int) error   { return nil }
+func (q *queue) Flush() error           { return nil }
 
 func (q *queue) Record(timed bool) (driver.Event, error) {
 	var flags uintptr

@@ -109,13 +109,23 @@ type Queue interface {
 
 	// Slot zeroes a fault slot that no pending work uses, and returns its address.
 	Slot(i int) (Arg, error)
-	// Fetch enqueues whatever brings slots lo to hi-1 into Codes.
+	// Fetch enqueues whatever brings slots lo to hi-1 into Faults.
 	Fetch(lo, hi int) error
-	// Codes is the host's view of the fault slots.
-	Codes() []uint32
+	// Faults is the host's view of the fault slots.
+	Faults() []Fault
 
 	Release() error
 }
+
+// A Fault is a slot as kernels write it. The thread that changes Code from zero writes the rest.
+type Fault struct {
+	Code                uint32
+	Page                int32
+	Item, Index, Length int64
+}
+
+// FaultBytes is the size of a slot.
+const FaultBytes = 32
 
 // Rows are Count runs of Bytes each, whose starts lie a pitch apart.
 type Rows struct{ Count, Bytes, DstPitch, SrcPitch int64 }

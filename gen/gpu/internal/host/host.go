@@ -63,7 +63,7 @@ func copyRows(dst, src []byte, r driver.Rows) {
 }
 
 func (device) NewQueue(slots int) (driver.Queue, error) {
-	q := &queue{codes: make([]uint32, slots)}
+	q := &queue{faults: make([]driver.Fault, slots)}
 	q.progressed.L = &q.mu
 	return q, nil
 }

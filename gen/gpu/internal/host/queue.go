@@ -10,7 +10,7 @@ import (
 
 // A queue has a goroutine only while it has work.
 type queue struct {
-	codes []uint32
+	faults []driver.Fault
 
 	mu      sync.Mutex
 	waiting []func()
@@ -71,7 +71,7 @@ func (q *queue) CopyRows(dst, src driver.Address, r driver.Rows) error {
 }
 
 func (q *queue) Slot(i int) (driver.Arg, error) {
-	q.codes[i] = 0
+	q.faults[i].Code = 0
 	return driver.Arg{}, nil
 }
 
@@ -98,10 +98,10 @@ func (q *queue) Await(e driver.Event) error {
 
 func (*queue) Launch(driver.Function, int64, int64, []driver.Arg) error { return errNoCompiler }
 
-func (*queue) Flush() error         { return nil }
-func (*queue) Fetch(int, int) error { return nil }
-func (q *queue) Codes() []uint32    { return q.codes }
-func (*queue) Release() error       { return nil }
+func (*queue) Flush() error             { return nil }
+func (*queue) Fetch(int, int) error     { return nil }
+func (q *queue) Faults() []driver.Fault { return q.faults }
+func (*queue) Release() error           { return nil }
 
 type event struct {
 	queue *queue

@@ -16,10 +16,10 @@ type queue struct {
 	device *device
 	handle uintptr
 
-	// Kernels store faults in slots. Fetch copies them to codes, which is the
+	// Kernels store faults in slots. Fetch copies them to faults, which is the
 	// mapping of pinned, because only a read into pinned memory is sure not to block.
 	slots, pinned uintptr
-	codes         []uint32
+	faults        []driver.Fault
 
 	// C reads arguments from here, so that they need not be allocated.
 	value         uint64
@@ -49,7 +49,7 @@ func (d *device) commandQueue() (uintptr, error) {
 }
 
 func (q *queue) createSlots(count int) (err error) {
-	bytes := uintptr(4 * count)
+	bytes := uintptr(driver.FaultBytes * count)
 	if q.slots, err = create(clCreateBuffer, q.device.context, memReadWrite, bytes, 0); err != nil {
 		return err
 	}
@@ -60,13 +60,13 @@ func (q *queue) createSlots(count int) (err error) {
 	if err != nil {
 		return err
 	}
-	q.codes = unsafe.Slice(dynlib.Pointer[uint32](mapping), count)
-	clear(q.codes)
+	q.faults = unsafe.Slice(dynlib.Pointer[driver.Fault](mapping), count)
+	clear(q.faults)
 	return q.zeroSlots(0, count)
 }
 
 func (q *queue) zeroSlots(lo, hi int) error {
-	return q.Fill(address(q.slots, int64(4*lo)), int64(4*(hi-lo)), make([]byte, 4))
+	return q.Fill(address(q.slots, int64(driver.FaultBytes*lo)), int64(driver.FaultBytes*(hi-lo)), make([]byte, 4))
 }
 
 func address(buffer uintptr, offset int64) driver.Address {
@@ -74,8 +74,8 @@ func address(buffer uintptr, offset int64) driver.Address {
 }
 
 func (q *queue) Release() (err error) {
-	if q.codes != nil {
-		err = call(clEnqueueUnmapMemObject, q.handle, q.pinned, uintptr(unsafe.Pointer(&q.codes[0])), 0, 0, 0)
+	if q.faults != nil {
+		err = call(clEnqueueUnmapMemObject, q.handle, q.pinned, uintptr(unsafe.Pointer(&q.faults[0])), 0, 0, 0)
 	}
 	err = errors.Join(err, call(clFinish, q.handle))
 	for _, buffer := range []uintptr{q.slots, q.pinned} {
@@ -150,22 +150,22 @@ func (q *queue) Copy(dst, src driver.Address, bytes int64) error {
 }
 
 func (q *queue) Slot(i int) (driver.Arg, error) {
-	if q.codes[i] != 0 {
+	if q.faults[i].Code != 0 {
 		if err := q.zeroSlots(i, i+1); err != nil {
 			return driver.Arg{}, err
 		}
-		q.codes[i] = 0
+		q.faults[i].Code = 0
 	}
-	return driver.Arg{Bits: uint64(q.slots), Offset: int64(4 * i)}, nil
+	return driver.Arg{Bits: uint64(q.slots), Offset: int64(driver.FaultBytes * i)}, nil
 }
 
 func (q *queue) Fetch(lo, hi int) error {
 	return call(clEnqueueReadBuffer, q.handle, q.slots, 0,
-		uintptr(4*lo), uintptr(4*(hi-lo)), uintptr(unsafe.Pointer(&q.codes[lo])), 0, 0, 0)
+		uintptr(driver.FaultBytes*lo), uintptr(driver.FaultBytes*(hi-lo)), uintptr(unsafe.Pointer(&q.faults[lo])), 0, 0, 0)
 }
 
-func (q *queue) Codes() []uint32 { return q.codes }
-func (q *queue) Flush() error    { return call(clFlush, q.handle) }
+func (q *queue) Faults() []driver.Fault { return q.faults }
+func (q *queue) Flush() error           { return call(clFlush, q.handle) }
 
 // Record flushes, since another queue could wait for ever on an unflushed event.
 func (q *queue) Record(bool) (driver.Event, error) {

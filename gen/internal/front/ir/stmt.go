@@ -82,6 +82,12 @@ func (p *Program) Work() *Func {
 	return p.Item
 }
 
+// ForAnItem reports whether a stage runs for one item, which its faults then name.
+func (p *Program) ForAnItem(stage *Func) bool {
+	return stage == p.Item || stage == p.Hasty || p.Order != nil && (stage == p.Order.Key || stage == p.Order.Effects) ||
+		slices.ContainsFunc(p.Levels, func(l *Level) bool { return stage == l.Share })
+}
+
 // Stages lists the functions whose parameters an operation binds.
 func (p *Program) Stages() []*Func {
 	stages := []*Func{p.Setup}
@@ -192,9 +198,18 @@ type Return struct{ Values []Expr }
 type Check struct {
 	Bad     Expr
 	Operand Expr // the index, divisor or count that Bad tests
-	Cause   launch.Fault
+	Cause   launch.Cause
 	Site    int      // its line in the spec, until package plan has numbered the sites
 	Place   diag.Pos // instead of that line, if it is in a Go file
+}
+
+// Bounds are the index and the length of a check of an index, both as a uint64, and else nil.
+func (c *Check) Bounds() []Expr {
+	if c.Cause != launch.BadIndex && c.Cause != launch.BadUnsignedIndex {
+		return nil
+	}
+	bad := c.Bad.(*Binary)
+	return []Expr{bad.X, bad.Y}
 }
 
 // An Invoke calls a function, declares its results, and passes a fault on.

@@ -109,7 +109,11 @@ func (l *lowerer) indexable(e ast.Expr) value {
 func (l *lowerer) index(array value, i ir.Expr, at ast.Node) value {
 	length := array.length()
 	if s := l.spanOf(i); !l.NoChecks && (!s.isNatural() || !l.isBelow(s, length)) {
-		i = l.checked("k", i, launch.BadIndex, at, func(i ir.Expr) ir.Expr {
+		cause := launch.BadIndex
+		if i.Type().Kind == ir.Unsigned && i.Type().Bits() == 64 {
+			cause = launch.BadUnsignedIndex
+		}
+		i = l.checked("k", i, cause, at, func(i ir.Expr) ir.Expr {
 			return &ir.Binary{Op: token.GEQ, X: l.convert(ir.Uint64, i), Y: l.convert(ir.Uint64, length)}
 		})
 	}
@@ -134,7 +138,7 @@ func (l *lowerer) selectField(v value, e *ast.SelectorExpr) value {
 }
 
 // checked returns an operand, after a check that faults if it is bad.
-func (l *lowerer) checked(name string, operand ir.Expr, cause launch.Fault, at ast.Node, bad func(ir.Expr) ir.Expr) ir.Expr {
+func (l *lowerer) checked(name string, operand ir.Expr, cause launch.Cause, at ast.Node, bad func(ir.Expr) ir.Expr) ir.Expr {
 	if v, named := operand.(*ir.Var); named && l.Flow.Allows(flow.Scans) {
 		operand = l.variable(name, v) // a stage that uses this copy needs this check; see isNeeded
 	}

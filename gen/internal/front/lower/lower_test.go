@@ -11,7 +11,7 @@ import (
 )
 
 func TestChecksStandOnlyWhereGoCouldPanic(t *testing.T) {
-	for body, want := range map[string][]launch.Fault{
+	for body, want := range map[string][]launch.Cause{
 		"y = x[y]":                       {launch.BadIndex},
 		"y = x[y&3] / 7":                 nil,
 		"for i := range x { y += x[i] }": nil,
@@ -19,7 +19,7 @@ func TestChecksStandOnlyWhereGoCouldPanic(t *testing.T) {
 		"y = x[0] << uint32(y)":          nil,
 		"y = x[9/y]":                     {launch.ZeroDivisor, launch.BadIndex},
 	} {
-		var got []launch.Fault
+		var got []launch.Cause
 		v := plantest.Plan(t, fmt.Sprintf(`op: map, args: {x: "in [][4]int32", y: "inout []int32"}, body: %q`, body)).Variants[0]
 		ir.Walk(v.Program.Item.Body, func(s ir.Stmt) {
 			if check, ok := s.(*ir.Check); ok {

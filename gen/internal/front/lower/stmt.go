@@ -78,7 +78,7 @@ func (l *lowerer) one(t *ir.Type, at ast.Node) ir.Expr {
 	return ir.Integer(t, 1)
 }
 
-var hiddenChecks = map[string]launch.Fault{"_zeroDivisor": launch.ZeroDivisor, "_overflow": launch.Overflow}
+var hiddenChecks = map[string]launch.Cause{"_zeroDivisor": launch.ZeroDivisor, "_overflow": launch.Overflow}
 
 func (l *lowerer) callStmt(call *ast.CallExpr) {
 	l.sequence(l.withReceiver(call)...)

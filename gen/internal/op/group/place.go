@@ -44,6 +44,9 @@ func distribute(v *plan.Variant, near bool) (*ir.Program, *placement) {
 	item := ir.NewStage("item", s.addressed(body))
 	if item.Faults {
 		item.Params = append(item.Params, s.fault)
+		if plan.Param(item, ir.ItemIndex, plan.AnySlot) == nil {
+			item.Params = append(item.Params, &ir.Var{Name: "item", Of: ir.Int, Role: ir.ItemIndex})
+		}
 	}
 	return &ir.Program{Setup: v.Program.Setup, Item: item}, p
 }

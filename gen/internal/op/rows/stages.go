@@ -3,7 +3,6 @@ package rows
 import (
 	"slices"
 
-	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
@@ -29,7 +28,6 @@ type stages struct {
 	Owners     bool  // whether an element needs to know its row
 	Updates    bool  // whether a row's own value is read and then written
 	OrderBytes int64 // that the twin needs for each element of a row
-	BadOffsets launch.Fault
 }
 
 // A sweep along a row needs the totals of some levels, and works out the running values of some.
@@ -37,7 +35,7 @@ type sweep struct{ Totals, Scans []int }
 
 func stagesOf(v *plan.Variant, program *ir.Program) stages {
 	k := v.Kernel
-	s := stages{Width: kit.RowWidth(v), Offsets: kit.SlotsOf(k, isOffsets), BadOffsets: launch.BadOffsets}
+	s := stages{Width: kit.RowWidth(v), Offsets: kit.SlotsOf(k, isOffsets)}
 	perElement := []*ir.Func{program.Item}
 	if order := program.Order; order != nil {
 		s.addOutputs(v)

@@ -88,6 +88,9 @@ func (r *record) addWords(words int64) {
 	}
 }
 
+// HasOrigin reports whether a column holds index().
+func (r record) HasOrigin() bool { return slices.ContainsFunc(r.Columns, column.IsOrigin) }
+
 func usesIndex(stage *ir.Func) bool {
 	return plan.Param(stage, ir.ItemIndex, plan.AnySlot) != nil || plan.Param(stage, ir.Coord, plan.AnySlot) != nil
 }

@@ -64,9 +64,20 @@ func (k kernelView) Share(stage *ir.Func, pattern, use string) string {
 	}
 	call := fmt.Sprintf("%s(%s)", k.printer.FuncName(stage), strings.Join(values, ", "))
 	if stage.Faults {
-		call = "kg_report(fault, " + call + ")"
+		call = fmt.Sprintf("kg_report(fault, %s, %s)", call, k.culprit(stage))
 	}
 	return strings.Join(slices.Concat(before, []string{strings.ReplaceAll(receive, "%s", call)}, after), "\n")
+}
+
+// culprit is the item and the page that a stage's fault names.
+func (k kernelView) culprit(stage *ir.Func) string {
+	switch {
+	case !k.Program.ForAnItem(stage):
+		return "-1, 0"
+	case k.v.Kernel.HasBatch():
+		return "item, page"
+	}
+	return "item, 0"
 }
 
 // KeyType is that of the program's Order, under one name in all variants.

@@ -195,9 +195,9 @@ func (k kernelView) Outputs() []*argView {
 // Axes is how many coordinates the body needs worked out; 0 if it needs none.
 func (k kernelView) Axes() int { return k.v.Axes(k.Program.Stages()...) }
 
-// UsesItem reports whether the body needs to know which item it has.
+// UsesItem reports whether the body, or a fault in it, needs to know which item it has.
 func (k kernelView) UsesItem() bool {
-	return plan.Uses(k.Program, ir.ItemIndex, plan.AnySlot) || plan.Uses(k.Program, ir.Coord, plan.AnySlot)
+	return k.v.Faults() || plan.Uses(k.Program, ir.ItemIndex, plan.AnySlot) || plan.Uses(k.Program, ir.Coord, plan.AnySlot)
 }
 
 // Scratches lists the arrays in scratch memory.

@@ -31,7 +31,7 @@ func (t *twinView) Level() twinLevel { return t.Levels()[0] }
 // Join is the statement that combines an earlier value with a later one.
 func (l twinLevel) Join(to, a, b string) string {
 	if l.Combine.Faults {
-		return fmt.Sprintf("if %s, fault = %s(%s, %s); fault != 0 {\nreturn\n}", to, l.Function, a, b)
+		return fmt.Sprintf("if %s, fault = %s(%s, %s); fault != nil {\nreturn\n}", to, l.Function, a, b)
 	}
 	return fmt.Sprintf("%s = %s(%s, %s)", to, l.Function, a, b)
 }

@@ -215,6 +215,9 @@ func (t *twinView) Alone(stage *ir.Func) string {
 }
 
 func (t *twinView) inline(stage, part *ir.Func, report string) string {
+	if t.Program.ForAnItem(stage) {
+		report = fmt.Sprintf(report, "%s.In("+t.implicit(&ir.Var{Role: ir.ItemIndex}).Value+")")
+	}
 	return t.printer.Inline(part, report, func(param *ir.Var) twin.Binding {
 		if param.Role != ir.Argument {
 			return t.implicit(param)

@@ -67,13 +67,13 @@ func (p *Printer) function(lead string, f *ir.Func, returned *ir.Var) {
 	case f.IsExpression():
 		returns = p.Type(f.Results[0].Of)
 	case f.Faults:
-		returns = "u32"
+		returns = "kg_fault"
 	}
 	p.line("%s %s %s(%s) {", lead, returns, p.FuncName(f), p.params(params))
 	p.declareLatest(body)
 	p.stmts(body)
 	if f.Faults && !ir.Terminates(body) {
-		p.line("return 0;")
+		p.line("return KG_NO_FAULT;")
 	}
 	p.line("}")
 	p.definitions[p.FuncName(f)] = strings.Replace(p.out.String(), ") {\n}", ") {}", 1)

@@ -16,16 +16,24 @@ type jump struct {
 	again bool // for a continue
 }
 
-var causes = map[launch.Fault]string{
+var causes = map[launch.Cause]string{
 	launch.BadIndex: "KG_BAD_INDEX", launch.ZeroDivisor: "KG_ZERO_DIVISOR", launch.NegativeShift: "KG_NEGATIVE_SHIFT",
-	launch.Overflow: "KG_OVERFLOW",
+	launch.Overflow: "KG_OVERFLOW", launch.BadUnsignedIndex: "KG_BAD_UNSIGNED_INDEX",
 }
 
-func faultCode(check *ir.Check) string {
+func (p *Printer) fault(check *ir.Check) string {
 	if text, isPanic := check.Cause.PanicText(); isPanic {
 		return fmt.Sprintf("KG_PANIC(%d, %d)", check.Site, text)
 	}
-	return fmt.Sprintf("%s(%d)", causes[check.Cause], check.Site)
+	args := []string{fmt.Sprint(check.Site)}
+	for _, bound := range check.Bounds() {
+		text := p.expr(bound)
+		if _, converts := bound.(*ir.Convert); converts {
+			text = strings.TrimPrefix(text, "(u64)") // as the macro does
+		}
+		args = append(args, text)
+	}
+	return fmt.Sprintf("%s(%s)", causes[check.Cause], strings.Join(args, ", "))
 }
 
 func (p *Printer) stmts(list []ir.Stmt) {
@@ -36,7 +44,7 @@ func (p *Printer) stmts(list []ir.Stmt) {
 				p.stmt(s)
 				checked = nil
 			} else if bad := p.expr(check.Bad); !slices.Contains(checked, bad) {
-				p.failIf(bad, faultCode(check))
+				p.failIf(bad, p.fault(check))
 				checked = append(checked[max(0, len(checked)-8):], bad)
 			}
 		}
@@ -192,7 +200,7 @@ func (p *Printer) returnStmt(s *ir.Return) {
 		p.line("*%s = %s;", p.names.Of(p.fn.Results[i]), p.expr(value))
 	}
 	if p.fn.Faults {
-		p.line("return 0;")
+		p.line("return KG_NO_FAULT;")
 	} else {
 		p.line("return;")
 	}

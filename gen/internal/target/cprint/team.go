@@ -8,14 +8,14 @@ import (
 )
 
 // failIf ends the item with a fault. In a team it reports the fault at once, and ends only the round if it is in one.
-func (p *Printer) failIf(condition, code string) {
-	if p.faultSlot() == nil {
-		p.line("if (%s) return %s;", condition, code)
+func (p *Printer) failIf(condition, fault string) {
+	if p.param(ir.FaultSlot) == "" {
+		p.line("if (%s) return %s;", condition, fault)
 		return
 	}
-	p.line("if (%s) {\nkg_report_first(%s, %s);", condition, p.names.Of(p.faultSlot()), code)
+	p.line("if (%s) {\nkg_report(%s, %s, %s, 0);", condition, p.param(ir.FaultSlot), fault, p.param(ir.ItemIndex))
 	if p.round == nil {
-		p.line("return 0;\n}")
+		p.line("return KG_NO_FAULT;\n}")
 		return
 	}
 	if failed := p.round.Rounds.Failed; failed != nil {
@@ -27,20 +27,21 @@ func (p *Printer) failIf(condition, code string) {
 
 // passOn makes a call that may fault.
 func (p *Printer) passOn(call string) {
-	if p.faultSlot() == nil {
-		p.line("{ const u32 fault = %s; if (fault) return fault; }", call)
+	if p.param(ir.FaultSlot) == "" {
+		p.line("{ const kg_fault fault = %s; if (fault.code) return fault; }", call)
 		return
 	}
-	p.line("{\nconst u32 fault = %s;", call)
-	p.failIf("fault", "fault")
+	p.line("{\nconst kg_fault fault = %s;", call)
+	p.failIf("fault.code", "fault")
 	p.line("}")
 }
 
-func (p *Printer) faultSlot() *ir.Var {
-	if i := slices.IndexFunc(p.fn.Params, func(v *ir.Var) bool { return v.Role == ir.FaultSlot }); i >= 0 {
-		return p.fn.Params[i]
+// param names the function's parameter in a role, if it has one.
+func (p *Printer) param(role ir.Role) string {
+	if i := slices.IndexFunc(p.fn.Params, func(v *ir.Var) bool { return v.Role == role }); i >= 0 {
+		return p.names.Of(p.fn.Params[i])
 	}
-	return nil
+	return ""
 }
 
 func (p *Printer) barrier() {

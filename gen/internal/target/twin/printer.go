@@ -147,7 +147,7 @@ func (p *Printer) function(f *ir.Func) string {
 		for i := range results {
 			results[i] = "_ " + results[i]
 		}
-		results = append(results, "fault launch.Fault")
+		results = append(results, "fault *launch.Fault")
 	}
 	p.line("(%s) (%s) {", declarations(names, types, ", "), strings.Join(results, ", "))
 	p.stmts(f.Body)

@@ -10,8 +10,9 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-var causes = map[launch.Fault]string{
+var causes = map[launch.Cause]string{
 	launch.BadIndex: "BadIndex", launch.ZeroDivisor: "ZeroDivisor", launch.NegativeShift: "NegativeShift", launch.Overflow: "Overflow",
+	launch.BadUnsignedIndex: "BadUnsignedIndex",
 }
 
 // stmts prints the inside of a pair of braces.
@@ -31,23 +32,31 @@ func (p *Printer) sequence(list []ir.Stmt) {
 // checks prints as one the leading checks that give the same fault, and returns the other statements.
 func (p *Printer) checks(list []ir.Stmt) []ir.Stmt {
 	const most = 8
-	first := list[0].(*ir.Check)
+	fault := p.fault(list[0].(*ir.Check))
 	var conditions []string
 	for ; len(list) > 0 && len(conditions) < most; list = list[1:] {
 		check, ok := list[0].(*ir.Check)
-		if !ok || check.Cause != first.Cause || check.Site != first.Site {
+		if !ok || p.fault(check) != fault {
 			break
 		}
 		if bad := p.expr(check.Bad); !slices.Contains(conditions, bad) {
 			conditions = append(conditions, bad)
 		}
 	}
-	cause := causes[first.Cause]
-	if text, isPanic := first.Cause.PanicText(); isPanic {
+	p.failIf(strings.Join(conditions, " || "), fault)
+	return list
+}
+
+func (p *Printer) fault(check *ir.Check) string {
+	cause := causes[check.Cause]
+	if text, isPanic := check.Cause.PanicText(); isPanic {
 		cause = fmt.Sprintf("Panic(%d)", text)
 	}
-	p.failIf(strings.Join(conditions, " || "), fmt.Sprintf("launch.%s.At(%d)", cause, first.Site))
-	return list
+	fault := fmt.Sprintf("launch.%s.At(%d)", cause, check.Site)
+	if bounds := check.Bounds(); bounds != nil {
+		fault += ".Index(" + strings.Join(p.exprs(bounds), ", ") + ")"
+	}
+	return fault
 }
 
 func (p *Printer) stmt(s ir.Stmt) {
@@ -212,7 +221,7 @@ func (p *Printer) returnStmt(s *ir.Return) {
 	}
 	values := p.exprs(s.Values)
 	if p.fn.Faults {
-		values = append(values, "0")
+		values = append(values, "nil")
 	}
 	p.line("return %s", strings.Join(values, ", "))
 }
@@ -232,6 +241,6 @@ func (p *Printer) invoke(s *ir.Invoke) {
 	}
 	p.line("%s := %s", strings.Join(results, ", "), call)
 	if s.Func.Faults {
-		p.failIf(p.names.Of(s)+" != 0", p.names.Of(s))
+		p.failIf(p.names.Of(s)+" != nil", p.names.Of(s))
 	}
 }

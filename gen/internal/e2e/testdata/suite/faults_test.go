@@ -56,11 +56,22 @@ func TestFaults(t *testing.T) {
 		for mode, c := range cases {
 			for i, bad := range c.bad {
 				k := slices.Clone(ones)
-				k[[]int{n - 1, 0, 1025}[(mode+i)%3]] = bad
+				item := []int{n - 1, 0, 1025}[(mode+i)%3]
+				k[item] = bad
+				want := "risky " + faultAt("faults.yaml", c.comment, c.cause)
+				switch {
+				case c.comment == "unused":
+					want += fmt.Sprintf(" [%d] with length 3", uint64(bad))
+				case c.cause == badIndex && c.comment != "counter":
+					want += fmt.Sprintf(" [%d] with length 3", bad)
+				case c.cause == badIndex:
+					want += " [3] with length 3"
+				}
+				want += fmt.Sprint(", at item ", item)
 				gputest.Must(t, Risky(q, mode, table, gputest.Upload(t, q, k), y))
 				_, err := y.Download()
-				gputest.Fails(t, err, gpu.ErrFault, "risky "+faultAt("faults.yaml", c.comment, c.cause))
-				gputest.Fails(t, q.Sync(), gpu.ErrFault, "risky "+faultAt("faults.yaml", c.comment, c.cause))
+				gputest.Fails(t, err, gpu.ErrFault, want)
+				gputest.Fails(t, q.Sync(), gpu.ErrFault, want)
 				gputest.Equal(t, table, []int64{7, 8, 9})
 			}
 			gputest.Must(t, Risky(q, mode, table, good, y))

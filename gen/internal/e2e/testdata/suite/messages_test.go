@@ -25,7 +25,7 @@ func TestPanic(t *testing.T) {
 			if err := q.Sync(); !errors.As(err, &fault) || !errors.Is(err, gpu.ErrFault) {
 				t.Fatalf("got %v, want a fault", err)
 			}
-			if got := fmt.Sprintf("%s (%s:%d): %s", fault.Kernel, fault.File, fault.Line, fault.Cause); got != "signs "+want || got != fault.Error() {
+			if got := fmt.Sprintf("%s (%s:%d): %s", fault.Kernel, fault.File, fault.Line, fault.Cause); got != "signs "+want || got+", at item 1" != fault.Error() {
 				t.Errorf("got %s and %v, want signs %s", got, fault, want)
 			}
 		}
