@@ -1105,19 +1105,13 @@ var kgBatchSaxpy = launch.Kernel{
 	Plans: []launch.Plan{{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "TILE = 8192"},
-		Passes: []launch.Pass{{Entry: "batch_saxpy_loop", Block: "1", Groups: "ceildiv($items, 8192)",
-			Args: []string{"$items", "$page"}, Idles: true}},
+		PageTile:  "8192",
+		Passes:    []launch.Pass{{Entry: "batch_saxpy_loop", Block: "1", Groups: "$tiles", Idles: true}},
 	}, {
-		When: "$addressTables",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "VECTOR = 4", "UNROLL = 2", "DEPTH = 8",
 			"TILE = $BLOCK * 8"},
 		PageTile: "$TILE",
 		Passes:   []launch.Pass{{Entry: "batch_saxpy_tiles", Block: "$BLOCK", Groups: "$tiles"}},
-	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
-			"TILE = $BLOCK * 4"},
-		Passes: []launch.Pass{{Entry: "batch_saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items", "$page"}}},
 	}},
 }
 

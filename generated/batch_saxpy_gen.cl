@@ -9,25 +9,28 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
-#define BLOCK 512
+#define KG_PLAN 1
+#define BLOCK 256
 #define VECTOR 4
-#define UNROLL 1
-#define DEPTH 4
+#define UNROLL 2
+#define DEPTH 8
 #define TILE 2048
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef int i32;
 typedef long i64;
+typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN == 2
+#if KG_PLAN == 1
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
+typedef struct { i64 first; i32 page, count; } kg_tile;
 typedef struct { u32 code; u64 index, length; } kg_fault;
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
@@ -47,7 +50,7 @@ KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
 #define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 #define KG_NO_FAULT kg_failure(0, 0, 0)
 
-#if KG_PLAN == 2
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 
@@ -83,17 +86,23 @@ KG_INLINE kg_fault item_fn(__global const float *a, float x, float *y, i64 a_len
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void batch_saxpy_loop(__global const char *restrict a_buf_base, i64 a_buf_offset, i64 a_len,
-        __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 page,
-        __global char *fault_base, i64 fault_offset) {
+        __global char *x_pages_base, i64 x_pages_offset, __global char *x_slab_base, i64 x_slab_offset,
+        __global char *y_pages_base, i64 y_pages_offset, __global char *y_slab_base, i64 y_slab_offset,
+        __global char *tiles_base, i64 tiles_offset, __global char *fault_base, i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
-    __global const float *x_buf = (__global const float *)(x_buf_base + x_buf_offset);
-    __global float *y_buf = (__global float *)(y_buf_base + y_buf_offset);
+    __global const i64 *x_pages = (__global const i64 *)(x_pages_base + x_pages_offset);
+    __global u8 *x_slab = (__global u8 *)(x_slab_base + x_slab_offset);
+    __global const i64 *y_pages = (__global const i64 *)(y_pages_base + y_pages_offset);
+    __global u8 *y_slab = (__global u8 *)(y_slab_base + y_slab_offset);
+    __global const kg_tile *tiles = (__global const kg_tile *)(tiles_base + tiles_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);
-    const i64 first = group * TILE;
+    const i64 first = tiles[group].first, items = first + tiles[group].count, page = tiles[group].page;
+    __global const float *x_buf = (__global const float *)(x_slab + x_pages[page]);
+    __global float *y_buf = (__global float *)(y_slab + y_pages[page]);
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         float y_new = y_buf[item];
@@ -101,19 +110,25 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         y_buf[item] = y_new;
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 1
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void batch_saxpy_tiles(__global const char *restrict a_buf_base, i64 a_buf_offset, i64 a_len,
-        __global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 page,
-        __global char *fault_base, i64 fault_offset) {
+        __global char *x_pages_base, i64 x_pages_offset, __global char *x_slab_base, i64 x_slab_offset,
+        __global char *y_pages_base, i64 y_pages_offset, __global char *y_slab_base, i64 y_slab_offset,
+        __global char *tiles_base, i64 tiles_offset, __global char *fault_base, i64 fault_offset) {
     __global const float *a_buf = (__global const float *)(a_buf_base + a_buf_offset);
-    __global const float *x_buf = (__global const float *)(x_buf_base + x_buf_offset);
-    __global float *y_buf = (__global float *)(y_buf_base + y_buf_offset);
+    __global const i64 *x_pages = (__global const i64 *)(x_pages_base + x_pages_offset);
+    __global u8 *x_slab = (__global u8 *)(x_slab_base + x_slab_offset);
+    __global const i64 *y_pages = (__global const i64 *)(y_pages_base + y_pages_offset);
+    __global u8 *y_slab = (__global u8 *)(y_slab_base + y_slab_offset);
+    __global const kg_tile *tiles = (__global const kg_tile *)(tiles_base + tiles_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);
-    const i64 first = group * TILE;
+    const i64 first = tiles[group].first, items = first + tiles[group].count, page = tiles[group].page;
+    __global const float *x_buf = (__global const float *)(x_slab + x_pages[page]);
+    __global float *y_buf = (__global float *)(y_slab + y_pages[page]);
     if (first + TILE <= items && kg_aligned(x_buf, VECTOR * sizeof(float)) &&
             kg_aligned(y_buf, VECTOR * sizeof(float))) {
         kg_vector_f32 x_vec[UNROLL];

@@ -43,10 +43,14 @@ var devicesCommand = command{
 func listDevices(out *strings.Builder) {
 	for _, info := range gpu.Devices() {
 		if info.Err != nil {
-			fmt.Fprintf(out, "%-10sunusable: %v\n", info.ID, info.Err)
+			fmt.Fprintf(out, "%-10sunusable: %v", info.ID, info.Err)
 		} else {
-			fmt.Fprintf(out, "%-10s%s, %s, %.1f GiB\n", info.ID, info.Name, info.Kind, float64(info.Memory)/(1<<30))
+			fmt.Fprintf(out, "%-10s%s, %s, %.1f GiB", info.ID, info.Name, info.Kind, float64(info.Memory)/(1<<30))
 		}
+		if info.Platform != "" {
+			fmt.Fprintf(out, " (%s)", info.Platform)
+		}
+		out.WriteString("\n")
 	}
 }
 

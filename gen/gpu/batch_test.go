@@ -132,3 +132,80 @@ func TestTileTable(t *testing.T) {
 		t.Errorf("launched %v blocks over %v, want 4 twice over %v", launched, got, want)
 	}
 }
+
+// separate returns buffers of different lengths, one of them empty, whose elements are their number plus 1.
+func separate(dev *gpu.Device, count int) (pages []buffer) {
+	for i := range count {
+		pages = append(pages, upload(dev, repeat(i*37%200, int32(i+1))...))
+	}
+	return pages
+}
+
+func TestBatchOfManyBuffers(t *testing.T) {
+	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
+		const count = 40
+		s, before := stream(t, dev), dev.Stats().InUse
+		in, out, large := separate(dev, count), separate(dev, count), upload(dev, repeat(1<<21, 1)...)
+		in[20] = large.Slice(3, 3+in[20].Len()) // too large to move
+		ok(t, gpu.Fill(s, in[20], 21), gather(s, zeros(dev, 0), zeros(dev, in[3].Len()), out[3]))
+		x, y := batch(dev, in...), batch(dev, out...)
+		poisoned(t, out[3], gatherFault)
+		check := func(pages []buffer) {
+			t.Helper()
+			for i, page := range pages {
+				holds(t, page, repeat(page.Len(), int32(100/(i+1)+i))...)
+			}
+		}
+		steps, err := gpu.Record(dev, func(q gpu.Queue) error { return divide(q, x, y) })
+		ok(t, err, steps.Replay(s))
+		check(out)
+
+		// Mixed with new buffers, the pages move again, and the earlier batches must follow.
+		var mixed []buffer
+		for i, fresh := range separate(dev, count) {
+			mixed = append(mixed, out[i], fresh)
+			ok(t, gpu.Fill(s, out[i], 1))
+		}
+		other := batch(dev, mixed...)
+		ok(t, steps.Replay(dev))
+		check(out)
+
+		// The few that are left keep their contents, and not the memory of the rest.
+		ok(t, other.Free(), steps.Free(), x.Free(), y.Free(), large.Free())
+		for _, page := range slices.Concat(in[:20], in[21:], mixed) {
+			if !slices.Contains(out[:3], page) {
+				ok(t, page.Free())
+			}
+		}
+		runtime.GC()
+		ok(t, dev.ReleaseMemory())
+		check(out[:3])
+		if stats := dev.Stats(); stats.InUse-before > 4096 || stats.Pooled != 0 {
+			t.Errorf("three small buffers leave %+v", stats)
+		}
+		fails(t, s.Sync(), gpu.ErrFault, gatherFault)
+	})
+}
+
+func TestBatchTakesFewLaunches(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		count := kernel("count", divideKernel.Params, paged("", "PAGE(ys)[i] = tiles;", func(c *launch.Call) { launch.SliceOf[int32](c, 1)[0] = 100 }))
+		pages := gputest.Make(100, func(int) buffer { return zeros(dev, 1) })
+		all := launch.Batch(batch(dev, pages...))
+		ok(t, count.Launch(dev, "", all, all))
+		for _, page := range pages {
+			holds(t, page, 100) // the pages in its launch
+		}
+	})
+}
+
+func TestRowsBetweenPages(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		pages := gputest.Make(20, func(i int) buffer { return upload(dev, 1, 2, 3, 4, 5, int32(i)) })
+		batch(dev, pages...)
+		ok(t, gpu.CopyRows(dev, pages[1], pages[7], gpu.Rows{Count: 2, Length: 2, DstPitch: 3, SrcPitch: 4}))
+		ok(t, gpu.CopyRows(dev, pages[2], pages[9].Slice(1, 6), gpu.Rows{Count: 2, Length: 2, DstPitch: 3, SrcPitch: 3}))
+		holds(t, pages[1], 1, 2, 3, 5, 7, 1)
+		holds(t, pages[2], 2, 3, 3, 5, 9, 2)
+	})
+}

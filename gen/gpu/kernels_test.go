@@ -17,12 +17,16 @@ const (
 	cudaDialect = `#define KERNEL extern "C" __global__ void
 #define PTR(T, p) T* p
 #define AT(T, p) p
+#define PAGES(p) int** p
+#define PAGE(p) p[page]
 #define THREAD ((i64)blockIdx.x * blockDim.x + threadIdx.x)
 typedef long long i64;
 `
 	openclDialect = `#define KERNEL __kernel void
 #define PTR(T, p) __global char* p, long p##_offset
 #define AT(T, p) ((__global T*)(p + p##_offset))
+#define PAGES(p) PTR(i64, p), PTR(char, p##_slab)
+#define PAGE(p) ((__global int*)(p##_slab + AT(i64, p)[page]))
 #define THREAD ((i64)get_global_id(0))
 typedef long i64;
 `
@@ -35,6 +39,21 @@ func variant(source string, twin func(*launch.Call)) launch.Variant {
 		Faults: strings.Contains(source, "fault"),
 		Plans:  []launch.Plan{{Passes: []launch.Pass{eachItem("run")}}},
 	}
+}
+
+// paged runs a body for item i of a page of the batches xs and ys. The launch has so many tiles.
+func paged(moreParams, body string, twin func(*launch.Call)) launch.Variant {
+	v := variant(`typedef struct { i64 first; int page, count; } Tile;
+KERNEL run(PAGES(xs), PAGES(ys), PTR(Tile, table), i64 tiles`+moreParams+`) {
+	Tile tile = AT(Tile, table)[THREAD / 64];
+	int page = tile.page, i = tile.first + THREAD % 64;
+	if (THREAD % 64 >= tile.count) return;
+	`+body+"\n}", twin)
+	v.Plans = []launch.Plan{{
+		PageTile: "64", Values: []string{"count = $tiles"},
+		Passes: []launch.Pass{{Entry: "run", Block: "64", Groups: "$count", Args: []string{"$count"}}},
+	}}
+	return v
 }
 
 func eachItem(entry string, args ...string) launch.Pass {
@@ -102,21 +121,10 @@ func gather(q gpu.Queue, table, k, y buffer) error {
 }
 
 // divideKernel is y = 100/x + page over batches, which faults at line 7.
-var divideKernel = func() *launch.Kernel {
-	v := variant(`#if KG_PLAN == 0
-struct Tile { i64 first; int page, count; };
-KERNEL run(int** xs, int** ys, Tile* tiles, unsigned* fault) {
-	Tile tile = tiles[blockIdx.x];
-	int *x = xs[tile.page] + tile.first, *y = ys[tile.page] + tile.first;
-	i64 page = tile.page, i = threadIdx.x, n = tile.count;
-#else
-KERNEL run(PTR(int, x), PTR(int, y), i64 n, i64 page, PTR(unsigned, fault)) {
-	i64 i = THREAD;
-#endif
-	if (i >= n) return;
-	if (AT(int, x)[i] == 0) *AT(unsigned, fault) = 1 * 4 + 2;
-	else AT(int, y)[i] = 100 / AT(int, x)[i] + (int)page;
-}`, func(c *launch.Call) {
+var divideKernel = kernel("divide",
+	[]launch.Param{{Name: "x", Form: launch.Paged}, {Name: "y", Form: launch.Paged, Access: launch.Write}},
+	paged(", PTR(unsigned, fault)", `if (PAGE(xs)[i] == 0) *AT(unsigned, fault) = 1 * 4 + 2;
+	else PAGE(ys)[i] = 100 / PAGE(xs)[i] + page;`, func(c *launch.Call) {
 		x, y := launch.SliceOf[int32](c, 0), launch.SliceOf[int32](c, 1)
 		forEach(c, func(i int) *launch.Fault {
 			if x[i] == 0 {
@@ -125,16 +133,7 @@ KERNEL run(PTR(int, x), PTR(int, y), i64 n, i64 page, PTR(unsigned, fault)) {
 			y[i] = 100/x[i] + int32(c.Page())
 			return nil
 		})
-	})
-	v.Plans = []launch.Plan{
-		{
-			When: "$addressTables", Constants: []string{"BLOCK = 64"}, PageTile: "$BLOCK", Values: []string{"groups = $tiles"},
-			Passes: []launch.Pass{{Entry: "run", Block: "$BLOCK", Groups: "$groups"}},
-		},
-		{Passes: []launch.Pass{eachItem("run", "$page")}},
-	}
-	return kernel("divide", []launch.Param{{Name: "x", Form: launch.Paged}, {Name: "y", Form: launch.Paged, Access: launch.Write}}, v)
-}()
+	}))
 
 const divideFault = "divide (spec.yaml:7): integer divide by zero"
 
@@ -142,12 +141,10 @@ func divide(q gpu.Queue, x, y *gpu.Batch[int32]) error {
 	return divideKernel.Launch(q, "", launch.Batch(x), launch.Batch(y))
 }
 
-// copyPagesKernel is y = x over batches, page by page on every device.
+// copyPagesKernel is y = x over batches.
 var copyPagesKernel = kernel("copy_pages",
 	[]launch.Param{{Name: "x", Form: launch.Paged}, {Name: "y", Form: launch.Paged, Access: launch.Write}},
-	variant(`KERNEL run(PTR(int, x), PTR(int, y), i64 n) {
-	if (THREAD < n) AT(int, y)[THREAD] = AT(int, x)[THREAD];
-}`, func(c *launch.Call) { copy(launch.SliceOf[int32](c, 1), launch.SliceOf[int32](c, 0)) }))
+	paged("", "PAGE(ys)[i] = PAGE(xs)[i];", func(c *launch.Call) { copy(launch.SliceOf[int32](c, 1), launch.SliceOf[int32](c, 0)) }))
 
 func copyPages(q gpu.Queue, x, y *gpu.Batch[int32]) error {
 	return copyPagesKernel.Launch(q, "", launch.Batch(x), launch.Batch(y))

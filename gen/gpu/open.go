@@ -22,6 +22,8 @@ type DeviceInfo struct {
 	Kind   string // "GPU", "CPU" or "accelerator"
 	Memory int64  // in bytes
 	Err    error  // why it is unusable, or nil
+
+	Platform string // the OpenCL driver's name for itself, such as "NVIDIA CUDA"; empty for other devices
 }
 
 type backend struct {
@@ -49,7 +51,7 @@ func (b backend) candidates() []candidate {
 		if id != "go" {
 			id = fmt.Sprintf("%s:%d", id, i)
 		}
-		found[i] = candidate{DeviceInfo{ID: id, Name: l.Name, Kind: l.Kind, Memory: l.Memory, Err: l.Err}, l.Open}
+		found[i] = candidate{DeviceInfo{ID: id, Name: l.Name, Kind: l.Kind, Memory: l.Memory, Err: l.Err, Platform: l.Platform}, l.Open}
 	}
 	return found
 }

@@ -32,7 +32,7 @@ func BenchmarkCPU(b *testing.B) {
 			if err != nil {
 				b.Skip(err)
 			}
-			for _, r := range slices.Concat(loopRivals, sortRivals, runRivals(4), runRivals(1000), rowRivals) {
+			for _, r := range slices.Concat(loopRivals, itemRivals, foldRivals, gridRivals, sortRivals, runRivals(4), runRivals(1000), rowRivals) {
 				b.Run(r.name, func(b *testing.B) { r.race(b, &setting{inputs: data, dev: dev}) })
 			}
 			if err := dev.Close(); err != nil {

@@ -134,7 +134,7 @@ func (l *launcher) foreseen(variant int, exact bool) iter.Seq2[*plan, []int64] {
 	return func(yield func(*plan, []int64) bool) {
 		for i := range l.plans[variant] {
 			p := &l.plans[variant][i]
-			if constants, may, must := l.foresee(p, exact); may && !yield(p, constants) || must && !p.pageTile.present() {
+			if constants, may, must := l.foresee(p, exact); may && !yield(p, constants) || must {
 				return
 			}
 		}
@@ -145,7 +145,7 @@ func (l *launcher) foreseen(variant int, exact bool) iter.Seq2[*plan, []int64] {
 // hold, whatever the arguments.
 func (l *launcher) foresee(p *plan, exact bool) (constants []int64, may, must bool) {
 	known := map[string]int64{}
-	for _, at := range []int{atCPU, atShuffles, atProgress, atAddressTables, atManyRegisters, atMaxBlock, atMaxShared, atDevice} {
+	for _, at := range []int{atCPU, atShuffles, atProgress, atManyRegisters, atMaxBlock, atMaxShared, atDevice} {
 		known[builtinNames[at]] = l.values[at]
 	}
 	for _, at := range []int{atMaxCluster, atTensorCores} { // a device that could have these may still do without
@@ -168,7 +168,7 @@ func (l *launcher) foresee(p *plan, exact bool) (constants []int64, may, must bo
 			known[p.locals[i].name] = constants[i]
 		}
 	}
-	if p.pageTile.present() && l.values[atAddressTables] == 0 || p.needsWGMMA() && l.values[atTensorCores] < int64(driver.WGMMA) {
+	if p.needsWGMMA() && l.values[atTensorCores] < int64(driver.WGMMA) {
 		return nil, false, false
 	}
 	if !p.when.present() {

@@ -148,7 +148,7 @@ const (
 
 // countItems sets $items and the extents, and says where they come from.
 func (l *launcher) countItems(args []Arg) (source int, err error) {
-	l.values[atPage], l.values[atTiles] = 0, 0
+	l.values[atTiles] = 0
 	l.setItems(1)
 	for axis, e := range l.shape {
 		extent := l.eval(e)

@@ -9,14 +9,14 @@ import (
 )
 
 // extras are the pointers that a kernel takes besides its arguments.
-type extras struct{ tiles, scratch, carries, fault driver.Arg }
+type extras struct{ scratch, carries, fault driver.Arg }
 
-// enqueue makes one operation of l.geometry or, with byPage, of each page's.
-func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage bool) (core.Chore, error) {
+// enqueue makes one operation of l.geometry.
+func (l *launcher) enqueue(q *core.Queue, args []Arg) (core.Chore, error) {
 	var more extras
 	var scratch *core.View
 	// The tables of carries lie behind the plan's scratch, and do not count towards its limit.
-	var carriesBytes int64
+	scratchBytes, carriesBytes := l.geometry.scratch, int64(0)
 	for _, i := range l.Variants[l.variant].Carried {
 		scratchBytes, carriesBytes = (scratchBytes+255)&^255, carriesBytes+4*carriesFor(args[i].view.Len())
 	}
@@ -28,9 +28,9 @@ func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage
 		more.scratch = l.borrow(scratch)
 		more.carries = advanced(more.scratch, scratchBytes)
 	}
-	if l.paged && !byPage {
+	if l.paged {
 		tiles, _ := args[l.lead].batch().Tiles(l.lengths[l.lead], l.geometry.tile) // resolve has made it
-		more.tiles = l.borrow(tiles)
+		l.borrow(&tiles.View)
 		for i := range args {
 			if l.params[i].Form == Paged {
 				l.borrow(args[i].batch().Addresses)
@@ -48,13 +48,10 @@ func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage
 	if q.CountLaunch(); carriesBytes > 0 {
 		err = q.Zero(scratch, scratchBytes, carriesBytes)
 	}
-	if err == nil && !byPage {
-		return nil, q.End(l.operands, l.launchGrids(q, args, &more))
-	}
-	for page := 0; err == nil && page < args[l.lead].batch().Len(); page++ {
-		if _, err = l.resolvePage(args, page); err == nil {
-			err = l.launchGrids(q, args, &more)
-		}
+	if err == nil && l.paged {
+		err = l.launchRuns(q, args, &more)
+	} else if err == nil {
+		err = l.launchGrids(q, args, &more)
 	}
 	return nil, q.End(l.operands, err)
 }
@@ -80,10 +77,11 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 			list = append(list, a.view.Pointer(), integer(int64(a.view.Len())/max(l.lengths[i], 1)))
 		case form != Paged:
 			list = append(list, a.view.Pointer())
-		case g.tile > 0:
+		case l.device.Traits.API == driver.CUDA:
 			list = append(list, a.batch().Addresses.Pointer())
 		default:
-			list = append(list, a.batch().Pages[l.values[atPage]].Pointer())
+			_, object := a.batch().Run(l.run.lo)
+			list = append(list, a.batch().Addresses.Pointer(), object)
 		}
 		if slices.Contains(carried, i) {
 			length := carriesFor(args[i].view.Len())
@@ -91,7 +89,7 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		}
 	}
 	if g.tile > 0 {
-		list = append(list, more.tiles)
+		list = append(list, g.tiles)
 	}
 	common, values := len(list), g.args
 	for i := range g.grids {

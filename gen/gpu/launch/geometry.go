@@ -2,7 +2,6 @@ package launch
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"math/bits"
 	"strings"
@@ -16,7 +15,8 @@ type geometry struct {
 	plan    *plan
 	module  *module
 	scratch int64
-	tile    int64 // the items in a tile, if the plan has a PageTile
+	tile    int64      // the items in a tile, if the plan has a PageTile
+	tiles   driver.Arg // the entries for the launcher's run
 	grids   []grid
 	args    []int64 // of all grids, one after the other
 }
@@ -31,15 +31,11 @@ type grid struct {
 // settle works out l.geometry by the first plan that holds. A kernel, once compiled, may take fewer
 // threads in a block than the device does, and embedded PTX may lack the plans for its newest
 // features. The kernel is then planned again, as for a lesser device.
-// With tiled set it gives errNoTiles unless the plan has a PageTile.
-func (l *launcher) settle(tiled bool, args []Arg) (core.Chore, error) {
+func (l *launcher) settle(args []Arg) (core.Chore, error) {
 	features := l.device.Traits.Features
 	defer l.assume(features, l.values[atMaxBlock])
 	for {
-		p := l.choosePlan(tiled)
-		if tiled && (p == nil || !p.pageTile.present()) {
-			return nil, errNoTiles
-		}
+		p := l.choosePlan()
 		if chore, err := l.resolve(p, args); chore != nil || err != nil {
 			return chore, err
 		}
@@ -66,8 +62,6 @@ func (l *launcher) assume(f driver.Features, maxBlock int64) {
 	l.values[atMaxCluster], l.values[atTensorCores], l.values[atMaxBlock] = f.MaxCluster, int64(f.TensorCores), maxBlock
 }
 
-var errNoTiles = errors.New("no plan takes all pages at once")
-
 // oversized returns the first block that its function cannot take, and that one's limit; or zeros.
 func (g *geometry) oversized() (block, limit int64) {
 	for _, grid := range g.grids {
@@ -84,13 +78,11 @@ func blockError(block, limit int64) error {
 
 func floorPow2(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
 
-// choosePlan returns the first plan that holds, or nil. It passes over those
-// with a PageTile unless tiled is set.
-func (l *launcher) choosePlan(tiled bool) *plan {
+// choosePlan returns the first plan that holds, or nil.
+func (l *launcher) choosePlan() *plan {
 	plans := l.plans[l.variant]
 	for i := range plans {
-		p := &plans[i]
-		if (tiled || !p.pageTile.present()) && l.holds(p) {
+		if p := &plans[i]; l.holds(p) {
 			return p
 		}
 	}
@@ -162,7 +154,8 @@ func (l *launcher) resolveTiles(args []Arg) (core.Chore, error) {
 	}
 	table, chore := args[l.lead].batch().Tiles(l.lengths[l.lead], g.tile)
 	if chore == nil {
-		l.values[atTiles] = int64(table.Len())
+		tiles := table.Of(l.run.lo, l.run.hi)
+		l.values[atTiles], g.tiles = int64(tiles.Len()), tiles.Pointer()
 	}
 	return chore, nil
 }
@@ -208,32 +201,4 @@ func (l *launcher) noPlan() error {
 		"of shared memory in a block and %d bytes of scratch; it needs %s",
 		l.values[atItems], l.values[atMaxBlock], l.values[atMaxShared], l.values[atScratchLimit],
 		strings.Join(conditions, ", or "))
-}
-
-// enqueuePages launches a kernel with batches: at once if a plan can, and else
-// page by page, once it is sure that every page can be launched.
-func (l *launcher) enqueuePages(q *core.Queue, args []Arg) (core.Chore, error) {
-	lead := args[l.lead].batch()
-	if l.values[atAddressTables] != 0 {
-		l.setItems(int64(lead.Total) / max(l.lengths[l.lead], 1))
-		if chore, err := l.settle(true, args); !errors.Is(err, errNoTiles) {
-			if chore != nil || err != nil {
-				return chore, err
-			}
-			return l.enqueue(q, args, l.geometry.scratch, false)
-		}
-	}
-	var scratch int64
-	for page := range lead.Len() {
-		if chore, err := l.resolvePage(args, page); chore != nil || err != nil {
-			return chore, err
-		}
-		scratch = max(scratch, l.geometry.scratch)
-	}
-	return l.enqueue(q, args, scratch, true)
-}
-
-func (l *launcher) resolvePage(args []Arg, page int) (core.Chore, error) {
-	l.turnTo(args, page)
-	return l.settle(false, args)
 }

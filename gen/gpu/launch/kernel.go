@@ -9,7 +9,6 @@
 //	$cpu           1 on a device that is a CPU, else 0
 //	$shuffles      1 where the 32 threads of a warp can shuffle and vote
 //	$progress      1 where a block may wait for one that started before it
-//	$addressTables 1 where a kernel can follow addresses that it reads from memory
 //	$manyRegisters 1 where a thread can keep over a hundred words in registers
 //	$units         the device's multiprocessors or cores
 //	$maxBlock      its most threads in a block, rounded down to a power of two;
@@ -22,12 +21,11 @@
 //	$scratchLimit  the most bytes of scratch that a launch may use
 //	$device        its place in the kernel's Devices, from 1, or else 0
 //	$variant       the index of the variant
-//	$items         the item count; of one page where pages are launched one by one
+//	$items         the item count; with batches, of all pages
 //	$elements      the length of the shortest Flat buffer
 //	$extent0…2     the extents of the shape; 1 for an axis that it lacks
-//	$page          the page's number, where pages are launched one by one
 //	$round         how often a pass that Repeats has been launched
-//	$tiles         the entries in the tile table, where a plan has a PageTile
+//	$tiles         the entries in the tile table that a launch is passed, where a plan has a PageTile
 //	$NAME          a plan's earlier constant or value
 package launch
 
@@ -154,11 +152,11 @@ type Plan struct {
 	// Scratch is how many bytes of device memory the passes work in, if any. It
 	// is aligned to 256 bytes and starts with unknown contents.
 	Scratch string
-	// PageTile, if set, makes all pages of a batch one launch, which needs
-	// $addressTables. Each page is cut into tiles of this many items. A Paged argument
-	// is then a table of page addresses, and a tile table is passed too: for
-	// each tile, its first item in its page (int64), its page (int32) and its
-	// item count (int32).
+	// PageTile is set in the plans of a kernel with batches. Each page is cut into tiles
+	// of this many items, and a tile table is passed: for each tile, its first item
+	// in its page (int64), its page (int32) and its item count (int32). A Paged argument is a
+	// table of page addresses. On OpenCL it is a table of offsets in bytes (int64) and then the
+	// memory that they count from, and a launch is passed the tiles of the pages that lie there.
 	PageTile string
 	Passes   []Pass
 }

@@ -84,8 +84,9 @@ type launcher struct {
 	elementType string
 	values      []int64
 	variant     int
-	lengths     []int64 // of an item or entry of each argument
-	lead        int     // the batch whose pages give the item counts
+	lengths     []int64              // of an item or entry of each argument
+	lead        int                  // the batch whose pages give the item counts
+	run         struct{ lo, hi int } // the pages that the geometry is for
 	geometry    geometry
 
 	err       error // the first from a formula
@@ -151,12 +152,12 @@ func (l *launcher) attempt(q *core.Queue, elementType string, args []Arg) (core.
 	case l.paged:
 		return l.enqueuePages(q, args)
 	case !l.current:
-		if chore, err := l.settle(false, args); chore != nil || err != nil {
+		if chore, err := l.settle(args); chore != nil || err != nil {
 			return chore, err
 		}
 		l.current = true
 	}
-	return l.enqueue(q, args, l.geometry.scratch, false)
+	return l.enqueue(q, args)
 }
 
 // eval works out a formula. A failure gives 0 and is kept in l.err.

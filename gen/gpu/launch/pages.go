@@ -1,6 +1,10 @@
 package launch
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+)
 
 // checkPages checks that all batches agree on each page's item count, which is
 // also $items if that has another source. It visits pages only to word an error.
@@ -57,8 +61,41 @@ func (l *launcher) itemsOfPage(args []Arg, page int) int64 {
 	return int64(args[l.lead].batch().Pages[page].Len()) / max(l.lengths[l.lead], 1)
 }
 
-// turnTo sets the values that differ from page to page.
-func (l *launcher) turnTo(args []Arg, page int) {
-	l.values[atPage] = int64(page)
-	l.setItems(l.itemsOfPage(args, page))
+// enqueuePages settles a launch for all pages at once. Its plan and its scratch then serve any run of them.
+func (l *launcher) enqueuePages(q *core.Queue, args []Arg) (core.Chore, error) {
+	for i := range args {
+		if l.params[i].Form == Paged {
+			if chore := args[i].batch().Locate(); chore != nil {
+				return chore, nil
+			}
+		}
+	}
+	lead := args[l.lead].batch()
+	l.setItems(int64(lead.Total) / max(l.lengths[l.lead], 1))
+	l.run.lo, l.run.hi = 0, lead.Len()
+	if chore, err := l.settle(args); chore != nil || err != nil {
+		return chore, err
+	}
+	return l.enqueue(q, args)
+}
+
+// launchRuns launches each run of pages in which no batch changes its buffer object.
+func (l *launcher) launchRuns(q *core.Queue, args []Arg, more *extras) (err error) {
+	pages := args[l.lead].batch().Len()
+	for lo := 0; err == nil && lo < pages; lo = l.run.hi {
+		l.run.lo, l.run.hi = lo, pages
+		for i := range args {
+			if l.params[i].Form == Paged {
+				end, _ := args[i].batch().Run(lo)
+				l.run.hi = min(l.run.hi, end)
+			}
+		}
+		if l.run.hi-lo < pages {
+			_, err = l.settle(args)
+		}
+		if err == nil {
+			err = l.launchGrids(q, args, more)
+		}
+	}
+	return err
 }

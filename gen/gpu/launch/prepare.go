@@ -113,12 +113,17 @@ func (l *launcher) warmUp(m *module, args []Arg) core.Chore {
 			common = append(common, args[i].value())
 		case Table:
 			common = append(common, nowhere, integer(0))
+		case Paged:
+			common = append(common, nowhere, nowhere)
 		default:
 			common = append(common, nowhere)
 		}
 		if slices.Contains(l.Variants[l.variant].Carried, i) {
 			common = append(common, nowhere, integer(0))
 		}
+	}
+	if l.paged {
+		common = append(common, nowhere)
 	}
 	lists := map[int][]driver.Arg{}
 	for i, pass := range m.plan.passes {

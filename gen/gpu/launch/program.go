@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,6 @@ const (
 	atCPU = iota
 	atShuffles
 	atProgress
-	atAddressTables
 	atManyRegisters
 	atUnits
 	atMaxBlock
@@ -33,8 +33,7 @@ const (
 	atItems
 	atElements
 	atExtents
-	atPage = iota + maxAxes - 1
-	atTiles
+	atTiles = iota + maxAxes - 1
 	atRound
 	atArgs
 )
@@ -42,13 +41,13 @@ const (
 const maxAxes = 3
 
 var builtinNames = [atArgs]string{
-	"$cpu", "$shuffles", "$progress", "$addressTables", "$manyRegisters",
+	"$cpu", "$shuffles", "$progress", "$manyRegisters",
 	"$units", "$maxBlock", "$maxShared", "$maxCluster", "$tensorCores", "$maxDynamic", "$aligned", "$scratchLimit", "$device", "$variant",
-	"$items", "$elements", "$extent0", "$extent1", "$extent2", "$page", "$tiles", "$round",
+	"$items", "$elements", "$extent0", "$extent1", "$extent2", "$tiles", "$round",
 }
 
 // capabilities lists the values that are 1 on all devices of an API.
-var capabilities = map[driver.API][]int{driver.CUDA: {atShuffles, atProgress, atAddressTables, atManyRegisters}}
+var capabilities = map[driver.API][]int{driver.CUDA: {atShuffles, atProgress, atManyRegisters}}
 
 var programCount atomic.Int64
 
@@ -160,6 +159,9 @@ func newProgram(k *Kernel) (*program, error) {
 		for _, declared := range slices.Concat(variant.Plans, k.Plans) {
 			if b.choice = v; declared.Variants != nil {
 				b.choice = slices.Index(declared.Variants, v)
+			}
+			if p.paged != (declared.PageTile != "") {
+				return nil, errors.New("bad descriptor: a plan has a PageTile if, and only if, its kernel has batches")
 			}
 			if b.choice >= 0 {
 				p.plans[v] = append(p.plans[v], b.bindPlan(v, len(p.plans[v]), declared, p.derivations[v]))

@@ -41,7 +41,7 @@ func TestTally(t *testing.T) {
 						for i := lo; i < hi; i++ {
 							bins[i%len(bins)]++
 						}
-						return 0
+						return nil
 					})
 				}}},
 			}

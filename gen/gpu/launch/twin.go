@@ -92,7 +92,7 @@ func (l *launcher) portions(args []Arg) []portion {
 	}
 	for page := range portions {
 		if l.paged {
-			l.turnTo(args, page)
+			l.setItems(l.itemsOfPage(args, page))
 		}
 		p := portion{memory: make([][]byte, len(args)), items: int(l.values[atItems]), elements: int(l.values[atElements])}
 		for axis := range p.extents {

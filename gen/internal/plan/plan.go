@@ -195,7 +195,7 @@ func (p *Plan) NeedScratch(bytes *formula.Formula) { p.Scratch = p.fold(bytes) }
 // HasScratch reports whether the passes get scratch memory.
 func (p *Plan) HasScratch() bool { return p.Scratch != nil }
 
-// JoinPages makes a batch one launch, and returns how many tiles of a size its pages have in all.
+// JoinPages cuts the pages of a batch into tiles of a size, and returns how many a launch has.
 func (p *Plan) JoinPages(tile *formula.Formula) *formula.Formula {
 	p.pageTile = tile
 	return given("tiles").Formula
@@ -222,9 +222,6 @@ func (p *Plan) AddItemPass(name string, blocks formula.Operand, args ...Value) {
 	var first []Value
 	if !p.JoinsPages() {
 		first = append(first, p.variant.Items())
-		if Uses(p.Program, ir.Page, AnySlot) || p.variant.Kernel.HasBatch() && p.variant.Faults() {
-			first = append(first, given("page"))
-		}
 	}
 	for axis := 1; axis < len(p.variant.Kernel.Shape) && Uses(p.Program, ir.Coord, AnySlot); axis++ {
 		first = append(first, p.variant.Extent(axis))

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"runtime"
 	"weak"
 )
@@ -67,8 +68,12 @@ func (d *Device) collect() {
 	d.mu.Unlock()
 	d.sweep()
 	d.mu.Lock()
+	d.delay(d.emptyPool()) // makes room for the next
+	d.mu.Unlock()
+	err := d.compact(true)
+	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.delay(d.emptyPool())
+	d.delay(errors.Join(err, d.emptyPool()))
 }
 
 // sweep takes the mutex.

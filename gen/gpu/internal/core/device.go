@@ -57,6 +57,9 @@ type Device struct {
 	pinned      int64 // the bytes of host buffers
 	pool        pool
 	retired     retired
+	slabs       map[*slab]struct{}
+	vacant      int64    // the bytes of those that no member has
+	moves       uint64   // how often allocations have moved
 	idleGates   []*Queue // see holdOff
 	pending     uint64   // the operations of all queues that are not known to be complete
 	counts      Stats    // those that only rise
@@ -79,6 +82,7 @@ func NewDevice(backend driver.Device) (*Device, error) {
 		queues:       map[*Queue]struct{}{},
 		fences:       map[*fence]struct{}{},
 		allocations:  map[*allocation]struct{}{},
+		slabs:        map[*slab]struct{}{},
 		graphs:       map[driver.Graph]struct{}{},
 		ScratchLimit: DefaultScratchLimit,
 	}
@@ -131,7 +135,7 @@ func (d *Device) Close() error {
 		d.delay(module.Release())
 	}
 	d.queues, d.fences, d.allocations, d.dropped, d.modules, d.attachments = nil, nil, nil, nil, nil, nil
-	d.pool = pool{}
+	d.pool, d.slabs = pool{}, nil
 	d.delay(d.driver.Close())
 	return d.delayed
 }

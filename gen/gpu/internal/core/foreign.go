@@ -18,7 +18,7 @@ func (v *View) EntryArg(written bool) driver.EntryArg {
 	if v.lo == v.hi && v.device.Traits.API != driver.CUDA {
 		return driver.EntryArg{} // OpenCL has no empty buffer
 	}
-	return driver.EntryArg{Arg: v.Pointer(), Bytes: v.hi - v.lo, Whole: v.hi-v.lo == v.size, Written: written}
+	return driver.EntryArg{Arg: v.Pointer(), Bytes: v.hi - v.lo, Whole: v.hi-v.lo == v.size && v.slab == nil, Written: written}
 }
 
 // CopyTo enqueues a copy to the start of dst as part of the current operation.

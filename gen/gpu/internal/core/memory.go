@@ -17,6 +17,8 @@ type allocation struct {
 	serial   uint64
 	memory   driver.Memory
 	size     int64
+	slab     *slab // if memory is a slab's, in which it starts at base
+	base     int64
 	borrowed bool // the memory is not the device's to free
 	onHost   bool
 	exposed  bool // other CUDA code knows its address
@@ -63,6 +65,9 @@ func (q *Queue) allocate(count, width int, initialise func(*View) error) (View, 
 		v, err := q.reserve(size, width)
 		if err != nil {
 			return View{}, err
+		}
+		if err := q.Device.compact(false); err != nil {
+			return View{}, errors.Join(err, v.Free())
 		}
 		if err := initialise(&v); err != nil {
 			return View{}, errors.Join(err, v.Free())
@@ -129,7 +134,7 @@ func (d *Device) register(a *allocation, width int) View {
 
 // owned is how many bytes freeing the allocation releases.
 func (a *allocation) owned() int64 {
-	if a.borrowed {
+	if a.borrowed || a.slab != nil {
 		return 0
 	}
 	return a.size
@@ -145,6 +150,7 @@ func (a *allocation) free() error {
 	a.freed, a.retained = true, nil
 	a.cleanup.Stop()
 	delete(d.allocations, a)
+	a.slab.forget(a)
 
 	if a.transfers == 0 || a.borrowed || a.exposed {
 		return a.giveUp()
@@ -163,6 +169,9 @@ func (a *allocation) giveUp() error {
 	}
 	b := block{a.memory, a.owned(), a.history}
 	a.memory, a.history, a.marks = driver.Memory{}, history{}, nil
+	if a.slab != nil {
+		return a.slab.vacate(a.padded(), &b.history)
+	}
 	var waited error
 	if !a.borrowed {
 		waited = a.waitForOtherCode()

@@ -135,5 +135,8 @@ func (q *Queue) end(operands []Operand, failure error) error {
 			o.marks.set(o.lo, o.hi, q.current.result)
 		}
 	}
+	if q.replays > 0 {
+		return failure
+	}
 	return cmp.Or(failure, q.Driver.Flush())
 }

@@ -128,6 +128,9 @@ func (d *Device) emptyPool() error {
 
 // ReleasePool is emptyPool for programs.
 func (d *Device) ReleasePool() error {
+	if err := d.compact(true); err != nil {
+		return err
+	}
 	if err := d.Main.lock(); err != nil {
 		return err
 	}

@@ -29,9 +29,10 @@ type Queue struct {
 	Device *Device
 	Driver driver.Queue // for use between Begin and End
 
-	closed bool
-	lent   int  // calls of WithStream that are under way
-	joined bool // it has followed CUDA's default streams, and they must yet follow it
+	closed  bool
+	lent    int  // calls of WithStream that are under way
+	replays int  // those under way, each of which ends with a flush
+	joined  bool // it has followed CUDA's default streams, and they must yet follow it
 
 	lease   weak.Pointer[Lease] // only of a stream
 	cleanup runtime.Cleanup

@@ -112,7 +112,7 @@ func (q *Queue) CopyRows(dst, src *View, r Rows) error {
 		switch {
 		case r.DstPitch == r.Length && r.SrcPitch == r.Length:
 			return nil, q.End(operands, q.Driver.Copy(to.address(), from.address(), to.hi-to.lo))
-		case q.Device.Traits.API == driver.OpenCL && to.allocation == from.allocation && !r.areRectangles(&to, &from):
+		case q.Device.Traits.API == driver.OpenCL && to.memory.Handle == from.memory.Handle && !r.areRectangles(&to, &from):
 			return nil, q.End(operands, q.copyEachRow(to.address(), from.address(), r, dst.width))
 		}
 		return nil, q.End(operands, r.each(dst.width, func(dstAt, srcAt int64, rows driver.Rows) error {
@@ -121,9 +121,11 @@ func (q *Queue) CopyRows(dst, src *View, r Rows) error {
 	})
 }
 
-// areRectangles reports whether both sets of rows are blocks of one matrix that starts with their allocation. OpenCL asks that of a copy within a buffer.
+// areRectangles reports whether both sets of rows are blocks of one matrix that starts with their buffer object. OpenCL asks that of a copy within a buffer.
 func (r Rows) areRectangles(to, from *View) bool {
-	fits := func(v *View) bool { return int(v.lo)/v.width%r.DstPitch+r.Length <= r.DstPitch }
+	fits := func(v *View) bool {
+		return int(v.address().Offset)%(r.DstPitch*v.width) <= (r.DstPitch-r.Length)*v.width
+	}
 	return r.DstPitch == r.SrcPitch && fits(to) && fits(from)
 }
 

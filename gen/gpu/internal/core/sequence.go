@@ -83,8 +83,8 @@ func (s *Sequence) Replay(q *Queue) error {
 	}
 	steps, graphs, err := s.steps, s.graphs, s.usableOn(q)
 	q.Device.mu.Unlock()
-	for i := 0; err == nil && i < len(steps); i++ {
-		err = steps[i](q)
+	if err == nil && len(steps) > 0 {
+		err = q.withOneFlush(steps)
 	}
 	for i := 0; err == nil && !q.Prepares && i < len(graphs); i++ {
 		err = q.Submit(func() (Chore, error) {
@@ -93,6 +93,23 @@ func (s *Sequence) Replay(q *Queue) error {
 		})
 	}
 	return err
+}
+
+// withOneFlush takes the mutex. A flush can cost a driver as much as the launch before it.
+func (q *Queue) withOneFlush(steps []func(*Queue) error) (err error) {
+	d := q.Device
+	d.mu.Lock()
+	q.replays++
+	d.mu.Unlock()
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = steps[i](q)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if q.replays--; q.Prepares || q.usable() != nil {
+		return err
+	}
+	return cmp.Or(err, q.Driver.Flush())
 }
 
 func (s *Sequence) usableOn(q *Queue) error {

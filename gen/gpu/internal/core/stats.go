@@ -26,7 +26,7 @@ func (d *Device) Stats() Stats {
 			s.Scratch += q.scratch.size
 		}
 	}
-	s.InUse, s.Pooled, s.Host = d.allocated-s.Scratch, d.pool.bytes+d.retired.bytes, d.pinned
+	s.InUse, s.Pooled, s.Host = d.allocated-d.vacant-s.Scratch, d.pool.bytes+d.retired.bytes+d.vacant, d.pinned
 	return s
 }
 

@@ -12,7 +12,9 @@ func (s span) overlaps(other span) bool {
 	return s.allocation == other.allocation && max(s.lo, other.lo) < min(s.hi, other.hi)
 }
 
-func (s span) address() driver.Address { return driver.Address{Memory: s.memory, Offset: s.lo} }
+func (s span) address() driver.Address {
+	return driver.Address{Memory: s.memory, Offset: s.base + s.lo}
+}
 
 // A View is a buffer or a part of one, and keeps it alive. It is immutable.
 type View struct {
@@ -43,7 +45,9 @@ func (v *View) Overlaps(other *View) bool { return v.overlaps(other.span) }
 func (v *View) Same(other *View) bool { return v.span == other.span }
 
 // Pointer returns the view as a kernel's parameter. It is for use during Submit.
-func (v *View) Pointer() driver.Arg { return driver.Arg{Bits: uint64(v.memory.Handle), Offset: v.lo} }
+func (v *View) Pointer() driver.Arg {
+	return driver.Arg{Bits: uint64(v.memory.Handle), Offset: v.base + v.lo}
+}
 
 // Bytes returns the view's memory on the Go device. It is for use during Submit.
 func (v *View) Bytes() []byte { return v.memory.Host[v.lo:v.hi] }

@@ -25,11 +25,12 @@ const (
 
 // A Listing is a device that has been found but not opened.
 type Listing struct {
-	Name   string
-	Kind   string
-	Memory int64
-	Err    error // why it cannot be opened
-	Open   func() (Device, error)
+	Name     string
+	Platform string // of OpenCL
+	Kind     string
+	Memory   int64
+	Err      error // why it cannot be opened
+	Open     func() (Device, error)
 }
 
 // Traits are what is fixed about an open device.
@@ -159,6 +160,7 @@ type Function struct {
 	// Understated says that MaxBlock explains a failed launch but does not predict
 	// one. NVIDIA's OpenCL gives 256 for every kernel.
 	Understated bool
+	State       any // the backend's own
 
 	// A launch on a device with TensorCores may set these.
 	Shared int64       // bytes of dynamic shared memory

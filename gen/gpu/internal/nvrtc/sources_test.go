@@ -174,7 +174,7 @@ func preambles(t *testing.T, k *launch.Kernel, v launch.Variant, cluster int64) 
 		for size := int64(3); size < 1<<24; size = min(size+size/4+1, 1<<bits.Len64(uint64(size))) {
 			for _, items := range []int64{1, size, 1 << 33} {
 				known := map[string]int64{
-					"$shuffles": 1, "$progress": 1, "$addressTables": 1, "$manyRegisters": 1, "$cpu": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10,
+					"$shuffles": 1, "$progress": 1, "$manyRegisters": 1, "$cpu": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10,
 					"$scratchLimit": device.scratch, "$maxCluster": device.cluster, "$items": items,
 					"$tensorCores": device.tensorCores, "$maxDynamic": 227 << 10, "$aligned": 1<<62 - 1,
 				}

@@ -46,7 +46,9 @@ const (
 	contextPlatform      = 0x1084
 	queueProfilingEnable = 1 << 1
 	memReadWrite         = 1 << 0
+	memUseHostPtr        = 1 << 3
 	memAllocHostPtr      = 1 << 4
+	mapRead              = 1 << 0
 	mapReadWrite         = 1<<0 | 1<<1
 	blocking             = 1
 

@@ -3,6 +3,8 @@ package opencl
 import (
 	"errors"
 	"os"
+	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -14,6 +16,8 @@ type device struct {
 	onlyQueue uintptr // on a CPU
 	asGPU     bool
 	transfers driver.Pool
+	releases  atomic.Uint64 // of buffer objects
+	pinned    sync.Map      // buffer objects, by the address of their host memory
 }
 
 func (h *hardware) open() (driver.Device, error) {
@@ -59,7 +63,7 @@ func (d *device) Alloc(bytes int64) (driver.Memory, error) {
 	return driver.Memory{Handle: handle}, err
 }
 
-func (d *device) Free(memory driver.Memory) error { return call(clReleaseMemObject, memory.Handle) }
+func (d *device) Free(memory driver.Memory) error { return d.release(memory.Handle) }
 
 func (d *device) Read(dst []byte, src driver.Address) error {
 	return d.transfers.With(func(queue uintptr) error {

@@ -39,14 +39,14 @@ var List = sync.OnceValues(func() ([]driver.Listing, error) {
 		err = cmp.Or(err, broken) // one broken platform must not hide the others
 		name := new(query).text(clGetPlatformInfo, platform, platformName)
 		if name == poclPlatform && noCache != nil {
-			listings = append(listings, driver.Listing{Name: name, Kind: driver.CPU, Err: noCache})
+			listings = append(listings, driver.Listing{Name: name, Platform: name, Kind: driver.CPU, Err: noCache})
 			continue
 		}
 		if len(ids) == 0 {
 			empty = append(empty, name)
 		}
 		for _, id := range ids {
-			listings = append(listings, describe(platform, id))
+			listings = append(listings, describe(platform, name, id))
 		}
 	}
 	if len(listings) == 0 && len(empty) > 0 {
@@ -89,7 +89,7 @@ type hardware struct {
 	fp64, nvidia bool
 }
 
-func describe(platform, id uintptr) driver.Listing {
+func describe(platform uintptr, maker string, id uintptr) driver.Listing {
 	var q query
 	text := func(name uintptr) string { return q.text(clGetDeviceInfo, id, name) }
 	number := func(name uintptr) int64 { return q.number(clGetDeviceInfo, id, name) }
@@ -126,9 +126,8 @@ func describe(platform, id uintptr) driver.Listing {
 		h.traits.Preamble = fmt.Sprintf("#define KG_SM %d\n", 10*number(deviceCapabilityMajorNV)+number(deviceCapabilityMinorNV))
 	}
 	// Apple's counters are in ticks of 125/3 ns on its own GPUs, and a marker's may stay 0.
-	h.traits.NoClock = q.text(clGetPlatformInfo, platform, platformName) == "Apple"
-	h.traits.Toolchain = fmt.Sprintln(h.name, version, text(driverVersion), h.options,
-		q.text(clGetPlatformInfo, platform, platformName), q.text(clGetPlatformInfo, platform, platformVersion))
+	h.traits.NoClock = maker == "Apple"
+	h.traits.Toolchain = fmt.Sprintln(h.name, version, text(driverVersion), h.options, maker, q.text(clGetPlatformInfo, platform, platformVersion))
 
 	var unusable error
 	switch {
@@ -141,7 +140,7 @@ func describe(platform, id uintptr) driver.Listing {
 	case number(deviceEndianLittle) == 0:
 		unusable = errors.New("the device is big-endian")
 	}
-	return driver.Listing{Name: h.name, Kind: h.kind, Memory: h.traits.Memory, Err: cmp.Or(q.err, unusable), Open: h.open}
+	return driver.Listing{Name: h.name, Platform: maker, Kind: h.kind, Memory: h.traits.Memory, Err: cmp.Or(q.err, unusable), Open: h.open}
 }
 
 func kindOf(types int64) string {

@@ -130,7 +130,7 @@ func (p *program) Function(name string) (driver.Function, error) {
 		err = driver.Errorf(driver.ErrUnsupported,
 			"it needs %d bytes of shared memory, and the device's limit is %d", shared, d.traits.MaxShared)
 	}
-	return driver.Function{Handle: kernel, MaxBlock: maxBlock, Understated: d.nvidia}, err
+	return driver.Function{Handle: kernel, MaxBlock: maxBlock, Understated: d.nvidia, State: new(arguments)}, err
 }
 
 // Binary puts the entry's signature in front, since a driver's binary need not keep it.

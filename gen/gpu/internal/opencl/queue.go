@@ -1,9 +1,7 @@
 package opencl
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 	"unsafe"
@@ -80,32 +78,15 @@ func (q *queue) Release() (err error) {
 	err = errors.Join(err, call(clFinish, q.handle))
 	for _, buffer := range []uintptr{q.slots, q.pinned} {
 		if buffer != 0 {
-			err = errors.Join(err, call(clReleaseMemObject, buffer))
+			err = errors.Join(err, q.device.release(buffer))
 		}
 	}
 	return errors.Join(err, call(clReleaseCommandQueue, q.handle))
 }
 
 func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
-	var index uintptr
-	set := func(value uint64, size int, wide *uint64) error {
-		q.value = value
-		if err := call(clSetKernelArg, f.Handle, index, uintptr(size), uintptr(unsafe.Pointer(cmp.Or(wide, &q.value)))); err != nil {
-			return fmt.Errorf("parameter %d: %w", index, err)
-		}
-		index++
-		return nil
-	}
-	for _, arg := range args {
-		var err error
-		if arg.Size != 0 {
-			err = set(arg.Bits, arg.Size, arg.Wide)
-		} else if err = set(arg.Bits, 8, nil); err == nil {
-			err = set(uint64(arg.Offset), 8, nil)
-		}
-		if err != nil {
-			return err
-		}
+	if err := q.device.setArguments(f, args); err != nil {
+		return err
 	}
 	q.global, q.local = groups*block, block
 	return call(clEnqueueNDRangeKernel, q.handle, f.Handle, 1, 0,

@@ -43,11 +43,7 @@ var tuning = struct {
 // maxSmallBytes bounds the arrays that are each too small to spill.
 const maxSmallBytes = 32 << 10
 
-// A planner adds plans that either make a batch one launch, or take its pages one by one.
-type planner struct {
-	*plan.Variant
-	joinPages bool
-}
+type planner struct{ *plan.Variant }
 
 func planMap(v *plan.Variant) {
 	frame := plan.FrameBytes(v.Program)
@@ -55,19 +51,16 @@ func planMap(v *plan.Variant) {
 	if usual := plan.UsualFrameBytes(v.Program); usual.String() != frame.String() {
 		fits = formula.All(usual.Le(kit.MaxFrameBytes), frame.Le(2*kit.MaxFrameBytes))
 	}
-	byPage, joined := planner{v, false}, planner{v, true}
+	m := planner{v}
 	if slices.ContainsFunc(v.Kernel.Args, kit.IsAccum) && !v.Kernel.HasBatch() {
 		planTallies(v, fits)
 	}
 	if p := v.AddPlan("map loop", v.Program, device.CPU, fits); p != nil {
 		p.Summary = "A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack."
 		p.SetBlock(1)
-		p.AddItemPass("loop", byPage.tiles(p, kit.FloorPow2(tuning.cpuTileCost/ir.Cost(v.Program.Item))))
+		p.AddItemPass("loop", m.tiles(p, kit.FloorPow2(tuning.cpuTileCost/ir.Cost(v.Program.Item))))
 	}
-	if v.Kernel.HasBatch() {
-		joined.planOnGPU(formula.All(device.AddressTables, fits))
-	}
-	byPage.planOnGPU(fits)
+	m.planOnGPU(fits)
 	if always, _ := fits.Constant(); always != 0 || v.Spilled() == nil {
 		return
 	}
@@ -77,17 +70,14 @@ func planMap(v *plan.Variant) {
 	frame = plan.ScratchBytes(v.Spilled()).AtLeast(1).RoundUp(kit.Alignment)
 	block := v.Knob(kit.BlockKnob, tuning.spilledBlock)
 	room := frame.Mul(block).Le(device.ScratchLimit)
-	if v.Kernel.HasBatch() {
-		joined.planSpilled(frame, block, device.AddressTables, room)
-	}
-	byPage.planSpilled(frame, block, device.GPU, room)
-	byPage.planSpilled(frame, formula.Number(1))
+	m.planSpilled(frame, block, device.GPU, room)
+	m.planSpilled(frame, formula.Number(1))
 }
 
 // tiles defines the items in a tile, and counts the tiles.
 func (m planner) tiles(p *plan.Plan, items formula.Operand) *formula.Formula {
 	tile := p.Const("TILE", items)
-	if m.joinPages {
+	if m.Kernel.HasBatch() {
 		return p.JoinPages(tile)
 	}
 	return m.Items().CeilDiv(tile)
@@ -137,7 +127,7 @@ func (m planner) planTiles(p *plan.Plan) {
 	threads, unroll := tuning.block, tuning.unroll
 	if heavy {
 		threads = tuning.heavyBlock
-	} else if m.joinPages {
+	} else if m.Kernel.HasBatch() {
 		threads, unroll = tuning.batchBlock, tuning.batchUnroll
 	}
 	block, perThread := p.SetBlock(kit.Block(m.Variant, threads)), formula.Number(1)

@@ -10,7 +10,6 @@ var (
 	GPU           = CPU.Not()
 	Shuffles      = formula.Name("$shuffles")
 	Progress      = formula.Name("$progress")
-	AddressTables = formula.Name("$addressTables")
 	ManyRegisters = formula.Name("$manyRegisters")
 )
 
@@ -49,7 +48,7 @@ const (
 )
 
 // A Kind is what is known of a device before it is opened.
-type Kind struct{ CPU, Shuffles, Progress, AddressTables, ManyRegisters, Clusters, TensorCores bool }
+type Kind struct{ CPU, Shuffles, Progress, ManyRegisters, Clusters, TensorCores bool }
 
 // Facts are the names whose values a kind settles.
 func (kind Kind) Facts() map[string]int64 {
@@ -58,7 +57,6 @@ func (kind Kind) Facts() map[string]int64 {
 		CPU.String():           truth[kind.CPU],
 		Shuffles.String():      truth[kind.Shuffles],
 		Progress.String():      truth[kind.Progress],
-		AddressTables.String(): truth[kind.AddressTables],
 		ManyRegisters.String(): truth[kind.ManyRegisters],
 	}
 	if !kind.Clusters { // a kind that may have them leaves the number to the device

@@ -57,8 +57,11 @@ func (k kernelView) Kernel(name string) string {
 			add(a.Stored()+" ", a.Name+"_arg")
 		case a.Mode == spec.Scalar:
 			add(k.printer.Generic.Value(k.v.Stored(a.Arg).Computed()).Stored()+" ", a.Name+"_arg")
-		case a.Batch && k.JoinsPages():
+		case a.Batch && k.d.Can.AddressTables:
 			add(a.Pointer+"const *", a.Name+"_pages")
+		case a.Batch:
+			add(k.d.Global+"const i64 *", a.Name+"_pages")
+			add(k.d.Global+"u8 *", a.Name+"_slab")
 		default:
 			restricted := !a.Writes() && (!a.PerItem() || k.v.Parent.IsScattered(a.Arg))
 			e.Params = append(e.Params, parameter{a.Pointer, a.Name + "_buf", restricted})
@@ -78,7 +81,7 @@ func (k kernelView) Kernel(name string) string {
 		}
 	}
 	if k.JoinsPages() {
-		add("const kg_tile *", "tiles")
+		add(k.d.Global+"const kg_tile *", "tiles")
 	}
 	for _, arg := range pass.Args {
 		if !arg.Passed {

@@ -7,13 +7,13 @@ import (
 )
 
 // GPU is any of NVIDIA's.
-var GPU = device.Kind{Shuffles: true, Progress: true, AddressTables: true, ManyRegisters: true, Clusters: true, TensorCores: true}
+var GPU = device.Kind{Shuffles: true, Progress: true, ManyRegisters: true, Clusters: true, TensorCores: true}
 
 // Dialect is the language.
 var Dialect = &dialect.Dialect{
 	Name: "CUDA", Extension: ".cu", Folder: "cuda",
 	Devices: []device.Kind{GPU},
-	Can:     dialect.Capabilities{Warps: true, BranchAroundBarriers: true},
+	Can:     dialect.Capabilities{Warps: true, BranchAroundBarriers: true, AddressTables: true},
 	Holds:   []string{"#ifdef KG_SM", "#if KG_WARPS"},
 	Words: dialect.Words{
 		Device:     "static __device__ __forceinline__",

@@ -20,6 +20,7 @@ type Dialect struct {
 type Capabilities struct {
 	Warps                bool // whether every device has warps of 32 threads, which shuffle and vote
 	BranchAroundBarriers bool // whether its compilers cope with a barrier under a condition that only a launch settles
+	AddressTables        bool // whether a kernel can follow addresses that it reads from memory
 }
 
 // Words are the spellings in which the languages differ.
