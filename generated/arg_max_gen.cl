@@ -52,6 +52,9 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #if KG_VARIANT != 2
 // Whether a is preferred to b: NaN, then the better, then a if it comes first.
 KG_INLINE bool kg_beatsmax_T(T a, T b, bool first) {
+#if BLOCK == 1
+    if (__builtin_expect(b > a, 1)) return false;
+#endif
     return (a > b) | (first & ((a == b) | (a != a))) | ((a != a) & (b == b));
 }
 #endif
@@ -80,6 +83,9 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #elif KG_VARIANT == 2
 // Whether a is preferred to b: the better, then a if it comes first.
 KG_INLINE bool kg_beatsmax_T(T a, T b, bool first) {
+#if BLOCK == 1
+    if (__builtin_expect(b > a, 1)) return false;
+#endif
     return (a > b) | (first & (a == b));
 }
 #endif
@@ -168,7 +174,6 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, __local ra
 #endif
 
 #if KG_PLAN == 0
-// A core folds a run of items in lanes that the compiler can vectorise. A second pass joins the runs pairwise.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arg_max_runs(__global char *x_buf_base,
         i64 x_buf_offset, __global char *at_buf_base, i64 at_buf_offset, i64 items, __global char *scratch_base,
         i64 scratch_offset) {
@@ -178,22 +183,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arg_max_runs(__
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global ranked_type *partials = (__global ranked_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
-    ranked_type ways[WAYS];
-    for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
-    for (i64 start = first; start < end; start += WAYS) {
-        const int count = KG_MIN(end - start, WAYS);
-        for (int i = 0; i < count; i++) {
-            const i64 item = start + i;
-            ways[i] = combine0_fn(ways[i], share_fn(x_buf[item], item));
-        }
+    ranked_type mine = identity0_fn();
+    for (i64 item = first; item < end; item++) {
+        mine = combine0_fn(mine, share_fn(x_buf[item], item));
     }
-    for (int count = WAYS / 2; count > 0; count /= 2) {
-        for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
-    }
-    const ranked_type mine = ways[0];
     partials[get_group_id(0)] = mine;
 }
 
+// A core folds a run of items in lanes that the compiler can vectorise. A second pass joins the runs pairwise.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arg_max_finish(__global char *x_buf_base,
         i64 x_buf_offset, __global char *at_buf_base, i64 at_buf_offset, i64 count, __global char *scratch_base,
         i64 scratch_offset) {

@@ -10,7 +10,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define VECTOR 4
 #define UNROLL 8
 #define BLOCK 256
@@ -18,12 +18,18 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef long i64;
+typedef unsigned char u8;
+
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 0)
+typedef unsigned int u32;
+#endif
+
+#if KG_PLAN != 0
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
-typedef long i64;
-typedef unsigned char u8;
-typedef unsigned int u32;
+#endif
 
 #if KG_VARIANT == 0
 typedef float T;
@@ -36,11 +42,9 @@ typedef unsigned long u64;
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT == 1
-KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
 
+#if KG_PLAN != 0
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -56,6 +60,12 @@ KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
+
+#if KG_VARIANT == 1
+KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+#endif
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
@@ -86,6 +96,7 @@ KG_INLINE T result_fn(state_type combined) {
     return kg_where_T(kg_isfinite_T(plain), plain, shrunk / (T)9.094947e-13f);
 }
 
+#if KG_PLAN != 0
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE state_type kg_shuffle0(state_type value, int lane) {
@@ -132,7 +143,69 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local stat
     return slots[thread - thread % size];
 #endif
 }
+#endif
 
+#if KG_PLAN == 0
+// A core takes some rows of a strip of columns, in a loop that the compiler can vectorise. A second pass joins the
+// parts.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_runs(i64 n_arg, __global char *x_buf_base,
+        i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items, i64 strips, i64 each,
+        i64 parts, i64 WIDTH, __global char *scratch_base, i64 scratch_offset) {
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global state_type *partials = (__global state_type *)scratch;
+    const i64 part = get_group_id(0) / strips, left = get_group_id(0) % strips * STRIP,
+            end = KG_MIN((part + 1) * each, items);
+    const int count = KG_MIN(WIDTH - left, STRIP);
+    state_type mine[STRIP], latest[STRIP];
+    for (int j = 0; j < count; j++) mine[j] = identity0_fn();
+    for (i64 top = part * each; top < end; top += UNROLL) {
+        for (int j = 0; j < count; j++) latest[j] = identity0_fn();
+        for (i64 row = top; row < KG_MIN(top + UNROLL, end); row++) {
+            for (int j = 0; j < count; j++) {
+                const i64 column = left + j;
+                const i64 item = row * WIDTH + column;
+                latest[j] = combine0_fn(latest[j], share_fn(x_buf[item]));
+            }
+        }
+        for (int j = 0; j < count; j++) mine[j] = combine0_fn(mine[j], latest[j]);
+    }
+    for (int j = 0; j < count; j++) {
+        const i64 column = left + j;
+        const state_type combined0 = mine[j];
+        if (parts > 1) {
+            partials[part * WIDTH + column] = combined0;
+            continue;
+        }
+        totals_buf[column] = result_fn(combined0);
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_join(i64 n_arg, __global char *x_buf_base,
+        i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 parts, i64 WIDTH,
+        __global char *scratch_base, i64 scratch_offset) {
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
+    __global T *totals_buf = (__global T *)(totals_buf_base + totals_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global state_type *partials = (__global state_type *)scratch;
+    const i64 left = (i64)get_group_id(0) * STRIP, right = KG_MIN(left + STRIP, WIDTH);
+    for (i64 step = 1; step < parts; step *= 2) {
+        for (i64 at = 0; at + step * WIDTH < parts * WIDTH; at += 2 * step * WIDTH) {
+            for (i64 i = at + left; i < at + right; i++) {
+                partials[i] = combine0_fn(partials[i], partials[i + step * WIDTH]);
+            }
+        }
+    }
+    for (i64 column = left; column < right; column++) {
+        const state_type combined0 = partials[column];
+        totals_buf[column] = result_fn(combined0);
+    }
+}
+#elif KG_PLAN != 0
 // A block streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
 // parts, which a second pass joins.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_tiles(i64 n_arg, __global char *x_buf_base,
@@ -209,3 +282,4 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_fin
         totals_buf[column] = result_fn(combined0);
     }
 }
+#endif

@@ -10,7 +10,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define VECTOR 4
 #define UNROLL 8
 #define BLOCK 256

@@ -88,19 +88,19 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
 }
 
 #if KG_VARIANT == 0
-KG_INLINE void scaledProduct_fn(T x, T y, T *out, T *out_2) {
-    T grown = (T)0;
-    T shrunk = (T)0;
-    grown = x * (T)1.9342813e+25f * y;
-    if (kg_unlikely_bool(!kg_isfinite_T(grown))) {
-        *out = x * y * (T)1.9342813e+25f;
-        *out_2 = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)), kg_rounded_mul_T(x * (T)5.169879e-26f * (T)5.169879e-26f,
+KG_INLINE state_type share_fn(T x, T y) {
+    state_type share = {};
+    T large = x * (T)1.9342813e+25f * y;
+    T small = (T)0;
+    if (kg_unlikely_bool(!kg_isfinite_T(large))) {
+        large = x * y * (T)1.9342813e+25f;
+        small = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)), kg_rounded_mul_T(x * (T)5.169879e-26f * (T)5.169879e-26f,
                 y), kg_rounded_mul_T(y * (T)5.169879e-26f * (T)5.169879e-26f, x));
-        return;
     }
-    *out = grown;
-    *out_2 = (T)0;
-    return;
+    share.sum0 = large;
+    share.sum1 = x * y;
+    share.sum2 = small;
+    return share;
 }
 
 KG_INLINE T result_fn(state_type combined) {
@@ -111,20 +111,20 @@ KG_INLINE T result_fn(state_type combined) {
             kg_where_T(kg_isfinite_T(plain), plain, shrunk * (T)1.9342813e+25f * (T)1.9342813e+25f));
 }
 #elif KG_VARIANT == 1
-KG_INLINE void scaledProduct_fn(T x, T y, T *out, T *out_2) {
-    T grown = (T)0;
-    T shrunk = (T)0;
-    grown = x * 3.599131035634557e+162 * y;
-    if (kg_unlikely_bool(!kg_isfinite_T(grown))) {
-        *out = x * y * 3.599131035634557e+162;
-        *out_2 = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)),
+KG_INLINE state_type share_fn(T x, T y) {
+    state_type share = {};
+    T large = x * 3.599131035634557e+162 * y;
+    T small = (T)0;
+    if (kg_unlikely_bool(!kg_isfinite_T(large))) {
+        large = x * y * 3.599131035634557e+162;
+        small = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)),
                 kg_rounded_mul_T(x * 2.778448436856347e-163 * 2.778448436856347e-163, y),
                 kg_rounded_mul_T(y * 2.778448436856347e-163 * 2.778448436856347e-163, x));
-        return;
     }
-    *out = grown;
-    *out_2 = (T)0;
-    return;
+    share.sum0 = large;
+    share.sum1 = x * y;
+    share.sum2 = small;
+    return share;
 }
 
 KG_INLINE T result_fn(state_type combined) {
@@ -135,17 +135,6 @@ KG_INLINE T result_fn(state_type combined) {
             kg_where_T(kg_isfinite_T(plain), plain, shrunk * 3.599131035634557e+162 * 3.599131035634557e+162));
 }
 #endif
-
-KG_INLINE state_type share_fn(T x, T y) {
-    state_type share = {};
-    T large;
-    T small;
-    scaledProduct_fn(x, y, &large, &small);
-    share.sum0 = large;
-    share.sum1 = x * y;
-    share.sum2 = small;
-    return share;
-}
 
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE state_type kg_shuffle0(state_type value, int lane) {

@@ -383,7 +383,7 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 
 func kgBiasGelu__gelu(x float32) float32 {
 	x = builtin.Max(x, -20.0)
-	e := float32(math.Exp(float64(-builtin.Abs32(x * (1.5957692 + 0.071354814*x*x)))))
+	e := builtin.Exp32(-builtin.Abs32(x * (1.5957692 + 0.071354814*x*x)))
 	root := float32(1 / math.Sqrt(float64(1.0+e)))
 	return x * root * root * builtin.Where(x < 0.0, e, 1.0)
 }

@@ -988,6 +988,20 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := aBuf[(batch*rows+m)*inner+k].Float32()
+							{
+								share := bBuf[(batch*inner+k)*cols+n].Float32()
+								sum = kgMatmul__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k].Float32()
@@ -1033,6 +1047,20 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := aBuf[(batch*rows+m)*inner+k].Float32()
+							{
+								share := bBuf[(batch*inner+k)*cols+n].Float32()
+								sum = kgMatmul__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k].Float32()
@@ -1089,6 +1117,20 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := aBuf[(batch*rows+m)*inner+k]
+							{
+								share := bBuf[(batch*inner+k)*cols+n]
+								sum = kgMatmul__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k]
@@ -1144,6 +1186,20 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float64(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := aBuf[(batch*rows+m)*inner+k]
+							{
+								share := bBuf[(batch*inner+k)*cols+n]
+								sum = kgMatmul__multiplyAdd_2(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k]
@@ -1623,6 +1679,20 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := xBuf[(batch*rows+m)*inner+k].Float32()
+							{
+								share := wBuf[k*cols+n].Float32()
+								sum = kgLinear__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := xBuf[(batch*rows+m)*inner+k].Float32()
@@ -1672,6 +1742,20 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := xBuf[(batch*rows+m)*inner+k].Float32()
+							{
+								share := wBuf[k*cols+n].Float32()
+								sum = kgLinear__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := xBuf[(batch*rows+m)*inner+k].Float32()
@@ -1732,6 +1816,20 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := xBuf[(batch*rows+m)*inner+k]
+							{
+								share := wBuf[k*cols+n]
+								sum = kgLinear__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := xBuf[(batch*rows+m)*inner+k]
@@ -2503,6 +2601,20 @@ func kgGemm_float16_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := aBuf[(batch*rows+m)*inner+k].Float32()
+							{
+								share := bBuf[(batch*inner+k)*cols+n].Float32()
+								sum = kgGemm__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k].Float32()
@@ -2547,6 +2659,20 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := aBuf[(batch*rows+m)*inner+k].Float32()
+							{
+								share := bBuf[(batch*inner+k)*cols+n].Float32()
+								sum = kgGemm__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k].Float32()
@@ -2602,6 +2728,20 @@ func kgGemm_float32_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := aBuf[(batch*rows+m)*inner+k]
+							{
+								share := bBuf[(batch*inner+k)*cols+n]
+								sum = kgGemm__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k]
@@ -2656,6 +2796,20 @@ func kgGemm_float64_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float64(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							factor := aBuf[(batch*rows+m)*inner+k]
+							{
+								share := bBuf[(batch*inner+k)*cols+n]
+								sum = kgGemm__multiplyAdd_2(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					factor := aBuf[(batch*rows+m)*inner+k]
@@ -4475,6 +4629,22 @@ func kgGemmTF32_twin(call *launch.Call) {
 			totals := space[:width]
 			clear(totals)
 			for start := 0; start < inner; start += run {
+				if width <= 4 {
+					for j := range totals {
+						n, sum := left+j, float32(0)
+						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
+							a := aBuf[(batch*rows+m)*inner+k]
+							factor := builtin.ToTFloat32(a)
+							{
+								b := bBuf[(batch*inner+k)*cols+n]
+								share := builtin.ToTFloat32(b)
+								sum = kgGemmTF32__multiplyAdd(sum, factor, share)
+							}
+						}
+						totals[j] += sum
+					}
+					continue
+				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					a := aBuf[(batch*rows+m)*inner+k]
@@ -4950,7 +5120,7 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 				u := combined1
 				var overflow1 float32
 				uOver := overflow1
-				root := float32(math.Exp(float64(-builtin.Abs32(g) / 2.0)))
+				root := builtin.Exp32(-builtin.Abs32(g) / 2.0)
 				r := float32(1 / math.Sqrt(float64(1.0+root*root)))
 				gated := builtin.Max(g, -400.0) * (r * r)
 				half := builtin.Where(g < 0.0, root, 1.0)
@@ -5060,7 +5230,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 				gOver := overflow0
 				u := combined1
 				uOver := overflow1
-				root := float32(math.Exp(float64(-builtin.Abs32(g) / 2.0)))
+				root := builtin.Exp32(-builtin.Abs32(g) / 2.0)
 				r := float32(1 / math.Sqrt(float64(1.0+root*root)))
 				gated := builtin.Max(g, -400.0) * (r * r)
 				half := builtin.Where(g < 0.0, root, 1.0)

@@ -117,7 +117,9 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
-typedef struct { T count; T mean; T rest; T squares; T shrunk; T total; } moments_type;
+typedef struct { T value; T rest; } precise_type;
+typedef struct { T plain; T shrunk; } scaled_type;
+typedef struct { T count; precise_type mean; scaled_type squares; T total; } moments_type;
 
 KG_INLINE moments_type identity0_fn(void) {
     moments_type value = {0};
@@ -127,18 +129,22 @@ KG_INLINE moments_type identity0_fn(void) {
 KG_INLINE moments_type merge_fn(moments_type a, moments_type b) {
     T count = a.count + b.count;
     T weight = kg_div_T(b.count, kg_max_T(count, (T)1));
-    T coarse = b.mean - a.mean;
-    T fine = b.rest - a.rest;
+    T coarse = b.mean.value - a.mean.value;
+    T fine = b.mean.rest - a.mean.rest;
     T gap = coarse + fine;
-    T mean = a.mean + coarse * weight;
-    T rest = a.rest + fine * weight + (a.mean - mean + coarse * weight);
+    T mean = a.mean.value + coarse * weight;
+    T rest = a.mean.rest + fine * weight + (a.mean.value - mean + coarse * weight);
     T pull = gap * (weight * a.count);
     moments_type value = {0};
     value.count = count;
-    value.mean = mean;
-    value.rest = rest;
-    value.squares = a.squares + b.squares + gap * pull;
-    value.shrunk = a.shrunk + b.shrunk + gap * (gap * (weight * a.count * (T)9.094947e-13f));
+    precise_type value_2 = {0};
+    value_2.value = mean;
+    value_2.rest = rest;
+    value.mean = value_2;
+    scaled_type value_3 = {0};
+    value_3.plain = a.squares.plain + b.squares.plain + gap * pull;
+    value_3.shrunk = a.squares.shrunk + b.squares.shrunk + gap * (gap * (weight * a.count * (T)9.094947e-13f));
+    value.squares = value_3;
     value.total = a.total + b.total;
     return value;
 }
@@ -150,16 +156,18 @@ KG_INLINE moments_type combine0_fn(moments_type a, moments_type b) {
 KG_INLINE moments_type share_fn(T x) {
     moments_type value = {0};
     value.count = (T)1;
-    value.mean = x;
+    precise_type value_2 = {0};
+    value_2.value = x;
+    value.mean = value_2;
     value.total = x * (T)9.094947e-13f;
     return value;
 }
 
 KG_INLINE void result_fn(T *mean, T *variance, moments_type combined) {
     moments_type all = combined;
-    *mean = all.mean + all.rest;
-    *variance = kg_where_T(kg_isfinite_T(all.squares), kg_div_T(all.squares, all.count),
-            kg_div_T(all.shrunk, all.count) / (T)9.094947e-13f);
+    *mean = all.mean.value + all.mean.rest;
+    *variance = kg_where_T(kg_isfinite_T(all.squares.plain), kg_div_T(all.squares.plain, all.count),
+            kg_div_T(all.squares.shrunk, all.count) / (T)9.094947e-13f);
     if (!kg_isfinite_T(*mean) || all.count == (T)0) {
         *mean = kg_div_T(all.total, all.count) / (T)9.094947e-13f;
         *variance = *mean - *mean + kg_inf_T();

@@ -38,7 +38,10 @@ func Sum[T float32 | float64 | int32 | int64](q gpu.Queue, x, total *gpu.Buffer[
 //
 // The body, for op: reduce, is
 //
-//	large, small := scaledProduct(x, y)
+//	large, small := x*up*y, T(0)
+//	if unlikely(!isfinite(large)) {
+//	    large, small = x*y*up, where(abs(x) > abs(y), T(x*down*down*y), T(y*down*down*x))
+//	}
 //	grown, plain, shrunk := sum(large), sum(x*y), sum(small)
 //	total = where(isfinite(grown), grown*down, where(isfinite(plain), plain, shrunk*up*up))
 func Dot[T float32 | float64](q gpu.Queue, x, y, total *gpu.Buffer[T]) error {
@@ -160,9 +163,9 @@ func ArgMax[T float32 | float64 | int32](q gpu.Queue, x *gpu.Buffer[T], at *gpu.
 //
 // The body, for op: reduce, is
 //
-//	all := reduce(moments{count: 1, mean: x, total: x * shrink}, moments{}, merge)
-//	mean = all.mean + all.rest
-//	variance = where(isfinite(all.squares), all.squares/all.count, all.shrunk/all.count/shrink)
+//	all := reduce(moments{count: 1, mean: precise{value: x}, total: x * shrink}, moments{}, merge)
+//	mean = all.mean.value + all.mean.rest
+//	variance = where(isfinite(all.squares.plain), all.squares.plain/all.count, all.squares.shrunk/all.count/shrink)
 //	if !isfinite(mean) || all.count == 0 {
 //	    mean = all.total / all.count / shrink
 //	    variance = mean - mean + inf[T]()
@@ -211,18 +214,18 @@ func Compact[T float32 | int32](q gpu.Queue, limit T, x, kept *gpu.Buffer[T], co
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgSum__lines             = []int{53}
-	kgDot__lines             = []int{62}
-	kgSquaredDistance__lines = []int{75}
-	kgNormL1__lines          = []int{95}
-	kgNormL2__lines          = []int{96}
-	kgNormInf__lines         = []int{100}
-	kgExtremes__lines        = []int{102}
-	kgArgMin__lines          = []int{120}
-	kgArgMax__lines          = []int{121}
-	kgMeanVariance__lines    = []int{123}
-	kgCumsum__lines          = []int{140}
-	kgCompact__lines         = []int{149, 162}
+	kgSum__lines             = []int{51}
+	kgDot__lines             = []int{60}
+	kgSquaredDistance__lines = []int{76}
+	kgNormL1__lines          = []int{96}
+	kgNormL2__lines          = []int{97}
+	kgNormInf__lines         = []int{101}
+	kgExtremes__lines        = []int{103}
+	kgArgMin__lines          = []int{121}
+	kgArgMax__lines          = []int{122}
+	kgMeanVariance__lines    = []int{124}
+	kgCumsum__lines          = []int{141}
+	kgCompact__lines         = []int{150, 163}
 )
 
 var (
@@ -467,7 +470,13 @@ func kgDot_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			y := yBuf[item]
-			large, small := kgDot__scaledProduct(x, y)
+			large := x * 1.9342813e+25 * y
+			small := float32(0.0)
+			if !builtin.IsFinite(large) {
+				large = x * y * 1.9342813e+25
+				small = builtin.Where(builtin.Abs32(x) > builtin.Abs32(y), float32(x*5.169879e-26*5.169879e-26*y),
+					float32(y*5.169879e-26*5.169879e-26*x))
+			}
 			share := kgDot__state{sum0: large, sum1: x * y, sum2: small}
 			total = kgDot__combine0(total, share)
 		}
@@ -492,7 +501,14 @@ func kgDot_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			y := yBuf[item]
-			large, small := kgDot__scaledProduct_2(x, y)
+			large := x * 3.599131035634557e+162 * y
+			small := float64(0.0)
+			if !builtin.IsFinite(large) {
+				large = x * y * 3.599131035634557e+162
+				small = builtin.Where(builtin.Abs(x) > builtin.Abs(y),
+					float64(x*2.778448436856347e-163*2.778448436856347e-163*y),
+					float64(y*2.778448436856347e-163*2.778448436856347e-163*x))
+			}
 			share := kgDot__state_2{sum0: large, sum1: x * y, sum2: small}
 			total = kgDot__combine0_2(total, share)
 		}
@@ -517,16 +533,6 @@ func kgDot__combine0(a, b kgDot__state) kgDot__state {
 	return a
 }
 
-func kgDot__scaledProduct(x, y float32) (float32, float32) {
-	grown := x * 1.9342813e+25 * y
-	if !builtin.IsFinite(grown) {
-		return x * y * 1.9342813e+25,
-			builtin.Where(builtin.Abs32(x) > builtin.Abs32(y), float32(x*5.169879e-26*5.169879e-26*y),
-				float32(y*5.169879e-26*5.169879e-26*x))
-	}
-	return grown, 0.0
-}
-
 type kgDot__state_2 struct{ sum0, sum1, sum2 float64 }
 
 func kgDot__combine0_2(a, b kgDot__state_2) kgDot__state_2 {
@@ -534,17 +540,6 @@ func kgDot__combine0_2(a, b kgDot__state_2) kgDot__state_2 {
 	a.sum1 += b.sum1
 	a.sum2 += b.sum2
 	return a
-}
-
-func kgDot__scaledProduct_2(x, y float64) (float64, float64) {
-	grown := x * 3.599131035634557e+162 * y
-	if !builtin.IsFinite(grown) {
-		return x * y * 3.599131035634557e+162,
-			builtin.Where(builtin.Abs(x) > builtin.Abs(y),
-				float64(x*2.778448436856347e-163*2.778448436856347e-163*y),
-				float64(y*2.778448436856347e-163*2.778448436856347e-163*x))
-	}
-	return grown, 0.0
 }
 
 var kgSquaredDistance = launch.Kernel{
@@ -1099,7 +1094,7 @@ var kgArgMin = launch.Kernel{
 
 // kgArgMin_float32_twin is arg_min for T = float32 on the Go device.
 func kgArgMin_float32_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgArgMin__ranked]{Leaf: 64, Join: launch.Faultless(kgArgMin__combine0)}
+	fold0 := launch.Fold[kgArgMin__ranked]{Leaf: 4096, Join: launch.Faultless(kgArgMin__combine0)}
 	fold0.Run = func(lo, hi int) (total kgArgMin__ranked, fault *launch.Fault) {
 		total = kgArgMin__identity0()
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
@@ -1120,7 +1115,7 @@ func kgArgMin_float32_twin(call *launch.Call) {
 
 // kgArgMin_float64_twin is arg_min for T = float64 on the Go device.
 func kgArgMin_float64_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgArgMin__ranked_2]{Leaf: 64, Join: launch.Faultless(kgArgMin__combine0_2)}
+	fold0 := launch.Fold[kgArgMin__ranked_2]{Leaf: 4096, Join: launch.Faultless(kgArgMin__combine0_2)}
 	fold0.Run = func(lo, hi int) (total kgArgMin__ranked_2, fault *launch.Fault) {
 		total = kgArgMin__identity0_2()
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
@@ -1234,7 +1229,7 @@ var kgArgMax = launch.Kernel{
 
 // kgArgMax_float32_twin is arg_max for T = float32 on the Go device.
 func kgArgMax_float32_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgArgMax__ranked]{Leaf: 64, Join: launch.Faultless(kgArgMax__combine0)}
+	fold0 := launch.Fold[kgArgMax__ranked]{Leaf: 4096, Join: launch.Faultless(kgArgMax__combine0)}
 	fold0.Run = func(lo, hi int) (total kgArgMax__ranked, fault *launch.Fault) {
 		total = kgArgMax__identity0()
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
@@ -1255,7 +1250,7 @@ func kgArgMax_float32_twin(call *launch.Call) {
 
 // kgArgMax_float64_twin is arg_max for T = float64 on the Go device.
 func kgArgMax_float64_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgArgMax__ranked_2]{Leaf: 64, Join: launch.Faultless(kgArgMax__combine0_2)}
+	fold0 := launch.Fold[kgArgMax__ranked_2]{Leaf: 4096, Join: launch.Faultless(kgArgMax__combine0_2)}
 	fold0.Run = func(lo, hi int) (total kgArgMax__ranked_2, fault *launch.Fault) {
 		total = kgArgMax__identity0_2()
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
@@ -1378,7 +1373,8 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			share := kgMeanVariance__moments{count: 1.0, mean: x, total: x * 9.094947e-13}
+			share := kgMeanVariance__moments{count: 1.0, mean: kgMeanVariance__precise{value: x},
+				total: x * 9.094947e-13}
 			totalTmp = kgMeanVariance__combine0(totalTmp, share)
 		}
 		return totalTmp, nil
@@ -1388,8 +1384,9 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 	meanBuf := launch.SliceOf[float32](call, 1)
 	varianceBuf := launch.SliceOf[float32](call, 2)
 	all := combined0
-	mean := all.mean + all.rest
-	variance := builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947e-13)
+	mean := all.mean.value + all.mean.rest
+	variance := builtin.Where(builtin.IsFinite(all.squares.plain), all.squares.plain/all.count,
+		all.squares.shrunk/all.count/9.094947e-13)
 	if !builtin.IsFinite(mean) || all.count == 0.0 {
 		mean = all.total / all.count / 9.094947e-13
 		variance = mean - mean + float32(math.Inf(1))
@@ -1405,7 +1402,8 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			share := kgMeanVariance__moments_2{count: 1.0, mean: x, total: x * 9.094947017729282e-13}
+			share := kgMeanVariance__moments_2{count: 1.0, mean: kgMeanVariance__precise_2{value: x},
+				total: x * 9.094947017729282e-13}
 			totalTmp = kgMeanVariance__combine0_2(totalTmp, share)
 		}
 		return totalTmp, nil
@@ -1415,9 +1413,9 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 	meanBuf := launch.SliceOf[float64](call, 1)
 	varianceBuf := launch.SliceOf[float64](call, 2)
 	all := combined0
-	mean := all.mean + all.rest
-	variance := builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count,
-		all.shrunk/all.count/9.094947017729282e-13)
+	mean := all.mean.value + all.mean.rest
+	variance := builtin.Where(builtin.IsFinite(all.squares.plain), all.squares.plain/all.count,
+		all.squares.shrunk/all.count/9.094947017729282e-13)
 	if !builtin.IsFinite(mean) || all.count == 0.0 {
 		mean = all.total / all.count / 9.094947017729282e-13
 		variance = mean - mean + math.Inf(1)
@@ -1426,39 +1424,58 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 	varianceBuf[0] = variance
 }
 
-type kgMeanVariance__moments struct{ count, mean, rest, squares, shrunk, total float32 }
+type kgMeanVariance__precise struct{ value, rest float32 }
+type kgMeanVariance__scaled struct{ plain, shrunk float32 }
+
+type kgMeanVariance__moments struct {
+	count   float32
+	mean    kgMeanVariance__precise
+	squares kgMeanVariance__scaled
+	total   float32
+}
 
 func kgMeanVariance__merge(a, b kgMeanVariance__moments) kgMeanVariance__moments {
 	count := a.count + b.count
 	weight := b.count / builtin.Max(count, 1.0)
-	coarse := b.mean - a.mean
-	fine := b.rest - a.rest
+	coarse := b.mean.value - a.mean.value
+	fine := b.mean.rest - a.mean.rest
 	gap := coarse + fine
-	mean := a.mean + coarse*weight
-	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
+	mean := a.mean.value + coarse*weight
+	rest := a.mean.rest + fine*weight + (a.mean.value - mean + coarse*weight)
 	pull := gap * (weight * a.count)
-	return kgMeanVariance__moments{count: count, mean: mean, rest: rest, squares: a.squares + b.squares + gap*pull,
-		shrunk: a.shrunk + b.shrunk + gap*(gap*(weight*a.count*9.094947e-13)), total: a.total + b.total}
+	return kgMeanVariance__moments{count: count, mean: kgMeanVariance__precise{value: mean, rest: rest},
+		squares: kgMeanVariance__scaled{plain: a.squares.plain + b.squares.plain + gap*pull,
+			shrunk: a.squares.shrunk + b.squares.shrunk + gap*(gap*(weight*a.count*9.094947e-13))},
+		total: a.total + b.total}
 }
 
 func kgMeanVariance__combine0(a, b kgMeanVariance__moments) kgMeanVariance__moments {
 	return kgMeanVariance__merge(a, b)
 }
 
-type kgMeanVariance__moments_2 struct{ count, mean, rest, squares, shrunk, total float64 }
+type kgMeanVariance__precise_2 struct{ value, rest float64 }
+type kgMeanVariance__scaled_2 struct{ plain, shrunk float64 }
+
+type kgMeanVariance__moments_2 struct {
+	count   float64
+	mean    kgMeanVariance__precise_2
+	squares kgMeanVariance__scaled_2
+	total   float64
+}
 
 func kgMeanVariance__merge_2(a, b kgMeanVariance__moments_2) kgMeanVariance__moments_2 {
 	count := a.count + b.count
 	weight := b.count / builtin.Max(count, 1.0)
-	coarse := b.mean - a.mean
-	fine := b.rest - a.rest
+	coarse := b.mean.value - a.mean.value
+	fine := b.mean.rest - a.mean.rest
 	gap := coarse + fine
-	mean := a.mean + coarse*weight
-	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
+	mean := a.mean.value + coarse*weight
+	rest := a.mean.rest + fine*weight + (a.mean.value - mean + coarse*weight)
 	pull := gap * (weight * a.count)
-	return kgMeanVariance__moments_2{count: count, mean: mean, rest: rest,
-		squares: a.squares + b.squares + gap*pull,
-		shrunk:  a.shrunk + b.shrunk + gap*(gap*(weight*a.count*9.094947017729282e-13)), total: a.total + b.total}
+	return kgMeanVariance__moments_2{count: count, mean: kgMeanVariance__precise_2{value: mean, rest: rest},
+		squares: kgMeanVariance__scaled_2{plain: a.squares.plain + b.squares.plain + gap*pull,
+			shrunk: a.squares.shrunk + b.squares.shrunk + gap*(gap*(weight*a.count*9.094947017729282e-13))},
+		total: a.total + b.total}
 }
 
 func kgMeanVariance__combine0_2(a, b kgMeanVariance__moments_2) kgMeanVariance__moments_2 {

@@ -238,11 +238,11 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 			combined0 := kgSoftmax__combine0(base0, own0)
 			var base1, own1 float32
 			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
+			maximum_1 := combined0
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column].Float32()
-					maximum := combined0
-					share := float32(math.Exp(float64(x - maximum)))
+					share := builtin.Exp32(x - maximum_1)
 					own1 = kgSoftmax__combine1(own1, share)
 				}
 				if column == width {
@@ -254,12 +254,12 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 				own1 = kgSoftmax__identity1()
 			}
 			combined1 := kgSoftmax__combine1(base1, own1)
+			maximum_2 := combined0
+			sum_3 := combined1
 			for column := range width {
 				x := xBuf[start+column].Float32()
-				maximum := combined0
-				e := float32(math.Exp(float64(x - maximum)))
-				sum := combined1
-				y := e / sum
+				e := builtin.Exp32(x - maximum_2)
+				y := e / sum_3
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -296,11 +296,11 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 			combined0 := kgSoftmax__combine0(base0, own0)
 			var base1, own1 float32
 			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
+			maximum_1 := combined0
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column].Float32()
-					maximum := combined0
-					share := float32(math.Exp(float64(x - maximum)))
+					share := builtin.Exp32(x - maximum_1)
 					own1 = kgSoftmax__combine1(own1, share)
 				}
 				if column == width {
@@ -312,12 +312,12 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 				own1 = kgSoftmax__identity1()
 			}
 			combined1 := kgSoftmax__combine1(base1, own1)
+			maximum_2 := combined0
+			sum_3 := combined1
 			for column := range width {
 				x := xBuf[start+column].Float32()
-				maximum := combined0
-				e := float32(math.Exp(float64(x - maximum)))
-				sum := combined1
-				y := e / sum
+				e := builtin.Exp32(x - maximum_2)
+				y := e / sum_3
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -354,11 +354,11 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 			combined0 := kgSoftmax__combine0(base0, own0)
 			var base1, own1 float32
 			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
+			maximum_1 := combined0
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column]
-					maximum := combined0
-					share := float32(math.Exp(float64(x - maximum)))
+					share := builtin.Exp32(x - maximum_1)
 					own1 = kgSoftmax__combine1(own1, share)
 				}
 				if column == width {
@@ -370,12 +370,12 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 				own1 = kgSoftmax__identity1()
 			}
 			combined1 := kgSoftmax__combine1(base1, own1)
+			maximum_2 := combined0
+			sum_3 := combined1
 			for column := range width {
 				x := xBuf[start+column]
-				maximum := combined0
-				e := float32(math.Exp(float64(x - maximum)))
-				sum := combined1
-				yBuf[start+column] = e / sum
+				e := builtin.Exp32(x - maximum_2)
+				yBuf[start+column] = e / sum_3
 			}
 		}
 		return nil
@@ -526,18 +526,17 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 			combined0 := kgLayerNorm__combine0(base0, own0)
 			var base1, own1 kgLayerNorm__state_2
 			base1, own1 = kgLayerNorm__identity1(), kgLayerNorm__identity1()
+			peak_1 := combined0.maximum0
+			plain_2 := combined0.sum1
+			shrunk_3 := combined0.sum2
+			outer_4 := kgLayerNorm__leveller(builtin.Max(peak_1, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+			level_5 := builtin.Min(kgLayerNorm__leveller(peak_1), outer_4*1.2676506e+30)
+			fixed_6 := builtin.Where(builtin.IsFinite(plain_2), plain_2*level_5, shrunk_3*level_5*2.1474836e+09) *
+				math.Float32frombits(uint32(Const1Size))
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column].Float32()
-					peak := combined0.maximum0
-					plain := combined0.sum1
-					shrunk := combined0.sum2
-					outer := kgLayerNorm__leveller(builtin.Max(peak,
-						float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
-					level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-					d := builtin.FMA32(x, level,
-						builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-							math.Float32frombits(uint32(Const1Size)))
+					d := builtin.FMA32(x, level_5, fixed_6)
 					share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
 					own1 = kgLayerNorm__combine1(own1, share)
 				}
@@ -550,26 +549,27 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				own1 = kgLayerNorm__identity1()
 			}
 			combined1 := kgLayerNorm__combine1(base1, own1)
+			peak_7 := combined0.maximum0
+			plain_8 := combined0.sum1
+			shrunk_9 := combined0.sum2
+			outer_10 := kgLayerNorm__leveller(builtin.Max(peak_7, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+			level_11 := builtin.Min(kgLayerNorm__leveller(peak_7), outer_10*1.2676506e+30)
+			ratio_12 := outer_10 * kgLayerNorm__leveller(level_11)
+			fixed_13 := builtin.Where(builtin.IsFinite(plain_8), plain_8*level_11,
+				shrunk_9*level_11*2.1474836e+09) * math.Float32frombits(uint32(Const1Size))
+			left_14 := combined1.sum0
+			sum_15 := combined1.sum1
+			each_16 := math.Float32frombits(uint32(Const_eachSize))
+			variance_17 := builtin.Max(sum_15-left_14*(left_14*each_16), 0.0)*each_16*ratio_12*ratio_12 +
+				epsilon*outer_10*outer_10
+			factor_18 := float32(1/math.Sqrt(float64(variance_17+
+				builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each_16
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
 				shift := shiftBuf[column].Float32()
-				peak := combined0.maximum0
-				plain := combined0.sum1
-				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
-				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-				ratio := outer * kgLayerNorm__leveller(level)
-				d := builtin.FMA32(x, level,
-					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-						math.Float32frombits(uint32(Const1Size)))
-				left := combined1.sum0
-				sum := combined1.sum1
-				each := math.Float32frombits(uint32(Const_eachSize))
-				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
-				factor := float32(1/math.Sqrt(float64(variance+
-					builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each
-				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
+				d := builtin.FMA32(x, level_11, fixed_13)
+				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left_14)*factor_18, scale*ratio_12, shift)
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -612,18 +612,17 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 			combined0 := kgLayerNorm__combine0(base0, own0)
 			var base1, own1 kgLayerNorm__state_2
 			base1, own1 = kgLayerNorm__identity1(), kgLayerNorm__identity1()
+			peak_1 := combined0.maximum0
+			plain_2 := combined0.sum1
+			shrunk_3 := combined0.sum2
+			outer_4 := kgLayerNorm__leveller(builtin.Max(peak_1, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+			level_5 := builtin.Min(kgLayerNorm__leveller(peak_1), outer_4*1.2676506e+30)
+			fixed_6 := builtin.Where(builtin.IsFinite(plain_2), plain_2*level_5, shrunk_3*level_5*2.1474836e+09) *
+				math.Float32frombits(uint32(Const1Size))
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column].Float32()
-					peak := combined0.maximum0
-					plain := combined0.sum1
-					shrunk := combined0.sum2
-					outer := kgLayerNorm__leveller(builtin.Max(peak,
-						float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
-					level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-					d := builtin.FMA32(x, level,
-						builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-							math.Float32frombits(uint32(Const1Size)))
+					d := builtin.FMA32(x, level_5, fixed_6)
 					share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
 					own1 = kgLayerNorm__combine1(own1, share)
 				}
@@ -636,26 +635,27 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				own1 = kgLayerNorm__identity1()
 			}
 			combined1 := kgLayerNorm__combine1(base1, own1)
+			peak_7 := combined0.maximum0
+			plain_8 := combined0.sum1
+			shrunk_9 := combined0.sum2
+			outer_10 := kgLayerNorm__leveller(builtin.Max(peak_7, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+			level_11 := builtin.Min(kgLayerNorm__leveller(peak_7), outer_10*1.2676506e+30)
+			ratio_12 := outer_10 * kgLayerNorm__leveller(level_11)
+			fixed_13 := builtin.Where(builtin.IsFinite(plain_8), plain_8*level_11,
+				shrunk_9*level_11*2.1474836e+09) * math.Float32frombits(uint32(Const1Size))
+			left_14 := combined1.sum0
+			sum_15 := combined1.sum1
+			each_16 := math.Float32frombits(uint32(Const_eachSize))
+			variance_17 := builtin.Max(sum_15-left_14*(left_14*each_16), 0.0)*each_16*ratio_12*ratio_12 +
+				epsilon*outer_10*outer_10
+			factor_18 := float32(1/math.Sqrt(float64(variance_17+
+				builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each_16
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
 				shift := shiftBuf[column].Float32()
-				peak := combined0.maximum0
-				plain := combined0.sum1
-				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
-				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-				ratio := outer * kgLayerNorm__leveller(level)
-				d := builtin.FMA32(x, level,
-					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-						math.Float32frombits(uint32(Const1Size)))
-				left := combined1.sum0
-				sum := combined1.sum1
-				each := math.Float32frombits(uint32(Const_eachSize))
-				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
-				factor := float32(1/math.Sqrt(float64(variance+
-					builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each
-				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
+				d := builtin.FMA32(x, level_11, fixed_13)
+				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left_14)*factor_18, scale*ratio_12, shift)
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -698,18 +698,17 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 			combined0 := kgLayerNorm__combine0(base0, own0)
 			var base1, own1 kgLayerNorm__state_2
 			base1, own1 = kgLayerNorm__identity1(), kgLayerNorm__identity1()
+			peak_1 := combined0.maximum0
+			plain_2 := combined0.sum1
+			shrunk_3 := combined0.sum2
+			outer_4 := kgLayerNorm__leveller(builtin.Max(peak_1, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+			level_5 := builtin.Min(kgLayerNorm__leveller(peak_1), outer_4*1.2676506e+30)
+			fixed_6 := builtin.Where(builtin.IsFinite(plain_2), plain_2*level_5, shrunk_3*level_5*2.1474836e+09) *
+				math.Float32frombits(uint32(Const1Size))
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column]
-					peak := combined0.maximum0
-					plain := combined0.sum1
-					shrunk := combined0.sum2
-					outer := kgLayerNorm__leveller(builtin.Max(peak,
-						float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
-					level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-					d := builtin.FMA32(x, level,
-						builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-							math.Float32frombits(uint32(Const1Size)))
+					d := builtin.FMA32(x, level_5, fixed_6)
 					share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
 					own1 = kgLayerNorm__combine1(own1, share)
 				}
@@ -722,26 +721,28 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				own1 = kgLayerNorm__identity1()
 			}
 			combined1 := kgLayerNorm__combine1(base1, own1)
+			peak_7 := combined0.maximum0
+			plain_8 := combined0.sum1
+			shrunk_9 := combined0.sum2
+			outer_10 := kgLayerNorm__leveller(builtin.Max(peak_7, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
+			level_11 := builtin.Min(kgLayerNorm__leveller(peak_7), outer_10*1.2676506e+30)
+			ratio_12 := outer_10 * kgLayerNorm__leveller(level_11)
+			fixed_13 := builtin.Where(builtin.IsFinite(plain_8), plain_8*level_11,
+				shrunk_9*level_11*2.1474836e+09) * math.Float32frombits(uint32(Const1Size))
+			left_14 := combined1.sum0
+			sum_15 := combined1.sum1
+			each_16 := math.Float32frombits(uint32(Const_eachSize))
+			variance_17 := builtin.Max(sum_15-left_14*(left_14*each_16), 0.0)*each_16*ratio_12*ratio_12 +
+				epsilon*outer_10*outer_10
+			factor_18 := float32(1/math.Sqrt(float64(variance_17+
+				builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each_16
 			for column := range width {
 				x := xBuf[start+column]
 				scale := scaleBuf[column]
 				shift := shiftBuf[column]
-				peak := combined0.maximum0
-				plain := combined0.sum1
-				shrunk := combined0.sum2
-				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs32(epsilon))))))
-				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
-				ratio := outer * kgLayerNorm__leveller(level)
-				d := builtin.FMA32(x, level,
-					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
-						math.Float32frombits(uint32(Const1Size)))
-				left := combined1.sum0
-				sum := combined1.sum1
-				each := math.Float32frombits(uint32(Const_eachSize))
-				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
-				factor := float32(1/math.Sqrt(float64(variance+
-					builtin.Min(builtin.Abs32(epsilon), 1.1754944e-38)))) * each
-				yBuf[start+column] = builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
+				d := builtin.FMA32(x, level_11, fixed_13)
+				yBuf[start+column] = builtin.FMA32(builtin.FMA32(d, float32(NSize), -left_14)*factor_18,
+					scale*ratio_12, shift)
 			}
 		}
 		return nil
@@ -906,25 +907,25 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				own0 = kgRMSNorm__identity0()
 			}
 			combined0 := kgRMSNorm__combine0(base0, own0)
+			sum_1 := combined0.sum0
+			each_2 := math.Float32frombits(uint32(Const_eachSize))
+			grown_3 := sum_1*each_2 + epsilon*1.2379401e+27*1.2379401e+27
+			sum_4 := combined0.sum1
+			plain_5 := sum_4*each_2 + epsilon
+			sum_6 := combined0.sum2
+			shrunk_7 := sum_6*each_2 + epsilon*8.271806e-25*8.271806e-25
+			level_8 := builtin.Where(builtin.IsFinite(grown_3), 1.2379401e+27,
+				builtin.Where(builtin.IsFinite(plain_5), float32(1.6777216e+07), 1.0))
+			factor_9 := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown_3), grown_3,
+				builtin.Where(builtin.IsFinite(plain_5), plain_5, shrunk_7)))))
+			rest_10 := factor_9 * builtin.Where(builtin.IsFinite(grown_3), 1.0,
+				builtin.Where(builtin.IsFinite(plain_5), float32(5.9604645e-08), 8.271806e-25))
+			fixed_11 := builtin.Where(rest_10 < 1.0, float32(2.938736e-39), 0.0)
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
-				sum := combined0.sum0
-				each := math.Float32frombits(uint32(Const_eachSize))
-				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				sum_2 := combined0.sum1
-				plain := sum_2*each + epsilon
-				sum_3 := combined0.sum2
-				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
-					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
-					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
-					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
-				normed := x * level * rest
-				y := builtin.Where(builtin.Abs32(normed) < builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0),
-					x*level*(rest*scale), normed*scale)
+				normed := x * level_8 * rest_10
+				y := builtin.Where(builtin.Abs32(normed) < fixed_11, x*level_8*(rest_10*scale), normed*scale)
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -964,25 +965,25 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				own0 = kgRMSNorm__identity0()
 			}
 			combined0 := kgRMSNorm__combine0(base0, own0)
+			sum_1 := combined0.sum0
+			each_2 := math.Float32frombits(uint32(Const_eachSize))
+			grown_3 := sum_1*each_2 + epsilon*1.2379401e+27*1.2379401e+27
+			sum_4 := combined0.sum1
+			plain_5 := sum_4*each_2 + epsilon
+			sum_6 := combined0.sum2
+			shrunk_7 := sum_6*each_2 + epsilon*8.271806e-25*8.271806e-25
+			level_8 := builtin.Where(builtin.IsFinite(grown_3), 1.2379401e+27,
+				builtin.Where(builtin.IsFinite(plain_5), float32(1.6777216e+07), 1.0))
+			factor_9 := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown_3), grown_3,
+				builtin.Where(builtin.IsFinite(plain_5), plain_5, shrunk_7)))))
+			rest_10 := factor_9 * builtin.Where(builtin.IsFinite(grown_3), 1.0,
+				builtin.Where(builtin.IsFinite(plain_5), float32(5.9604645e-08), 8.271806e-25))
+			fixed_11 := builtin.Where(rest_10 < 1.0, float32(2.938736e-39), 0.0)
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
-				sum := combined0.sum0
-				each := math.Float32frombits(uint32(Const_eachSize))
-				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				sum_2 := combined0.sum1
-				plain := sum_2*each + epsilon
-				sum_3 := combined0.sum2
-				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
-					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
-					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
-					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
-				normed := x * level * rest
-				y := builtin.Where(builtin.Abs32(normed) < builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0),
-					x*level*(rest*scale), normed*scale)
+				normed := x * level_8 * rest_10
+				y := builtin.Where(builtin.Abs32(normed) < fixed_11, x*level_8*(rest_10*scale), normed*scale)
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1022,25 +1023,26 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				own0 = kgRMSNorm__identity0()
 			}
 			combined0 := kgRMSNorm__combine0(base0, own0)
+			sum_1 := combined0.sum0
+			each_2 := math.Float32frombits(uint32(Const_eachSize))
+			grown_3 := sum_1*each_2 + epsilon*1.2379401e+27*1.2379401e+27
+			sum_4 := combined0.sum1
+			plain_5 := sum_4*each_2 + epsilon
+			sum_6 := combined0.sum2
+			shrunk_7 := sum_6*each_2 + epsilon*8.271806e-25*8.271806e-25
+			level_8 := builtin.Where(builtin.IsFinite(grown_3), 1.2379401e+27,
+				builtin.Where(builtin.IsFinite(plain_5), float32(1.6777216e+07), 1.0))
+			factor_9 := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown_3), grown_3,
+				builtin.Where(builtin.IsFinite(plain_5), plain_5, shrunk_7)))))
+			rest_10 := factor_9 * builtin.Where(builtin.IsFinite(grown_3), 1.0,
+				builtin.Where(builtin.IsFinite(plain_5), float32(5.9604645e-08), 8.271806e-25))
+			fixed_11 := builtin.Where(rest_10 < 1.0, float32(2.938736e-39), 0.0)
 			for column := range width {
 				x := xBuf[start+column]
 				scale := scaleBuf[column]
-				sum := combined0.sum0
-				each := math.Float32frombits(uint32(Const_eachSize))
-				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				sum_2 := combined0.sum1
-				plain := sum_2*each + epsilon
-				sum_3 := combined0.sum2
-				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
-					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
-					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
-					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
-				normed := x * level * rest
-				yBuf[start+column] = builtin.Where(builtin.Abs32(normed) <
-					builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0), x*level*(rest*scale), normed*scale)
+				normed := x * level_8 * rest_10
+				yBuf[start+column] = builtin.Where(builtin.Abs32(normed) < fixed_11, x*level_8*(rest_10*scale),
+					normed*scale)
 			}
 		}
 		return nil
@@ -1076,9 +1078,22 @@ var kgColumnSums = launch.Kernel{
 		{Type: "float64", Twin: kgColumnSums_float64_twin},
 	},
 	Plans: []launch.Plan{{
-		When: "!$cpu && n % {4; 2} == 0",
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "STRIP = {1024; 512}", "UNROLL = 32"},
+		Values: []string{"WIDTH = n", "strips = ceildiv($WIDTH, {1024; 512})",
+			"each = max(ceildiv($items, max($scratchLimit / max($WIDTH * {8; 16}, 1), 1)), 1024)",
+			"parts = max(ceildiv($items, $each), 1)"},
+		Scratch: "where($parts > 1, $parts * $WIDTH * {8; 16}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "column_sums_runs", Block: "1", Groups: "$strips * $parts",
+				Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH"}, Idles: true},
+			{Entry: "column_sums_join", Block: "1", Groups: "where($parts > 1, $strips, 0)",
+				Args: []string{"$parts", "$WIDTH"}, Idles: true},
+		},
+	}, {
+		When: "n % {4; 2} == 0",
 		Constants: []string{"VECTOR = {4; 2}", "UNROLL = 8",
-			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / {4; 2} / {8; 16}))"},
+			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / {4; 2} / {8; 16}))"},
 		Values: []string{"WIDTH = n", "ACROSS = min(min($BLOCK, {32; 64}), ceilpow2($WIDTH / {4; 2}))",
 			"strips = ceildiv($WIDTH, $ACROSS * {4; 2})",
 			"each = 8 * max(ceildiv($items, " +
@@ -1095,7 +1110,7 @@ var kgColumnSums = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"VECTOR = 1", "UNROLL = 8",
-			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / {8; 16}))"},
+			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / {8; 16}))"},
 		Values: []string{"WIDTH = n", "ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
 			"strips = ceildiv($WIDTH, $ACROSS)",
 			"each = 8 * max(ceildiv($items, " +
@@ -1117,21 +1132,22 @@ var kgColumnSums = launch.Kernel{
 func kgColumnSums_float32_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 0)
 	width := nSize
-	type strip [32]kgColumnSums__state
-	for left := 0; left < width; left += len(strip{}) {
-		count := builtin.Min(width-left, len(strip{}))
-		fold := launch.Fold[strip]{Leaf: 64}
-		fold.Join = func(a, b strip) (totals strip, fault *launch.Fault) {
-			for j := range count {
-				totals[j] = kgColumnSums__combine0(a[j], b[j])
+	const strip = 1024
+	for left := 0; left < width; left += strip {
+		count := builtin.Min(width-left, strip)
+		fold := launch.Fold[[]kgColumnSums__state]{Leaf: 64}
+		fold.Join = func(a, b []kgColumnSums__state) (_ []kgColumnSums__state, fault *launch.Fault) {
+			for j := range a {
+				a[j] = kgColumnSums__combine0(a[j], b[j])
 			}
-			return totals, nil
+			return a, nil
 		}
-		fold.Run = func(lo, hi int) (totals strip, fault *launch.Fault) {
+		fold.Run = func(lo, hi int) (_ []kgColumnSums__state, fault *launch.Fault) {
 			xBuf := launch.SliceOf[float32](call, 1)[lo*nSize : hi*nSize]
+			totals := make([]kgColumnSums__state, count)
 			for row := lo; row < hi; row++ {
 				start := (row - lo) * width
-				for jTmp, total := range totals[:count] {
+				for jTmp, total := range totals {
 					column := left + jTmp
 					x := xBuf[start+column]
 					share := kgColumnSums__state{sum0: x, sum1: x * 9.094947e-13}
@@ -1144,7 +1160,7 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 		totals, fault := fold.Reduce(call, count*3)
 		call.Fail(fault)
 		totalsBuf := launch.SliceOf[float32](call, 2)
-		for jTmp, combined0 := range totals[:count] {
+		for jTmp, combined0 := range totals {
 			column := left + jTmp
 			plain := combined0.sum0
 			shrunk := combined0.sum1
@@ -1157,21 +1173,22 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 func kgColumnSums_float64_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 0)
 	width := nSize
-	type strip [32]kgColumnSums__state_2
-	for left := 0; left < width; left += len(strip{}) {
-		count := builtin.Min(width-left, len(strip{}))
-		fold := launch.Fold[strip]{Leaf: 64}
-		fold.Join = func(a, b strip) (totals strip, fault *launch.Fault) {
-			for j := range count {
-				totals[j] = kgColumnSums__combine0_2(a[j], b[j])
+	const strip = 1024
+	for left := 0; left < width; left += strip {
+		count := builtin.Min(width-left, strip)
+		fold := launch.Fold[[]kgColumnSums__state_2]{Leaf: 64}
+		fold.Join = func(a, b []kgColumnSums__state_2) (_ []kgColumnSums__state_2, fault *launch.Fault) {
+			for j := range a {
+				a[j] = kgColumnSums__combine0_2(a[j], b[j])
 			}
-			return totals, nil
+			return a, nil
 		}
-		fold.Run = func(lo, hi int) (totals strip, fault *launch.Fault) {
+		fold.Run = func(lo, hi int) (_ []kgColumnSums__state_2, fault *launch.Fault) {
 			xBuf := launch.SliceOf[float64](call, 1)[lo*nSize : hi*nSize]
+			totals := make([]kgColumnSums__state_2, count)
 			for row := lo; row < hi; row++ {
 				start := (row - lo) * width
-				for jTmp, total := range totals[:count] {
+				for jTmp, total := range totals {
 					column := left + jTmp
 					x := xBuf[start+column]
 					share := kgColumnSums__state_2{sum0: x, sum1: x * 9.094947017729282e-13}
@@ -1184,7 +1201,7 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 		totals, fault := fold.Reduce(call, count*3)
 		call.Fail(fault)
 		totalsBuf := launch.SliceOf[float64](call, 2)
-		for jTmp, combined0 := range totals[:count] {
+		for jTmp, combined0 := range totals {
 			column := left + jTmp
 			plain := combined0.sum0
 			shrunk := combined0.sum1

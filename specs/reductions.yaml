@@ -17,34 +17,32 @@ funcs: |
 
   func square(x T) T { return x * x }
 
-  // scaledProduct returns x·y·up, and x·y·down² where the first could be too large.
-  func scaledProduct(x, y T) (grown, shrunk T) {
-      if grown = x * up * y; unlikely(!isfinite(grown)) {
-          return x * y * up, where(abs(x) > abs(y), T(x*down*down*y), T(y*down*down*x))
-      }
-      return grown, 0
+  // moments is a count, a mean, and a sum of squared distances from it. Go keeps at most four fields in registers.
+  type moments struct {
+      count   T
+      mean    precise
+      squares scaled
+      total   T // the sum of the values, times shrink
   }
 
-  // moments is a count, a mean, and a sum of squared distances from it.
-  type moments struct {
-      count           T
-      mean, rest      T // rest is what the mean has lost to rounding
-      squares, shrunk T // shrunk is squares times shrink
-      total           T // the sum of the values, times shrink
-  }
+  // rest is what value has lost to rounding.
+  type precise struct{ value, rest T }
+
+  // shrunk is plain times shrink.
+  type scaled struct{ plain, shrunk T }
 
   // merge is Chan's update. With rest, it stays accurate however far the mean is from 0.
   func merge(a, b moments) moments {
       count := a.count + b.count
       weight := b.count / max(count, 1)
-      coarse, fine := b.mean-a.mean, b.rest-a.rest
+      coarse, fine := b.mean.value-a.mean.value, b.mean.rest-a.mean.rest
       gap := coarse + fine
-      mean := a.mean + coarse*weight
-      rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
+      mean := a.mean.value + coarse*weight
+      rest := a.mean.rest + fine*weight + (a.mean.value - mean + coarse*weight)
       pull := gap * (weight * a.count)
       return moments{
-          count, mean, rest,
-          a.squares + b.squares + gap*pull, a.shrunk + b.shrunk + gap*(gap*(weight*a.count*shrink)),
+          count, precise{mean, rest},
+          scaled{a.squares.plain + b.squares.plain + gap*pull, a.squares.shrunk + b.squares.shrunk + gap*(gap*(weight*a.count*shrink))},
           a.total + b.total,
       }
   }
@@ -68,7 +66,10 @@ kernels:
       y: in []T
       total: out T
     body: |
-      large, small := scaledProduct(x, y)
+      large, small := x*up*y, T(0) // small is x·y·down², where large could be too large
+      if unlikely(!isfinite(large)) {
+          large, small = x*y*up, where(abs(x) > abs(y), T(x*down*down*y), T(y*down*down*x))
+      }
       grown, plain, shrunk := sum(large), sum(x*y), sum(small)
       total = where(isfinite(grown), grown*down, where(isfinite(plain), plain, shrunk*up*up))
 
@@ -129,9 +130,9 @@ kernels:
       mean: out T
       variance: out T
     body: |
-      all := reduce(moments{count: 1, mean: x, total: x * shrink}, moments{}, merge)
-      mean = all.mean + all.rest
-      variance = where(isfinite(all.squares), all.squares/all.count, all.shrunk/all.count/shrink)
+      all := reduce(moments{count: 1, mean: precise{value: x}, total: x * shrink}, moments{}, merge)
+      mean = all.mean.value + all.mean.rest
+      variance = where(isfinite(all.squares.plain), all.squares.plain/all.count, all.squares.shrunk/all.count/shrink)
       if !isfinite(mean) || all.count == 0 { // the values span more than T, or are not all finite
           mean = all.total / all.count / shrink
           variance = mean - mean + inf[T]()

@@ -749,17 +749,18 @@ func kgAddAndNorm_bfloat16_any_twin(call *launch.Call) {
 				own0 = kgAddAndNorm__identity0()
 			}
 			combined0 := kgAddAndNorm__combine0(base0, own0)
+			sum_1 := combined0.sum0
+			sum_2 := combined0.sum1
+			plain_3 := sum_1 / float32(DimSize)
+			shrunk_4 := sum_2 / float32(DimSize)
+			fixed_5 := builtin.Where(builtin.IsFinite(plain_3), float32(1/math.Sqrt(float64(plain_3+1e-05))),
+				float32(1/math.Sqrt(float64(shrunk_4)))*8.4703295e-22)
 			for column := range width {
 				change := changeBuf[start+column].Float32()
 				gain := gainBuf[column]
 				x := xBuf[start+column]
 				x += change
-				sum := combined0.sum0
-				sum_2 := combined0.sum1
-				plain := sum / float32(DimSize)
-				shrunk := sum_2 / float32(DimSize)
-				y := x * builtin.Where(builtin.IsFinite(plain), float32(1/math.Sqrt(float64(plain+1e-05))),
-					float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain
+				y := x * fixed_5 * gain
 				xBuf[start+column] = x
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
@@ -799,17 +800,18 @@ func kgAddAndNorm_float32_any_twin(call *launch.Call) {
 				own0 = kgAddAndNorm__identity0()
 			}
 			combined0 := kgAddAndNorm__combine0(base0, own0)
+			sum_1 := combined0.sum0
+			sum_2 := combined0.sum1
+			plain_3 := sum_1 / float32(DimSize)
+			shrunk_4 := sum_2 / float32(DimSize)
+			fixed_5 := builtin.Where(builtin.IsFinite(plain_3), float32(1/math.Sqrt(float64(plain_3+1e-05))),
+				float32(1/math.Sqrt(float64(shrunk_4)))*8.4703295e-22)
 			for column := range width {
 				change := changeBuf[start+column]
 				gain := gainBuf[column]
 				x := xBuf[start+column]
 				x += change
-				sum := combined0.sum0
-				sum_2 := combined0.sum1
-				plain := sum / float32(DimSize)
-				shrunk := sum_2 / float32(DimSize)
-				y := x * builtin.Where(builtin.IsFinite(plain), float32(1/math.Sqrt(float64(plain+1e-05))),
-					float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain
+				y := x * fixed_5 * gain
 				xBuf[start+column] = x
 				yBuf[start+column] = y
 			}
@@ -1092,7 +1094,7 @@ func kgActivate_bfloat16_twin(call *launch.Call) {
 				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(x_len)).In(lo + item)
 				return
 			}
-			e := float32(math.Exp(float64(-builtin.Abs32(xBuf[at].Float32()))))
+			e := builtin.Exp32(-builtin.Abs32(xBuf[at].Float32()))
 			if uint64(at) >= uint64(x_len) {
 				fault = launch.BadIndex.At(2).Index(uint64(at), uint64(x_len)).In(lo + item)
 				return
@@ -1130,7 +1132,7 @@ func kgActivate_float32_twin(call *launch.Call) {
 				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(x_len)).In(lo + item)
 				return
 			}
-			e := float32(math.Exp(float64(-builtin.Abs32(xBuf[at]))))
+			e := builtin.Exp32(-builtin.Abs32(xBuf[at]))
 			if uint64(at) >= uint64(x_len) {
 				fault = launch.BadIndex.At(2).Index(uint64(at), uint64(x_len)).In(lo + item)
 				return
@@ -1186,7 +1188,7 @@ var kgLikeliest = launch.Kernel{
 
 // kgLikeliest_bfloat16_twin is likeliest for T = bfloat16 on the Go device.
 func kgLikeliest_bfloat16_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 64, Join: launch.Faultless(kgLikeliest__combine0)}
+	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 4096, Join: launch.Faultless(kgLikeliest__combine0)}
 	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault *launch.Fault) {
 		total = kgLikeliest__identity0()
 		logitsBuf := launch.SliceOf[gpu.BFloat16](call, 0)[lo:hi]
@@ -1207,7 +1209,7 @@ func kgLikeliest_bfloat16_twin(call *launch.Call) {
 
 // kgLikeliest_float32_twin is likeliest for T = float32 on the Go device.
 func kgLikeliest_float32_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 64, Join: launch.Faultless(kgLikeliest__combine0)}
+	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 4096, Join: launch.Faultless(kgLikeliest__combine0)}
 	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault *launch.Fault) {
 		total = kgLikeliest__identity0()
 		logitsBuf := launch.SliceOf[float32](call, 0)[lo:hi]
@@ -1330,11 +1332,11 @@ func kgRank_bfloat16_any_twin(call *launch.Call) {
 			combined0 := kgRank__combine0(base0, own0)
 			var base1, own1 float32
 			base1, own1 = kgRank__identity1(), kgRank__identity1()
+			maximum_1 := combined0
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					logits := logitsBuf[start+column].Float32()
-					maximum := combined0
-					share := float32(math.Exp(float64((logits - maximum) / temperature)))
+					share := builtin.Exp32((logits - maximum_1) / temperature)
 					own1 = kgRank__combine1(own1, share)
 				}
 				if column == width {
@@ -1367,7 +1369,7 @@ func kgRank_bfloat16_any_twin(call *launch.Call) {
 				logits := logitsBuf[start+column].Float32()
 				coord1 := coord[1]
 				maximum := combined0
-				weight := float32(math.Exp(float64((logits - maximum) / temperature)))
+				weight := builtin.Exp32((logits - maximum) / temperature)
 				sum := combined1
 				tokens := int32(coord1)
 				chances := weight / sum
@@ -1418,11 +1420,11 @@ func kgRank_float32_any_twin(call *launch.Call) {
 			combined0 := kgRank__combine0(base0, own0)
 			var base1, own1 float32
 			base1, own1 = kgRank__identity1(), kgRank__identity1()
+			maximum_1 := combined0
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					logits := logitsBuf[start+column]
-					maximum := combined0
-					share := float32(math.Exp(float64((logits - maximum) / temperature)))
+					share := builtin.Exp32((logits - maximum_1) / temperature)
 					own1 = kgRank__combine1(own1, share)
 				}
 				if column == width {
@@ -1455,7 +1457,7 @@ func kgRank_float32_any_twin(call *launch.Call) {
 				logits := logitsBuf[start+column]
 				coord1 := coord[1]
 				maximum := combined0
-				weight := float32(math.Exp(float64((logits - maximum) / temperature)))
+				weight := builtin.Exp32((logits - maximum) / temperature)
 				sum := combined1
 				tokens := int32(coord1)
 				chances := weight / sum
@@ -1612,12 +1614,12 @@ func kgSample_any_twin(call *launch.Call) {
 				own0, through0 = kgSample__identity0(), base0
 			}
 			combined2 := own2
+			k_2 := combined2
 			for column := range width {
 				index := lo*width + start + column
 				tokens_len := len(tokensBuf)
-				k := combined2
-				if uint64(k) >= uint64(tokens_len) {
-					fault = launch.BadIndex.At(1).Index(uint64(k), uint64(tokens_len)).In(index)
+				if uint64(k_2) >= uint64(tokens_len) {
+					fault = launch.BadIndex.At(1).Index(uint64(k_2), uint64(tokens_len)).In(index)
 					return
 				}
 			}

@@ -46,6 +46,9 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 
 // Whether a is preferred to b: NaN, then the better, then a if it comes first.
 KG_INLINE bool kg_beatsmax_T(T a, T b, bool first) {
+#if BLOCK == 1
+    if (__builtin_expect(b > a, 1)) return false;
+#endif
     return (a > b) | (first & ((a == b) | (a != a))) | ((a != a) & (b == b));
 }
 
@@ -152,7 +155,6 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, __local ra
 #endif
 
 #if KG_PLAN == 0
-// A core folds a run of items in lanes that the compiler can vectorise. A second pass joins the runs pairwise.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_runs(__global char *logits_buf_base,
         i64 logits_buf_offset, __global char *token_buf_base, i64 token_buf_offset, i64 items,
         __global char *scratch_base, i64 scratch_offset) {
@@ -162,22 +164,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_runs(
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global ranked_type *partials = (__global ranked_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
-    ranked_type ways[WAYS];
-    for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
-    for (i64 start = first; start < end; start += WAYS) {
-        const int count = KG_MIN(end - start, WAYS);
-        for (int i = 0; i < count; i++) {
-            const i64 item = start + i;
-            ways[i] = combine0_fn(ways[i], share_fn(kg_from_T(logits_buf[item]), item));
-        }
+    ranked_type mine = identity0_fn();
+    for (i64 item = first; item < end; item++) {
+        mine = combine0_fn(mine, share_fn(kg_from_T(logits_buf[item]), item));
     }
-    for (int count = WAYS / 2; count > 0; count /= 2) {
-        for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
-    }
-    const ranked_type mine = ways[0];
     partials[get_group_id(0)] = mine;
 }
 
+// A core folds a run of items in lanes that the compiler can vectorise. A second pass joins the runs pairwise.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_finish(__global char *logits_buf_base,
         i64 logits_buf_offset, __global char *token_buf_base, i64 token_buf_offset, i64 count,
         __global char *scratch_base, i64 scratch_offset) {

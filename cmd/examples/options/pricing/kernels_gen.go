@@ -162,7 +162,7 @@ func kgSimulate__combine0(a, b kgSimulate__state) kgSimulate__state {
 }
 
 func kgSimulate__growth(x float32) float32 {
-	return builtin.Where(builtin.Abs32(x) < 0.02, x*(1.0+x*(0.5+x*0.16666667)), float32(math.Exp(float64(x)))-1.0)
+	return builtin.Where(builtin.Abs32(x) < 0.02, x*(1.0+x*(0.5+x*0.16666667)), builtin.Exp32(x)-1.0)
 }
 
 func kgSimulate__philox(counter [4]uint32, key [2]uint32) [4]uint32 {

@@ -104,28 +104,13 @@ func Sort[T number](values []T) {
 	}
 }
 
-// BeatsMax reports whether argmax prefers a to b: NaN, then the greater, then a if first.
+// BeatsMax reports whether argmax prefers a to b: NaN, then the greater, then a if first. It is short enough
+// for its caller to be inlined.
 func BeatsMax[T number](a, b T, first bool) bool {
-	if a < b {
-		return false
-	}
-	return a > b || breaksTie(a, b, first)
+	return !(a < b) && (a > b || a != a && b == b || first && (a == b || a != a)) //nolint:gocritic,staticcheck // tests for NaN
 }
 
 // BeatsMin is BeatsMax for argmin.
 func BeatsMin[T number](a, b T, first bool) bool {
-	if a > b {
-		return false
-	}
-	return a < b || breaksTie(a, b, first)
+	return !(a > b) && (a < b || a != a && b == b || first && (a == b || a != a)) //nolint:gocritic,staticcheck // as above
 }
-
-// breaksTie decides between values that are equal, or of which one is NaN.
-func breaksTie[T number](a, b T, first bool) bool {
-	if isNaN(a) != isNaN(b) {
-		return isNaN(a)
-	}
-	return first
-}
-
-func isNaN[T number](x T) bool { return math.IsNaN(float64(x)) }

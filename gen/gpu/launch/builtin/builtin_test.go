@@ -119,3 +119,13 @@ func TestBeatsIntegers(t *testing.T) {
 		t.Error("integers are ranked wrongly")
 	}
 }
+
+func TestExp32(t *testing.T) {
+	for bits := uint64(0); bits < 1<<32; bits += 1021 {
+		x := math.Float32frombits(uint32(bits))
+		got, exact := Exp32(x), math.Exp(float64(x))
+		if got != float32(exact*(1-0x1p-40)) && got != float32(exact*(1+0x1p-40)) && !(IsNaN(x) && IsNaN(got)) {
+			t.Fatalf("Exp32(%v) is %v, want %v", x, got, exact)
+		}
+	}
+}

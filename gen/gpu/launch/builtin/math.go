@@ -29,6 +29,27 @@ func Exp(x float64) float64 {
 	return math.Exp(x)
 }
 
+// Exp32 is exp for a float32, and faster than math.Exp. Its error before the last rounding is below 2⁻⁴⁰.
+func Exp32(x float32) float32 {
+	if !(x > -104 && x < 89) {
+		return float32(math.Exp(float64(x)))
+	}
+	const round = 0x1.8p52
+	steps := float64(x) * (math.Log2E * float64(len(powers)))
+	whole := float64(steps + round) //nolint:unconvert // keeps the product from fusing with the addition
+	r, k := (steps-(whole-round))*(math.Ln2/float64(len(powers))), math.Float64bits(whole)
+	scale := math.Float64frombits(powers[k%uint64(len(powers))] + k/uint64(len(powers))<<52)
+	return float32(scale * (1 + r + r*r*(1.0/2+r*(1.0/6))))
+}
+
+// powers are the bits of 2 to each 256th of 1.
+var powers = func() (bits [256]uint64) {
+	for i := range bits {
+		bits[i] = math.Float64bits(math.Exp2(float64(i) / float64(len(bits))))
+	}
+	return bits
+}()
+
 // Log is math.Log, which on amd64 is far off for a subnormal number.
 func Log(x float64) float64 {
 	if 0 < x && x < 0x1p-1022 {

@@ -70,6 +70,7 @@ type Level struct {
 	Combine     *Func // func(earlier, later State) State
 	Commutative bool
 	Counts      bool  // whether it is one sum of zeros and ones
+	Ranks       bool  // whether it is one argmin or argmax
 	AddsFloats  bool  // whether it is one sum of floats
 	Share       *Func // works out one item's State
 }

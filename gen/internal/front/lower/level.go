@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
@@ -21,6 +22,7 @@ func (s *splitter) addLevel(level int) {
 	calls := s.callsAt[level]
 	lv := &ir.Level{State: calls[0].result.Var.Of, Counts: len(calls) == 1 && calls[0].counts}
 	lv.Commutative = !slices.ContainsFunc(calls, func(c *collective) bool { return !c.commutative })
+	lv.Ranks = len(calls) == 1 && strings.HasPrefix(calls[0].name, "arg")
 	lv.AddsFloats = len(calls) == 1 && calls[0].adds() && lv.State.Kind == ir.Float
 	if len(calls) > 1 {
 		lv.State = ir.StructOf("state")

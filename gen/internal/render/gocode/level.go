@@ -66,7 +66,7 @@ func (t *twinView) AddShareTo(total string, l twinLevel) string {
 }
 
 // Exact reports whether the level's values can be combined in any grouping with no loss of accuracy.
-func (l twinLevel) Exact() bool { return !plan.HasFloats(l.State) }
+func (l twinLevel) Exact() bool { return l.Ranks || !plan.HasFloats(l.State) }
 
 // Leaf is how many items are combined in sequence. Floats get few, so that the
 // error stays that of a pairwise sum.

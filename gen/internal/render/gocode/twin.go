@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type twinView struct {
 
 	v       *plan.Variant
 	printer *twin.Printer
+	rests   map[*ir.Func]*ir.Func // see Before
+	ahead   []string              // the names of the variables that Before has made
 }
 
 type variable struct{ Name, Value string }
@@ -201,7 +204,26 @@ func (t *twinView) Inline(stage *ir.Func) string {
 }
 
 // Then is Inline where the variables of the stage before are in scope.
-func (t *twinView) Then(stage *ir.Func) string { return t.inline(stage, stage, twin.SetFault) }
+func (t *twinView) Then(stage *ir.Func) string {
+	rest := cmp.Or(t.rests[stage], stage)
+	delete(t.rests, stage)
+	return t.inline(stage, rest, twin.SetFault)
+}
+
+// Before returns the part of a stage that is the same along a row. The stage's next Inline has only the rest.
+func (t *twinView) Before(stage *ir.Func) (statements string) {
+	isFixed := func(v *ir.Var) bool {
+		return v.Role == ir.Combined || v.Role == ir.Argument && t.v.Kernel.Args[v.Slot].Mode == spec.Scalar
+	}
+	once, rest := twin.Invariants(stage, isFixed, func(name string, of *ir.Type) *ir.Var {
+		name = fmt.Sprintf("%s_%dTmp", name, len(t.ahead)+1)
+		t.ahead, statements = append(t.ahead, name), statements+fmt.Sprintf("var %s %s\n", name, t.printer.Type(of))
+		return &ir.Var{Name: name, Of: of, Role: ir.Hoisted, Slot: -len(t.ahead)}
+	})
+	t.rests = map[*ir.Func]*ir.Func{stage: rest}
+	t.printer.NewScope()
+	return statements + t.inline(stage, once, twin.SetFault)
+}
 
 // After is Then without the statements that the earlier stage, which has just run for this item, starts with too.
 func (t *twinView) After(earlier, stage *ir.Func) string {
@@ -270,6 +292,9 @@ func (t *twinView) implicit(param *ir.Var) twin.Binding {
 	case ir.Overflow:
 		return twin.Binding{Value: fmt.Sprintf("overflow%dTmp", param.Slot), Alias: true}
 	case ir.Hoisted:
+		if param.Slot < 0 {
+			return twin.Binding{Value: param.Name, Alias: true}
+		}
 		return twin.Binding{Value: fmt.Sprintf("fixed%dTmp", param.Slot), Alias: true}
 	case ir.Through:
 		return twin.Binding{Value: fmt.Sprintf("through%dTmp", param.Slot), Alias: true}

@@ -172,6 +172,10 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 		return fmt.Sprintf("bits.%s%d(%s)", exported, t.Bits(), as(ir.Scalar(fmt.Sprint("uint", t.Bits())), t, typed[0]))
 	case "inf":
 		return as(t, ir.Float64, "math.Inf(1)")
+	case "exp":
+		if t == ir.Float32 {
+			return call("builtin.Exp32")
+		}
 	case "fma":
 		if t == ir.Float32 {
 			return call("builtin.FMA32")
