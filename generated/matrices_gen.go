@@ -992,11 +992,10 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := aBuf[(batch*rows+m)*inner+k].Float32()
-							{
-								share := bBuf[(batch*inner+k)*cols+n].Float32()
-								sum = kgMatmul__multiplyAdd(sum, factor, share)
-							}
+							share := aBuf[(batch*rows+m)*inner+k].Float32()
+							factor := share
+							share = bBuf[(batch*inner+k)*cols+n].Float32()
+							sum = kgMatmul__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -1051,11 +1050,10 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := aBuf[(batch*rows+m)*inner+k].Float32()
-							{
-								share := bBuf[(batch*inner+k)*cols+n].Float32()
-								sum = kgMatmul__multiplyAdd(sum, factor, share)
-							}
+							share := aBuf[(batch*rows+m)*inner+k].Float32()
+							factor := share
+							share = bBuf[(batch*inner+k)*cols+n].Float32()
+							sum = kgMatmul__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -1121,11 +1119,10 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := aBuf[(batch*rows+m)*inner+k]
-							{
-								share := bBuf[(batch*inner+k)*cols+n]
-								sum = kgMatmul__multiplyAdd(sum, factor, share)
-							}
+							share := aBuf[(batch*rows+m)*inner+k]
+							factor := share
+							share = bBuf[(batch*inner+k)*cols+n]
+							sum = kgMatmul__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -1190,11 +1187,10 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float64(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := aBuf[(batch*rows+m)*inner+k]
-							{
-								share := bBuf[(batch*inner+k)*cols+n]
-								sum = kgMatmul__multiplyAdd_2(sum, factor, share)
-							}
+							share := aBuf[(batch*rows+m)*inner+k]
+							factor := share
+							share = bBuf[(batch*inner+k)*cols+n]
+							sum = kgMatmul__multiplyAdd_2(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -1683,11 +1679,10 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := xBuf[(batch*rows+m)*inner+k].Float32()
-							{
-								share := wBuf[k*cols+n].Float32()
-								sum = kgLinear__multiplyAdd(sum, factor, share)
-							}
+							share := xBuf[(batch*rows+m)*inner+k].Float32()
+							factor := share
+							share = wBuf[k*cols+n].Float32()
+							sum = kgLinear__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -1746,11 +1741,10 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := xBuf[(batch*rows+m)*inner+k].Float32()
-							{
-								share := wBuf[k*cols+n].Float32()
-								sum = kgLinear__multiplyAdd(sum, factor, share)
-							}
+							share := xBuf[(batch*rows+m)*inner+k].Float32()
+							factor := share
+							share = wBuf[k*cols+n].Float32()
+							sum = kgLinear__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -1820,11 +1814,10 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := xBuf[(batch*rows+m)*inner+k]
-							{
-								share := wBuf[k*cols+n]
-								sum = kgLinear__multiplyAdd(sum, factor, share)
-							}
+							share := xBuf[(batch*rows+m)*inner+k]
+							factor := share
+							share = wBuf[k*cols+n]
+							sum = kgLinear__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -2605,11 +2598,10 @@ func kgGemm_float16_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := aBuf[(batch*rows+m)*inner+k].Float32()
-							{
-								share := bBuf[(batch*inner+k)*cols+n].Float32()
-								sum = kgGemm__multiplyAdd(sum, factor, share)
-							}
+							share := aBuf[(batch*rows+m)*inner+k].Float32()
+							factor := share
+							share = bBuf[(batch*inner+k)*cols+n].Float32()
+							sum = kgGemm__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -2663,11 +2655,10 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := aBuf[(batch*rows+m)*inner+k].Float32()
-							{
-								share := bBuf[(batch*inner+k)*cols+n].Float32()
-								sum = kgGemm__multiplyAdd(sum, factor, share)
-							}
+							share := aBuf[(batch*rows+m)*inner+k].Float32()
+							factor := share
+							share = bBuf[(batch*inner+k)*cols+n].Float32()
+							sum = kgGemm__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -2732,11 +2723,10 @@ func kgGemm_float32_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := aBuf[(batch*rows+m)*inner+k]
-							{
-								share := bBuf[(batch*inner+k)*cols+n]
-								sum = kgGemm__multiplyAdd(sum, factor, share)
-							}
+							share := aBuf[(batch*rows+m)*inner+k]
+							factor := share
+							share = bBuf[(batch*inner+k)*cols+n]
+							sum = kgGemm__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -2800,11 +2790,10 @@ func kgGemm_float64_twin(call *launch.Call) {
 					for j := range totals {
 						n, sum := left+j, float64(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
-							factor := aBuf[(batch*rows+m)*inner+k]
-							{
-								share := bBuf[(batch*inner+k)*cols+n]
-								sum = kgGemm__multiplyAdd_2(sum, factor, share)
-							}
+							share := aBuf[(batch*rows+m)*inner+k]
+							factor := share
+							share = bBuf[(batch*inner+k)*cols+n]
+							sum = kgGemm__multiplyAdd_2(sum, factor, share)
 						}
 						totals[j] += sum
 					}
@@ -4634,12 +4623,11 @@ func kgGemmTF32_twin(call *launch.Call) {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							a := aBuf[(batch*rows+m)*inner+k]
-							factor := builtin.ToTFloat32(a)
-							{
-								b := bBuf[(batch*inner+k)*cols+n]
-								share := builtin.ToTFloat32(b)
-								sum = kgGemmTF32__multiplyAdd(sum, factor, share)
-							}
+							share := builtin.ToTFloat32(a)
+							factor := share
+							b := bBuf[(batch*inner+k)*cols+n]
+							share = builtin.ToTFloat32(b)
+							sum = kgGemmTF32__multiplyAdd(sum, factor, share)
 						}
 						totals[j] += sum
 					}

@@ -36,7 +36,7 @@ func Exp32(x float32) float32 {
 	}
 	const round = 0x1.8p52
 	steps := float64(x) * (math.Log2E * float64(len(powers)))
-	whole := float64(steps + round) //nolint:unconvert // keeps the product from fusing with the addition
+	whole := steps + round
 	r, k := (steps-(whole-round))*(math.Ln2/float64(len(powers))), math.Float64bits(whole)
 	scale := math.Float64frombits(powers[k%uint64(len(powers))] + k/uint64(len(powers))<<52)
 	return float32(scale * (1 + r + r*r*(1.0/2+r*(1.0/6))))
