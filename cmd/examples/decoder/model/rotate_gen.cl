@@ -75,6 +75,11 @@ KG_INLINE u32 kg_as_is(u32 bits) {
 }
 
 #define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
+
+KG_INLINE T kg_cos_T(T x) {
+    return cos(x);
+}
+
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
 #define KG_NO_FAULT kg_failure(0, 0, 0)
 
@@ -188,7 +193,7 @@ KG_INLINE kg_fault item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i
     i64 at = coord1;
     if (rates_len == 0) return KG_ZERO_DIVISOR(2);
     T angle = (T)(i64)((u64)position * rates[at % rates_len]) * 3.4061217e-19f;
-    T c = cos(angle);
+    T c = kg_cos_T(angle);
     T s = sin(angle);
     T x = c * pair.at[0] - s * pair.at[1];
     T y = s * pair.at[0] + c * pair.at[1];
@@ -231,7 +236,7 @@ KG_INLINE kg_fault item_fn(i64 m, i64 queryPairs, i64 keyPairs, __global const i
     i64 at = coord1;
     if (rates_len == 0) return KG_ZERO_DIVISOR(2);
     T angle = (T)(i64)((u64)position * rates[at % rates_len]) * 3.4061217e-19f;
-    T c = cos(angle);
+    T c = kg_cos_T(angle);
     T s = sin(angle);
     T x = c * pair.at[0] - s * pair.at[1];
     T y = s * pair.at[0] + c * pair.at[1];

@@ -16,7 +16,7 @@ var (
 var Dialect = &dialect.Dialect{
 	Name: "OpenCL", Extension: ".cl", Folder: "opencl",
 	Devices: []device.Kind{GPU, CPU},
-	Guarded: []string{"exp", "exp2", "tanh", "floor", "ceil", "round", "trunc"}, // PoCL's can lose a NaN
+	Guarded: []string{"exp", "exp2", "tanh", "floor", "ceil", "round", "trunc", "cos"}, // some drivers' have faults
 	Words: dialect.Words{
 		Device:     "static inline __attribute__((always_inline))",
 		ColdDevice: "static __attribute__((noinline))",
