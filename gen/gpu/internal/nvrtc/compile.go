@@ -1,6 +1,7 @@
 package nvrtc
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -149,6 +150,7 @@ func readUsage(log string) map[string]driver.Usage {
 
 func (c *Compiler) explain(program uintptr, status int32) error {
 	log, err := c.fetch(program, &c.log)
+	log = bytes.ReplaceAll(log, []byte{0}, nil) // one stands between the report of ptxas and its errors
 	switch {
 	case err != nil:
 		return errors.Join(c.check(&c.compile, status), err)

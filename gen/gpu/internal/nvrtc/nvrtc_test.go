@@ -98,3 +98,11 @@ func TestNamedLibraryHasNoFallback(t *testing.T) {
 		t.Errorf("found %v", c)
 	}
 }
+
+func TestLogHasTheErrorsBehindAReport(t *testing.T) {
+	const source = `extern "C" __global__ void k(int *x) { __shared__ int s[16384]; s[x[0]] = 1; x[1] = s[x[2]]; }`
+	_, err := find(t).Compile(driver.Program{Text: source}, Target{Arch: 75, Report: true})
+	if refused := new(driver.CompileError); !errors.As(err, &refused) || !strings.Contains(refused.Log, "too much shared data") {
+		t.Errorf("got %v, want the reason", err)
+	}
+}

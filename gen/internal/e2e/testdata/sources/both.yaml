@@ -94,7 +94,7 @@ kernels:
   - name: reverse_any
     op: source
     type: int32
-    sizes: {TILE: {min: 1, max: 16384}}
+    sizes: {TILE: {min: 1, max: 8193}}
     cuda: reverse_tiles.cu
     opencl: reverse_tiles.cl
     entry: reverse_tiles

@@ -61,13 +61,13 @@ func TestExample(t *testing.T) {
 
 func TestSizeInARange(t *testing.T) {
 	onDevices(t, func(t *testing.T, dev *gpu.Device) {
-		x := Random[int32](2, 16384)
+		x := Random[int32](2, 8193)
 		for _, tile := range []int{7, 96} {
 			b := Upload(t, dev, x)
 			Must(t, ReverseAny(dev, tile, 3, b))
 			Equal(t, b, reversedTiles(x, 3, tile))
 		}
-		Fails(t, ReverseAny(dev, 16384, 1, Upload(t, dev, x)), gpu.ErrUnsupported, "needs 16384 threads")
+		Fails(t, ReverseAny(dev, 8193, 1, Upload(t, dev, x)), gpu.ErrUnsupported, "needs 8193 threads")
 	})
 }
 
