@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/cmd/examples/decoder/model"
@@ -106,6 +107,7 @@ func TestDecoderRefusals(t *testing.T) {
 		"must be from 1 to 1048576":                     with(0, 0x616b3432),
 		"3 heads cannot each have an even share":        with(3, 3),
 		"3 key-value heads do not divide 4":             with(4, 3),
+		"is all zeros":                                  append(bytes.Clone(file[:len(file)/2]), make([]byte, len(file)-len(file)/2)...),
 		"at byte 40, a weight of the embedding":         with(10, math.Float32bits(float32(math.NaN()))),
 	} {
 		refused(t, load(file, model.Options{Format: "float32", Room: 1}), want)
@@ -117,6 +119,16 @@ func TestDecoderRefusals(t *testing.T) {
 		"top-p must be from 0 to ": {Room: 1, Sampling: model.Sampling{TopP: 90}},
 	} {
 		refused(t, load(file, o), want)
+	}
+	huge := append(bytes.Clone(file[:28]), bytes.Repeat([]byte{0x7e}, len(file)-28)...)
+	for _, sampling := range []model.Sampling{{}, {Temperature: 1, TopP: 1}} {
+		weights, err := model.ReadCheckpoint("m.bin", bytes.NewReader(huge), int64(len(huge)))
+		must(t, err)
+		decoder, err := model.New(dev, weights, model.Options{Format: "float32", Room: 1, Sampling: sampling})
+		must(t, err)
+		_, err = decoder.Read(1)
+		refused(t, err, "scores have overflowed")
+		refused(t, dev.Sync(), "scores have overflowed")
 	}
 }
 
@@ -150,4 +162,10 @@ func TestTokenizer(t *testing.T) {
 	refused(t, err, "t.bin has 268 tokens, and the model 512")
 	_, err = tokenizer.Parse("t.bin", file[:len(file)-1], len(pieces))
 	refused(t, err, "token 267, at byte")
+	_, err = tokenizer.Parse("t.bin", make([]byte, 4+8*512), 512)
+	refused(t, err, "t.bin is damaged: token 259")
+	long, err := words.Encode(strings.Repeat("abc ", 100_000), 1<<20)
+	if must(t, err); len(long) != 100_002 || long[50_000] != 262 {
+		t.Errorf("a long text gives %d tokens", len(long))
+	}
 }

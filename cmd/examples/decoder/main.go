@@ -18,7 +18,7 @@ var (
 	modelFile     = pflag.String("model", "", "a checkpoint in the format of llama2.c; by default, a small model with random weights")
 	tokenizerFile = pflag.String("tokenizer", "", "its tokenizer; without one, tokens are printed as numbers")
 	prompt        = pflag.String("prompt", "", "the text to continue")
-	steps         = pflag.Uint16("steps", 12, "the most tokens to add")
+	steps         = pflag.Uint32("steps", 12, "the most tokens to add")
 	format        = pflag.String("weights", "float32", "how the device keeps the weights: float32, bfloat16 or int4")
 	temperature   = pflag.Float32("temperature", 0, "0 takes the likeliest token; at 1, each has the chance that the model gives it")
 	topP          = pflag.Float32("top-p", 1, "with a temperature, draw from the likeliest tokens whose chances add up to this")

@@ -46,6 +46,9 @@ func ReadCheckpoint(name string, file io.ReaderAt, size int64) (Weights, error) 
 		if i := slices.IndexFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }); i >= 0 {
 			return fmt.Errorf("%s is damaged: at byte %d, a weight of the %v of layer %d is %v", name, at+4*int64(i), t, layer, values[i])
 		}
+		if t >= FinalNorm && !slices.ContainsFunc(values, func(v float32) bool { return v != 0 }) { // as an unfinished download has
+			return fmt.Errorf("%s is damaged: from byte %d, the %v is all zeros", name, at, t)
+		}
 		return to.Write(values)
 	}}, nil
 }

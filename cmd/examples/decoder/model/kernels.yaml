@@ -124,7 +124,11 @@ kernels:
     args:
       logits: in []T
       token: out int32
-    body: token = int32(argmax(logits))
+    body: |
+      token = int32(argmax(logits))
+      if !isfinite(maximum(logits)) {
+          panic("the model's scores have overflowed, so its weights are damaged")
+      }
 
   - name: rank
     doc: lists the tokens, the likeliest first, and their chances at a temperature.
@@ -157,4 +161,7 @@ kernels:
       before := cumsum(chances) - chances
       counts := coord(1) == 0 || before < topP && chances > 0
       drawn := uniform[float32](seed, int(length)) * sum(where(counts, chances, 0))
+      if isnan(drawn) {
+          panic("the model's scores have overflowed, so its weights are damaged")
+      }
       token = tokens[maximum(where(counts && before <= drawn, coord(1), 0))]

@@ -167,6 +167,9 @@ func Activate[T gpu.BFloat16 | float32](q gpu.Queue, m, hidden int, x, y *gpu.Bu
 // The body, for op: reduce, is
 //
 //	token = int32(argmax(logits))
+//	if !isfinite(maximum(logits)) {
+//	    panic("the model's scores have overflowed, so its weights are damaged")
+//	}
 func Likeliest[T gpu.BFloat16 | float32](q gpu.Queue, logits *gpu.Buffer[T], token *gpu.Buffer[int32]) error {
 	return kgLikeliest.Launch(q, launch.TypeName[T](), launch.Buffer(logits), launch.Buffer(token))
 }
@@ -210,6 +213,9 @@ func Rank[T gpu.BFloat16 | float32](q gpu.Queue, Tokens int, temperature float32
 //	before := cumsum(chances) - chances
 //	counts := coord(1) == 0 || before < topP && chances > 0
 //	drawn := uniform[float32](seed, int(length)) * sum(where(counts, chances, 0))
+//	if isnan(drawn) {
+//	    panic("the model's scores have overflowed, so its weights are damaged")
+//	}
 //	token = tokens[maximum(where(counts && before <= drawn, coord(1), 0))]
 func Sample(q gpu.Queue, Tokens int, seed uint64, topP float32, length, tokens *gpu.Buffer[int32],
 	chances *gpu.Buffer[float32], token *gpu.Buffer[int32]) error {
@@ -226,9 +232,9 @@ var (
 	kgAddAndNorm__lines = []int{56}
 	kgRotate__lines     = []int{73, 91, 93, 99, 101, 103}
 	kgActivate__lines   = []int{106, 118, 119}
-	kgLikeliest__lines  = []int{121}
-	kgRank__lines       = []int{129}
-	kgSample__lines     = []int{145, 160}
+	kgLikeliest__lines  = []int{121, 130}
+	kgRank__lines       = []int{133}
+	kgSample__lines     = []int{149, 165, 167}
 )
 
 var (
@@ -1158,26 +1164,27 @@ var kgLikeliest = launch.Kernel{
 		{Name: "logits", Form: launch.PerItem},
 		{Name: "token", Form: launch.Fixed, Access: launch.Write},
 	},
+	Panics: []string{"the model's scores have overflowed, so its weights are damaged"},
 	Variants: []launch.Variant{
-		{Type: "bfloat16", Twin: kgLikeliest_bfloat16_twin},
-		{Type: "float32", Twin: kgLikeliest_float32_twin},
+		{Type: "bfloat16", Faults: true, Twin: kgLikeliest_bfloat16_twin},
+		{Type: "float32", Faults: true, Twin: kgLikeliest_float32_twin},
 	},
 	Plans: []launch.Plan{{
 		When:      "$cpu",
 		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-		Scratch:   "$count * 16",
+		Scratch:   "$count * 24",
 		Passes: []launch.Pass{
 			{Entry: "likeliest_runs", Block: "1", Groups: "$count", Args: []string{"$items"}, Idles: true},
 			{Entry: "likeliest_finish", Block: "1", Groups: "1", Args: []string{"$count"}, Idles: true},
 		},
 	}, {
-		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-			"VECTOR = {8; 4}", "UNROLL = 8", "TILE = $BLOCK * {8; 4} * 8", "BATCH = 16"},
+		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 24))",
+			"VECTOR = {8; 4}", "UNROLL = 4", "TILE = $BLOCK * {8; 4} * 4", "BATCH = 8"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
-			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+			"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * 16",
+		Scratch: "$count * 24",
 		Passes: []launch.Pass{
 			{Entry: "likeliest_tiles", Block: "$BLOCK", Groups: "$count",
 				Args: []string{"$items", "$rounds", "$count"}},
@@ -1188,44 +1195,62 @@ var kgLikeliest = launch.Kernel{
 
 // kgLikeliest_bfloat16_twin is likeliest for T = bfloat16 on the Go device.
 func kgLikeliest_bfloat16_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 4096, Join: launch.Faultless(kgLikeliest__combine0)}
-	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault *launch.Fault) {
+	fold0 := launch.Fold[kgLikeliest__state]{Leaf: 64, Join: launch.Faultless(kgLikeliest__combine0)}
+	fold0.Run = func(lo, hi int) (total kgLikeliest__state, fault *launch.Fault) {
 		total = kgLikeliest__identity0()
 		logitsBuf := launch.SliceOf[gpu.BFloat16](call, 0)[lo:hi]
 		for item := range hi - lo {
 			logits := logitsBuf[item].Float32()
 			index := lo + item
-			share := kgLikeliest__ranked{value: logits, at: index}
+			candidate := kgLikeliest__ranked{value: logits, at: index}
+			share := kgLikeliest__state{argmax0: candidate, maximum1: logits}
 			total = kgLikeliest__combine0(total, share)
 		}
 		return total, nil
 	}
-	combined0, fault := fold0.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 7)
 	call.Fail(fault)
 	tokenBuf := launch.SliceOf[int32](call, 1)
-	argmax := combined0
-	tokenBuf[0] = int32(argmax.at)
+	argmax := combined0.argmax0
+	token := int32(argmax.at)
+	maximum := combined0.maximum1
+	if !builtin.IsFinite(maximum) {
+		if true {
+			call.Fail(launch.Panic(0).At(1))
+			return
+		}
+	}
+	tokenBuf[0] = token
 }
 
 // kgLikeliest_float32_twin is likeliest for T = float32 on the Go device.
 func kgLikeliest_float32_twin(call *launch.Call) {
-	fold0 := launch.Fold[kgLikeliest__ranked]{Leaf: 4096, Join: launch.Faultless(kgLikeliest__combine0)}
-	fold0.Run = func(lo, hi int) (total kgLikeliest__ranked, fault *launch.Fault) {
+	fold0 := launch.Fold[kgLikeliest__state]{Leaf: 64, Join: launch.Faultless(kgLikeliest__combine0)}
+	fold0.Run = func(lo, hi int) (total kgLikeliest__state, fault *launch.Fault) {
 		total = kgLikeliest__identity0()
 		logitsBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			logits := logitsBuf[item]
 			index := lo + item
-			share := kgLikeliest__ranked{value: logits, at: index}
+			candidate := kgLikeliest__ranked{value: logits, at: index}
+			share := kgLikeliest__state{argmax0: candidate, maximum1: logits}
 			total = kgLikeliest__combine0(total, share)
 		}
 		return total, nil
 	}
-	combined0, fault := fold0.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 7)
 	call.Fail(fault)
 	tokenBuf := launch.SliceOf[int32](call, 1)
-	argmax := combined0
-	tokenBuf[0] = int32(argmax.at)
+	argmax := combined0.argmax0
+	token := int32(argmax.at)
+	maximum := combined0.maximum1
+	if !builtin.IsFinite(maximum) {
+		if true {
+			call.Fail(launch.Panic(0).At(1))
+			return
+		}
+	}
+	tokenBuf[0] = token
 }
 
 type kgLikeliest__ranked struct {
@@ -1233,12 +1258,21 @@ type kgLikeliest__ranked struct {
 	at    int
 }
 
-func kgLikeliest__identity0() kgLikeliest__ranked {
-	return kgLikeliest__ranked{value: -float32(math.Inf(1)), at: -1}
+type kgLikeliest__state struct {
+	argmax0  kgLikeliest__ranked
+	maximum1 float32
 }
 
-func kgLikeliest__combine0(a, b kgLikeliest__ranked) kgLikeliest__ranked {
-	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+func kgLikeliest__identity0() kgLikeliest__state {
+	nothing := kgLikeliest__ranked{value: -float32(math.Inf(1)), at: -1}
+	return kgLikeliest__state{argmax0: nothing, maximum1: -float32(math.Inf(1))}
+}
+
+func kgLikeliest__combine0(a, b kgLikeliest__state) kgLikeliest__state {
+	a.argmax0 = builtin.Where(builtin.BeatsMax(b.argmax0.value, a.argmax0.value,
+		uint64(b.argmax0.at) < uint64(a.argmax0.at)), b.argmax0, a.argmax0)
+	a.maximum1 = builtin.Max(a.maximum1, b.maximum1)
+	return a
 }
 
 var kgRank = launch.Kernel{
@@ -1491,26 +1525,27 @@ var kgSample = launch.Kernel{
 		{Name: "chances", Form: launch.PerItem, Length: "Tokens"},
 		{Name: "token", Form: launch.PerItem, Access: launch.Write, Scattered: true},
 	},
+	Panics:   []string{"the model's scores have overflowed, so its weights are damaged"},
 	Variants: []launch.Variant{{Sizes: []int{0}, Faults: true, Twin: kgSample_any_twin}},
 	Plans: []launch.Plan{{
 		When:      "$cpu",
 		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens", "BLOCK = 1"},
-		Values:    []string{"span = ceildiv(278, max(Tokens, 1))"},
+		Values:    []string{"span = ceildiv(148, max(Tokens, 1))"},
 		Passes: []launch.Pass{{Entry: "sample_walk", Block: "1", Groups: "ceildiv($items, $span)",
 			Args: []string{"$items", "$span"}, Idles: true}},
 	}, {
 		When: "Tokens <= $BLOCK * $UNROLL",
 		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens",
 			"BLOCK = where($cpu, 1, " +
-				"min(min(max(ceilpow2(ceildiv(Tokens, 15)), 128), $maxBlock), floorpow2(($maxShared - 512) / 362)))",
-			"ROWS = $BLOCK * where($cpu, 1287, 15) / Tokens",
+				"min(min(max(ceilpow2(ceildiv(Tokens, 9)), 128), $maxBlock), floorpow2(($maxShared - 512) / 236)))",
+			"ROWS = $BLOCK * where($cpu, 1287, 9) / Tokens",
 			"UNROLL = ceildiv($ROWS * Tokens, $BLOCK) / 2 * 2 + 1", "TILE = $BLOCK * $UNROLL"},
 		Passes: []launch.Pass{{Entry: "sample_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $ROWS)",
 			Args: []string{"$items"}}},
 	}, {
 		Constants: []string{"Tokens = Tokens", "WIDTH = Tokens",
-			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 362)))",
-			"UNROLL = where($cpu, 1287, 15)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)"},
+			"BLOCK = where($cpu, 1, min(min(256, $maxBlock), floorpow2(($maxShared - 512) / 236)))",
+			"UNROLL = where($cpu, 1287, 9)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)"},
 		Values: []string{"span = " +
 			"ceildiv(max(ceildiv(Tokens, " +
 			"min(max($units * 8 / max($items, 1), ceildiv(Tokens, 1048576)), where($cpu, 256, 1024))), 1), " +
@@ -1536,7 +1571,7 @@ var kgSample = launch.Kernel{
 func kgSample_any_twin(call *launch.Call) {
 	TokensSize := launch.ValueOf[int](call, 0)
 	width := TokensSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*235, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*442, func(lo, hi int) (fault *launch.Fault) {
 		chancesBuf := launch.SliceOf[float32](call, 5)[lo*TokensSize : hi*TokensSize]
 		topP := launch.ValueOf[float32](call, 2)
 		seed := launch.ValueOf[uint64](call, 1)
@@ -1586,7 +1621,7 @@ func kgSample_any_twin(call *launch.Call) {
 			own2 := kgSample__identity2()
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
-					coord := [2]int{row, column}
+					coord, index := [2]int{row, column}, lo*width+start+column
 					{
 						chances := chancesBuf[start+column]
 						share := kgSample__state{cumsum0: chances, cumsum1: chances * 9.094947e-13}
@@ -1602,6 +1637,12 @@ func kgSample_any_twin(call *launch.Call) {
 					counts := coord1 == 0 || before < topP && chances > 0.0
 					sum := combined1
 					drawn := kgSample__uniform(seed, int(length)) * sum
+					if builtin.IsNaN(drawn) {
+						if true {
+							fault = launch.Panic(0).At(1).In(index)
+							return
+						}
+					}
 					share := builtin.Where(counts && before <= drawn, coord1, 0)
 					own2 = kgSample__combine2(own2, share)
 				}
@@ -1614,19 +1655,37 @@ func kgSample_any_twin(call *launch.Call) {
 				own0, through0 = kgSample__identity0(), base0
 			}
 			combined2 := own2
-			k_2 := combined2
+			sum_1 := combined1
+			k_3 := combined2
 			for column := range width {
 				index := lo*width + start + column
+				length := lengthBuf[row]
 				tokens_len := len(tokensBuf)
-				if uint64(k_2) >= uint64(tokens_len) {
-					fault = launch.BadIndex.At(1).Index(uint64(k_2), uint64(tokens_len)).In(index)
+				drawn := kgSample__uniform(seed, int(length)) * sum_1
+				if builtin.IsNaN(drawn) {
+					if true {
+						fault = launch.Panic(0).At(1).In(index)
+						return
+					}
+				}
+				if uint64(k_3) >= uint64(tokens_len) {
+					fault = launch.BadIndex.At(2).Index(uint64(k_3), uint64(tokens_len)).In(index)
 					return
 				}
 			}
+			length := lengthBuf[row]
 			tokens_len := len(tokensBuf)
+			sum := combined1
+			drawn := kgSample__uniform(seed, int(length)) * sum
+			if builtin.IsNaN(drawn) {
+				if true {
+					fault = launch.Panic(0).At(1)
+					return
+				}
+			}
 			k := combined2
 			if uint64(k) >= uint64(tokens_len) {
-				fault = launch.BadIndex.At(1).Index(uint64(k), uint64(tokens_len))
+				fault = launch.BadIndex.At(2).Index(uint64(k), uint64(tokens_len))
 				return
 			}
 			tokenBuf[row] = tokensBuf[k]

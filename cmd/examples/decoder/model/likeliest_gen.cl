@@ -12,9 +12,9 @@
 #define KG_PLAN 1
 #define BLOCK 256
 #define VECTOR 8
-#define UNROLL 8
-#define TILE 16384
-#define BATCH 16
+#define UNROLL 4
+#define TILE 8192
+#define BATCH 8
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
@@ -52,6 +52,40 @@ KG_INLINE bool kg_beatsmax_T(T a, T b, bool first) {
     return (a > b) | (first & ((a == b) | (a != a))) | ((a != a) & (b == b));
 }
 
+KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_PANIC(site, text) kg_failure((site) * 4u + 0x40000000u + ((text) << 20), 0, 0)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+
 #if KG_VARIANT == 0
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
@@ -81,35 +115,50 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 #endif
 
 typedef struct { T value; i64 at; } ranked_type;
+typedef struct { ranked_type argmax0; T maximum1; } state_type;
 
-KG_INLINE ranked_type identity0_fn(void) {
+KG_INLINE state_type identity0_fn(void) {
     ranked_type nothing = {0};
     nothing.value = -kg_inf_T();
     nothing.at = -1;
-    return nothing;
+    state_type state = {0};
+    state.argmax0 = nothing;
+    state.maximum1 = -kg_inf_T();
+    return state;
 }
 
-KG_INLINE ranked_type combine0_fn(ranked_type a, ranked_type b) {
-    return kg_beatsmax_T(b.value, a.value, (u64)b.at < (u64)a.at) ? b : a;
+KG_INLINE state_type combine0_fn(state_type a, state_type b) {
+    a.argmax0 = kg_beatsmax_T(b.argmax0.value, a.argmax0.value, (u64)b.argmax0.at < (u64)a.argmax0.at) ? b.argmax0 :
+            a.argmax0;
+    a.maximum1 = kg_max_T(a.maximum1, b.maximum1);
+    return a;
 }
 
-KG_INLINE ranked_type share_fn(T logits, i64 index) {
+KG_INLINE state_type share_fn(T logits, i64 index) {
+    state_type share = {0};
     ranked_type candidate = {0};
     candidate.value = logits;
     candidate.at = index;
-    return candidate;
+    share.argmax0 = candidate;
+    share.maximum1 = logits;
+    return share;
 }
 
-KG_INLINE i32 result_fn(ranked_type combined) {
-    ranked_type argmax = combined;
-    return (i32)argmax.at;
+KG_INLINE kg_fault result_fn(i32 *token, state_type combined) {
+    ranked_type argmax = combined.argmax0;
+    *token = (i32)argmax.at;
+    T maximum = combined.maximum1;
+    if (!kg_isfinite_T(maximum)) {
+        if (true) return KG_PANIC(1, 0);
+    }
+    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 1
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
-KG_INLINE ranked_type kg_shuffle0(ranked_type value, int lane) {
-    union { ranked_type value; u32 at[(sizeof(ranked_type) + 3) / 4]; } words = {value};
+KG_INLINE state_type kg_shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
     KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
         asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
     }
@@ -119,11 +168,11 @@ KG_INLINE ranked_type kg_shuffle0(ranked_type value, int lane) {
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
-KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, __local ranked_type *slots) {
+KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const ranked_type other = kg_shuffle0(value, thread ^ step);
+        const state_type other = kg_shuffle0(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
@@ -132,7 +181,7 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, __local ra
     if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     KG_UNROLL for (int step = 1; step < size / 32; step *= 2) {
-        const ranked_type other = kg_shuffle0(value, thread ^ step);
+        const state_type other = kg_shuffle0(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -155,31 +204,41 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, __local ra
 #endif
 
 #if KG_PLAN == 0
+// A core folds a run of items in lanes that the compiler can vectorise. A second pass joins the runs pairwise.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_runs(__global char *logits_buf_base,
         i64 logits_buf_offset, __global char *token_buf_base, i64 token_buf_offset, i64 items,
-        __global char *scratch_base, i64 scratch_offset) {
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global const stored_t *logits_buf = (__global const stored_t *)(logits_buf_base + logits_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    __global ranked_type *partials = (__global ranked_type *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
-    ranked_type mine = identity0_fn();
-    for (i64 item = first; item < end; item++) {
-        mine = combine0_fn(mine, share_fn(kg_from_T(logits_buf[item]), item));
+    state_type ways[WAYS];
+    for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
+    for (i64 start = first; start < end; start += WAYS) {
+        const int count = KG_MIN(end - start, WAYS);
+        for (int i = 0; i < count; i++) {
+            const i64 item = start + i;
+            ways[i] = combine0_fn(ways[i], share_fn(kg_from_T(logits_buf[item]), item));
+        }
     }
+    for (int count = WAYS / 2; count > 0; count /= 2) {
+        for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
+    }
+    const state_type mine = ways[0];
     partials[get_group_id(0)] = mine;
 }
 
-// A core folds a run of items in lanes that the compiler can vectorise. A second pass joins the runs pairwise.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_finish(__global char *logits_buf_base,
         i64 logits_buf_offset, __global char *token_buf_base, i64 token_buf_offset, i64 count,
-        __global char *scratch_base, i64 scratch_offset) {
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -logits_buf_offset) return;
     __global i32 *token_buf = (__global i32 *)(token_buf_base + token_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    __global ranked_type *partials = (__global ranked_type *)scratch;
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
+    __global state_type *partials = (__global state_type *)scratch;
     i64 step = 1;
     for (; step < count; step *= 2) {
         for (i64 i = 2 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
@@ -187,25 +246,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_finis
     for (; step > 0; step /= 2) {
         for (i64 i = 3 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
     }
-    const ranked_type combined0 = partials[count - 1];
-    token_buf[0] = result_fn(combined0);
+    const state_type combined0 = partials[count - 1];
+    i32 token_new = 0;
+    kg_report(fault, result_fn(&token_new, combined0), -1, 0);
+    token_buf[0] = token_new;
 }
 #elif KG_PLAN == 1
 // A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_tiles(__global char *logits_buf_base,
         i64 logits_buf_offset, __global char *token_buf_base, i64 token_buf_offset, i64 items, i64 rounds, i64 count,
-        __global char *scratch_base, i64 scratch_offset) {
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global const stored_t *logits_buf = (__global const stored_t *)(logits_buf_base + logits_buf_offset);
     __global i32 *token_buf = (__global i32 *)(token_buf_base + token_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
-    __local ranked_type slots0[BLOCK];
-    __global ranked_type *partials = (__global ranked_type *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 start = get_group_id(0) * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    ranked_type combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     KG_NO_UNROLL for (i64 first = start; first < end; first += TILE) {
-        ranked_type mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(logits_buf, VECTOR * sizeof(stored_t))) {
             kg_vector_T logits_vec[UNROLL];
@@ -245,22 +307,25 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_tiles
     combined0 = kg_team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) partials[get_group_id(0)] = combined0;
     if (thread == 0 && count <= 1) {
-        token_buf[0] = result_fn(combined0);
+        i32 token_new = 0;
+        kg_report(fault, result_fn(&token_new, combined0), -1, 0);
+        token_buf[0] = token_new;
     }
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_finish(__global char *logits_buf_base,
         i64 logits_buf_offset, __global char *token_buf_base, i64 token_buf_offset, i64 count,
-        __global char *scratch_base, i64 scratch_offset) {
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global i32 *token_buf = (__global i32 *)(token_buf_base + token_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
-    __local ranked_type slots0[BLOCK];
-    __global ranked_type *partials = (__global ranked_type *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    ranked_type combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
-        ranked_type loaded[BATCH];
+        state_type loaded[BATCH];
         KG_UNROLL for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
             loaded[i] = identity0_fn();
@@ -271,7 +336,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void likeliest_finis
     }
     combined0 = kg_team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
-        token_buf[0] = result_fn(combined0);
+        i32 token_new = 0;
+        kg_report(fault, result_fn(&token_new, combined0), -1, 0);
+        token_buf[0] = token_new;
     }
 }
 #endif

@@ -12,14 +12,15 @@
 #define KG_PLAN 1
 #define BLOCK 512
 #define VECTOR 8
-#define UNROLL 8
-#define TILE 32768
-#define BATCH 16
+#define UNROLL 4
+#define TILE 16384
+#define BATCH 8
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef float T;
 typedef int i32;
@@ -55,6 +56,40 @@ KG_INLINE bool kg_beatsmax_T(T a, T b, bool first) {
     return (a > b) | (first & ((a == b) | (a != a))) | ((a != a) & (b == b));
 }
 
+KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
+    if (atomicCAS(slot, 0u, fault.code)) return;
+    u64 *words = (u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_PANIC(site, text) kg_failure((site) * 4u + 0x40000000u + ((text) << 20), 0, 0)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+
 #if KG_VARIANT == 0
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
@@ -64,33 +99,48 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 #endif
 
 typedef struct { T value; i64 at; } ranked_type;
+typedef struct { ranked_type argmax0; T maximum1; } state_type;
 
-KG_INLINE ranked_type identity0_fn(void) {
+KG_INLINE state_type identity0_fn(void) {
     ranked_type nothing = {};
     nothing.value = -kg_inf_T();
     nothing.at = -1;
-    return nothing;
+    state_type state = {};
+    state.argmax0 = nothing;
+    state.maximum1 = -kg_inf_T();
+    return state;
 }
 
-KG_INLINE ranked_type combine0_fn(ranked_type a, ranked_type b) {
-    return kg_beatsmax_T(b.value, a.value, (u64)b.at < (u64)a.at) ? b : a;
+KG_INLINE state_type combine0_fn(state_type a, state_type b) {
+    a.argmax0 = kg_beatsmax_T(b.argmax0.value, a.argmax0.value, (u64)b.argmax0.at < (u64)a.argmax0.at) ? b.argmax0 :
+            a.argmax0;
+    a.maximum1 = kg_max_T(a.maximum1, b.maximum1);
+    return a;
 }
 
-KG_INLINE ranked_type share_fn(T logits, i64 index) {
+KG_INLINE state_type share_fn(T logits, i64 index) {
+    state_type share = {};
     ranked_type candidate = {};
     candidate.value = logits;
     candidate.at = index;
-    return candidate;
+    share.argmax0 = candidate;
+    share.maximum1 = logits;
+    return share;
 }
 
-KG_INLINE i32 result_fn(ranked_type combined) {
-    ranked_type argmax = combined;
-    return (i32)argmax.at;
+KG_INLINE kg_fault result_fn(i32 *token, state_type combined) {
+    ranked_type argmax = combined.argmax0;
+    *token = (i32)argmax.at;
+    T maximum = combined.maximum1;
+    if (!kg_isfinite_T(maximum)) {
+        if (true) return KG_PANIC(1, 0);
+    }
+    return KG_NO_FAULT;
 }
 
 // Returns the value of another lane. The whole warp must call it.
-KG_INLINE ranked_type kg_shuffle0(ranked_type value, int lane) {
-    union { ranked_type value; u32 at[(sizeof(ranked_type) + 3) / 4]; } words = {value};
+KG_INLINE state_type kg_shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
     KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
         words.at[i] = __shfl_sync(~0u, words.at[i], lane);
     }
@@ -99,10 +149,10 @@ KG_INLINE ranked_type kg_shuffle0(ranked_type value, int lane) {
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
-KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, ranked_type *slots) {
+KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const ranked_type other = kg_shuffle0(value, thread ^ step);
+        const state_type other = kg_shuffle0(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
@@ -111,7 +161,7 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, ranked_typ
     if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     KG_UNROLL for (int step = 1; step < size / 32; step *= 2) {
-        const ranked_type other = kg_shuffle0(value, thread ^ step);
+        const state_type other = kg_shuffle0(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -120,14 +170,15 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, ranked_typ
 // A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        likeliest_tiles(const stored_t *logits_buf, i32 *token_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {
+        likeliest_tiles(const stored_t *logits_buf, i32 *token_buf, i64 items, i64 rounds, i64 count, u8 *scratch,
+        u32 *fault) {
     const int thread = threadIdx.x;
-    __shared__ ranked_type slots0[(BLOCK + 31) / 32];
-    ranked_type *partials = (ranked_type *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    ranked_type combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     KG_NO_UNROLL for (i64 first = start; first < end; first += TILE) {
-        ranked_type mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(logits_buf, VECTOR * sizeof(stored_t))) {
             kg_vector_T logits_vec[UNROLL];
@@ -167,19 +218,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     combined0 = kg_team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) partials[blockIdx.x] = combined0;
     if (thread == 0 && count <= 1) {
-        token_buf[0] = result_fn(combined0);
+        i32 token_new = 0;
+        kg_report(fault, result_fn(&token_new, combined0), -1, 0);
+        token_buf[0] = token_new;
     }
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        likeliest_finish(const stored_t *logits_buf, i32 *token_buf, i64 count, u8 *scratch) {
+        likeliest_finish(const stored_t *logits_buf, i32 *token_buf, i64 count, u8 *scratch, u32 *fault) {
     const int thread = threadIdx.x;
-    __shared__ ranked_type slots0[(BLOCK + 31) / 32];
-    ranked_type *partials = (ranked_type *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    ranked_type combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
-        ranked_type loaded[BATCH];
+        state_type loaded[BATCH];
         KG_UNROLL for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
             loaded[i] = identity0_fn();
@@ -190,6 +243,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
     combined0 = kg_team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
-        token_buf[0] = result_fn(combined0);
+        i32 token_new = 0;
+        kg_report(fault, result_fn(&token_new, combined0), -1, 0);
+        token_buf[0] = token_new;
     }
 }

@@ -16,9 +16,9 @@
 #define Tokens 20
 #define WIDTH 20
 #define BLOCK 128
-#define ROWS 96
-#define UNROLL 15
-#define TILE 1920
+#define ROWS 57
+#define UNROLL 9
+#define TILE 1152
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
@@ -68,7 +68,16 @@ KG_INLINE bool kg_lt_f32(float a, float b) {
 #endif
 }
 
-KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
 
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) {
@@ -89,6 +98,14 @@ KG_INLINE u32 kg_as_is(u32 bits) {
     return bits;
 }
 
+KG_INLINE bool kg_isnan_f32(float x) { return x != x; }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_PANIC(site, text) kg_failure((site) * 4u + 0x40000000u + ((text) << 20), 0, 0)
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
@@ -102,24 +119,9 @@ KG_INLINE bool kg_le_f32(float a, float b) {
 #endif
 }
 
-typedef struct { u32 code; u64 index, length; } kg_fault;
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
-KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
-    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
-    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
-    __global u64 *words = (__global u64 *)slot;
-    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
-}
-
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
-#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 #define KG_NO_FAULT kg_failure(0, 0, 0)
+KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 #if KG_PLAN != 0
 #if BLOCK == 1
@@ -218,10 +220,6 @@ KG_INLINE i64 identity2_fn(void) {
     return (-9223372036854775807 - 1);
 }
 
-KG_INLINE i64 combine2_fn(i64 a, i64 b) {
-    return kg_max_i64(a, b);
-}
-
 typedef struct { u32 at[4]; } u32_x4_type;
 typedef struct { u32 at[2]; } u32_x2_type;
 
@@ -273,28 +271,47 @@ KG_INLINE float uniform_fn(u64 seed, i64 n) {
     return fraction_fn(bits);
 }
 
-KG_INLINE i64 share2_fn(u64 seed, float topP, i32 length, float chances, i64 coord1, float combined,
-        state_type through) {
+KG_INLINE kg_fault share2_fn(u64 seed, float topP, i32 length, float chances, i64 coord1, float combined,
+        state_type through, i64 *share) {
     float cumsum = through.cumsum0;
     float cumsum_2 = through.cumsum1;
     float before = kg_where_f32(kg_isfinite_f32(cumsum), cumsum, cumsum_2 * 1.0995116e+12f) - chances;
     bool counts = coord1 == 0 || (kg_lt_f32(before, topP) && chances > 0.0f);
     float sum = combined;
     float drawn = uniform_fn(seed, (i64)(i32)kg_as_is(length)) * sum;
-    return kg_where_i64(counts && kg_le_f32(before, drawn), coord1, 0);
-}
-
-KG_INLINE kg_fault item_fn(i64 tokens_len, i64 combined) {
-    i64 maximum = combined;
-    i64 k = maximum;
-    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1, k, tokens_len);
+    if (kg_isnan_f32(drawn)) {
+        if (true) return KG_PANIC(1, 0);
+    }
+    *share = kg_where_i64(counts && kg_le_f32(before, drawn), coord1, 0);
     return KG_NO_FAULT;
 }
 
-KG_INLINE kg_fault result_fn(__global const i32 *tokens, i32 *token, i64 tokens_len, i64 combined) {
-    i64 maximum = combined;
+KG_INLINE i64 combine2_fn(i64 a, i64 b) {
+    return kg_max_i64(a, b);
+}
+
+KG_INLINE kg_fault item_fn(u64 seed, i32 length, i64 tokens_len, float combined, i64 combined_2) {
+    float sum = combined;
+    float drawn = uniform_fn(seed, (i64)(i32)kg_as_is(length)) * sum;
+    if (kg_isnan_f32(drawn)) {
+        if (true) return KG_PANIC(1, 0);
+    }
+    i64 maximum = combined_2;
     i64 k = maximum;
-    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(1, k, tokens_len);
+    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(2, k, tokens_len);
+    return KG_NO_FAULT;
+}
+
+KG_INLINE kg_fault result_fn(u64 seed, i32 length, __global const i32 *tokens, i32 *token, i64 tokens_len,
+        float combined, i64 combined_2) {
+    float sum = combined;
+    float drawn = uniform_fn(seed, (i64)(i32)kg_as_is(length)) * sum;
+    if (kg_isnan_f32(drawn)) {
+        if (true) return KG_PANIC(1, 0);
+    }
+    i64 maximum = combined_2;
+    i64 k = maximum;
+    if ((u64)k >= (u64)tokens_len) return KG_BAD_INDEX(2, k, tokens_len);
     *token = tokens[k];
     return KG_NO_FAULT;
 }
@@ -779,8 +796,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_walk(u64
                 const i64 coord1 = column, item = start + column;
                 own0 = combine0_fn(own0, share0_fn(chances_buf[item]));
                 const state_type through0 = combine0_fn(base0, own0);
-                own2 = combine2_fn(own2,
-                        share2_fn(seed_arg, topP_arg, length_buf[row], chances_buf[item], coord1, combined1, through0));
+                i64 share2_value = identity2_fn();
+                kg_report(fault, share2_fn(seed_arg, topP_arg, length_buf[row], chances_buf[item], coord1, combined1,
+                        through0, &share2_value), item, 0);
+                own2 = combine2_fn(own2, share2_value);
             }
             if (to == width) break;
             base0 = kg_grow0(&tree0, from / 64, own0);
@@ -791,12 +810,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_walk(u64
             const i64 to = KG_MIN(from + 64, width);
             for (i64 column = from; column < to; column++) {
                 const i64 item = start + column;
-                kg_report(fault, item_fn(tokens_len, combined2), item, 0);
+                kg_report(fault, item_fn(seed_arg, length_buf[row], tokens_len, combined1, combined2), item, 0);
             }
             if (to == width) break;
         }
         i32 token_new = 0;
-        kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2), -1, 0);
+        kg_report(fault, result_fn(seed_arg, length_buf[row], tokens_buf, &token_new, tokens_len, combined1, combined2),
+                -1, 0);
         token_buf[row] = token_new;
     }
 }
@@ -860,10 +880,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_tiles(u6
             const int owner = (u32)at / (u32)WIDTH;
             const int begin = owner * (int)WIDTH, end = begin + (int)WIDTH;
             const i64 row = top + owner;
-            const i64 column = at - begin, coord1 = column;
+            const i64 column = at - begin, coord1 = column, item = first + at;
             const state_type through0 = values0[at];
             const float combined1 = values1[end - 1];
-            share = share2_fn(seed_arg, topP_arg, length_buf[row], chances_own[u], coord1, combined1, through0);
+            i64 share2_value = identity2_fn();
+            kg_report(fault, share2_fn(seed_arg, topP_arg, length_buf[row], chances_own[u], coord1, combined1, through0,
+                    &share2_value), item, 0);
+            share = share2_value;
         }
         values2[at] = share;
     }
@@ -873,17 +896,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_tiles(u6
         if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
         const int owner = (u32)at / (u32)WIDTH;
         const int begin = owner * (int)WIDTH, end = begin + (int)WIDTH;
+        const i64 row = top + owner;
         const i64 item = first + at;
+        const float combined1 = values1[end - 1];
         const i64 combined2 = values2[end - 1];
-        kg_report(fault, item_fn(tokens_len, combined2), item, 0);
+        kg_report(fault, item_fn(seed_arg, length_buf[row], tokens_len, combined1, combined2), item, 0);
     }
     #pragma unroll 2
     for (int owner = thread; owner < rows; owner += BLOCK) {
         const int begin = owner * (int)WIDTH, end = begin + (int)WIDTH;
         const i64 row = top + owner;
+        const float combined1 = end > begin ? values1[end - 1] : identity1_fn();
         const i64 combined2 = end > begin ? values2[end - 1] : identity2_fn();
         i32 token_new = 0;
-        kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2), -1, 0);
+        kg_report(fault, result_fn(seed_arg, length_buf[row], tokens_buf, &token_new, tokens_len, combined1, combined2),
+                -1, 0);
         token_buf[row] = token_new;
     }
 }
@@ -1047,6 +1074,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level2(u
     __global const i32 *length_buf = (__global const i32 *)(length_buf_base + length_buf_offset);
     __global const float *chances_buf = (__global const float *)(chances_buf_base + chances_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     __global u8 *spare = scratch;
     __global state_type *partials0 = (__global state_type *)spare;
@@ -1106,10 +1134,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level2(u
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
-                const i64 column = from + at, coord1 = column;
+                const i64 column = from + at, coord1 = column, item = first + at;
                 const state_type through0 = combine0_fn(carry0.all, values0[at]);
-                mine = combine2_fn(mine,
-                        share2_fn(seed_arg, topP_arg, length_buf[row], chances_own[u], coord1, combined1, through0));
+                i64 share2_value = identity2_fn();
+                kg_report(fault, share2_fn(seed_arg, topP_arg, length_buf[row], chances_own[u], coord1, combined1,
+                        through0, &share2_value), item, 0);
+                mine = combine2_fn(mine, share2_value);
             }
             kg_extend_chain2(&chain, mine);
 #else
@@ -1117,9 +1147,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level2(u
                 const int at = u * BLOCK + thread;
                 i64 share = identity2_fn();
                 if (u * BLOCK < left && (u > 0 || thread >= skipped)) {
-                    const i64 column = from + at, coord1 = column;
+                    const i64 column = from + at, coord1 = column, item = first + at;
                     const state_type through0 = combine0_fn(carry0.all, values0[at]);
-                    share = share2_fn(seed_arg, topP_arg, length_buf[row], chances_own[u], coord1, combined1, through0);
+                    i64 share2_value = identity2_fn();
+                    kg_report(fault, share2_fn(seed_arg, topP_arg, length_buf[row], chances_own[u], coord1, combined1,
+                            through0, &share2_value), item, 0);
+                    share = share2_value;
                 }
                 values2[at] = share;
             }
@@ -1142,23 +1175,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_items(u6
         __global char *chances_buf_base, i64 chances_buf_offset, __global char *token_buf_base, i64 token_buf_offset,
         i64 items, i64 span, i64 parts, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
+    __global const i32 *length_buf = (__global const i32 *)(length_buf_base + length_buf_offset);
     __global const float *chances_buf = (__global const float *)(chances_buf_base + chances_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     __global u8 *spare = scratch;
     spare += slotPitch * sizeof(state_type);
+    __global float *partials1 = (__global float *)spare;
     spare += slotPitch * sizeof(float);
     __global i64 *partials2 = (__global i64 *)spare;
     spare += slotPitch * sizeof(i64);
     const int team = BLOCK, teams = BLOCK / team, lane = thread % team;
     const i64 jobs = items * parts;
+    __local float slots1[BLOCK];
     __local i64 slots2[BLOCK];
     KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_chain1 whole1 = kg_start_chain1(identity1_fn());
+        for (int each = ((int)parts + team - 1) / team, i = 0; i < each && lane * each + i < parts; i++) {
+            kg_extend_chain1(&whole1, partials1[slot - part + lane * each + i]);
+        }
+        whole1 = kg_start_chain1(kg_team1(whole1.all, team, false, slots1));
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        const float combined1 = whole1.all;
         kg_chain2 whole2 = kg_start_chain2(identity2_fn());
         for (int each = ((int)parts + team - 1) / team, i = 0; i < each && lane * each + i < parts; i++) {
             kg_extend_chain2(&whole2, partials2[slot - part + lane * each + i]);
@@ -1179,7 +1222,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_items(u6
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
                 const i64 item = first + at;
-                kg_report(fault, item_fn(tokens_len, combined2), item, 0);
+                kg_report(fault, item_fn(seed_arg, length_buf[row], tokens_len, combined1, combined2), item, 0);
             }
         }
     }
@@ -1191,6 +1234,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_result(u
         __global char *chances_buf_base, i64 chances_buf_offset, __global char *token_buf_base, i64 token_buf_offset,
         i64 items, i64 span, i64 parts, i64 slotPitch, __global char *scratch_base, i64 scratch_offset,
         __global char *fault_base, i64 fault_offset) {
+    __global const i32 *length_buf = (__global const i32 *)(length_buf_base + length_buf_offset);
     __global const i32 *tokens_buf = (__global const i32 *)(tokens_buf_base + tokens_buf_offset);
     __global i32 *token_buf = (__global i32 *)(token_buf_base + token_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1198,15 +1242,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_result(u
     const int thread = get_local_id(0);
     __global u8 *spare = scratch;
     spare += slotPitch * sizeof(state_type);
+    __global float *partials1 = (__global float *)spare;
     spare += slotPitch * sizeof(float);
     __global i64 *partials2 = (__global i64 *)spare;
     spare += slotPitch * sizeof(i64);
     const int team = KG_MIN(BLOCK, 32), teams = BLOCK / team, lane = thread % team;
     const i64 jobs = items;
+    __local float slots1[BLOCK];
     __local i64 slots2[BLOCK];
     KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job * parts, row = (u64)slot / parts, part = slot - row * parts;
+        kg_chain1 whole1 = kg_start_chain1(identity1_fn());
+        for (int each = ((int)parts + team - 1) / team, i = 0; i < each && lane * each + i < parts; i++) {
+            kg_extend_chain1(&whole1, partials1[slot - part + lane * each + i]);
+        }
+        whole1 = kg_start_chain1(kg_team1(whole1.all, team, false, slots1));
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        const float combined1 = whole1.all;
         kg_chain2 whole2 = kg_start_chain2(identity2_fn());
         for (int each = ((int)parts + team - 1) / team, i = 0; i < each && lane * each + i < parts; i++) {
             kg_extend_chain2(&whole2, partials2[slot - part + lane * each + i]);
@@ -1216,7 +1269,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_result(u
         const i64 combined2 = whole2.all;
         if (lane == 0 && wanted < jobs && part == 0) {
             i32 token_new = 0;
-            kg_report(fault, result_fn(tokens_buf, &token_new, tokens_len, combined2), -1, 0);
+            kg_report(fault, result_fn(seed_arg, length_buf[row], tokens_buf, &token_new, tokens_len, combined1,
+                    combined2), -1, 0);
             token_buf[row] = token_new;
         }
     }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -33,12 +32,15 @@ func Parse(name string, data []byte, count int) (*Tokenizer, error) {
 			return nil, fmt.Errorf("%s is not a llama2.c tokenizer, or is damaged: token %d, at byte %d, is cut off or too long", name, len(t.pieces), at)
 		}
 		piece, token := string(data[at+8:][:word(at+4)]), int32(len(t.pieces))
-		if token >= firstByte+256 {
+		score := float64(math.Float32frombits(word(at)))
+		if token >= firstByte+256 && (piece == "" || math.IsNaN(score)) {
+			return nil, fmt.Errorf("%s is damaged: token %d, at byte %d, is %q with the score %v", name, token, at, piece, score)
+		} else if token >= firstByte+256 {
 			t.tokens[piece] = token
 		} else if token >= firstByte {
 			piece = string([]byte{byte(token - firstByte)})
 		}
-		t.pieces, t.scores = append(t.pieces, piece), append(t.scores, float64(math.Float32frombits(word(at))))
+		t.pieces, t.scores = append(t.pieces, piece), append(t.scores, score)
 		t.longest, at = max(t.longest, len(piece)), at+8+int(word(at+4))
 	}
 	if len(t.pieces) != count || count < int(firstByte)+256 {
@@ -67,26 +69,7 @@ func (t *Tokenizer) Encode(text string, limit int) ([]int32, error) {
 			tokens = append(tokens, firstByte+int32(b))
 		}
 	}
-	joined := func(i int) (token int32, score float64) {
-		if i+1 < len(tokens) && min(tokens[i], tokens[i+1]) >= firstByte+256 {
-			if token, known := t.tokens[t.pieces[tokens[i]]+t.pieces[tokens[i+1]]]; known {
-				return token, t.scores[token]
-			}
-		}
-		return 0, math.Inf(-1)
-	}
-	scores := make([]float64, len(tokens)) // of each token joined with the next
-	for i := range scores {
-		_, scores[i] = joined(i)
-	}
-	for len(scores) > 1 && slices.Max(scores) > math.Inf(-1) {
-		best := slices.Index(scores, slices.Max(scores))
-		tokens[best], _ = joined(best)
-		tokens, scores = slices.Delete(tokens, best+1, best+2), slices.Delete(scores, best+1, best+2)
-		for i := max(best-1, 0); i <= best; i++ {
-			_, scores[i] = joined(i)
-		}
-	}
+	tokens = t.join(tokens)
 	if len(tokens) >= limit {
 		return nil, tooLong
 	}

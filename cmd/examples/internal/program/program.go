@@ -3,7 +3,6 @@ package program
 
 import (
 	"errors"
-	"fmt"
 	"log"
 
 	"github.com/spf13/pflag"
@@ -23,7 +22,7 @@ func Main(run func(dev *gpu.Device) error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("device: %s (%s)\n", dev.Info().ID, dev.Info().Name)
+	log.Printf("device: %s (%s)", dev.Info().ID, dev.Info().Name)
 	if err := errors.Join(run(dev), dev.Close()); err != nil {
 		log.Fatal(err)
 	}
