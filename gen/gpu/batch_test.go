@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -207,5 +208,28 @@ func TestRowsBetweenPages(t *testing.T) {
 		ok(t, gpu.CopyRows(dev, pages[2], pages[9].Slice(1, 6), gpu.Rows{Count: 2, Length: 2, DstPitch: 3, SrcPitch: 3}))
 		holds(t, pages[1], 1, 2, 3, 5, 7, 1)
 		holds(t, pages[2], 2, 3, 3, 5, 9, 2)
+	})
+}
+
+func TestFreedPagesMakeRoom(t *testing.T) {
+	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
+		const words = 1 << 18
+		if !strings.HasPrefix(dev.Info().Platform, "Portable") || strings.HasSuffix(t.Name(), "-as-gpu") {
+			t.Skip("only PoCL's memory can be limited, and once is enough")
+		} else if !gputest.IsChild() {
+			gputest.Rerun(t, "^TestFreedPagesMakeRoom$", "POCL_MEMORY_LIMIT=1", "KERNGEN_TEST_DEVICES="+dev.Info().ID)
+			return
+		}
+		pages := gputest.Make(int(dev.Info().Memory/(4*words))-20, func(int) buffer { return zeros(dev, words) })
+		all := batch(dev, pages...)
+		ok(t, gpu.Fill(dev, pages[1], 7), all.Free())
+		for i := 0; i < len(pages); i += 2 {
+			ok(t, pages[i].Free())
+		}
+		ok(t, zeros(dev, 200*words).Free(), dev.ReleaseMemory())
+		if holds(t, pages[1], repeat(words, 7)...); dev.Stats().Pooled != 0 {
+			t.Errorf("memory is left in %+v", dev.Stats())
+		}
+		runtime.KeepAlive(pages)
 	})
 }

@@ -117,7 +117,7 @@ func TestPrepareWarmsUpAfterItWasGivenUp(t *testing.T) {
 	f := newFake()
 	ctx, cancel := context.WithCancel(t.Context())
 	var launches atomic.Int64
-	f.traits.CPU, f.onCompile = true, cancel
+	f.traits.CPU, f.traits.Lazy, f.onCompile = true, true, cancel
 	f.onLaunch = func(int64, int64, []driver.Arg) error { launches.Add(1); return nil }
 	dev := f.open(t)
 	_, work := writing(launch.Plan{Passes: []launch.Pass{{Entry: "run", Block: "1", Groups: "1", Idles: true}}})

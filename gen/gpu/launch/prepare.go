@@ -90,7 +90,7 @@ func (l *launcher) nextStep(m *module, a assumption, args []Arg) (_ core.Chore, 
 		return func() error { return l.blame(m.absent) }, nil
 	case m.absent != nil:
 		return nil, []assumption{{a.features.Older(), a.maxBlock}}
-	case l.device.Traits.CPU && !m.warm.ready.Load():
+	case l.device.Traits.CPU && l.device.Traits.Lazy && !m.warm.ready.Load():
 		warmUp := l.warmUp(m, args)
 		return func() error { return m.warm.do(warmUp) }, nil
 	}
@@ -102,7 +102,7 @@ func (l *launcher) nextStep(m *module, a assumption, args []Arg) (_ core.Chore, 
 	return nil, lesser
 }
 
-// warmUp launches each pass that Idles so that it does nothing, since PoCL compiles most of a kernel only at its first launch.
+// warmUp launches each pass that Idles so that it does nothing. It is only for PoCL: Intel's compiler moves loads ahead of the test that ends it.
 func (l *launcher) warmUp(m *module, args []Arg) core.Chore {
 	const groups = 1 << 16 // what it compiles for so many serves any number
 	nowhere := driver.Arg{Offset: math.MinInt64 / 2}

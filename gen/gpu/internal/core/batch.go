@@ -61,10 +61,7 @@ func (q *Queue) NewBatch(views []*View) (*Batch, error) {
 	if q.recording != nil {
 		q = q.Device.Main // now, and not at each replay
 	}
-	if len(strays) > 0 {
-		err = cmp.Or(q.Device.compact(false), q.pack(strays))
-	}
-	if err = cmp.Or(err, b.locate()); err != nil {
+	if err := cmp.Or(q.pack(strays), b.locate()); err != nil {
 		return nil, errors.Join(err, b.Free())
 	}
 	return b, nil

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"errors"
 	"runtime"
 	"weak"
 )
@@ -67,13 +66,12 @@ func (d *Device) collect() {
 	}
 	d.mu.Unlock()
 	d.sweep()
-	d.mu.Lock()
-	d.delay(d.emptyPool()) // makes room for the next
-	d.mu.Unlock()
-	err := d.compact(true)
+	err := d.ReleasePool()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.delay(errors.Join(err, d.emptyPool()))
+	if !d.closed {
+		d.delay(err)
+	}
 }
 
 // sweep takes the mutex.

@@ -38,6 +38,8 @@ type Device struct {
 
 	sweeping sync.Mutex // held while dropped buffers are freed; taken before mu
 
+	compacting sync.Mutex // held while slabs are repacked; taken before mu
+
 	mu      sync.Mutex
 	changed sync.Cond // a count of uses has fallen
 	uses    int

@@ -66,9 +66,6 @@ func (q *Queue) allocate(count, width int, initialise func(*View) error) (View, 
 		if err != nil {
 			return View{}, err
 		}
-		if err := q.Device.compact(false); err != nil {
-			return View{}, errors.Join(err, v.Free())
-		}
 		if err := initialise(&v); err != nil {
 			return View{}, errors.Join(err, v.Free())
 		}

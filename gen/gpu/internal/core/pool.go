@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -126,11 +127,11 @@ func (d *Device) emptyPool() error {
 	return err
 }
 
-// ReleasePool is emptyPool for programs.
-func (d *Device) ReleasePool() error {
-	if err := d.compact(true); err != nil {
-		return err
-	}
+// ReleasePool gives back all memory that no buffer has. It takes the mutex.
+func (d *Device) ReleasePool() error { return cmp.Or(d.compact(), d.releaseFreed()) }
+
+// releaseFreed is emptyPool that takes the mutex.
+func (d *Device) releaseFreed() error {
 	if err := d.Main.lock(); err != nil {
 		return err
 	}

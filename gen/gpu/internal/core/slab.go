@@ -12,8 +12,8 @@ import (
 const (
 	// maxPacked is the most bytes that move into a slab. A launch of its own costs a larger page little.
 	maxPacked = 4 << 20
-	// maxSlab is within every driver's limit for one buffer, as the pool's share of memory is.
-	maxSlab = 1 << 30
+	// A slab has at most maxSlab bytes and this share of the memory, so that a nearly full device has room to empty one.
+	maxSlab, slabShare = 1 << 30, 64
 	// slabAlignment lets most drivers give a hand-written kernel a sub-buffer, which spares it a copy.
 	slabAlignment = 512
 	// fewLaunches are not worth a move.
@@ -57,17 +57,17 @@ func scattered(pages []span) (allocations []*allocation) {
 // pack moves allocations into new slabs, in order. Where memory is short they stay, which costs only launches.
 // It takes the mutex.
 func (q *Queue) pack(allocations []*allocation) error {
-	limit := min(q.Device.Traits.Memory/poolShare, maxSlab)
+	limit := min(q.Device.Traits.Memory/slabShare, maxSlab)
 	for len(allocations) > 0 {
 		count, size := 1, allocations[0].padded()
 		for ; count < len(allocations) && size+allocations[count].padded() <= limit; count++ {
 			size += allocations[count].padded()
 		}
-		memory, err := q.reserve(size, 1)
-		if err == nil {
-			memory.lease.device = nil // the device holds this view
-			s := &slab{View: memory, members: map[*allocation]struct{}{}}
-			err = q.Submit(func() (Chore, error) { return nil, s.admit(q, allocations[:count]) })
+		err := q.newSlab(size, allocations[:count])
+		if errors.Is(err, driver.ErrOutOfMemory) {
+			if err = q.Device.releaseFreed(); err == nil {
+				err = q.newSlab(size, allocations[:count])
+			}
 		}
 		if errors.Is(err, driver.ErrOutOfMemory) {
 			return nil
@@ -77,6 +77,16 @@ func (q *Queue) pack(allocations []*allocation) error {
 		allocations = allocations[count:]
 	}
 	return nil
+}
+
+func (q *Queue) newSlab(size int64, members []*allocation) error {
+	memory, err := q.reserve(size, 1)
+	if err != nil {
+		return err
+	}
+	memory.lease.device = nil // the device holds this view
+	s := &slab{View: memory, members: map[*allocation]struct{}{}}
+	return q.Submit(func() (Chore, error) { return nil, s.admit(q, members) })
 }
 
 // admit fills a new slab, or else frees it. It is for use during Submit, and releases the mutex.
@@ -133,41 +143,51 @@ func (s *slab) forget(member *allocation) {
 func (s *slab) vacate(bytes int64, pending *history) error {
 	d := s.device
 	s.history.merge(pending)
-	if s.vacant, d.vacant = s.vacant+bytes, d.vacant+bytes; s.vacant < s.size {
-		return nil
+	if s.vacant, d.vacant = s.vacant+bytes, d.vacant+bytes; s.vacant == s.size {
+		delete(d.slabs, s)
+		d.vacant -= s.size
+		return s.free()
 	}
-	delete(d.slabs, s)
-	d.vacant -= s.size
-	return s.free()
+	if share := d.Traits.Memory / poolShare; d.vacant > share && d.compacting.TryLock() {
+		go func() {
+			defer d.compacting.Unlock()
+			err := d.repack(share / 2)
+			if d.mu.Lock(); !d.closed {
+				d.delay(err)
+			}
+			d.mu.Unlock()
+		}()
+	}
+	return nil
 }
 
-// compact packs anew what is left in slabs, since a few small buffers could else keep any amount of memory.
-// Unless it is urgent, it lets as much be vacant as the pool may hold, and waits for no launch. It takes the mutex.
-func (d *Device) compact(urgent bool) error {
-	var survivors []*allocation
-	if d.mu.Lock(); urgent || d.vacant > d.Traits.Memory/poolShare {
-		for s := range d.slabs {
-			if s.vacant > 0 && (urgent || s.isIdle()) {
-				survivors = slices.AppendSeq(survivors, maps.Keys(s.members))
-			}
-		}
-	}
-	if d.mu.Unlock(); survivors == nil {
+// compact leaves no room vacant in slabs. It takes the mutex.
+func (d *Device) compact() error {
+	d.compacting.Lock()
+	defer d.compacting.Unlock()
+	return d.repack(0)
+}
+
+// repack moves what is left in slabs to smaller ones until at most so many bytes are vacant, since a few small
+// buffers could else keep any amount of memory. It starts with those that have least to move, and takes the mutex.
+func (d *Device) repack(tolerated int64) error {
+	d.mu.Lock()
+	slabs := slices.DeleteFunc(slices.Collect(maps.Keys(d.slabs)), func(s *slab) bool { return s.vacant == 0 })
+	slices.SortFunc(slabs, func(a, b *slab) int { return cmp.Compare(a.size-a.vacant, b.size-b.vacant) })
+	if d.mu.Unlock(); len(slabs) == 0 {
 		return nil
 	}
-	slices.SortFunc(survivors, func(a, b *allocation) int { return cmp.Compare(a.serial, b.serial) })
 	q, err := d.newQueue() // the others may be busy for minutes
 	if err != nil {
 		return err
 	}
-	return errors.Join(q.pack(survivors), q.Close())
-}
-
-func (s *slab) isIdle() bool {
-	for a := range s.members {
-		if a.recall(); a.transfers > 0 || a.history.busyBeside(nil) {
-			return false
+	for i := 0; err == nil && i < len(slabs); i++ {
+		var members []*allocation
+		if d.mu.Lock(); d.vacant > tolerated {
+			members = slices.SortedFunc(maps.Keys(slabs[i].members), func(a, b *allocation) int { return cmp.Compare(a.base, b.base) })
 		}
+		d.mu.Unlock()
+		err = q.pack(members)
 	}
-	return true
+	return errors.Join(err, q.Close())
 }

@@ -38,6 +38,7 @@ type Traits struct {
 	API       API
 	Arch      int  // on CUDA, the compute capability, such as 90
 	CPU       bool // kernels should take the shape that suits a CPU
+	Lazy      bool // most of a kernel is compiled only at its first launch
 	NoClock   bool // the times of its events cannot be trusted
 	Memory    int64
 	Units     int64

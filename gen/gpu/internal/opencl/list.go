@@ -127,6 +127,7 @@ func describe(platform uintptr, maker string, id uintptr) driver.Listing {
 	}
 	// Apple's counters are in ticks of 125/3 ns on its own GPUs, and a marker's may stay 0.
 	h.traits.NoClock = maker == "Apple"
+	h.traits.Lazy = maker == poclPlatform
 	h.traits.Toolchain = fmt.Sprintln(h.name, version, text(driverVersion), h.options, maker, q.text(clGetPlatformInfo, platform, platformVersion))
 
 	var unusable error

@@ -47,3 +47,18 @@ kernels:
       values: in [][n][1][3]int8
       y: out [][2][heads][3]float64
     body: y = attend(float64(dot(int32(queries), int32(keys)))/10000, coord(3)%7 > 0, float64(values)*scale[coord(3)-1])
+
+  # Each check belongs to the operand that needs it, and not to its neighbour in the assignment.
+  - name: paired_checks
+    op: attention
+    args:
+      shown: int
+      bias: lookup []float32
+      queries: in [][1][1][1]float32
+      keys: in [][3][1][1]float32
+      values: in [][3][1][1]float32
+      y: out [][1][1][1]float32
+    body: |
+      j := coord(3)
+      visible, known, x := j < shown, j < len(bias), bias[j]
+      y = attend(dot(queries, keys)+x, visible, where(known, values, 0))

@@ -80,3 +80,15 @@ func TestAttendToComputedOperands(t *testing.T) {
 			func(_ gputest.Pair, dot float64) float64 { return dot / 10000 }), gputest.Tolerance{Abs: 1e-12})
 	})
 }
+
+func TestChecksStayWithTheirOperands(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		q := gputest.Stream(t, dev)
+		zeros, values := gputest.Alloc[float32](t, q, 3), gputest.Upload(t, q, []float32{1, 2, 6})
+		run := func(shown int, y *gpu.Buffer[float32]) error {
+			return cmp.Or(PairedChecks(q, shown, zeros.Slice(0, 2), zeros.Slice(0, 1), zeros, values, y), q.Sync())
+		}
+		gputest.Must(t, run(2, gputest.Expect(t, q, []float32{1.5}, 0)))
+		gputest.Fails(t, run(3, gputest.Alloc[float32](t, q, 1)), gpu.ErrFault, "index out of range [2] with length 2")
+	})
+}

@@ -8,6 +8,17 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
+func TestPrepareTakesBatches(t *testing.T) {
+	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
+		gputest.Must(t, gpu.Prepare(t.Context(), dev, func(q gpu.Queue) error { return BlamePages(q, nil, nil) }))
+		compiles, k := dev.Stats().Compiles, gputest.Upload(t, dev, []int32{1})
+		gputest.Must(t, BlamePages(dev, gputest.Upload(t, dev, []int32{5, 6}), gputest.Batch(t, dev, k)))
+		if gputest.Equal(t, k, []int32{6}); dev.Stats().Compiles != compiles {
+			t.Error("the launch has compiled")
+		}
+	})
+}
+
 func TestFaultsNameOneItem(t *testing.T) {
 	const width, rows, entries = 100, 70, 5
 	type buffer = *gpu.Buffer[int32]
