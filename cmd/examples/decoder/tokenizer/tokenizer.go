@@ -33,11 +33,12 @@ func Parse(name string, data []byte, count int) (*Tokenizer, error) {
 		}
 		piece, token := string(data[at+8:][:word(at+4)]), int32(len(t.pieces))
 		score := float64(math.Float32frombits(word(at)))
-		if token >= firstByte+256 && (piece == "" || math.IsNaN(score)) {
+		switch isWord := token >= firstByte+256; {
+		case isWord && (piece == "" || math.IsNaN(score)):
 			return nil, fmt.Errorf("%s is damaged: token %d, at byte %d, is %q with the score %v", name, token, at, piece, score)
-		} else if token >= firstByte+256 {
+		case isWord:
 			t.tokens[piece] = token
-		} else if token >= firstByte {
+		case token >= firstByte:
 			piece = string([]byte{byte(token - firstByte)})
 		}
 		t.pieces, t.scores = append(t.pieces, piece), append(t.scores, score)
