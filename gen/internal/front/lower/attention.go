@@ -54,7 +54,7 @@ func (l *lowerer) splitAttention(steps []*step) *ir.Program {
 	wanted := l.ownOutputs()
 	p.Item = ir.NewStage("item", s.slice(2, nil, wanted, func(st *step) bool { return !st.placed || intersects(st.writes, wanted) }))
 	if takes(p.Item, ir.Combined, 0) || takes(p.Item, ir.Coord, 3) {
-		l.refuse(attend.node, "dot and coord(3) differ between keys, so only the operands of attend can use them")
+		l.refuse(attend.node, "dot and coord(3) differ between keys, so only the operands of attend can use them; a variable that has held them counts as them")
 	}
 	return p
 }
@@ -79,36 +79,16 @@ func (s *splitter) onlyFor(name string, call *collective, operand int, reason st
 		s.refuse(call.node, "the operands of %s serve many elements of the output, so they cannot use index()", call.name)
 	}
 	if takes(stage, ir.Combined, 0) != (name == "score") {
-		s.refuse(call.node, "of the operands of attend, the score must use dot, and the others cannot")
+		s.refuse(call.node, "of the operands of attend, the score must use dot, and the others cannot; what one if or for sets counts as one value")
 	}
 	return stage
 }
 
-// tieChecks makes each check count as a source of the statement that it guards, which is the next to use all that it tests.
+// tieChecks makes each check a source of the copy that it tests, which only the guarded operation uses.
 func tieChecks(steps []*step) {
-	for i, st := range steps {
-		if _, isCheck := st.stmt.(*ir.Check); !isCheck {
-			continue
-		}
-		tested := ir.Mentions([]ir.Stmt{st.stmt})
-		if at := slices.IndexFunc(steps[i:], func(later *step) bool { return isGuardedBy(later, tested) }); at >= 0 {
-			st.writes = steps[i+at].writes
+	for _, st := range steps {
+		if v := st.checked(); v != nil {
+			st.writes = map[*ir.Var]bool{v: true}
 		}
 	}
-}
-
-func isGuardedBy(st *step, tested map[*ir.Var]bool) bool {
-	if _, isCheck := st.stmt.(*ir.Check); isCheck {
-		return false
-	}
-	used, slots := ir.Mentions([]ir.Stmt{st.stmt}), map[int]bool{}
-	for v := range used {
-		slots[v.Slot] = slots[v.Slot] || v.Role == ir.Argument
-	}
-	for v := range tested {
-		if !used[v] && (v.Role != ir.Entries || !slots[v.Slot]) {
-			return false
-		}
-	}
-	return true
 }

@@ -139,8 +139,8 @@ func (l *lowerer) selectField(v value, e *ast.SelectorExpr) value {
 
 // checked returns an operand, after a check that faults if it is bad.
 func (l *lowerer) checked(name string, operand ir.Expr, cause launch.Cause, at ast.Node, bad func(ir.Expr) ir.Expr) ir.Expr {
-	if v, named := operand.(*ir.Var); named && l.Flow.Allows(flow.Scans) {
-		operand = l.variable(name, v) // a stage that uses this copy needs this check; see isNeeded
+	if _, named := operand.(*ir.Var); named && l.Flow.Allows(flow.Scans) || l.Flow.Allows(flow.Attention) {
+		operand = l.variable(name, operand) // a stage that uses this copy needs this check; see isNeeded and tieChecks
 	}
 	operand = l.reusable(name, l.notConstant(operand))
 	if !l.NoChecks {

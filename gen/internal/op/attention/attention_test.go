@@ -16,9 +16,9 @@ func TestRefusals(t *testing.T) {
 		`+usual+`"y = attend(dot(q, k)+@dot(q, v), true, v)"
 			the body of an attention calls dot once; keep its result in a variable
 		`+usual+`"s := dot(q, k); y = @attend(s, s > 0, v)"
-			of the operands of attend, the score must use dot, and the others cannot
+			of the operands of attend, the score must use dot, and the others cannot; what one if or for sets counts as one value
 		`+usual+`"s := dot(q, k); y = s * @attend(s, true, v)"
-			dot and coord(3) differ between keys, so only the operands of attend can use them
+			dot and coord(3) differ between keys, so only the operands of attend can use them; a variable that has held them counts as them
 		`+usual+`"y = @attend(dot(q, k), true, v*float32(coord(2)))"
 			the value serves many queries and heads, so it cannot use coord(2)
 		`+usual+`"y = @attend(dot(q, k), index() > 0, v)"
