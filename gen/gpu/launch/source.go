@@ -23,7 +23,8 @@ import (
 // variable or, for the name __shared__, dynamic shared memory.
 //
 // On CUDA, what stands from a comment "kg_host name" to "kg_end" is left out if it does not compile: first only
-// from "kg_body" on, if it has that. So is an installed header, and one that is missing defines KG_NOT_FOUND.
+// from "kg_body" on, if it has that. So is an installed header, which then defines KG_LEFT_OUT.
+// One that is missing defines that and KG_NOT_FOUND.
 type SourceKernel struct {
 	Kernel                     Kernel
 	Entry                      string   // in the OpenCL source

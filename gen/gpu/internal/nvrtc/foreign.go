@@ -21,6 +21,12 @@ var (
 
 const notFound = "not found"
 
+// A missing header is replaced by one of another name, so that __has_include does not find it.
+const (
+	missingName = "kg_missing.h"
+	leftOut     = "#define KG_LEFT_OUT\n#include <stddef.h>\n"
+)
+
 // A foreignBuild is a hand-written program, less what has turned out to be for the host. No list could name all of that, so the compiler tells.
 type foreignBuild struct {
 	*Compiler
@@ -30,31 +36,68 @@ type foreignBuild struct {
 	headers  map[string]string
 	missing  []string
 	broken   []string // each header that does not compile, with its first error
-	doubts   *doubts
 }
 
 func (c *Compiler) compileForeign(p driver.Program, target Target) (Result, error) {
-	b := &foreignBuild{Compiler: c, program: p, target: target, headers: maps.Clone(standIns()), doubts: findDoubts(p.Text)}
+	b := &foreignBuild{Compiler: c, program: p, target: target, headers: maps.Clone(standIns())}
+	b.headers[missingName] = "#define KG_NOT_FOUND\n" + leftOut
 	for _, match := range includeLine.FindAllStringSubmatch(p.Text, -1) {
 		switch name := match[1]; {
 		case slices.Contains(b.missing, name) || slices.Contains(b.includes, name):
 		case b.headers[name] != "" || c.isInstalled(name):
 			b.includes = append(b.includes, name)
 		default:
-			b.missing, b.headers[name] = append(b.missing, name), "#define KG_NOT_FOUND\n#include <stddef.h>\n"
+			b.missing = append(b.missing, name)
 		}
 	}
-	for {
-		p.Text = b.doubts.text()
-		result, err := c.compileWith(b.headers, p, target)
+	b.program.Text = includeLine.ReplaceAllStringFunc(p.Text, func(line string) string {
+		if slices.Contains(b.missing, includeLine.FindStringSubmatch(line)[1]) {
+			return "#include <" + missingName + ">"
+		}
+		return line
+	})
+	result, log, err := b.compile()
+	if unknown := unknownError(log); unknown != "" {
+		// The host's headers bring in standard ones. Those come last, as they may clash with the source's own names.
+		b.headers["math.h"] += b.standardIncludes()
+		var second string
+		if result, second, err = b.compile(); !strings.Contains(second, unknown) || unknownError(second) == unknown {
+			log = second
+		}
+	}
+	if log != "" {
+		return result, &driver.CompileError{Log: c.blameHeaders(b.withHeaderNote(log))}
+	}
+	return result, err
+}
+
+// compile leaves out more and more. It returns a log if the program is at fault all the same.
+func (b *foreignBuild) compile() (result Result, log string, err error) {
+	for p, doubts := b.program, findDoubts(b.program.Text); ; {
+		p.Text = doubts.text()
+		result, err = b.compileWith(b.headers, p, b.target)
 		refused := new(driver.CompileError)
 		if !errors.As(err, &refused) {
-			return result, err
+			return result, "", err
 		}
-		if !b.leaveOutHeaders(refused.Log) && !b.doubts.leaveOut(refused.Log) {
-			return result, &driver.CompileError{Log: c.blameHeaders(b.withHeaderNote(b.doubts.withCauses(refused.Log)))}
+		if !b.leaveOutHeaders(refused.Log) && !doubts.leaveOut(refused.Log) {
+			return result, doubts.withCauses(refused.Log), err
 		}
 	}
+}
+
+// standardIncludes includes each stand-in for a standard header, unless that needs one which is not installed.
+func (b *foreignBuild) standardIncludes() (text string) {
+	files, _ := standInFiles.ReadDir("include") // embedded, so it cannot fail
+	for _, file := range files {
+		lacking := slices.ContainsFunc(includeLine.FindAllStringSubmatch(standIns()[file.Name()], -1), func(match []string) bool {
+			return standIns()[match[1]] == "" && !b.isInstalled(match[1])
+		})
+		if !lacking && filepath.Ext(file.Name()) != ".cuh" {
+			text += "#include <" + file.Name() + ">\n"
+		}
+	}
+	return text
 }
 
 func (c *Compiler) isInstalled(header string) bool {
@@ -74,7 +117,7 @@ func (b *foreignBuild) leaveOutHeaders(log string) bool {
 	before := len(b.broken)
 	for _, name := range b.includes {
 		if failure := b.probe(name); failure != "" {
-			b.broken, b.headers[name] = append(b.broken, name+" ("+failure+")"), "#include <stddef.h>\n"
+			b.broken, b.headers[name] = append(b.broken, name+" ("+failure+")"), leftOut
 		}
 	}
 	b.includes = nil
@@ -100,11 +143,30 @@ func (b *foreignBuild) probe(header string) string {
 // unknownName matches the errors that a header's lack can cause.
 var unknownName = regexp.MustCompile(`undefined|has no member|is not a (template|type|class|namespace)|must be a (class or )?namespace|incomplete type|expected a|not defined|no storage class|explicit type is missing`)
 
-// withHeaderNote adds the headers that were left out to the first error, if that could be why.
+// unknownError finds the error that a header's lack may have caused. An unknown type at the start of a
+// parameter list makes the function a variable, so other errors can come first.
+func unknownError(log string) string {
+	all := errorLine.FindAllString(log, -1)
+	if len(all) > 0 && unknownName.MatchString(all[0]) {
+		return all[0]
+	}
+	for _, e := range all {
+		if strings.Contains(e, "#error") {
+			break
+		} else if strings.Contains(e, "is undefined") || strings.Contains(e, "has no member") || strings.Contains(e, "namespace name") {
+			return e
+		}
+	}
+	return ""
+}
+
+// withHeaderNote leads with such an error, and adds the headers that were left out.
 func (b *foreignBuild) withHeaderNote(log string) string {
-	first, note := errorLine.FindString(log), ""
-	if !unknownName.MatchString(first) {
+	unknown, note := unknownError(log), ""
+	if unknown == "" {
 		return log
+	} else if unknown != errorLine.FindString(log) {
+		log = unknown + "\n" + log
 	}
 	if b.missing != nil {
 		note += fmt.Sprintf("; headers %s: %s; if device code needs one, list its folder under include, or install the CUDA toolkit's", notFound, strings.Join(b.missing, ", "))
@@ -112,5 +174,5 @@ func (b *foreignBuild) withHeaderNote(log string) string {
 	if b.broken != nil {
 		note += "; headers that device code cannot use: " + strings.Join(b.broken, ", ")
 	}
-	return strings.Replace(log, first, first+note, 1)
+	return strings.Replace(log, unknown, unknown+note, 1)
 }
