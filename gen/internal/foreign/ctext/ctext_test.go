@@ -50,6 +50,8 @@ func TestWithoutHostCode(t *testing.T) {
 		"__global__ void k() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}\n}\n«int f() { return 1; }»",
 		"«void f() {»\n#if A\n«if (a) {»\n#else\n«if (b) {»\n#endif\n«} }» __global__ void k() {}",
 		"#define DEF(name) __global__ void name() {}\nDEF(k) «void f() {}»",
+		"#define BEGIN namespace a {\n#define END }\nBEGIN __global__ void k() {} END «int main() {}»",
+		"#define RUN(T) void run(T *x) { k<<<1, 1>>>(x); }\nRUN(int) RUN(float) «void f() {}» __global__ void k() {}",
 	} {
 		wantCut(t, Scan(Split("f", marks.Replace(source))).WithoutHostCode("k").Lines, source)
 	}
@@ -82,10 +84,12 @@ func FuzzScan(f *testing.F) {
 	f.Add("template <int N> __global__ void k(int a[], float) {}\n#define X \\\n1\nvoid f() { R\"(\n)\"; }")
 	f.Add("namespace { } } ( ; < operator ( ) { \"\\\n\" 'é")
 	f.Add("#define S(s) cudaMemcpyToSymbol(s)\n__managed__ P a[2]; void f(P &p, int (*q)[2]) { S(a); } __global__ void k() { f<P>(a[0].b, &a); }")
+	f.Add("#define B(n) namespace n {\n#define D(n) __global__ void n(int a) { for (int i;;) {} } void r() { n<<<1>>>(); }\nB(a) D(k) }\n#if X\n#error\n#endif")
 	f.Fuzz(func(t *testing.T, text string) {
 		u := Scan(Split("f", text))
 		u.Unread()
 		u.Inputs("k")
+		u.Needs([]string{"k"}).HostErrors()
 		code, _ := u.Reach("k")
 		UseIn(code...).MayWrite(Variable{Name: Token{Text: "a"}})
 		if got := u.WithoutHostCode("k").Lines; len(got) != len(u.Lines) {

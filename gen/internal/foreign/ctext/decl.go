@@ -22,38 +22,6 @@ type namespace struct {
 	open  int // an index of the live tokens
 }
 
-// readDecls stops where conditional code leaves brackets unbalanced.
-func (u *Unit) readDecls() (decls []Decl, namespaces []namespace) {
-	scopes, macros := []string{""}, u.Macros()
-	for rest := u.live(); len(rest) > 0 && len(scopes) <= maxNesting; {
-		scope := scopes[len(scopes)-1]
-		if call := kernelMacro(rest, macros); call >= 0 {
-			decls, rest = append(decls, Decl{Tokens: rest[:call+1], Scope: scope}), rest[call+1:]
-			continue
-		}
-		end := Index(rest, ";", "{", "}")
-		switch head := rest[:max(end, 0)]; {
-		case end < 0:
-			return decls, namespaces
-		case rest[end].Text == "}":
-			scopes = scopes[:max(len(scopes)-1, 1)]
-		case rest[end].Text == "{" && Has(head, "namespace"):
-			scopes = append(scopes, scope+strings.TrimPrefix(Join(head[Index(head, "namespace")+1:])+"::", "::"))
-			namespaces = append(namespaces, namespace{scopes[len(scopes)-1], len(u.live()) - len(rest) + end})
-		case rest[end].Text == "{" && end >= 2 && head[end-1].Text == `"C"`:
-			scopes = append(scopes, scope)
-		default:
-			d := Decl{Scope: scope}
-			if end = d.read(rest, end); end < 0 {
-				return decls, namespaces
-			}
-			decls = append(decls, d)
-		}
-		rest = rest[end+1:]
-	}
-	return decls, namespaces
-}
-
 // read takes a declaration whose head ends at a token, and returns its last token.
 func (d *Decl) read(tokens []Token, end int) int {
 	d.readHead(tokens[:end])

@@ -31,11 +31,22 @@ func (u *Unit) Needs(outside []string) *Needs {
 		} else if needed[i], sure = true, decls[i].Tokens; decls[i].Name == "" {
 			methods[i], sure = hostMethods(sure, macros, 0)
 		}
-		return mentioned(sure)
+		names, made := outerNames(sure), u.made().byCall[decls[i].Tokens[0]]
+		if made != nil { // an argument may name a variable of the macro's own
+			names = slices.DeleteFunc(names, func(name string) bool { return macros.definitions[name] == nil })
+		}
+		for _, d := range made {
+			names = append(names, outerNames(d.Tokens)...)
+		}
+		return names
 	}
 	roots := slices.Clone(outside)
 	for i, d := range decls {
 		names, always := d.neededBy(macros)
+		for _, made := range u.made().byCall[d.Tokens[0]] {
+			own, _ := made.neededBy(macros)
+			names = append(names, slices.DeleteFunc(own, func(name string) bool { return name == pasted })...)
+		}
 		for _, name := range names {
 			byName[name] = append(byName[name], i)
 		}
@@ -44,7 +55,7 @@ func (u *Unit) Needs(outside []string) *Needs {
 		}
 	}
 	n := &Needs{unit: u, names: closure(roots, func(name string) []string {
-		next := mentioned(macros.Bodies[name])
+		next := macros.outerNames(name)
 		for _, i := range byName[name] {
 			next = append(next, need(i)...)
 		}
@@ -53,7 +64,7 @@ func (u *Unit) Needs(outside []string) *Needs {
 	for i, d := range decls {
 		if needed[i] {
 			n.Doubts = append(n.Doubts, methods[i]...)
-		} else if len(d.Tokens) > 1 {
+		} else if len(d.Tokens) > 1 || d.Tokens[0].IsName() {
 			n.Doubts = append(n.Doubts, d.doubt())
 		}
 	}
@@ -67,9 +78,9 @@ func (d Decl) neededBy(macros *Macros) (names []string, always bool) {
 		return nil, false
 	case d.Name != "":
 		return append(d.names(), pasted), d.Name == "operator" || macros.Bodies[d.Name] != nil
-	case macros.Bodies[first] != nil && HasAt(d.Tokens, 1, "(", ";", "{"): // what it declares is not known
+	case macros.Bodies[first] != nil && (len(d.Tokens) == 1 || HasAt(d.Tokens, 1, "(", ";", "{")): // what it declares is not known
 		return nil, Expands(d.Tokens, macros, "__device__", "__constant__", "constexpr", "struct", "class")
-	case first == "using" && !Has(d.Tokens, "="), first == "namespace", first == "static_assert", d.hostName(macros) != "":
+	case first == "using" && !Has(d.Tokens, "="), first == "namespace", first == "static_assert", HasAt(d.Tokens, len(d.Tokens)-1, ")"), d.hostName(macros) != "":
 		return nil, false
 	case Has(Before(d.Tokens, "{"), "enum"):
 		return mentioned(d.Tokens), false
@@ -104,7 +115,7 @@ func hostMethods(class []Token, macros *Macros, depth int) (methods []Doubt, res
 		return nil, class
 	}
 	end, className := closing(class, open), Decl{Tokens: class}.names()
-	rest = slices.Concat(class[:open], class[end:])
+	rest = slices.Clone(class[:open+1])
 	for members := class[open+1 : end]; len(members) > 0; {
 		if HasAt(members, 0, "public", "private", "protected") {
 			members = members[min(2, len(members)):]
@@ -116,7 +127,7 @@ func hostMethods(class []Token, macros *Macros, depth int) (methods []Doubt, res
 			last = d.readMember(members, last, className)
 		}
 		if last < 0 {
-			return methods, append(rest, members...)
+			return methods, slices.Concat(rest, members, class[end:])
 		}
 		if members = members[last+1:]; d.isHostMethod(macros) {
 			methods = append(methods, d.doubt())
@@ -128,7 +139,7 @@ func hostMethods(class []Token, macros *Macros, depth int) (methods []Doubt, res
 		}
 		methods, rest = append(methods, inner...), append(rest, sure...)
 	}
-	return methods, rest
+	return methods, append(rest, class[end:]...)
 }
 
 // readMember is read for the inside of a class, where a function may have nothing before its name.
@@ -145,44 +156,4 @@ func (d Decl) isHostMethod(macros *Macros) bool {
 	open, _ := Grouped(head)
 	unsure := open >= 0 || d.Name == strings.ToUpper(d.Name) || slices.Contains(typeWords, d.Name) || !HasAt(head, len(head)-2, ")", "const", "noexcept")
 	return d.Name != "" && (d.Body != nil || !unsure) && !isMarked(d.Head, macros) && !Expands(head, macros, "virtual", "override", "final", "default", "delete")
-}
-
-// Switches lists the conditions on macros which the source does not settle, and which choose among code that is needed.
-// Each is a macro's name. Those that compilers define are left out.
-func (n *Needs) Switches() (switches []Token) {
-	u, settled := n.unit, map[string]bool{"defined": true, "true": true, "false": true}
-	for i, d := range u.Directives {
-		// A default, under #ifndef, leaves the value open. A guard has none.
-		if d.Name == "define" && len(d.Rest) > 0 && (i == 0 || len(d.Rest) == 1 || !u.Directives[i-1].opens() || !Has(u.Directives[i-1].Rest, d.Rest[0].Text)) {
-			settled[d.Rest[0].Text] = true
-		}
-	}
-	var open [][]Token // the names that each #if around this point tests, until they are listed
-	matters := func() {
-		for i := len(open) - 1; i >= 0 && open[i] != nil; i-- {
-			switches, open[i] = append(switches, open[i]...), nil
-		}
-	}
-	tokens, doubts := u.live(), n.Doubts
-	for _, d := range u.Directives {
-		for ; len(tokens) > 0 && tokens[0].Line < d.First; tokens = tokens[1:] {
-			for len(doubts) > 0 && compare(doubts[0].To, tokens[0]) <= 0 {
-				doubts = doubts[1:]
-			}
-			if len(doubts) == 0 || compare(tokens[0], doubts[0].From) < 0 {
-				matters()
-			}
-		}
-		switch last := len(open) - 1; {
-		case d.opens():
-			open = append(open, append([]Token{}, d.Rest...))
-		case last >= 0 && d.alternates():
-			open[last] = append(append([]Token{}, open[last]...), d.Rest...)
-		case last >= 0 && d.Name == "endif":
-			open = open[:last]
-		case d.Name == "define" && len(d.Rest) > 0 && n.names[d.Rest[0].Text]:
-			matters()
-		}
-	}
-	return slices.DeleteFunc(switches, func(t Token) bool { return !t.IsName() || t.Text[0] == '_' || settled[t.Text] })
 }

@@ -17,13 +17,13 @@ func (u *Unit) WithoutHostCode(entry string) *Unit {
 
 func (u *Unit) blankHostCode(entry string) *Unit {
 	host, _ := u.splitHost(entry)
-	if host == nil {
+	inMacros := u.hostInMacros()
+	if host == nil && inMacros == nil {
 		return u
 	}
 	changed := map[int][]byte{}
-	for _, d := range host {
-		// Its own tokens lack the brackets that branches repeat.
-		for _, t := range u.Tokens[indexAt(u.Tokens, d.Tokens[0]) : indexAt(u.Tokens, d.Tokens[len(d.Tokens)-1])+1] {
+	blank := func(tokens []Token) {
+		for _, t := range tokens {
 			for piece := range strings.SplitSeq(t.Text, "\n") {
 				if changed[t.Line] == nil {
 					changed[t.Line] = []byte(u.Lines[t.Line].Text)
@@ -33,11 +33,58 @@ func (u *Unit) blankHostCode(entry string) *Unit {
 			}
 		}
 	}
+	for _, d := range host {
+		// Its own tokens lack the brackets that branches repeat.
+		blank(u.Tokens[indexAt(u.Tokens, d.Tokens[0]) : indexAt(u.Tokens, d.Tokens[len(d.Tokens)-1])+1])
+	}
+	for _, d := range inMacros {
+		blank(d.Tokens)
+		changed[d.Tokens[0].Line][d.Tokens[0].Col] = ';' // so that the macro still stands for whole declarations
+	}
 	lines := slices.Clone(u.Lines)
 	for i, text := range changed {
 		lines[i].Text = strings.TrimRight(string(text), " \t")
 	}
 	return Scan(lines)
+}
+
+// hostInMacros lists the host's functions in the bodies of macros that declare something for the device too.
+// The call of any other macro can go as a whole.
+func (u *Unit) hostInMacros() (host []Decl) {
+	macros, reader := u.Macros(), newDeclReader(u.Macros())
+	var mixed, unsure []string
+	unmarked := u.made().unmarkedOnDevice()
+	for _, call := range u.Decls() {
+		if call.Name != "" || macros.Bodies[call.Tokens[0].Text] == nil || !Expands(call.Tokens, macros, append([]string{"struct", "class"}, deviceMarks...)...) {
+			continue
+		}
+		made := u.made().byCall[call.Tokens[0]]
+		names := texts(Before(call.Tokens, "{"))
+		if mixed = append(mixed, names...); made == nil || slices.ContainsFunc(made, func(d Decl) bool { return unmarked[d.Tokens[0]] }) {
+			unsure = append(unsure, names...)
+		}
+	}
+	inner := func(name string) (next []string) {
+		for _, d := range reader.declsOf(name) {
+			if d.Name == "" && macros.Bodies[d.Tokens[0].Text] != nil {
+				next = append(next, texts(d.Tokens)...)
+			}
+		}
+		return next
+	}
+	mayBeUsed := closure(unsure, inner)
+	for name := range closure(mixed, inner) {
+		isParam := func(t Token) bool {
+			return slices.ContainsFunc(macros.definitions[name], func(d Definition) bool { return Has(slices.Concat(d.Params...), t.Text) })
+		}
+		for _, d := range reader.declsOf(name) {
+			mayBeMarked := len(d.Head) > 1 && isParam(d.Head[0]) && !HasAt(d.Head, 1, "*", "&", "#")
+			if d.instantiates() || d.Name != "" && !Expands(d.Head, macros, deviceMarks...) && (Expands(d.Tokens, macros, "<<<") || !mayBeUsed[name] && !mayBeMarked) {
+				host = append(host, d)
+			}
+		}
+	}
+	return host
 }
 
 // deviceMarks are the words by which nvcc lets device code use a function or variable.

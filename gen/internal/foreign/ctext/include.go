@@ -21,7 +21,7 @@ const (
 type Includer struct {
 	Folders []string // searched after the including file's own
 	Errs    *diag.List
-	// Lenient leaves a header that it cannot find to the compiler, as only host code may need it.
+	// Lenient is for CUDA. It leaves a header that it cannot find to the compiler, as only host code may need it.
 	Lenient bool
 	// Lines turns a file's text into lines. The default is [Split].
 	Lines func(path, text string) []Line
@@ -30,6 +30,7 @@ type Includer struct {
 	headers        map[string]*header   // by their real paths
 	guarded        map[string][]*header // by their guards' macros
 	branches       [][]*header          // for each open #if, the headers that became done in its current branch
+	headerTests    map[string]bool      // __has_include, and the macros that pass a name on to it
 	onces          int
 	bytes, repeats int
 	overflowed     bool
@@ -42,12 +43,15 @@ type header struct {
 	macro  string // what stands in for that
 	active int    // how often it is being included
 	done   bool   // it has been included whenever the compiler gets here, and a second time would add nothing
+
+	knowsNVRTC bool
 }
 
 // Flatten returns a file with its local includes in place, or nil if that is too much. Other includes stay.
 // An Includer serves once.
 func (in *Includer) Flatten(path string, from diag.Pos) []Line {
 	in.headers, in.guarded = map[string]*header{}, map[string][]*header{}
+	in.headerTests = map[string]bool{hasInclude: true}
 	if in.Lines == nil {
 		in.Lines = Split
 	}
@@ -81,6 +85,7 @@ func (in *Includer) open(path string, from diag.Pos) *header {
 	}
 	h := &header{Unit: Scan(lines)}
 	h.guard = h.findGuard()
+	h.knowsNVRTC = slices.ContainsFunc(h.Directives, func(d Directive) bool { return Has(d.Rest, "__CUDACC_RTC__") })
 	in.headers[key], in.guarded[h.guard.macro] = h, append(in.guarded[h.guard.macro], h)
 	if h.once = slices.IndexFunc(h.Directives, func(d Directive) bool { return d.Name == "pragma" && Join(d.Rest) == "once" }); h.once >= 0 {
 		h.macro, in.onces = fmt.Sprint("KG_ONCE_", in.onces), in.onces+1
@@ -126,6 +131,9 @@ func (in *Includer) add(h *header, path string, from diag.Pos) {
 		if len(in.branches) > outer && (d.alternates() || d.Name == "endif") {
 			in.endBranch()
 		}
+		if d.tests() || d.Name == "define" {
+			in.lines, next = append(append(in.lines, h.Lines[next:d.First]...), in.settle(h, path, d)...), d.Last+1
+		}
 		switch {
 		case d.opens() && (h.guard.macro == "" || i != h.guard.first), d.alternates() && !slices.Contains(h.guard.elses, i):
 			in.branches = append(in.branches, nil)
@@ -157,6 +165,9 @@ var standard = strings.Fields("math.h float.h limits.h stdio.h stdlib.h stddef.h
 // quotedNote follows an include that was in quotes, and so may be of the project's own header.
 const quotedNote = " // in quotes"
 
+// includeNote follows an #error that stands for an include.
+const includeNote = " // for an include"
+
 // Unfound lists the includes in quotes that a lenient Includer has left to the compiler.
 func (u *Unit) Unfound() (includes []Directive) {
 	for _, d := range u.Directives {
@@ -172,16 +183,11 @@ func (d Directive) Header() string { return strings.Trim(Join(d.Rest), `"<>`) }
 
 // include reports whether the same directive would add nothing a second time.
 func (in *Includer) include(parent string, line Line, d Directive) (done bool) {
-	written := Join(d.Rest)
-	name, quoted := d.Header(), strings.HasPrefix(written, `"`)
-	folders := in.Folders
-	if quoted {
-		folders = append([]string{filepath.Dir(parent)}, folders...)
-	}
+	name, quoted, named := headerName(d.Rest)
 	problem := ""
-	path := find(name, folders)
+	path := in.find(name, quoted, parent)
 	switch {
-	case name == written:
+	case !named:
 		problem = "an include that a macro names cannot be followed; name the file itself"
 	case path != "":
 		h := in.open(path, line.Pos())
@@ -201,13 +207,18 @@ func (in *Includer) include(parent string, line Line, d Directive) (done bool) {
 	if problem != "" && len(in.branches) == 0 {
 		in.Errs.Addf(line.Pos(), "%s", problem)
 	} else if problem != "" { // only the compiler knows whether it matters
-		line.Text = "#error " + problem
+		line.Text = "#error " + problem + includeNote
 	}
 	in.lines = append(in.lines, line)
 	return true
 }
 
-func find(name string, folders []string) string {
+// find is empty if a header that the file parent names is not local.
+func (in *Includer) find(name string, quoted bool, parent string) string {
+	folders := in.Folders
+	if quoted {
+		folders = append([]string{filepath.Dir(parent)}, folders...)
+	}
 	for _, folder := range folders {
 		path := Resolve(folder, name)
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {

@@ -36,12 +36,16 @@ type Macros struct {
 	// Bodies gives the tokens that follow each macro's name, in all of its definitions.
 	Bodies map[string][]Token
 
-	users   map[string][]string // the macros that mention a word
-	leading sync.Map            // for a word, the set of macros that lead to it
+	definitions map[string][]Definition
+	users       map[string][]string // the macros that mention a word
+	leading     sync.Map            // for a word, the set of macros that lead to it
 }
 
 func (u *Unit) readMacros() *Macros {
-	m := &Macros{Bodies: map[string][]Token{}, users: map[string][]string{}}
+	m := &Macros{Bodies: map[string][]Token{}, definitions: map[string][]Definition{}, users: map[string][]string{}}
+	for _, d := range u.Definitions() {
+		m.definitions[d.Name] = append(m.definitions[d.Name], d)
+	}
 	for _, d := range u.Directives {
 		if d.Name == "define" && len(d.Rest) > 0 {
 			name := d.Rest[0].Text
@@ -52,6 +56,15 @@ func (u *Unit) readMacros() *Macros {
 		}
 	}
 	return m
+}
+
+// outerNames lists what a macro mentions, less its parameters and its own variables.
+func (m *Macros) outerNames(macro string) (names []string) {
+	for _, d := range m.definitions[macro] {
+		params := slices.Concat(d.Params...)
+		names = append(names, slices.DeleteFunc(outerNames(d.Body), func(name string) bool { return Has(params, name) })...)
+	}
+	return names
 }
 
 // Expands reports whether tokens hold one of the words, or a macro that leads to one.

@@ -15,9 +15,9 @@ import (
 
 // predefined is what a compiler for each language would define.
 var predefined = map[string][]string{
-	"cuda": strings.Fields("__CUDACC__ __CUDACC_RTC__ __NVCC__ __cplusplus=201703L __CUDA_ARCH__=900 __CUDACC_VER_MAJOR__=13 __CUDACC_VER_MINOR__=0 " +
-		"CUDA_VERSION=13000 CUDART_VERSION=13000 __VA_OPT__(...)="),
-	"opencl": strings.Fields("__OPENCL_VERSION__=120 __OPENCL_C_VERSION__=120 CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 cl_khr_fp64"),
+	"cuda": strings.Fields("__CUDACC__ __CUDACC_RTC__ __cplusplus=201703L __CUDA_ARCH__=900 __CUDACC_VER_MAJOR__=13 __CUDACC_VER_MINOR__=0 " +
+		"CUDA_VERSION=13000 CUDART_VERSION=13000 __VA_OPT__(...)= kg_has_include(...)=0"),
+	"opencl": strings.Fields("__OPENCL_VERSION__=120 __OPENCL_C_VERSION__=120 CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 cl_khr_fp64 kg_has_include(...)=0"),
 }
 
 // These bound the library's work and its recursion.
@@ -131,6 +131,8 @@ func spellAsC(tokens []Token, isTest bool) string {
 		switch first := t.Text[0]; {
 		case isTest && inTests[t.Text] != "":
 			spelt.WriteString(inTests[t.Text])
+		case t.Text == hasInclude: // the library's own would look for files
+			spelt.WriteString("kg_has_include")
 		case t.Text == `"C"` || plainCharacter.MatchString(t.Text):
 			spelt.WriteString(t.Text)
 		case first == '\'':

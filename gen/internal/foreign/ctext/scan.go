@@ -51,6 +51,7 @@ type Directive struct {
 
 func (d Directive) opens() bool      { return strings.HasPrefix(d.Name, "if") }
 func (d Directive) alternates() bool { return strings.HasPrefix(d.Name, "el") }
+func (d Directive) tests() bool      { return d.opens() || d.alternates() }
 
 // A Unit is scanned source. It is safe for concurrent use, and neither it nor what it returns may be changed.
 type Unit struct {

@@ -1,9 +1,11 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
 )
@@ -21,8 +23,14 @@ func withDoubts(u *ctext.Unit, outside []string) *ctext.Unit {
 		}
 		insert(doubt.To, "/*kg_end*/")
 	}
-	guards := unfoundGuards(u, needs, outside)
-	if insertions == nil && len(guards) == 0 {
+	before, after := map[int][]ctext.Line{}, map[int][]ctext.Line{}
+	for i, guard := range unfoundGuards(u, needs, outside) {
+		before[i], after[i] = ownLines("#undef KG_NOT_FOUND"), slices.Concat(ownLines("#ifdef KG_NOT_FOUND"), []ctext.Line{guard}, ownLines("#endif"))
+	}
+	for _, e := range needs.HostErrors() {
+		before[e.First], after[e.Last] = ownLines("#if %s", isMeant(e)), ownLines("#endif")
+	}
+	if insertions == nil && len(before) == 0 {
 		return u
 	}
 	var marked []ctext.Line
@@ -32,13 +40,24 @@ func withDoubts(u *ctext.Unit, outside []string) *ctext.Unit {
 			text, next = append(append(text, line.Text[next:insertions[0].Col]...), insertions[0].Text...), insertions[0].Col
 		}
 		line.Text = string(text) + line.Text[next:]
-		if guard, guarded := guards[i]; guarded {
-			marked = slices.Concat(marked, ownLines("#undef KG_NOT_FOUND"), []ctext.Line{line}, ownLines("#ifdef KG_NOT_FOUND"), []ctext.Line{guard}, ownLines("#endif"))
-		} else {
-			marked = append(marked, line)
-		}
+		marked = append(append(append(marked, before[i]...), line), after[i]...)
 	}
 	return ctext.Scan(marked)
+}
+
+// isMeant is the condition under which an #error does not just come from the lack of the host's compiler,
+// whose macros start with an underscore, or of a header.
+func isMeant(e ctext.HostError) string {
+	var terms []string
+	for _, name := range e.Tested {
+		if name != "__has_include" {
+			terms = append(terms, "defined("+name+")")
+		}
+	}
+	if !slices.ContainsFunc(e.Tested, func(name string) bool { return name[0] == '_' }) {
+		terms = append(terms, "!defined(KG_LEFT_OUT)")
+	}
+	return cmp.Or(strings.Join(terms, " || "), "0")
 }
 
 // unfoundGuards has, by its line, an error for each header of the project's own whose lack could change a kernel without a word.

@@ -52,12 +52,16 @@ func structsIn(u *ctext.Unit) (all []members) {
 
 // layoutChecks are for the arguments that hold records.
 func (f *file) layoutChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
+	var params [][]ctext.Token
+	if !f.isCUDA() && slices.ContainsFunc(f.Kernel.Source.Slots, func(slot spec.Slot) bool { return f.Stored(slot.Arg).IsRecord() }) {
+		u, params, lines = f.openCLParams(u)
+	}
 	for i, slot := range f.Kernel.Source.Slots {
 		if !f.Stored(slot.Arg).IsRecord() || f.isCUDA() && slot.Local {
 			continue
 		}
 		c := &layoutCheck{file: f, slot: slot, box: fmt.Sprintf("kg_box%d_%d", member, i), structs: structsIn(u)}
-		if declared, extents := c.declaredType(u, member); declared != "" {
+		if declared, extents := c.declaredType(params, member); declared != "" {
 			c.add("typedef struct { %s it%s; } %s;", declared, extents, c.box)
 			c.part(f.Stored(slot.Arg), f.ElementName(slot.Arg), "it", 0)
 		}
@@ -73,17 +77,18 @@ func (c *layoutCheck) add(format string, args ...any) {
 var openCLQualifiers = strings.Fields("__global global __local local __constant constant __private private const volatile restrict __restrict __restrict__ * ( )")
 
 // declaredType is what the source passes or points to, as it stands before and after a name. It is empty after an error.
-func (c *layoutCheck) declaredType(u *ctext.Unit, member int) (declared, extents string) {
+// Only OpenCL needs the params.
+func (c *layoutCheck) declaredType(params [][]ctext.Token, member int) (declared, extents string) {
 	at := slices.IndexFunc(c.parameters(), func(other spec.Slot) bool { return other.Name == c.slot.Name })
-	switch entries := u.KernelsNamed(c.entryIn(u)); {
+	switch {
 	case c.isCUDA() && at >= 0:
 		return "kg_target<" + parameterType(at, member) + ">::kg_end", ""
 	case c.isCUDA() && c.slot.Mode == spec.Scalar:
 		return "KG_TYPE_OF(" + c.slot.Name.Text + ")", ""
 	case c.isCUDA():
 		return "KG_TYPE_OF(" + c.slot.Name.Text + "[0])", ""
-	case len(entries) > 0 && at < len(entries[0].Params):
-		_, words := ctext.Declared(entries[0].Params[at])
+	case at < len(params):
+		_, words := ctext.Declared(params[at])
 		words = slices.DeleteFunc(slices.Clone(words), func(t ctext.Token) bool { return slices.Contains(openCLQualifiers, t.Text) })
 		if open := ctext.Index(words, "["); open >= 0 && ctext.HasAt(words, open+1, "]") {
 			words = slices.Delete(words, open, open+2)
@@ -94,7 +99,7 @@ func (c *layoutCheck) declaredType(u *ctext.Unit, member int) (declared, extents
 		}
 		return ctext.Join(words), ""
 	}
-	c.errs.Addf(c.slot.Pos, "cannot find the parameter for %s in %s, whose layout must be held against Go's; write the entry's head out, with no macro",
+	c.errs.Addf(c.slot.Pos, "cannot find the parameter for %s in %s, whose layout must be held against Go's; check the entry's name, and the macros under options",
 		c.slot.Name.Text, c.code.File.Text)
 	return "", ""
 }
@@ -178,6 +183,9 @@ func (c *layoutCheck) hasLanes(t, lane *ir.Type, path, size string) string {
 		spellings := []string{lane.OpenCL, fmt.Sprintf("%s[%d]", lane.OpenCL, count)}
 		if slices.Contains([]int64{2, 4, 8, 16}, count) {
 			spellings = append(spellings, fmt.Sprint(lane.OpenCL, count))
+		}
+		if count == 4 { // a vector of three has the room of four
+			spellings = append(spellings, lane.OpenCL+"3")
 		}
 		if lane == ir.Bool {
 			spellings = append(spellings, "bool", fmt.Sprintf("bool[%d]", count))
