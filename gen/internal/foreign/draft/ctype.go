@@ -17,6 +17,7 @@ type cType struct {
 	depth             int    // of pointers
 	isConst, function bool
 	local, inConstant bool
+	record            *typeName // if it is a struct of the source
 }
 
 var elements = func() map[string]string {
@@ -40,39 +41,48 @@ var (
 const maxExpansion = 1024
 
 // expand puts in typedefs. A type reads from its element outwards, with [] for any array and () for a function.
-func (r *reader) expand(tokens []ctext.Token, own map[string]string) (words []string) {
+func (r *reader) expand(tokens []ctext.Token, own map[string]string) (words []string, record *typeName) {
 	left := maxExpansion
-	var add func(tokens []ctext.Token, depth int)
-	add = func(tokens []ctext.Token, depth int) {
+	var add func(tokens []ctext.Token, scope string, depth int)
+	add = func(tokens []ctext.Token, scope string, depth int) {
 		if open, end := ctext.Grouped(tokens); open >= 0 && depth < 16 {
-			add(tokens[:open], depth+1)
+			add(tokens[:open], scope, depth+1)
 			words = append(words, map[string]string{"[": "[]", "(": "()"}[tokens[end+1].Text])
-			add(tokens[open+1:end], depth+1)
+			add(tokens[open+1:end], scope, depth+1)
 			return
 		}
-		for i := 0; i < len(tokens); i++ {
-			switch text, alias := tokens[i].Text, r.aliases[tokens[i].Text]; {
-			case text == "[":
-				words, i = append(words, "[]"), len(tokens)
-			case ctext.HasAt(tokens, i+1, "::"): // aliases are known by their bare names
-			case own[text] != "":
-				words = append(words, strings.Fields(own[text])...)
-			case alias != nil && depth < 16 && len(alias) <= left:
-				left -= len(alias)
-				add(alias, depth+1)
-			default:
-				words = append(words, text)
+		qualified := ""
+		for i, t := range tokens {
+			if t.Text == "::" || ctext.HasAt(tokens, i+1, "::") && t.Text != "const" {
+				qualified += t.Text
+				continue
 			}
+			switch named := r.names.find(qualified+t.Text, scope); {
+			case t.Text == "[":
+				words = append(words, "[]")
+				return
+			case own[t.Text] != "":
+				words = append(words, strings.Fields(own[t.Text])...)
+			case named != nil && named.isStruct:
+				words, record = append(words, t.Text), named
+			case named != nil && depth < 16 && len(named.tokens) <= left:
+				left -= len(named.tokens)
+				add(named.tokens, named.scope, depth+1)
+			default:
+				words = append(words, t.Text)
+			}
+			qualified = ""
 		}
 	}
-	add(tokens, 0)
-	return words
+	add(tokens, r.scope, 0)
+	return words, record
 }
 
 // typeOf reads a type. A template's own names stand for what own says.
 func (r *reader) typeOf(tokens []ctext.Token, own map[string]string) (t cType) {
 	unsigned, array := "", false
-	for _, word := range r.expand(tokens, own) {
+	words, record := r.expand(tokens, own)
+	for _, word := range words {
 		switch {
 		case word == "*":
 			t.depth, array = t.depth+1, false
@@ -98,7 +108,9 @@ func (r *reader) typeOf(tokens []ctext.Token, own map[string]string) (t cType) {
 	if t.name == "" {
 		t.name = "int"
 	}
-	t.name = unsigned + t.name
+	if t.name = unsigned + t.name; record != nil && record.name == t.name {
+		t.record = record
+	}
 	if t.element = elements[t.name]; sizedInteger.MatchString(t.name) {
 		t.element = strings.TrimSuffix(t.name, "_t")
 	} else if parts := vectorType.FindStringSubmatch(t.name); t.element == "" && parts != nil {

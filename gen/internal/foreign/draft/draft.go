@@ -22,7 +22,7 @@ type kernel struct {
 	generic        setting
 	sizes, args    []setting
 	block, threads setting
-	arch           setting
+	cluster, arch  setting
 	records        []string // the types in goTypes that it passes
 	obstacle       string   // why no spec can describe it
 }
@@ -101,6 +101,7 @@ func (d *drafter) readFile(path string, errs *diag.List) {
 	for _, include := range written.Unfound() {
 		notes.Addf(written.Lines[include.First].Pos(), "cannot find %s; unless it is installed or only for the host, name its folder with -I", include.Header())
 	}
+	noteAssumptions(written, &notes)
 	for _, mark := range u.Unread() {
 		if line := u.Lines[mark.Line]; line.File == filepath.Clean(path) {
 			notes.Addf(line.Pos(), "%s marks a kernel whose definition cannot be read; write its entry by hand", mark.Text)
@@ -109,7 +110,7 @@ func (d *drafter) readFile(path string, errs *diag.List) {
 	r, found := newReader(written, u, d.types, file.key == "cuda"), false
 	for _, decl := range u.Kernels() {
 		if line := u.Lines[decl.Tokens[0].Line]; line.File == filepath.Clean(path) {
-			k := r.kernel(decl)
+			k := r.in(decl.Scope).kernel(decl)
 			k.pos, found = line.Pos(), true
 			d.add(k, file)
 		}
@@ -121,6 +122,28 @@ func (d *drafter) readFile(path string, errs *diag.List) {
 	default:
 		errs.Addf(diag.Start(path), "no __global__ or __kernel function is defined here")
 		*errs = append(*errs, notes...)
+	}
+}
+
+// noteAssumptions names the first test of each thing that only the compiler knows.
+func noteAssumptions(written *ctext.Unit, notes *diag.List) {
+	seen := map[string]bool{}
+	for _, d := range written.Directives {
+		var assumed []string
+		for _, header := range d.Sought() {
+			assumed = append(assumed, header+" is not installed")
+		}
+		for _, t := range d.Tested() {
+			if t.Text == "__OPENCL_VERSION__" || t.Text == "__OPENCL_C_VERSION__" {
+				assumed = append(assumed, t.Text+" is 120, but each device has its own")
+			}
+		}
+		for _, what := range assumed {
+			if !seen[what] {
+				seen[what] = true
+				notes.Addf(written.Lines[d.First].Pos(), "this draft assumes that %s; check the arguments that depend on it", what)
+			}
+		}
 	}
 }
 

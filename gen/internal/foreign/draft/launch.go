@@ -61,19 +61,24 @@ func (r *reader) guessArch(d ctext.Decl) setting {
 	return setting{}
 }
 
-// guessLaunch sets block and threads, from the names of the integer arguments and
-// the arguments of reqd_work_group_size and __launch_bounds__.
-func (k *kernel) guessLaunch(d ctext.Decl, integers, required, bounds []string) {
+// guessLaunch sets block, threads and cluster, from the names of the integer arguments and
+// the arguments of reqd_work_group_size, __launch_bounds__ and __cluster_dims__.
+func (k *kernel) guessLaunch(d ctext.Decl, integers, required, bounds, cluster []string) {
 	axes, body := 1, ctext.Join(d.Body)
 	for axis, pattern := range laterAxes {
 		if pattern.MatchString(body) {
 			axes = axis + 2
 		}
 	}
-	for axis, size := range required[:min(len(required), 3)] {
-		if size != "1" {
-			axes = max(axes, axis+1)
+	for _, sizes := range [][]string{required, cluster} {
+		for axis, size := range sizes[:min(len(sizes), 3)] {
+			if size != "1" {
+				axes = max(axes, axis+1)
+			}
 		}
+	}
+	if len(cluster) > 0 && cluster[0] != "" {
+		k.cluster = setting{"cluster", "[" + strings.Join(cluster[:min(len(cluster), axes)], ", ") + "]", ""}
 	}
 	threads := make([]string, axes)
 	for axis := range threads {

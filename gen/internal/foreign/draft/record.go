@@ -21,7 +21,7 @@ func (r *reader) addStruct(tokens []ctext.Token) {
 		return // it has a base, or an alignment of its own
 	}
 	for _, name := range []ctext.Token{tokens[open-1], tokens[len(tokens)-1]} {
-		r.structs[name.Text] = tokens[open+1 : end]
+		r.names.add(r.scope, name.Text, tokens[open+1:end], true)
 	}
 }
 
@@ -65,8 +65,11 @@ func (r *reader) spellInGo(t cType, depth int) string {
 	case t.element != "":
 		return t.element
 	}
+	if t.record == nil {
+		return ""
+	}
 	fields := ""
-	for members := r.structs[t.name]; len(members) > 0; {
+	for members := t.record.tokens; len(members) > 0; {
 		statement := ctext.Before(members, ";")
 		variables := ctext.Declarators(statement)
 		if variables == nil || ctext.Has(statement, "(", "{", ":", "static", "typedef", "using") {
@@ -74,7 +77,7 @@ func (r *reader) spellInGo(t cType, depth int) string {
 		}
 		for _, v := range variables {
 			element := ctext.Before(v.Type, "[")
-			extents, spelt := ctext.Join(v.Type[len(element):]), r.spellInGo(r.typeOf(element, nil), depth+1)
+			extents, spelt := ctext.Join(v.Type[len(element):]), r.spellInGo(r.in(t.record.scope).typeOf(element, nil), depth+1)
 			if spelt == "" || len(fields) > maxBytes || strings.Trim(extents, "[]0123456789") != "" || strings.Contains(extents, "[]") {
 				return ""
 			}

@@ -15,14 +15,14 @@ type reader struct {
 	written           *ctext.Unit // as generate reads it
 	unit              *ctext.Unit // preprocessed
 	isCUDA, testsArch bool
-	assigned          map[string]bool          // the names that stand before an =, and enumerators
-	aliases           map[string][]ctext.Token // typedefs
-	structs           map[string][]ctext.Token // their members
+	assigned          map[string]bool // the names that stand before an =, and enumerators
+	names             *typeNames
+	scope             string // where names are looked up from
 	types             goTypes
 }
 
 func newReader(written, u *ctext.Unit, types goTypes, isCUDA bool) *reader {
-	r := &reader{written: written, unit: u, isCUDA: isCUDA, types: types, assigned: map[string]bool{}, aliases: map[string][]ctext.Token{}, structs: map[string][]ctext.Token{}}
+	r := &reader{written: written, unit: u, isCUDA: isCUDA, types: types, assigned: map[string]bool{}, names: &typeNames{byName: map[string][]*typeName{}}}
 	r.testsArch = slices.ContainsFunc(written.Directives, func(d ctext.Directive) bool { return ctext.Has(d.Rest, "__CUDA_ARCH__") && ctext.Has(d.Rest, "<", ">") })
 	for i, t := range u.Tokens {
 		if ctext.HasAt(u.Tokens, i+1, "=") {
@@ -32,17 +32,28 @@ func newReader(written, u *ctext.Unit, types goTypes, isCUDA bool) *reader {
 	for _, d := range u.Decls() {
 		switch tokens := d.Tokens[:len(d.Tokens)-1]; {
 		case d.Name == "" && ctext.Has(tokens[:min(2, len(tokens))], "enum") && ctext.Has(tokens, "{"):
-			r.addEnum(tokens)
+			r.in(d.Scope).addEnum(tokens)
 		case d.Name == "" && ctext.Has(tokens[:min(2, len(tokens))], "struct") && ctext.Has(tokens, "{"):
-			r.addStruct(tokens)
+			r.in(d.Scope).addStruct(tokens)
 		case len(tokens) > 2 && tokens[0].Text == "typedef" && !ctext.Has(tokens, "{"):
 			name, rest := ctext.Declared(tokens[1:])
-			r.aliases[name] = rest
+			r.names.add(d.Scope, name, rest, false)
 		case len(tokens) > 3 && tokens[0].Text == "using" && tokens[2].Text == "=":
-			r.aliases[tokens[1].Text] = tokens[3:]
+			r.names.add(d.Scope, tokens[1].Text, tokens[3:], false)
+		case len(tokens) > 2 && tokens[0].Text == "using" && tokens[1].Text == "namespace":
+			r.names.used = append(r.names.used, usedNamespace{d.Scope, ctext.Join(tokens[2:]) + "::"})
+		case len(tokens) > 2 && tokens[0].Text == "using" && r.names.find(ctext.Join(tokens[1:]), d.Scope) != nil:
+			r.names.add(d.Scope, tokens[len(tokens)-1].Text, tokens[1:], false)
 		}
 	}
 	return r
+}
+
+// in returns a reader that looks names up from a namespace.
+func (r *reader) in(scope string) *reader {
+	inner := *r
+	inner.scope = scope
+	return &inner
 }
 
 // addEnum makes an enum's names stand for its underlying type.
@@ -55,10 +66,10 @@ func (r *reader) addEnum(tokens []ctext.Token) {
 		head, underlying = head[:at], head[at+1:]
 	}
 	if last := len(head) - 1; last >= 0 && head[last].Text != "enum" {
-		r.aliases[head[last].Text] = underlying
+		r.names.add(r.scope, head[last].Text, underlying, false)
 	}
 	if tokens[0].Text == "typedef" {
-		r.aliases[tokens[len(tokens)-1].Text] = underlying
+		r.names.add(r.scope, tokens[len(tokens)-1].Text, underlying, false)
 	}
 }
 
@@ -85,7 +96,7 @@ func (r *reader) kernel(d ctext.Decl) *kernel {
 	if k.generic.key == "" && slices.ContainsFunc(k.args, func(s setting) bool { return s.value == "T" || strings.HasSuffix(s.value, "]T") }) {
 		k.generic = setting{"type", "[float32]", "what T may be"}
 	}
-	k.guessLaunch(d, integers, r.attribute(k, d, own, "reqd_work_group_size"), r.attribute(k, d, own, "__launch_bounds__"))
+	k.guessLaunch(d, integers, r.attribute(k, d, own, "reqd_work_group_size"), r.attribute(k, d, own, "__launch_bounds__"), r.attribute(k, d, own, "__cluster_dims__"))
 	k.arch = r.guessArch(d)
 	return k
 }
@@ -179,9 +190,10 @@ func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
 		}
 		taken[name] = true
 		if expanded := r.unit.VariablesNamed(name); expanded != nil {
-			v.Type = expanded[0].Type
+			same := expanded[max(slices.IndexFunc(expanded, func(w ctext.Variable) bool { return w.Scope == v.Scope }), 0)]
+			v.Type, v.Scope = same.Type, same.Scope
 		}
-		t := r.typeOf(v.Type, own)
+		t := r.in(v.Scope).typeOf(v.Type, own)
 		if t.element == "" || t.lanes != "" {
 			t.depth = 1
 		}

@@ -98,7 +98,7 @@ func (k *kernel) yaml(common []setting) string {
 	write("    ", common...)
 	write("    ", k.arch, setting{"entry", k.entry, map[bool]string{true: "the enumerator"}[strings.Contains(k.entry, "{}")]})
 	section("args", k.args)
-	write("    ", k.block, k.threads)
+	write("    ", k.block, k.threads, k.cluster)
 	if k.obstacle != "" {
 		return "  # Left out, since " + asComment(k.obstacle) + ":\n  #" + strings.ReplaceAll(strings.TrimSpace(text.String()), "\n  ", "\n  #") + "\n"
 	}
