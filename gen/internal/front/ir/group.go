@@ -34,7 +34,7 @@ func FieldKey(e Expr) string {
 			return fmt.Sprint(outer, ".", e.Field)
 		}
 	case *Element:
-		if e.Memory.Role == Grouped && e.Memory.Dims == nil { // a field of a large struct
+		if e.Memory.Role == Grouped && e.Memory.Dims == nil || e.Memory.Role == Scratch && e.Memory.Len.String() == "1" { // a field of a large struct
 			return FieldKey(e.Memory) + ".[]"
 		}
 	}

@@ -151,7 +151,7 @@ kernels:
     body: |
       var found struct {
           count  int32
-          values [40]int32
+          values [1100]int32
       }
       for t := range threads(40) {
           if at[t] < 0 || at[t] >= 40 {
