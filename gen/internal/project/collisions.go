@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/gofiles"
 	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 	"github.com/kerngen/kerngen/gen/internal/render"
 	"github.com/kerngen/kerngen/gen/internal/render/gocode"
@@ -41,7 +42,7 @@ func goName(name string) string { return "the Go name " + name }
 func fileName(name string) string { return "the file " + name }
 
 // collisions finds the names that two specs need, or that the package has already.
-func collisions(specs []*Spec, folder *outdir.Folder, declared map[string]diag.Pos) diag.List {
+func collisions(specs []*Spec, folder *outdir.Folder, declared map[string]diag.Pos, parser *gofiles.Parser) diag.List {
 	taken := map[string]string{}
 	for name, place := range declared {
 		taken[goName(name)] = place.String()
@@ -51,7 +52,7 @@ func collisions(specs []*Spec, folder *outdir.Folder, declared map[string]diag.P
 		if other.Gone {
 			continue
 		}
-		for _, c := range load(other.Spec, true).claims() {
+		for _, c := range load(other.Spec, true, parser).claims() {
 			taken[c.what] = c.pos.String()
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/foreign/source"
 	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/gofiles"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/measure/sample"
@@ -35,35 +36,35 @@ type Spec struct {
 
 // Load reads and plans a spec that is to be used by itself.
 func Load(path string) (*Spec, error) {
-	s := load(path, true)
+	s := load(path, true, gofiles.NewParser())
 	return s, s.failure()
 }
 
 // LoadUntuned is like Load, but plans as if there were no tunings.
 func LoadUntuned(path string) (*Spec, error) {
-	s := load(path, false)
+	s := load(path, false, gofiles.NewParser())
 	return s, s.failure()
 }
 
 // load reads the tuning file in any case, and applies it if tuned is set.
-func load(path string, tuned bool) *Spec {
+func load(path string, tuned bool, parser *gofiles.Parser) *Spec {
 	data, err := textfile.ReadAtMost(path, spec.MaxFileBytes+1)
 	if err != nil {
 		return &Spec{path: path, err: diag.AtPath(path, err)}
 	}
-	return loadText(path, data, func(s *Spec) bool { return s.readTunings() && tuned })
+	return loadText(path, data, parser, func(s *Spec) bool { return s.readTunings() && tuned })
 }
 
 // Mistakes lists what is wrong with a spec that is yet to be written to a path.
 func Mistakes(path string, data []byte) diag.List {
-	s := loadText(path, data, func(*Spec) bool { return false })
+	s := loadText(path, data, gofiles.NewParser(), func(*Spec) bool { return false })
 	return slices.Concat(s.errs, claimAll([]*Spec{s}, map[string]string{}))
 }
 
-func loadText(path string, data []byte, isTuned func(*Spec) bool) *Spec {
+func loadText(path string, data []byte, parser *gofiles.Parser, isTuned func(*Spec) bool) *Spec {
 	s := &Spec{path: path}
 	file, errs := spec.Read(path, data)
-	library, libraryErrs := check.NewLibrary(file, op.Flows())
+	library, libraryErrs := check.NewLibrary(file, op.Flows(), parser)
 	s.errs = slices.Concat(errs, libraryErrs)
 	s.library, s.header, s.tests, s.goFiles = library, file.Header, file.Tests, file.Go
 	if library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/gofiles"
 	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 )
 
@@ -37,8 +38,8 @@ func Generate(patterns []string, dir, wantedPackage string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	specs := make([]*Spec, len(paths))
-	inParallel(len(paths), func(i int) { specs[i] = load(paths[i], true) })
+	specs, parser := make([]*Spec, len(paths)), gofiles.NewParser()
+	inParallel(len(paths), func(i int) { specs[i] = load(paths[i], true, parser) })
 	var errs diag.List
 	for _, s := range specs {
 		if s.err != nil {
@@ -48,7 +49,7 @@ func Generate(patterns []string, dir, wantedPackage string) (*Project, error) {
 		errs = append(errs, s.errs...)
 	}
 	p := &Project{dir: dir, pkg: pkg, folder: folder, declared: folder.Declared(pkg), paths: paths, specs: specs}
-	if err := append(errs, collisions(specs, folder, p.declared)...).Err(); err != nil {
+	if err := append(errs, collisions(specs, folder, p.declared, parser)...).Err(); err != nil {
 		return nil, err
 	}
 	return p, p.renderAll(nil)

@@ -21,7 +21,7 @@ func TestRunsThatSaveAtOnceLoseNoTuning(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if s := load(path, true); s.failure() != nil || len(s.Tunings) != runs {
+	if s := load(path, true, nil); s.failure() != nil || len(s.Tunings) != runs {
 		t.Errorf("got %d tunings, and %v", len(s.Tunings), s.failure())
 	}
 }

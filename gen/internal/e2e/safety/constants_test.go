@@ -131,7 +131,7 @@ func agreesWithGo(t *testing.T, code, typ string) (valid bool) {
 	text := fmt.Sprintf("kernels:\n- {name: k, op: map, sizes: {N: {min: 1, max: %d}}, args: {v: int32, y: 'out []%s'}, body: %q}\n", largestN, typ, code)
 	file, errs := spec.Read("k.yaml", []byte(text))
 	must(t, errs.Err())
-	library, _ := check.NewLibrary(file, nil)
+	library, _ := check.NewLibrary(file, nil, nil)
 	var program *ir.Program
 	unit, errs := library.Check(check.Binding{Kernel: file.Kernels[0], Sizes: map[string]int64{}})
 	if unit != nil {

@@ -1,8 +1,11 @@
 package safety
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen"
@@ -33,4 +36,27 @@ func generate(dir string) error {
 		return err
 	}
 	return output.Write()
+}
+
+func TestSpecsShareTheirPackagesSyntax(t *testing.T) {
+	allocated := func(specs int) uint64 {
+		files := map[string]string{
+			"go.mod":   "module k\n\ngo 1.25\n",
+			"twice.go": "package k\n\nfunc twice(x int32) int32 { return 2 * x }\n",
+			"host.go":  "package k\n\nfunc host(x int) {\n" + strings.Repeat("\tx = (x + 1) * (x - 1)\n", 100_000) + "}\n",
+		}
+		for i := range specs {
+			files[fmt.Sprint("k", i, ".yaml")] = fmt.Sprintf("go: [twice.go]\nkernels: [{name: k%d, op: map, args: {x: \"inout []int32\"}, body: x = twice(x)}]\n", i)
+		}
+		dir := gputest.Folder(t, files)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := gen.Generate(gen.Options{Paths: []string{dir}, Dir: dir})
+		gputest.Must(t, err)
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if one, ten := allocated(1), allocated(10); ten > 2*one {
+		t.Errorf("one spec takes %d bytes, and ten take %d", one, ten)
+	}
 }

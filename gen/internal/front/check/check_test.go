@@ -30,7 +30,7 @@ func TestCheck(t *testing.T) {
 		if len(errs) > 0 {
 			t.Fatal(errs)
 		}
-		library, _ := check.NewLibrary(file, nil)
+		library, _ := check.NewLibrary(file, nil, nil)
 		unit, errs := library.Check(check.Binding{Kernel: file.Kernels[0], Type: "float16", Sizes: map[string]int64{}})
 		got := errs.Error()
 		if unit != nil {

@@ -26,12 +26,12 @@ type declaration struct {
 	mentions []string
 }
 
-// NewLibrary parses a spec's funcs, and loads its Go files. It returns nil if they have errors.
-func NewLibrary(file *spec.File, ops flow.Ops) (*Library, diag.List) {
+// NewLibrary parses a spec's funcs, and loads any Go files with the parser. It returns nil if they have errors.
+func NewLibrary(file *spec.File, ops flow.Ops, parser *gofiles.Parser) (*Library, diag.List) {
 	lib := &Library{text: file.Funcs, ops: ops, byName: map[string][]*declaration{}}
 	errs := lib.readFuncs()
 	if len(errs) == 0 && file.Go != nil {
-		lib.goFiles, errs = gofiles.Load(file.Go, namesIn(file), builtins().packages)
+		lib.goFiles, errs = gofiles.Load(parser, file.Go, namesIn(file), builtins().packages)
 	}
 	if len(errs) > 0 {
 		return nil, errs

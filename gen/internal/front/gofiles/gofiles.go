@@ -35,24 +35,23 @@ type Program struct {
 	Visible map[string]types.Object
 	Imports map[string]*types.Package
 
-	files    *token.FileSet
+	*Parser
 	modules  modules
 	provided map[string]*types.Package
 	folders  map[string]*folder
 	owners   map[*token.File]*folder
-	broken   map[*folder]diag.List
+	broken   map[*folder]diag.List // mistakes that count if the package is wanted
 	errors   []types.Error
 	wishes
 }
 
 // Load takes the names that the spec mentions, and the packages that stand in for some of the standard library, by their paths.
-func Load(named []spec.Word, mentioned []string, provided map[string]*types.Package) (*Program, diag.List) {
+func Load(parser *Parser, named []spec.Word, mentioned []string, provided map[string]*types.Package) (*Program, diag.List) {
 	p := &Program{
 		Code: NewCode(), Visible: map[string]types.Object{}, Imports: map[string]*types.Package{},
-		files: token.NewFileSet(), provided: provided, folders: map[string]*folder{}, owners: map[*token.File]*folder{}, broken: map[*folder]diag.List{},
+		Parser: parser, provided: provided, folders: map[string]*folder{}, owners: map[*token.File]*folder{}, broken: map[*folder]diag.List{},
 		wishes: wishes{seen: map[string]bool{}, waiting: map[string][]func(){}, kept: map[ast.Node]bool{}},
 	}
-	p.files.AddFile("", Start, 0)
 	own, listed, errs := p.readOwn(named)
 	if len(errs) > 0 {
 		return nil, errs
@@ -170,12 +169,6 @@ func (p *Program) ErrorsIn(decl ast.Node) []types.Error {
 	return slices.DeleteFunc(slices.Clone(p.errors), func(e types.Error) bool {
 		return e.Pos < decl.Pos() || e.Pos >= decl.End() || strings.HasPrefix(e.Msg, "\t")
 	})
-}
-
-// Pos is a place as messages about the spec give it.
-func (p *Program) Pos(pos token.Pos) diag.Pos {
-	at := p.files.PositionFor(pos, false)
-	return diag.Pos{File: at.Filename, Line: at.Line, Col: at.Column}
 }
 
 // Place is the same on any machine: its file is a bare name, after the import path of any package but the spec's own.

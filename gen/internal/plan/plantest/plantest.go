@@ -29,7 +29,7 @@ func build(kernel string) (*plan.Kernel, error) {
 	if len(errs) > 0 || op.Find(file.Kernels[0], &errs) == nil {
 		return nil, errs.Err()
 	}
-	library, _ := check.NewLibrary(file, op.Flows()) // they have no mistakes
+	library, _ := check.NewLibrary(file, op.Flows(), nil) // they have no mistakes
 	k, errs := plan.Build(file.Kernels[0], op.Find(file.Kernels[0], &errs), library, "k.yaml")
 	return k, errs.Err()
 }
