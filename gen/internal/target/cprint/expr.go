@@ -197,7 +197,8 @@ func isPlain(e *ir.Binary) bool {
 	case e.Rounded || e.Op == token.AND_NOT:
 		return false
 	case t.Kind == ir.Float && e.Op == token.QUO:
-		return isNonZero(e.Y) || isUnknowable(e.Y) // a plain quotient can be hoisted out of a branch
+		// Compilers get a zero that they can see wrong, but only a plain quotient can be hoisted out of a branch.
+		return isNonZero(e.Y) || isUnknowable(e.Y) && (isNonZero(e.X) || isUnknowable(e.X))
 	case !t.IsInteger() || e.Tame || wrappingHelpers[e.Op] == "":
 		return true
 	}

@@ -99,3 +99,10 @@ kernels:
       once := int32(exp2(float32(a))) + a
       quotient := once / b
       y = own*once + quotient
+
+  - name: zero_over
+    op: map
+    args: {x: "in []float32", n: "in []int16", y: "out [][2]float32"}
+    body: |
+      var zero float32
+      y[0], y[1] = zero/x, zero/float32(n)

@@ -150,3 +150,11 @@ func testLimits[T float](t *testing.T) {
 }
 
 func isFinite[T float](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
+
+func TestQuotientsOfAForeseenZero(t *testing.T) {
+	nan, minus := float32(math.NaN()), float32(math.Copysign(0, -1))
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		x, n := gputest.Upload(t, dev, []float32{0, 2, -2, nan}), gputest.Upload(t, dev, []int16{0, 2, -2, 0})
+		gputest.Must(t, ZeroOver(dev, x, n, gputest.Expect(t, dev, []float32{nan, nan, 0, 0, minus, minus, nan, nan}, 0)))
+	})
+}
