@@ -51,7 +51,7 @@ KG_INLINE T kg_div_T(T a, T b) {
     return a;
 #else
     #pragma OPENCL FP_CONTRACT OFF
-#ifdef __clang__ // Intel's takes a zero that it can see for the quotient
+#ifdef cl_intel_vec_len_hint // Intel's compiler for CPUs takes a zero that it can see for the quotient
     if (__builtin_constant_p(a) && a == 0) return b == 0 || b != b ? NAN : a * copysign(1.0f, b);
 #endif
     return a / b;
