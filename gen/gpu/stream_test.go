@@ -12,9 +12,13 @@ import (
 
 func TestThousandsOfStreamsHaveAFlatCost(t *testing.T) {
 	const count = 2000
+	var kept []buffer // freeing many would drain the streams, which then need no wait
 	for name, use := range map[string]func(q gpu.Queue, x, y buffer, pages *gpu.Batch[int32]) error{
 		"writes": func(q gpu.Queue, x, _ buffer, _ *gpu.Batch[int32]) error { return gpu.Fill(q, x, 1) },
-		"reads":  func(q gpu.Queue, x, _ buffer, _ *gpu.Batch[int32]) error { return axpy(q, 1, x, zeros(q, 1)) },
+		"reads": func(q gpu.Queue, x, _ buffer, _ *gpu.Batch[int32]) error {
+			kept = append(kept, zeros(q, 1))
+			return axpy(q, 1, x, kept[len(kept)-1])
+		},
 		"a batch and its page": func(q gpu.Queue, x, y buffer, pages *gpu.Batch[int32]) error {
 			return errors.Join(divide(q, pages, pages), axpy(q, 1, x, y))
 		},
