@@ -147,8 +147,9 @@ func TestBatchOfManyBuffers(t *testing.T) {
 		const count = 40
 		s, before := stream(t, dev), dev.Stats().InUse
 		in, out, large := separate(dev, count), separate(dev, count), upload(dev, repeat(1<<21, 1)...)
-		in[20] = large.Slice(3, 3+in[20].Len()) // too large to move
-		ok(t, gpu.Fill(s, in[20], 21), gather(s, zeros(dev, 0), zeros(dev, in[3].Len()), out[3]))
+		ok(t, in[20].Free())
+		in[20] = large.Slice(3, 3+out[20].Len()) // too large to move
+		ok(t, gpu.Fill(s, in[20], 21), gather(s, in[0], in[3], out[3]))
 		x, y := batch(dev, in...), batch(dev, out...)
 		poisoned(t, out[3], gatherFault)
 		check := func(pages []buffer) {
@@ -178,7 +179,6 @@ func TestBatchOfManyBuffers(t *testing.T) {
 				ok(t, page.Free())
 			}
 		}
-		runtime.GC()
 		ok(t, dev.ReleaseMemory())
 		check(out[:3])
 		if stats := dev.Stats(); stats.InUse-before > 4096 || stats.Pooled != 0 {
