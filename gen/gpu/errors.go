@@ -57,10 +57,12 @@ func (e *FaultError) Error() string {
 	if e.Column > 0 {
 		place += fmt.Sprint(":", e.Column)
 	}
-	if e.Unsigned {
-		cause += fmt.Sprintf(" [%d] with length %d", uint64(e.Index), e.Length)
-	} else if e.Cause == "index out of range" {
-		cause += fmt.Sprintf(" [%d] with length %d", e.Index, e.Length)
+	if e.Cause == "index out of range" {
+		var index any = e.Index
+		if e.Unsigned {
+			index = uint64(e.Index)
+		}
+		cause += fmt.Sprintf(" [%d] with length %d", index, e.Length)
 	}
 	if e.Item >= 0 {
 		if cause += fmt.Sprint(", at item ", e.Item); e.Page >= 0 {

@@ -188,11 +188,7 @@ func (l *launcher) resolvePass(i int) error {
 func (l *launcher) noPlan() error {
 	var conditions []string
 	for _, p := range l.plans[l.variant] {
-		if p.when.present() {
-			conditions = append(conditions, p.when.text)
-		} else {
-			conditions = append(conditions, "CUDA")
-		}
+		conditions = append(conditions, p.when.text) // one without would have held
 	}
 	if len(conditions) == 0 {
 		return unsupported("has no code for this device")

@@ -66,7 +66,11 @@ func (d *Device) collect() {
 	}
 	d.mu.Unlock()
 	d.sweep()
-	err := d.ReleasePool()
+	d.delayIfOpen(d.ReleasePool())
+}
+
+// delayIfOpen takes the mutex. Work that no caller waits for fails once the device closes, which is no news.
+func (d *Device) delayIfOpen(err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !d.closed {

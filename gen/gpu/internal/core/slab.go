@@ -151,11 +151,7 @@ func (s *slab) vacate(bytes int64, pending *history) error {
 	if share := d.Traits.Memory / poolShare; d.vacant > share && d.compacting.TryLock() {
 		go func() {
 			defer d.compacting.Unlock()
-			err := d.repack(share / 2)
-			if d.mu.Lock(); !d.closed {
-				d.delay(err)
-			}
-			d.mu.Unlock()
+			d.delayIfOpen(d.repack(share / 2))
 		}()
 	}
 	return nil

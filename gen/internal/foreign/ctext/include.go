@@ -179,7 +179,10 @@ func (u *Unit) Unfound() (includes []Directive) {
 }
 
 // Header is the name that an include gives.
-func (d Directive) Header() string { return strings.Trim(Join(d.Rest), `"<>`) }
+func (d Directive) Header() string {
+	name, _, _ := headerName(d.Rest)
+	return name
+}
 
 // include reports whether the same directive would add nothing a second time.
 func (in *Includer) include(parent string, line Line, d Directive) (done bool) {

@@ -77,15 +77,19 @@ func placeElements(v *plan.Variant, p *plan.Plan) {
 	}
 }
 
+// partsThatFit is how many rows of partial results the scratch can hold. One part needs none.
+func partsThatFit(width *formula.Formula, stateBytes int64) *formula.Formula {
+	return device.ScratchLimit.Div(width.Mul(stateBytes).AtLeast(1)).AtLeast(1)
+}
+
 func planRuns(v *plan.Variant, p *plan.Plan) {
 	p.Summary = "A core takes some rows of a strip of columns, in a loop that the compiler can vectorise. A second pass joins the parts."
 	placeElements(v, p)
 	p.SetBlock(1)
 	items, bytes := v.Items(), kit.StateBytes(v.Program.Levels[0])
 	strip, width := p.Const("STRIP", max(tuning.cpuStripBytes/bytes, 1)), p.ConstOrArg("WIDTH", kit.RowWidth(v))
-	room := device.ScratchLimit.Div(width.Mul(bytes).AtLeast(1)).AtLeast(1)
 	strips := p.Let("strips", width.CeilDiv(strip))
-	each := p.Let("each", items.CeilDiv(room).AtLeast(p.Const("UNROLL", tuning.cpuRows).Mul(tuning.cpuRows)))
+	each := p.Let("each", items.CeilDiv(partsThatFit(width, bytes)).AtLeast(p.Const("UNROLL", tuning.cpuRows).Mul(tuning.cpuRows)))
 	parts := p.Let("parts", items.CeilDiv(each).AtLeast(1))
 	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(width, bytes), 0))
 	p.AddPass("runs", strips.Mul(parts), items, strips, each, parts)
@@ -111,7 +115,7 @@ func planStrips(v *plan.Variant, vector *formula.Formula, copies int64, when ...
 	strips := p.Let("strips", width.CeilDiv(across.Mul(vector)))
 	toFill := device.Units.Mul(tuning.blocksPerUnit).CeilDiv(strips.AtLeast(1))
 	toStayAccurate := items.Div(down.Mul(tuning.rowsPerThread)).AtMost(tuning.maxParts)
-	wanted := toFill.AtLeast(toStayAccurate).AtMost(device.ScratchLimit.Div(width.Mul(bytes).AtLeast(1)).AtLeast(1))
+	wanted := toFill.AtLeast(toStayAccurate).AtMost(partsThatFit(width, bytes))
 	each := p.Let("each", unroll.Mul(items.CeilDiv(down.Mul(unroll, wanted)).AtLeast(tuning.minRounds)))
 	parts := p.Let("parts", items.CeilDiv(down.Mul(each)).AtLeast(1))
 	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(width, bytes), 0))

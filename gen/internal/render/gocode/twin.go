@@ -21,7 +21,7 @@ type twinView struct {
 	v       *plan.Variant
 	printer *twin.Printer
 	rests   map[*ir.Func]*ir.Func // see Before
-	ahead   []string              // the names of the variables that Before has made
+	ahead   int                   // how many variables Before has made
 }
 
 type variable struct{ Name, Value string }
@@ -216,9 +216,10 @@ func (t *twinView) Before(stage *ir.Func) (statements string) {
 		return v.Role == ir.Combined || v.Role == ir.Argument && t.v.Kernel.Args[v.Slot].Mode == spec.Scalar
 	}
 	once, rest := twin.Invariants(stage, isFixed, func(name string, of *ir.Type) *ir.Var {
-		name = fmt.Sprintf("%s_%dTmp", name, len(t.ahead)+1)
-		t.ahead, statements = append(t.ahead, name), statements+fmt.Sprintf("var %s %s\n", name, t.printer.Type(of))
-		return &ir.Var{Name: name, Of: of, Role: ir.Hoisted, Slot: -len(t.ahead)}
+		t.ahead++
+		name = fmt.Sprintf("%s_%dTmp", name, t.ahead)
+		statements += fmt.Sprintf("var %s %s\n", name, t.printer.Type(of))
+		return &ir.Var{Name: name, Of: of, Role: ir.Hoisted, Slot: -t.ahead}
 	})
 	t.rests = map[*ir.Func]*ir.Func{stage: rest}
 	t.printer.NewScope()

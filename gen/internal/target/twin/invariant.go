@@ -44,13 +44,7 @@ func Invariants(stage *ir.Func, isFixed func(*ir.Var) bool, hoisted func(name st
 		}
 		body = append(body, s)
 	}
-	rest = ir.NewStage(stage.Name, body)
-	for _, param := range stage.Params { // an output that it never mentions is stored all the same
-		if param.Written && !slices.Contains(rest.Params, param) {
-			rest.Params = append(rest.Params, param)
-		}
-	}
-	return ir.NewStage("once", first), rest
+	return ir.NewStage("once", first), ir.NewStage(stage.Name, body)
 }
 
 // withOperandsHoisted may change e, which Substitute has just made.
