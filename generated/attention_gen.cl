@@ -26,6 +26,7 @@
 #define WIDE 20
 #define BLOCK 128
 #define TILE 128
+#define TEAM 128
 #define FEW 8
 #define STRETCH 32
 #define TALL 8
@@ -73,10 +74,10 @@ KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
 
 #if KG_PLAN == 0 || KG_PLAN == 3
 typedef struct {
-    T queries[STRETCH][FEW], keys[BLOCK][STRETCH + 1];
-    kg_real weights[BLOCK][FEW], kept[FEW];
-    kg_softmax pieces[BLOCK / FEW][FEW], all[FEW];
-    u32 seen[BLOCK]; // for each key, a bit for each row
+    T queries[STRETCH][FEW], keys[TEAM][STRETCH + 1];
+    kg_real weights[TEAM][FEW], kept[FEW];
+    kg_softmax pieces[TEAM / FEW][FEW], all[FEW];
+    u32 seen[TEAM]; // for each key, a bit for each row
 } kg_room;
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -198,7 +199,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_atten
     const kg_softmax none = {KG_HIDDEN, 0};
     kg_real sums[FEW] = {0};
     if (thread < FEW) room->all[thread] = none;
-    KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += BLOCK) {
+    KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
         const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
         u32 seen = 0, seeing = 0;
         KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
@@ -206,11 +207,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_atten
         }
         room->seen[thread] = seen;
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        for (int i = 0; i < BLOCK; i++) seeing |= room->seen[i];
+        for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
         T dots[FEW] = {0};
         KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
             #pragma unroll 8
-            for (int i = thread; i < BLOCK * STRETCH; i += BLOCK) {
+            for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
                 const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
                         (u64)(from + i / STRETCH) % TILE;
                 const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
@@ -221,7 +222,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_atten
                 }
                 room->keys[i / STRETCH][i % STRETCH] = key;
             }
-            for (int i = thread; i < FEW * STRETCH; i += BLOCK) {
+            for (int i = thread; i < FEW * STRETCH; i += TEAM) {
                 const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
                         coord2 = (bundle - coord1) * SHARE + row;
                 const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
@@ -249,28 +250,28 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_atten
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         kg_softmax piece = {KG_HIDDEN, 0};
-        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
             const kg_softmax one = {room->weights[i][thread % FEW], 1};
             piece = kg_join_softmax(piece, one);
         }
         room->pieces[thread / FEW][thread % FEW] = piece;
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         if (thread < FEW) {
-            KG_NO_UNROLL for (int i = 1; i < (seeing ? BLOCK / FEW : 0); i++) {
+            KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
                 piece = kg_join_softmax(piece, room->pieces[i][thread]);
             }
             piece = kg_join_softmax(room->all[thread], piece);
             room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
             const kg_softmax one = {room->weights[i][thread % FEW], 1};
             room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         kg_real fresh[FEW] = {0};
         #pragma unroll 4
-        for (int i = 0; i < (seeing && column < WIDE ? BLOCK : 0); i++) {
+        for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
             const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
             const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
             const u32 rows = room->seen[i];

@@ -140,49 +140,51 @@ var kgAttention = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && D == 128 && D <= 128 && " +
+		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && n > 0 && max(n, G * 256) < 1073741824 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 768 + 1024 <= $maxDynamic",
+			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 256", "CHUNK = 8", "STEP = 64", "TILE = 128", "WIDTH = 128",
-			"STAGES = 3", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 128"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 256",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 384", "CLUSTER = 1", "PRODUCER_REGISTERS = 56",
+			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
+			"TILE = where($VALUE_PITCH <= 128 && " +
+				"(229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
+			"STAGES = (229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) / $TILE", "TALL = 128"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 768 + 1024 + 1024), 1) / " +
-				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
-			{Entry: "attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 768 + 1024"},
-			{Entry: "attention_join", Block: "256", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
+			{Entry: "attention_attend", Block: "384", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "230400",
+				Maps: [][6]string{
+					{"3", "G * D * 2", "n", "$items", "G * D * 2", "0"},
+					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
+				}},
+			{Entry: "attention_join", Block: "384", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && m * (H / max(G, 1)) <= 16 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 <= $maxDynamic",
+			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 32", "CHUNK = 8", "STEP = 64", "TILE = 64", "WIDTH = 64",
-			"STAGES = 2", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 16"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 256 + 1024"},
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "attention_join", Block: "32", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -190,31 +192,29 @@ var kgAttention = launch.Kernel{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 <= $maxDynamic",
+			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 128", "CHUNK = 8", "STEP = 64", "TILE = 64", "WIDTH = 64",
-			"STAGES = 2", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 64"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 256 + 1024"},
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "attention_join", Block: "128", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
 		When: "!$cpu && $BLOCK >= 8",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = min(128, floorpow2($maxBlock))", "TILE = $BLOCK", "FEW = 8",
-			"STRETCH = 32", "TALL = 8"},
+			"INNER = D", "WIDE = D", "BLOCK = min(128, floorpow2($maxBlock))", "TILE = $BLOCK",
+			"TEAM = $BLOCK", "FEW = 8", "STRETCH = 32", "TALL = 8"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 8)",
 			"slices = ceildiv(D, $BLOCK)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
@@ -482,26 +482,30 @@ var kgCausalAttention = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && D == 128 && D <= 128 && " +
+		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && n > 0 && max(n, G * 256) < 1073741824 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 768 + 1024 <= $maxDynamic",
+			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 256", "CHUNK = 8", "STEP = 64", "TILE = 128", "WIDTH = 128",
-			"STAGES = 3", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 128"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 256",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 384", "CLUSTER = 1", "PRODUCER_REGISTERS = 56",
+			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
+			"TILE = where($VALUE_PITCH <= 128 && " +
+				"(229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
+			"STAGES = (229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) / $TILE", "TALL = 128"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 768 + 1024 + 1024), 1) / " +
-				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
-			{Entry: "causal_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 768 + 1024"},
-			{Entry: "causal_attention_join", Block: "256",
+			{Entry: "causal_attention_attend", Block: "384", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "230400",
+				Maps: [][6]string{
+					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
+					{"5", "G * D * 2", "n", "$items", "G * D * 2", "0"},
+				}},
+			{Entry: "causal_attention_join", Block: "384",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -509,23 +513,21 @@ var kgCausalAttention = launch.Kernel{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && m * (H / max(G, 1)) <= 16 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 <= $maxDynamic",
+			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 32", "CHUNK = 8", "STEP = 64", "TILE = 64", "WIDTH = 64",
-			"STAGES = 2", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 16"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 256 + 1024"},
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "causal_attention_join", Block: "32",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -534,23 +536,21 @@ var kgCausalAttention = launch.Kernel{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 <= $maxDynamic",
+			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 128", "CHUNK = 8", "STEP = 64", "TILE = 64", "WIDTH = 64",
-			"STAGES = 2", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 64"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 256 + 1024"},
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "causal_attention_join", Block: "128",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -558,8 +558,8 @@ var kgCausalAttention = launch.Kernel{
 	}, {
 		When: "!$cpu && $BLOCK >= 8",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = min(128, floorpow2($maxBlock))", "TILE = $BLOCK", "FEW = 8",
-			"STRETCH = 32", "TALL = 8"},
+			"INNER = D", "WIDE = D", "BLOCK = min(128, floorpow2($maxBlock))", "TILE = $BLOCK",
+			"TEAM = $BLOCK", "FEW = 8", "STRETCH = 32", "TALL = 8"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 8)",
 			"slices = ceildiv(D, $BLOCK)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
@@ -847,26 +847,30 @@ var kgCachedAttention = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && D == 128 && D <= 128 && " +
+		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && n > 0 && max(n, G * 256) < 1073741824 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 768 + 1024 <= $maxDynamic",
+			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 256", "CHUNK = 8", "STEP = 64", "TILE = 128", "WIDTH = 128",
-			"STAGES = 3", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 128"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 256",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 384", "CLUSTER = 1", "PRODUCER_REGISTERS = 56",
+			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
+			"TILE = where($VALUE_PITCH <= 128 && " +
+				"(229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
+			"STAGES = (229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) / $TILE", "TALL = 128"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 768 + 1024 + 1024), 1) / " +
-				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
-			{Entry: "cached_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 768 + 1024"},
-			{Entry: "cached_attention_join", Block: "256",
+			{Entry: "cached_attention_attend", Block: "384", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "230400",
+				Maps: [][6]string{
+					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
+					{"5", "G * D * 2", "n", "$items", "G * D * 2", "0"},
+				}},
+			{Entry: "cached_attention_join", Block: "384",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -874,23 +878,21 @@ var kgCachedAttention = launch.Kernel{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && m * (H / max(G, 1)) <= 16 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 <= $maxDynamic",
+			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 32", "CHUNK = 8", "STEP = 64", "TILE = 64", "WIDTH = 64",
-			"STAGES = 2", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 16"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 256 + 1024"},
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "cached_attention_join", Block: "32",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -899,23 +901,21 @@ var kgCachedAttention = launch.Kernel{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
-			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && " +
-			"($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 <= $maxDynamic",
+			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = 128", "CHUNK = 8", "STEP = 64", "TILE = 64", "WIDTH = 64",
-			"STAGES = 2", "RESIDENT = 1", "FEW = 8", "STRETCH = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TALL = 64"},
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
+			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * " +
-				"max($maxDynamic / (($KEY_PITCH + $VALUE_PITCH) * 256 + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
-				Args:   []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"},
-				Shared: "($KEY_PITCH + $VALUE_PITCH) * 256 + 1024"},
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "cached_attention_join", Block: "128",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -923,8 +923,8 @@ var kgCachedAttention = launch.Kernel{
 	}, {
 		When: "!$cpu && $BLOCK >= 8",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "BLOCK = min(128, floorpow2($maxBlock))", "TILE = $BLOCK", "FEW = 8",
-			"STRETCH = 32", "TALL = 8"},
+			"INNER = D", "WIDE = D", "BLOCK = min(128, floorpow2($maxBlock))", "TILE = $BLOCK",
+			"TEAM = $BLOCK", "FEW = 8", "STRETCH = 32", "TALL = 8"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 8)",
 			"slices = ceildiv(D, $BLOCK)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +

@@ -27,6 +27,7 @@
 #define WIDE 20
 #define BLOCK 128
 #define TILE 128
+#define TEAM 128
 #define FEW 8
 #define STRETCH 32
 #define TALL 8
@@ -53,12 +54,12 @@ typedef u16 stored_t;
 
 #if KG_VARIANT != 2 && KG_PLAN <= 2
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_STEPS(length) (((length) + 15) / 16)
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_KEY_BYTES (TILE * KEY_PITCH * 2)
+#define KG_STAGE_BYTES (KG_KEY_BYTES + TILE * VALUE_PITCH * 2)
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_STEPS(length) (((length) + 15) / 16)
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define KG_LOG2E 1.442695041f
-#define KG_STAGE_BYTES (KG_KEY_BYTES + TILE * VALUE_PITCH * 2)
 #endif
 
 #if KG_VARIANT == 1
@@ -77,11 +78,126 @@ typedef float stored_t;
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #endif
 
+#if KG_VARIANT != 2 && KG_PLAN == 0
+struct alignas(64) kg_tensor_map { u64 opaque[16]; };
+
+// The barriers of a stage's keys and values. It says where its tile starts, or that there is no more, with -1.
+typedef struct {
+    u64 full[2], empty[2];
+    i64 tile;
+    bool whole;
+} kg_stage;
+
+KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(arrivals) : "memory");
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+// Waits until the phase of some parity is over.
+KG_INLINE void kg_pass_barrier(u64 *barrier, u32 parity) {
+    asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @!p bra again; }"
+            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(parity) : "memory");
+}
+
+KG_INLINE void kg_expect_bytes(u64 *barrier, u32 bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(KG_SHARED_ADDRESS(barrier)),
+            "r"(bytes) : "memory");
+}
+
+// Starts a copy of 64 lines, into this block or all of the cluster. The barrier there counts its bytes.
+KG_INLINE void kg_fetch_box(u32 to, const kg_tensor_map *map, int x, int y, int z, u64 *barrier, bool all) {
+#define KG_COPY_BOX "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+#define KG_BOX "r"(to), "l"(map), "r"(x), "r"(y), "r"(z), "r"(KG_SHARED_ADDRESS(barrier))
+    if (all) {
+        asm volatile(KG_COPY_BOX ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::KG_BOX,
+                "h"((u16)((1 << CLUSTER) - 1)) : "memory");
+    } else {
+        asm volatile(KG_COPY_BOX " [%0], [%1, {%2, %3, %4}], [%5];" ::KG_BOX : "memory");
+    }
+}
+
+// Stores a chunk in shared memory, or zeros.
+KG_INLINE void kg_store_chunk(u32 to, uint4 chunk, bool present) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p st.shared.v4.u32 [%0], {%1, %2, %3, %4}; "
+            "@!p st.shared.v4.u32 [%0], {0, 0, 0, 0}; }" ::"r"(to), "r"(chunk.x), "r"(chunk.y), "r"(chunk.z),
+            "r"(chunk.w), "r"((u32)present) : "memory");
+}
+
+// Lets tensor cores and copies see what the warp has stored in shared memory.
+KG_INLINE void kg_publish(void) {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncwarp();
+}
+
+KG_INLINE void kg_arrive_here(u64 *barrier) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(KG_SHARED_ADDRESS(barrier)) : "memory");
+}
+
+// The matrix descriptor for step number step, of 4, of a slice.
+KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
+    const u32 start = (slice & 0x3ffff) / 16 + step * (panels ? 128 : 2), nextPanel = 8192 / 16;
+    return start + (nextPanel << 16) | (u64)(1024 / 16) << 32 | 1ull << 62;
+}
+
+template <class left> KG_INLINE void kg_score_step(float *sums, left a, u32 b, int step, bool adds) {
+    const int aPanels = 0, bPanels = 0;
+#if LAB_HELD
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+            "}, {%68, %69, %70, %71}, %64, p, 1, 1, %67; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32),
+            KG_SIXTEEN(48) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels), "r"(a.x),
+            "r"(a.y), "r"(a.z), "r"(a.w) : "memory");
+#elif TILE == 128
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+            "}, %68, %64, p, 1, 1, %66, %67; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) :
+            "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels),
+            "l"(kg_describe(a, step, aPanels)) : "memory");
+#else
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %33, 0; wgmma.mma_async.sync.aligned.m64n64"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            "}, %36, %32, p, 1, 1, %34, %35; }" : KG_SIXTEEN(0), KG_SIXTEEN(16) : "l"(kg_describe(b, step, bPanels)),
+            "r"((u32)adds), "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
+#endif
+}
+
+// Keeps the compiler from moving any use of some sums past this place.
+template <int count> KG_INLINE void kg_settle(float (&sums)[count]) {
+    KG_UNROLL for (int i = 0; i < count; i += 4) asm volatile("" : KG_FOUR(i));
+}
+
+KG_INLINE void kg_value_step(float *sums, uint4 a, u32 b, int step) {
+    const int aPanels = 0, bPanels = 1, adds = 1;
+#if VALUE_PITCH == 64
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %33, 0; wgmma.mma_async.sync.aligned.m64n64"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            "}, {%36, %37, %38, %39}, %32, p, 1, 1, %35; }" : KG_SIXTEEN(0), KG_SIXTEEN(16) : "l"(kg_describe(b, step,
+            bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels), "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w) : "memory");
+#else
+    KG_UNROLL for (int n = 0; n < VALUE_PITCH; n += 128, sums += 64, b += 128 * 128) {
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
+                KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+                ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+                ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+                ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+                "}, {%68, %69, %70, %71}, %64, p, 1, 1, %67; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32),
+                KG_SIXTEEN(48) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels),
+                "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w) : "memory");
+    }
+#endif
+}
+#endif
+
 typedef T kg_real;
 typedef struct { kg_real peak, total; } kg_softmax;
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 
 // Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
@@ -90,6 +206,9 @@ KG_INLINE u32 kg_as_is(u32 bits) {
     return bits;
 }
 
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
 KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
 
 KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
@@ -104,16 +223,6 @@ KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
 }
 
 #if KG_VARIANT != 2 && KG_PLAN <= 2
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-
-// Keeps the compiler from working an address out again, in 64 bits, at each use.
-template <class any> KG_INLINE any *kg_pinned(any *p) {
-    asm("" : "+l"(p));
-    __builtin_assume(__isGlobal(p));
-    return p;
-}
-
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
 KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
@@ -121,6 +230,16 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     const u32 swizzle = line % 8;
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
 }
+
+// Starts a copy of 16 bytes, or of zeros.
+KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+            "r"(present ? 16 : 0) : "memory");
+}
+
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+typedef struct { u32 at[4]; } kg_fragment;
 
 // Keeps the compiler from taking a sum apart.
 KG_INLINE u32 kg_hidden(u32 value) {
@@ -135,10 +254,26 @@ KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels
     return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
 }
 
-// Starts a copy of 16 bytes, or of zeros.
-KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
-            "r"(present ? 16 : 0) : "memory");
+// Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
+KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
+    kg_fragment f;
+    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
+    if (panels) {
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
+    } else {
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
+    }
+    return f;
+}
+
+// Where a lane starts to read the rows or columns from outer on.
+KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
+    const u32 lane = threadIdx.x % 32;
+    const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
+    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
+    return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
 }
 
 KG_INLINE float kg_exponent(float peak) { return peak > KG_HIDDEN ? __fmul_rn(peak, KG_LOG2E) : 0; }
@@ -156,60 +291,44 @@ template <class any, int n> union kg_run {
     access_t<KG_MIN(n * sizeof(any), 16)> accesses[(n * sizeof(any) + 15) / 16];
     any at[n];
 };
-#endif
 
-#if KG_VARIANT != 2 && KG_PLAN == 0
-// The matrix descriptor for step number step, of 4, of a slice.
-KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
-    const u32 start = (slice & 0x3ffff) / 16 + step * (panels ? 128 : 2), nextPanel = 8192 / 16;
-    return start + (nextPanel << 16) | (u64)(1024 / 16) << 32 | 1ull << 62;
-}
+KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
-// Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
-template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, uint4 a, u32 b, int step, bool adds) {
-#if WIDTH == 256 && BLOCK <= 384 // more threads start with too few registers for this instruction
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %129, 0; wgmma.mma_async.sync.aligned.m64n256"
-            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-            ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
-            ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
-            ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"
-            ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-            "}, {%132, %133, %134, %135}, %128, p, 1, 1, %131; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32),
-            KG_SIXTEEN(48), KG_SIXTEEN(64), KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step,
-            bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels), "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w) : "memory");
-#else
-    KG_UNROLL for (int n = 0; n < WIDTH; n += 128, sums += 64, b += 128 * 128) {
-        asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
-                KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-                ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-                ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-                ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-                "}, {%68, %69, %70, %71}, %64, p, 1, 1, %67; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32),
-                KG_SIXTEEN(48) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels),
-                "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w) : "memory");
+template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
+    kg_run<any, n> run;
+    KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
+        run.accesses[i] = ((const kg_run<any, n> *)from)->accesses[i];
     }
-#endif
+    return run;
 }
 
-// Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
-KG_INLINE void kg_await_sums(T *sums) {
-    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-    KG_UNROLL for (int i = 0; i < WIDTH / 2; i += 4) asm volatile("" : KG_FOUR(i));
+typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+// The compiler may split a plain store into its elements.
+KG_INLINE void kg_store16(void *to, uint4 v) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+            "r"(v.w) : "memory");
 }
 
-// Adds to count columns of sums the product of steps fragments with the slices from right on, pitch apart.
-template <int count, int steps,
-        bool panels> KG_INLINE void kg_multiply(float *sums, const uint4 *left, u32 right, u32 pitch, bool adds) {
-    KG_UNROLL for (int i = 0; i < (adds ? count / 2 : 0); i += 4) asm volatile("" : KG_FOUR(i));
-    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-    KG_UNROLL for (int step = 0; step < steps; step++) {
-        kg_wgmma<false, panels>(sums, left[step], right + step / 4 * pitch, step % 4, adds || step > 0);
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
     }
-    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-    kg_await_sums(sums);
+    return {words[0], words[1], words[2], words[3]};
+}
+
+KG_INLINE void kg_store8(void *to, uint2 v) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
+}
+
+KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
+    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
+    else if (bytes == 8) kg_store8(to, value.bits64);
+    else if (bytes == 4) *(u32 *)to = value.bits32;
+    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 #endif
 
@@ -243,14 +362,21 @@ KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 
 #if (KG_VARIANT != 2 && KG_PLAN != 4) || (KG_VARIANT == 2 && KG_PLAN == 0)
 typedef struct {
-    T queries[STRETCH][FEW], keys[BLOCK][STRETCH + 1];
-    kg_real weights[BLOCK][FEW], kept[FEW];
-    kg_softmax pieces[BLOCK / FEW][FEW], all[FEW];
-    u32 seen[BLOCK]; // for each key, a bit for each row
+    T queries[STRETCH][FEW], keys[TEAM][STRETCH + 1];
+    kg_real weights[TEAM][FEW], kept[FEW];
+    kg_softmax pieces[TEAM / FEW][FEW], all[FEW];
+    u32 seen[TEAM]; // for each key, a bit for each row
 } kg_room;
 #endif
 
-#if KG_VARIANT == 1 && KG_PLAN <= 2
+#if KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 2
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#elif KG_VARIANT == 1 && KG_PLAN <= 2
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -281,45 +407,9 @@ KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
-#elif KG_VARIANT == 2
-KG_INLINE T kg_from_T(stored_t stored) { return stored; }
-KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-#if KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 2
-// Where a lane starts to read the rows or columns from outer on.
-KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
-    const u32 lane = threadIdx.x % 32;
-    const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
-    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
-    return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
-}
-
-typedef struct { u32 at[4]; } kg_fragment;
-
-// Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
-KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
-    kg_fragment f;
-    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
-    if (panels) {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
-                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
-    } else {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
-                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
-    }
-    return f;
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 2
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
-}
-#elif KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2
+#if KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
@@ -329,11 +419,17 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 2
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+
 // Adds to count columns of sums the product of steps fragments with the slices from right on, pitch apart.
 template <int count, int steps,
-        bool panels> KG_INLINE void kg_multiply(float *sums, const uint4 *left, u32 right, u32 pitch, bool adds) {
+        bool panels> KG_INLINE void kg_multiply(float *sums, const uint4 *left, u32 right, u32 pitch) {
     const u32 place = kg_fragment_place(0, false, panels);
-    KG_UNROLL for (int i = 0; i < (adds ? 0 : count / 2); i++) sums[i] = 0;
     KG_UNROLL for (int step = 0; step < steps; step++) {
         const kg_fragment a = {left[step].x, left[step].y, left[step].z, left[step].w};
         KG_UNROLL for (int i = 0; i < count; i += 16) {
@@ -343,6 +439,9 @@ template <int count, int steps,
         }
     }
 }
+#elif KG_VARIANT == 2
+KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN <= 2
@@ -398,11 +497,14 @@ KG_INLINE T combine0_fn(T a, T b) {
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN == 0
-// Two warp groups share each tile of keys. One takes its softmax while the other's products run.
+// One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+        i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch, const __grid_constant__ kg_tensor_map keyMap,
+        const __grid_constant__ kg_tensor_map valueMap) {
+    __shared__ kg_stage stages[STAGES];
+    __shared__ u64 landed; // values of which some must first be made zeros
     extern __shared__ __align__(16) u8 ring[];
     const i64 slices = 1;
     const int thread = threadIdx.x;
@@ -415,184 +517,365 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     const int warp = __shfl_sync(~0u, thread / 32, 0), lane = (u32)thread % 32, mine = warp * 16 + lane / 4;
     const u32 firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // where the swizzle starts
-    uint4 queries[KG_STEPS(INNER)];
-    KG_UNROLL for (int h = 0; h < 2; h++) {
-        const i64 row = top + KG_MIN(mine + 8 * h, present - 1), coord1 = (u64)row / SHARE,
-                coord2 = (bundle - coord1) * SHARE + row;
-        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-        const u32 *from = (const u32 *)(queries_buf + line * INNER) + lane % 4;
-        KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
-            (h ? queries[step].y : queries[step].x) = from[8 * step];
-            (h ? queries[step].w : queries[step].z) = 16 * step + 8 < INNER ? from[8 * step + 4] : 0;
+    const u32 queries = firstStage + STAGES * KG_STAGE_BYTES;
+    if (thread < TEAM) {
+        KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
+            const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
+            const i64 row = top + KG_MIN((int)r, present - 1), coord1 = (u64)row / SHARE,
+                    coord2 = (bundle - coord1) * SHARE + row;
+            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+            const u32 to = queries + d / STEP * TALL * 128 + kg_place(r, d % STEP, false);
+            kg_fetch_chunk(to, queries_buf + line * INNER + (d < INNER ? d : 0), d < INNER);
         }
+    } else if (thread < TEAM + 2 * STAGES) {
+        kg_open_barrier(stages[lane / 2].full + lane % 2, 1);
+        kg_open_barrier(stages[lane / 2].empty + lane % 2, TEAM / 32);
+        if (lane == 0) kg_open_barrier(&landed, 1);
     }
-    float sums[KG_STEPS(WIDE) * 8] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
-    uint4 weights[TILE / 16] = {};
-    i64 bounded = 0, tile = -1;
-    u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage;
-    bool whole = false;
-    const bool late = warp >= 4; // it adds a tile's values one turn later, during the other group's softmax
-    u32 owed = 0;
-    for (;;) {
-        i64 next = -1;
-        bool nextWhole = false;
-        u32 seen[TILE / 32];
-        while (next < 0 && (pending || (bounded * parts + part) * TILE < KEYS)) {
-            if (!pending) {
-                const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
-                int bounds = 0;
-                if (coord3 < KEYS) {
-                    const i64 coord1 = (u64)top / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
-                    const i64 reach3 = KG_MIN(KEYS - coord3, TILE) - 1;
-                    bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
-                }
-                pending = __ballot_sync(~0u, bounds), wholes = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= TILE);
-                bounded += 32;
-                continue;
-            }
-            const int bit = __ffs(pending) - 1;
-            const i64 start = ((bounded - 32 + bit) * parts + part) * TILE;
-            pending &= pending - 1, nextWhole = wholes >> bit & 1;
-            KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
-                seen[word] = ~0u;
-                if (!nextWhole) {
-                    const i64 coord3 = start + word * 32 + lane;
+    __syncthreads();
+    u32 stage = 0, phase = 0;
+    if (warp >= TEAM / 32) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
+        if (warp > TEAM / 32) return;
+        i64 bounded = 0;
+        u32 pending = 0, wholes = 0, landings = 0;
+        for (;;) {
+            i64 next = -1;
+            bool nextWhole = false;
+            u32 seen[TILE / 32];
+            while (next < 0 && (pending || (bounded * parts + part) * TILE < KEYS)) {
+                if (!pending) {
+                    const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
                     int bounds = 0;
                     if (coord3 < KEYS) {
-                        const i64 coord1 = (u64)top / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
-                        const i64 reach3 = 0;
+                        const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
+                        const i64 reach3 = KG_MIN(KEYS - coord3, TILE) - 1;
                         bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
                     }
-                    KG_NO_UNROLL for (int r = present - 1; bounds == 1 && r > -SHARE; r -= SHARE) {
-                        const i64 row = top + KG_MAX(r, 0), coord1 = (u64)row / SHARE;
-                        if (visible_fn(m_arg, lengths_buf[coord0], coord1, coord3)) bounds = 2;
+                    pending = __ballot_sync(~0u, bounds),
+                            wholes = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= TILE);
+                    bounded += 32;
+                    continue;
+                }
+                const int bit = __ffs(pending) - 1;
+                const i64 start = ((bounded - 32 + bit) * parts + part) * TILE;
+                pending &= pending - 1, nextWhole = wholes >> bit & 1;
+                KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
+                    seen[word] = ~0u;
+                    if (!nextWhole) {
+                        const i64 coord3 = start + word * 32 + lane;
+                        int bounds = 0;
+                        if (coord3 < KEYS) {
+                            const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
+                            const i64 reach3 = 0;
+                            bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
+                        }
+                        KG_NO_UNROLL for (int r = present - 1; bounds == 1 && r > -SHARE; r -= SHARE) {
+                            const i64 row = top + KG_MAX(r, 0), coord1 = (u64)row / SHARE;
+                            if (visible_fn(m_arg, lengths_buf[coord0], coord1, coord3)) bounds = 2;
+                        }
+                        seen[word] = __ballot_sync(~0u, bounds == 2);
                     }
-                    seen[word] = __ballot_sync(~0u, bounds == 2);
-                }
-                if (seen[word]) next = start;
-            }
-        }
-        asm volatile("cp.async.wait_all;" ::: "memory");
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-        __syncthreads();
-        if (next >= 0 && (late || tile < 0)) {
-            const i64 entry = (coord0 * KEYS + next) * GROUPS + bundle;
-            {
-                const u32 chunks = KEY_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                const auto *from = kg_pinned(keys_buf + (entry + own * (i64)GROUPS) * INNER + d);
-                const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
-                KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                    if (d >= KG_STEPS(INNER) * 16) break;
-                    const u32 to = kg_further(slice, place, i, 0, false);
-                    const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
-                    kg_fetch_chunk(to, from + i * (i64)GROUPS * INNER, wanted);
+                    if (seen[word]) next = start;
                 }
             }
-            {
-                const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
-                const u32 slice = filling + KG_KEY_BYTES + d / STEP * STEP * 128,
-                        place = kg_place(own, d % STEP, false);
-                KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                    if (d >= KG_STEPS(WIDE) * 16) break;
-                    const u32 to = kg_further(slice, place, i % STEP, 0, false) + i / STEP * VALUE_PITCH * 128;
-                    const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
-                    kg_fetch_chunk(to, from + i * (i64)GROUPS * WIDE, wanted);
+            kg_stage &own = stages[stage];
+            const u32 keys = firstStage + stage * KG_STAGE_BYTES, values = keys + KG_KEY_BYTES;
+            kg_pass_barrier(own.empty, phase ^ 1);
+            if (lane == 0) {
+                own.tile = next, own.whole = nextWhole;
+                kg_expect_bytes(own.full, next < 0 ? 0 : KG_KEY_BYTES);
+            }
+            if (next < 0) break;
+            KG_UNROLL for (int box = 0; box < TILE * KEY_PITCH / 4096 && lane == 0; box++) {
+                const int x = bundle * INNER + box / (TILE / 64) * 64, y = next + box % (TILE / 64) * 64;
+                kg_fetch_box(keys + box * 8192, &keyMap, 2 * x, y, coord0, own.full, false);
+            }
+            u32 allSeen = ~0u;
+            KG_UNROLL for (int word = 0; word < TILE / 32; word++) allSeen &= seen[word];
+            u64 *arrival = ~allSeen ? &landed : own.full + 1;
+            kg_pass_barrier(own.empty + 1, phase ^ 1);
+            if (lane == 0) {
+                kg_expect_bytes(arrival, TILE * VALUE_PITCH * 2);
+                KG_UNROLL for (int box = 0; box < TILE * VALUE_PITCH / 4096; box++) {
+                    const int x = bundle * WIDE + box % (VALUE_PITCH / 64) * 64,
+                            y = next + box / (VALUE_PITCH / 64) * 64;
+                    kg_fetch_box(values + box * 8192, &valueMap, 2 * x, y, coord0, arrival, false);
                 }
             }
+            if (~allSeen) {
+                kg_pass_barrier(&landed, landings++ % 2);
+                KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
+                    const u32 line = values + word / 2 * VALUE_PITCH * 128 + (word % 2 * 32 + lane) * 128;
+                    KG_NO_UNROLL for (int i = 0; i < (seen[word] >> lane & 1 ? 0 : VALUE_PITCH / 8); i++) {
+                        kg_store_chunk(line + i / 8 * 8192 + (i ^ lane) % 8 * 16, {}, false);
+                    }
+                }
+                kg_publish();
+                if (lane == 0) kg_arrive_here(own.full + 1);
+            }
+            __syncwarp();
+            if (++stage == STAGES) stage = 0, phase ^= 1;
         }
-        if (owed) {
-            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16,
-                    true>(sums, weights, owed + KG_KEY_BYTES, VALUE_PITCH * 128, true);
+        return; // later barriers wait only for the threads that are left
+    }
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
+    float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
+    uint4 weights[TILE / 16] = {};
+    asm volatile("cp.async.wait_all;" ::: "memory");
+    kg_publish();
+#if LAB_FREE
+    asm volatile("bar.sync %0, 128;" ::"r"(1 + warp / 4) : "memory");
+#endif
+#if LAB_HELD
+    uint4 held[KG_STEPS(INNER)];
+    KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
+        const kg_fragment f = kg_read_fragment(queries + step / 4 * TALL * 128,
+                kg_fragment_place(warp * 16, true, false), 0, step % 4, false);
+        held[step] = {f.at[0], f.at[1], f.at[2], f.at[3]};
+    }
+#endif
+    kg_pass_barrier(stages->full, 0);
+    if (i64 tile = stages->tile; tile >= 0) {
+        u32 previous;
+        if (warp >= 4) {
+#if !LAB_FREE
+            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
+#endif
         }
-        owed = late && tile >= 0 ? ready : 0;
-        if (tile < 0 && next < 0) break;
-        if (tile >= 0) {
+        {
+            const bool whole = stages[stage].whole;
+            u32 visible[TILE / 64];
+            KG_UNROLL for (int word = 0; word < TILE / 64 && !whole; word++) {
+                const i64 coord3 = tile + word * 64 + lane / 4 * 8;
+                int bounds = 0;
+                if (coord3 < KEYS) {
+                    const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
+                            reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
+                    const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
+                    bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
+                }
+                u32 bits = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= 8);
+                KG_NO_UNROLL for (u32 open = __ballot_sync(~0u, bounds) & ~bits & 0x11111111; open; open &= open - 1) {
+                    const int bit = __ffs(open) - 1;
+                    KG_UNROLL for (int i = 0; i < 4; i++) {
+                        const i64 row = top + KG_MIN(mine + i / 2 * 8, present - 1), coord1 = (u64)row / SHARE;
+                        const i64 coord3 = tile + (word * 64 + bit * 2 + lane % 4 * 2 + i % 2);
+                        if (coord3 >= KEYS) continue;
+                        bits |= (u32)visible_fn(m_arg, lengths_buf[coord0], coord1, coord3) << (bit + i);
+                    }
+                }
+                visible[word] = bits;
+            }
+#if !LAB_FREE
+            asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory");
+#endif
             float scores[TILE / 2];
-            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready, TILE * 128, false);
-            if (next >= 0 && !late) { // only now, so that the tensor cores had work at once
-                const i64 entry = (coord0 * KEYS + next) * GROUPS + bundle;
-                {
-                    const u32 chunks = KEY_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
-                    const auto *from = kg_pinned(keys_buf + (entry + own * (i64)GROUPS) * INNER + d);
-                    const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
-                    KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                        if (d >= KG_STEPS(INNER) * 16) break;
-                        const u32 to = kg_further(slice, place, i, 0, false);
-                        const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
-                        kg_fetch_chunk(to, from + i * (i64)GROUPS * INNER, wanted);
-                    }
-                }
-                {
-                    const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK,
-                            own = (u32)thread / chunks;
-                    const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
-                    const u32 slice = filling + KG_KEY_BYTES + d / STEP * STEP * 128,
-                            place = kg_place(own, d % STEP, false);
-                    KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
-                        if (d >= KG_STEPS(WIDE) * 16) break;
-                        const u32 to = kg_further(slice, place, i % STEP, 0, false) + i / STEP * VALUE_PITCH * 128;
-                        const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
-                        kg_fetch_chunk(to, from + i * (i64)GROUPS * WIDE, wanted);
-                    }
-                }
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
+                const u32 keys = firstStage + stage * KG_STAGE_BYTES + step / 4 * TILE * 128;
+#if LAB_HELD
+                kg_score_step(scores, held[step], keys, step % 4, step > 0);
+#else
+                kg_score_step(scores, queries + step / 4 * TALL * 128 + warp / 4 * 8192, keys, step % 4, step > 0);
+#endif
             }
+            asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+#if !LAB_LATE
+#if !LAB_FREE
+            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
+#endif
+#endif
+            asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+            kg_settle(scores);
+#if LAB_LATE
+#if !LAB_FREE
+            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
+#endif
+#endif
+            if (lane == 0) kg_arrive_here(stages[stage].empty);
             if (whole) {
-                KG_UNROLL for (int h = 0; h < 2; h++) {
-                    KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
-                        float &score = scores[i / 2 * 4 + h * 2 + i % 2];
-                        const float combined0 = score;
-                        score = score_fn(combined0);
-                    }
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = score_fn(combined0);
                 }
             } else {
-                KG_UNROLL for (int h = 0; h < 2; h++) {
-                    const i64 row = top + KG_MIN(mine + 8 * h, present - 1), coord1 = (u64)row / SHARE;
-                    KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
-                        float &score = scores[i / 2 * 4 + h * 2 + i % 2];
-                        const float combined0 = score;
-                        const i64 coord3 = tile + lane % 4 * 2 + (i / 2 * 8 + i % 2);
-                        bool visible = false;
-                        if (coord3 < KEYS) {
-                            visible = visible_fn(m_arg, lengths_buf[coord0], coord1, coord3);
-                        }
-                        score = KG_HIDDEN;
-                        if (!visible) continue;
-                        score = score_fn(combined0);
-                    }
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = KG_HIDDEN;
+                    if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    scores[i] = score_fn(combined0);
                 }
             }
+            float kept[2];
             KG_UNROLL for (int h = 0; h < 2; h++) {
                 float peak = peaks[h], total = 0;
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-                const float exponent = kg_exponent(peak), kept = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
+#if LAB_LAZY
+                if (peak < peaks[h] + 4) peak = peaks[h];
+#endif
+                const float exponent = kg_exponent(peak);
+                kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
                 }
-                peaks[h] = peak, totals[h] = totals[h] * kept + total;
-                KG_UNROLL for (int i = 2 * h; i < KG_STEPS(WIDE) * 8; i += 4) sums[i] *= kept, sums[i + 1] *= kept;
+                peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
+            }
+#if LAB_LAZY
+            const bool changed = __any_sync(~0u, kept[0] != 1 || kept[1] != 1);
+#else
+            const bool changed = true;
+#endif
+            if (changed) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
             }
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
-            if (!late) {
-                kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16,
-                        true>(sums, weights, ready + KG_KEY_BYTES, VALUE_PITCH * 128, true);
-            }
+            previous = stage;
+            if (++stage == STAGES) stage = 0, phase ^= 1;
+            kg_pass_barrier(stages[stage].full, phase);
+            tile = stages[stage].tile;
         }
-        tile = next, whole = nextWhole, ready = filling;
-        filling = filling == firstStage + (STAGES - 1) * KG_STAGE_BYTES ? firstStage : filling + KG_STAGE_BYTES;
+        while (tile >= 0) {
+            const bool whole = stages[stage].whole;
+            u32 visible[TILE / 64];
+            KG_UNROLL for (int word = 0; word < TILE / 64 && !whole; word++) {
+                const i64 coord3 = tile + word * 64 + lane / 4 * 8;
+                int bounds = 0;
+                if (coord3 < KEYS) {
+                    const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
+                            reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
+                    const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
+                    bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
+                }
+                u32 bits = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= 8);
+                KG_NO_UNROLL for (u32 open = __ballot_sync(~0u, bounds) & ~bits & 0x11111111; open; open &= open - 1) {
+                    const int bit = __ffs(open) - 1;
+                    KG_UNROLL for (int i = 0; i < 4; i++) {
+                        const i64 row = top + KG_MIN(mine + i / 2 * 8, present - 1), coord1 = (u64)row / SHARE;
+                        const i64 coord3 = tile + (word * 64 + bit * 2 + lane % 4 * 2 + i % 2);
+                        if (coord3 >= KEYS) continue;
+                        bits |= (u32)visible_fn(m_arg, lengths_buf[coord0], coord1, coord3) << (bit + i);
+                    }
+                }
+                visible[word] = bits;
+            }
+#if !LAB_FREE
+            asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory");
+#endif
+            float scores[TILE / 2];
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
+                const u32 keys = firstStage + stage * KG_STAGE_BYTES + step / 4 * TILE * 128;
+#if LAB_HELD
+                kg_score_step(scores, held[step], keys, step % 4, step > 0);
+#else
+                kg_score_step(scores, queries + step / 4 * TALL * 128 + warp / 4 * 8192, keys, step % 4, step > 0);
+#endif
+            }
+            asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+            kg_pass_barrier(stages[previous].full + 1, stage ? phase : phase ^ 1);
+            kg_settle(sums);
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) {
+                const u32 values = firstStage + previous * KG_STAGE_BYTES + KG_KEY_BYTES + step / 4 * VALUE_PITCH * 128;
+                kg_value_step(sums, weights[step], values, step % 4);
+            }
+            asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+#if !LAB_LATE
+#if !LAB_FREE
+            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
+#endif
+#endif
+            asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
+            kg_settle(scores);
+#if LAB_LATE
+#if !LAB_FREE
+            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
+#endif
+#endif
+            if (lane == 0) kg_arrive_here(stages[stage].empty);
+            if (whole) {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = score_fn(combined0);
+                }
+            } else {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = KG_HIDDEN;
+                    if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    scores[i] = score_fn(combined0);
+                }
+            }
+            float kept[2];
+            KG_UNROLL for (int h = 0; h < 2; h++) {
+                float peak = peaks[h], total = 0;
+                KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
+                KG_UNROLL for (int other = 1; other < 4; other *= 2)
+                        peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
+#if LAB_LAZY
+                if (peak < peaks[h] + 4) peak = peaks[h];
+#endif
+                const float exponent = kg_exponent(peak);
+                kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
+                KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                    float &score = scores[i / 2 * 4 + h * 2 + i % 2];
+                    total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
+                }
+                peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
+            }
+#if LAB_SETTLE
+            kg_settle(scores);
+            kg_pass_barrier(stages[stage + 1 < STAGES ? stage + 1 : 0].full, stage + 1 < STAGES ? phase : phase ^ 1);
+#endif
+            asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+            kg_settle(sums);
+            if (lane == 0) kg_arrive_here(stages[previous].empty + 1);
+#if LAB_LAZY
+            const bool changed = __any_sync(~0u, kept[0] != 1 || kept[1] != 1);
+#else
+            const bool changed = true;
+#endif
+            if (changed) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            }
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            previous = stage;
+            if (++stage == STAGES) stage = 0, phase ^= 1;
+            kg_pass_barrier(stages[stage].full, phase);
+            tile = stages[stage].tile;
+        }
+#if !LAB_FREE
+        asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory");
+#endif
+        kg_pass_barrier(stages[previous].full + 1, stage ? phase : phase ^ 1);
+        kg_settle(sums);
+        asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+        KG_UNROLL for (int step = 0; step < TILE / 16; step++) {
+            const u32 values = firstStage + previous * KG_STAGE_BYTES + KG_KEY_BYTES + step / 4 * VALUE_PITCH * 128;
+            kg_value_step(sums, weights[step], values, step % 4);
+        }
+        asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+        if (warp < 4) {
+#if !LAB_FREE
+            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
+#endif
+        }
+        asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+        kg_settle(sums);
     }
-    float zero = 0; // unless something is not finite
-    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zero = fmaf(sums[i], 0, zero);
+    float zeros[4] = {}; // unless something is not finite
+    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
     KG_UNROLL for (int h = 0; h < 2; h++) {
         KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
-        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zero = 1; // kg_exponent would round too coarsely
+        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    if (!__syncthreads_or(zero != 0)) {
+    if (!__syncthreads_or(zeros[0] + zeros[1] + (zeros[2] + zeros[3]) != 0)) {
         const int pitch = KG_STEPS(WIDE) * 16 + 8;
-        static_assert(TALL * pitch * 4 <= STAGES * KG_STAGE_BYTES, "the ring holds the results");
+        static_assert(TALL * pitch * 4 <= RING_BYTES, "the ring holds the results");
         float *results = (float *)ring;
         KG_UNROLL for (int h = 0; h < 2; h++) {
             const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -608,32 +891,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             }
         }
         __syncwarp();
-        KG_NO_UNROLL for (int r = warp * 16; r < KG_MIN(warp * 16 + 16, present); r++) {
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        #pragma unroll 4
+        for (u32 i = lane * VECTOR; (int)i < KG_MIN(present - warp * 16, 16) * WIDE; i += 32 * VECTOR) {
+            const u32 r = warp * 16 + i / WIDE, at = i % WIDE;
             const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
             const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            KG_UNROLL for (int i = 0; i < WIDE; i += 32) {
-                const int column = i + lane;
-                if (column >= WIDE) break;
-                const float combined1 = results[r * pitch + column];
-                if (parts > 1) {
-                    partials[(line * parts + part) * WIDE + column] = combined1;
-                } else {
-                    const i64 item = line * WIDE + column;
-                    y_buf[item] = kg_to_T(item_fn(combined1));
-                }
+            const auto means = kg_load_run<VECTOR>(results + r * pitch + at);
+            if (parts > 1) {
+                KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                        partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                continue;
             }
+            kg_vector_T y_vec;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float combined1 = means.at[j];
+                y_vec.at[j] = kg_to_T(item_fn(combined1));
+            }
+            kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
         }
         return;
     }
-    static_assert(sizeof(kg_room) <= STAGES * KG_STAGE_BYTES, "the ring holds the plain plan's room");
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
     kg_room *room = (kg_room *)ring;
     KG_NO_UNROLL for (int first = 0; first < present; first += FEW) {
-        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += BLOCK) {
+        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
             const int count = KG_MIN(present - first, FEW);
             const kg_softmax none = {KG_HIDDEN, 0};
             kg_real sums[FEW] = {0};
             if (thread < FEW) room->all[thread] = none;
-            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += BLOCK) {
+            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
                 u32 seen = 0, seeing = 0;
                 KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
@@ -642,11 +929,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 room->seen[thread] = seen;
                 __syncthreads();
-                for (int i = 0; i < BLOCK; i++) seeing |= room->seen[i];
+                for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
                 T dots[FEW] = {0};
                 KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
                     #pragma unroll 8
-                    for (int i = thread; i < BLOCK * STRETCH; i += BLOCK) {
+                    for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
                         const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
                                 (u64)(from + i / STRETCH) % TILE;
                         const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
@@ -657,7 +944,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                         }
                         room->keys[i / STRETCH][i % STRETCH] = key;
                     }
-                    for (int i = thread; i < FEW * STRETCH; i += BLOCK) {
+                    for (int i = thread; i < FEW * STRETCH; i += TEAM) {
                         const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
                                 coord2 = (bundle - coord1) * SHARE + row;
                         const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
@@ -685,28 +972,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 __syncthreads();
                 kg_softmax piece = {KG_HIDDEN, 0};
-                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
                     const kg_softmax one = {room->weights[i][thread % FEW], 1};
                     piece = kg_join_softmax(piece, one);
                 }
                 room->pieces[thread / FEW][thread % FEW] = piece;
                 __syncthreads();
                 if (thread < FEW) {
-                    KG_NO_UNROLL for (int i = 1; i < (seeing ? BLOCK / FEW : 0); i++) {
+                    KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
                         piece = kg_join_softmax(piece, room->pieces[i][thread]);
                     }
                     piece = kg_join_softmax(room->all[thread], piece);
                     room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
                 }
                 __syncthreads();
-                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
                     const kg_softmax one = {room->weights[i][thread % FEW], 1};
                     room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
                 }
                 __syncthreads();
                 kg_real fresh[FEW] = {0};
                 #pragma unroll 4
-                for (int i = 0; i < (seeing && column < WIDE ? BLOCK : 0); i++) {
+                for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
                     const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
                     const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
                     const u32 rows = room->seen[i];
@@ -793,7 +1080,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             (h ? queries[step].w : queries[step].z) = 16 * step + 8 < INNER ? from[8 * step + 4] : 0;
         }
     }
-    float sums[KG_STEPS(WIDE) * 8] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
+    float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
     uint4 weights[TILE / 16] = {};
     i64 bounded = 0, tile = -1;
     u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage;
@@ -807,7 +1094,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
                 int bounds = 0;
                 if (coord3 < KEYS) {
-                    const i64 coord1 = (u64)top / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
+                    const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, TILE) - 1;
                     bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
                 }
@@ -824,7 +1111,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                     const i64 coord3 = start + word * 32 + lane;
                     int bounds = 0;
                     if (coord3 < KEYS) {
-                        const i64 coord1 = (u64)top / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
+                        const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
                         const i64 reach3 = 0;
                         bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
                     }
@@ -865,64 +1152,85 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
             }
         }
-        if (tile < 0 && next < 0) break;
         if (tile >= 0) {
-            float scores[TILE / 2];
-            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready, TILE * 128, false);
-            if (whole) {
-                KG_UNROLL for (int h = 0; h < 2; h++) {
-                    KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
-                        float &score = scores[i / 2 * 4 + h * 2 + i % 2];
-                        const float combined0 = score;
-                        score = score_fn(combined0);
+            u32 visible[TILE / 64];
+            KG_UNROLL for (int word = 0; word < TILE / 64 && !whole; word++) {
+                const i64 coord3 = tile + word * 64 + lane / 4 * 8;
+                int bounds = 0;
+                if (coord3 < KEYS) {
+                    const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
+                            reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
+                    const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
+                    bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
+                }
+                u32 bits = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= 8);
+                KG_NO_UNROLL for (u32 open = __ballot_sync(~0u, bounds) & ~bits & 0x11111111; open; open &= open - 1) {
+                    const int bit = __ffs(open) - 1;
+                    KG_UNROLL for (int i = 0; i < 4; i++) {
+                        const i64 row = top + KG_MIN(mine + i / 2 * 8, present - 1), coord1 = (u64)row / SHARE;
+                        const i64 coord3 = tile + (word * 64 + bit * 2 + lane % 4 * 2 + i % 2);
+                        if (coord3 >= KEYS) continue;
+                        bits |= (u32)visible_fn(m_arg, lengths_buf[coord0], coord1, coord3) << (bit + i);
                     }
+                }
+                visible[word] = bits;
+            }
+            float scores[TILE / 2] = {};
+            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready, TILE * 128);
+            if (whole) {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = score_fn(combined0);
                 }
             } else {
-                KG_UNROLL for (int h = 0; h < 2; h++) {
-                    const i64 row = top + KG_MIN(mine + 8 * h, present - 1), coord1 = (u64)row / SHARE;
-                    KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
-                        float &score = scores[i / 2 * 4 + h * 2 + i % 2];
-                        const float combined0 = score;
-                        const i64 coord3 = tile + lane % 4 * 2 + (i / 2 * 8 + i % 2);
-                        bool visible = false;
-                        if (coord3 < KEYS) {
-                            visible = visible_fn(m_arg, lengths_buf[coord0], coord1, coord3);
-                        }
-                        score = KG_HIDDEN;
-                        if (!visible) continue;
-                        score = score_fn(combined0);
-                    }
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = KG_HIDDEN;
+                    if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    scores[i] = score_fn(combined0);
                 }
             }
+            float kept[2];
             KG_UNROLL for (int h = 0; h < 2; h++) {
                 float peak = peaks[h], total = 0;
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-                const float exponent = kg_exponent(peak), kept = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
+#if LAB_LAZY
+                if (peak < peaks[h] + 4) peak = peaks[h];
+#endif
+                const float exponent = kg_exponent(peak);
+                kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
                 }
-                peaks[h] = peak, totals[h] = totals[h] * kept + total;
-                KG_UNROLL for (int i = 2 * h; i < KG_STEPS(WIDE) * 8; i += 4) sums[i] *= kept, sums[i + 1] *= kept;
+                peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
+            }
+#if LAB_LAZY
+            const bool changed = __any_sync(~0u, kept[0] != 1 || kept[1] != 1);
+#else
+            const bool changed = true;
+#endif
+            if (changed) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
             }
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
-            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16,
-                    true>(sums, weights, ready + KG_KEY_BYTES, VALUE_PITCH * 128, true);
+            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES, VALUE_PITCH * 128);
         }
+        if (next < 0) break;
         tile = next, whole = nextWhole, ready = filling;
         filling = filling == firstStage + (STAGES - 1) * KG_STAGE_BYTES ? firstStage : filling + KG_STAGE_BYTES;
     }
-    float zero = 0; // unless something is not finite
-    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zero = fmaf(sums[i], 0, zero);
+    float zeros[4] = {}; // unless something is not finite
+    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
     KG_UNROLL for (int h = 0; h < 2; h++) {
         KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
-        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zero = 1; // kg_exponent would round too coarsely
+        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    if (!__syncthreads_or(zero != 0)) {
+    if (!__syncthreads_or(zeros[0] + zeros[1] + (zeros[2] + zeros[3]) != 0)) {
         const int pitch = KG_STEPS(WIDE) * 16 + 8;
-        static_assert(TALL * pitch * 4 <= STAGES * KG_STAGE_BYTES, "the ring holds the results");
+        static_assert(TALL * pitch * 4 <= RING_BYTES, "the ring holds the results");
         float *results = (float *)ring;
         KG_UNROLL for (int h = 0; h < 2; h++) {
             const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -938,32 +1246,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             }
         }
         __syncwarp();
-        KG_NO_UNROLL for (int r = warp * 16; r < KG_MIN(warp * 16 + 16, present); r++) {
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        #pragma unroll 4
+        for (u32 i = lane * VECTOR; (int)i < KG_MIN(present - warp * 16, 16) * WIDE; i += 32 * VECTOR) {
+            const u32 r = warp * 16 + i / WIDE, at = i % WIDE;
             const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
             const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            KG_UNROLL for (int i = 0; i < WIDE; i += 32) {
-                const int column = i + lane;
-                if (column >= WIDE) break;
-                const float combined1 = results[r * pitch + column];
-                if (parts > 1) {
-                    partials[(line * parts + part) * WIDE + column] = combined1;
-                } else {
-                    const i64 item = line * WIDE + column;
-                    y_buf[item] = kg_to_T(item_fn(combined1));
-                }
+            const auto means = kg_load_run<VECTOR>(results + r * pitch + at);
+            if (parts > 1) {
+                KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                        partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                continue;
             }
+            kg_vector_T y_vec;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float combined1 = means.at[j];
+                y_vec.at[j] = kg_to_T(item_fn(combined1));
+            }
+            kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
         }
         return;
     }
-    static_assert(sizeof(kg_room) <= STAGES * KG_STAGE_BYTES, "the ring holds the plain plan's room");
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
     kg_room *room = (kg_room *)ring;
     KG_NO_UNROLL for (int first = 0; first < present; first += FEW) {
-        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += BLOCK) {
+        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
             const int count = KG_MIN(present - first, FEW);
             const kg_softmax none = {KG_HIDDEN, 0};
             kg_real sums[FEW] = {0};
             if (thread < FEW) room->all[thread] = none;
-            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += BLOCK) {
+            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
                 u32 seen = 0, seeing = 0;
                 KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
@@ -972,11 +1284,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 room->seen[thread] = seen;
                 __syncthreads();
-                for (int i = 0; i < BLOCK; i++) seeing |= room->seen[i];
+                for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
                 T dots[FEW] = {0};
                 KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
                     #pragma unroll 8
-                    for (int i = thread; i < BLOCK * STRETCH; i += BLOCK) {
+                    for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
                         const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
                                 (u64)(from + i / STRETCH) % TILE;
                         const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
@@ -987,7 +1299,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                         }
                         room->keys[i / STRETCH][i % STRETCH] = key;
                     }
-                    for (int i = thread; i < FEW * STRETCH; i += BLOCK) {
+                    for (int i = thread; i < FEW * STRETCH; i += TEAM) {
                         const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
                                 coord2 = (bundle - coord1) * SHARE + row;
                         const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
@@ -1015,28 +1327,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 __syncthreads();
                 kg_softmax piece = {KG_HIDDEN, 0};
-                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
                     const kg_softmax one = {room->weights[i][thread % FEW], 1};
                     piece = kg_join_softmax(piece, one);
                 }
                 room->pieces[thread / FEW][thread % FEW] = piece;
                 __syncthreads();
                 if (thread < FEW) {
-                    KG_NO_UNROLL for (int i = 1; i < (seeing ? BLOCK / FEW : 0); i++) {
+                    KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
                         piece = kg_join_softmax(piece, room->pieces[i][thread]);
                     }
                     piece = kg_join_softmax(room->all[thread], piece);
                     room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
                 }
                 __syncthreads();
-                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
                     const kg_softmax one = {room->weights[i][thread % FEW], 1};
                     room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
                 }
                 __syncthreads();
                 kg_real fresh[FEW] = {0};
                 #pragma unroll 4
-                for (int i = 0; i < (seeing && column < WIDE ? BLOCK : 0); i++) {
+                for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
                     const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
                     const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
                     const u32 rows = room->seen[i];
@@ -1098,7 +1410,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             (h ? queries[step].w : queries[step].z) = 16 * step + 8 < INNER ? from[8 * step + 4] : 0;
         }
     }
-    float sums[KG_STEPS(WIDE) * 8] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
+    float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
     uint4 weights[TILE / 16] = {};
     i64 bounded = 0, tile = -1;
     u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage;
@@ -1112,7 +1424,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
                 int bounds = 0;
                 if (coord3 < KEYS) {
-                    const i64 coord1 = (u64)top / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
+                    const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, TILE) - 1;
                     bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
                 }
@@ -1129,7 +1441,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                     const i64 coord3 = start + word * 32 + lane;
                     int bounds = 0;
                     if (coord3 < KEYS) {
-                        const i64 coord1 = (u64)top / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
+                        const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
                         const i64 reach3 = 0;
                         bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
                     }
@@ -1170,64 +1482,85 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
             }
         }
-        if (tile < 0 && next < 0) break;
         if (tile >= 0) {
-            float scores[TILE / 2];
-            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready, TILE * 128, false);
-            if (whole) {
-                KG_UNROLL for (int h = 0; h < 2; h++) {
-                    KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
-                        float &score = scores[i / 2 * 4 + h * 2 + i % 2];
-                        const float combined0 = score;
-                        score = score_fn(combined0);
+            u32 visible[TILE / 64];
+            KG_UNROLL for (int word = 0; word < TILE / 64 && !whole; word++) {
+                const i64 coord3 = tile + word * 64 + lane / 4 * 8;
+                int bounds = 0;
+                if (coord3 < KEYS) {
+                    const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
+                            reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
+                    const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
+                    bounds = bounds_fn(m_arg, lengths_buf[coord0], coord1, coord3, reach1, reach3);
+                }
+                u32 bits = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= 8);
+                KG_NO_UNROLL for (u32 open = __ballot_sync(~0u, bounds) & ~bits & 0x11111111; open; open &= open - 1) {
+                    const int bit = __ffs(open) - 1;
+                    KG_UNROLL for (int i = 0; i < 4; i++) {
+                        const i64 row = top + KG_MIN(mine + i / 2 * 8, present - 1), coord1 = (u64)row / SHARE;
+                        const i64 coord3 = tile + (word * 64 + bit * 2 + lane % 4 * 2 + i % 2);
+                        if (coord3 >= KEYS) continue;
+                        bits |= (u32)visible_fn(m_arg, lengths_buf[coord0], coord1, coord3) << (bit + i);
                     }
+                }
+                visible[word] = bits;
+            }
+            float scores[TILE / 2] = {};
+            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready, TILE * 128);
+            if (whole) {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = score_fn(combined0);
                 }
             } else {
-                KG_UNROLL for (int h = 0; h < 2; h++) {
-                    const i64 row = top + KG_MIN(mine + 8 * h, present - 1), coord1 = (u64)row / SHARE;
-                    KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
-                        float &score = scores[i / 2 * 4 + h * 2 + i % 2];
-                        const float combined0 = score;
-                        const i64 coord3 = tile + lane % 4 * 2 + (i / 2 * 8 + i % 2);
-                        bool visible = false;
-                        if (coord3 < KEYS) {
-                            visible = visible_fn(m_arg, lengths_buf[coord0], coord1, coord3);
-                        }
-                        score = KG_HIDDEN;
-                        if (!visible) continue;
-                        score = score_fn(combined0);
-                    }
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = KG_HIDDEN;
+                    if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    scores[i] = score_fn(combined0);
                 }
             }
+            float kept[2];
             KG_UNROLL for (int h = 0; h < 2; h++) {
                 float peak = peaks[h], total = 0;
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-                const float exponent = kg_exponent(peak), kept = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
+#if LAB_LAZY
+                if (peak < peaks[h] + 4) peak = peaks[h];
+#endif
+                const float exponent = kg_exponent(peak);
+                kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
                 }
-                peaks[h] = peak, totals[h] = totals[h] * kept + total;
-                KG_UNROLL for (int i = 2 * h; i < KG_STEPS(WIDE) * 8; i += 4) sums[i] *= kept, sums[i + 1] *= kept;
+                peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
+            }
+#if LAB_LAZY
+            const bool changed = __any_sync(~0u, kept[0] != 1 || kept[1] != 1);
+#else
+            const bool changed = true;
+#endif
+            if (changed) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
             }
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
-            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16,
-                    true>(sums, weights, ready + KG_KEY_BYTES, VALUE_PITCH * 128, true);
+            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES, VALUE_PITCH * 128);
         }
+        if (next < 0) break;
         tile = next, whole = nextWhole, ready = filling;
         filling = filling == firstStage + (STAGES - 1) * KG_STAGE_BYTES ? firstStage : filling + KG_STAGE_BYTES;
     }
-    float zero = 0; // unless something is not finite
-    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zero = fmaf(sums[i], 0, zero);
+    float zeros[4] = {}; // unless something is not finite
+    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
     KG_UNROLL for (int h = 0; h < 2; h++) {
         KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
-        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zero = 1; // kg_exponent would round too coarsely
+        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    if (!__syncthreads_or(zero != 0)) {
+    if (!__syncthreads_or(zeros[0] + zeros[1] + (zeros[2] + zeros[3]) != 0)) {
         const int pitch = KG_STEPS(WIDE) * 16 + 8;
-        static_assert(TALL * pitch * 4 <= STAGES * KG_STAGE_BYTES, "the ring holds the results");
+        static_assert(TALL * pitch * 4 <= RING_BYTES, "the ring holds the results");
         float *results = (float *)ring;
         KG_UNROLL for (int h = 0; h < 2; h++) {
             const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -1243,32 +1576,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             }
         }
         __syncwarp();
-        KG_NO_UNROLL for (int r = warp * 16; r < KG_MIN(warp * 16 + 16, present); r++) {
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        #pragma unroll 4
+        for (u32 i = lane * VECTOR; (int)i < KG_MIN(present - warp * 16, 16) * WIDE; i += 32 * VECTOR) {
+            const u32 r = warp * 16 + i / WIDE, at = i % WIDE;
             const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
             const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            KG_UNROLL for (int i = 0; i < WIDE; i += 32) {
-                const int column = i + lane;
-                if (column >= WIDE) break;
-                const float combined1 = results[r * pitch + column];
-                if (parts > 1) {
-                    partials[(line * parts + part) * WIDE + column] = combined1;
-                } else {
-                    const i64 item = line * WIDE + column;
-                    y_buf[item] = kg_to_T(item_fn(combined1));
-                }
+            const auto means = kg_load_run<VECTOR>(results + r * pitch + at);
+            if (parts > 1) {
+                KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                        partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                continue;
             }
+            kg_vector_T y_vec;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                const float combined1 = means.at[j];
+                y_vec.at[j] = kg_to_T(item_fn(combined1));
+            }
+            kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
         }
         return;
     }
-    static_assert(sizeof(kg_room) <= STAGES * KG_STAGE_BYTES, "the ring holds the plain plan's room");
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
     kg_room *room = (kg_room *)ring;
     KG_NO_UNROLL for (int first = 0; first < present; first += FEW) {
-        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += BLOCK) {
+        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
             const int count = KG_MIN(present - first, FEW);
             const kg_softmax none = {KG_HIDDEN, 0};
             kg_real sums[FEW] = {0};
             if (thread < FEW) room->all[thread] = none;
-            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += BLOCK) {
+            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
                 u32 seen = 0, seeing = 0;
                 KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
@@ -1277,11 +1614,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 room->seen[thread] = seen;
                 __syncthreads();
-                for (int i = 0; i < BLOCK; i++) seeing |= room->seen[i];
+                for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
                 T dots[FEW] = {0};
                 KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
                     #pragma unroll 8
-                    for (int i = thread; i < BLOCK * STRETCH; i += BLOCK) {
+                    for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
                         const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
                                 (u64)(from + i / STRETCH) % TILE;
                         const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
@@ -1292,7 +1629,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                         }
                         room->keys[i / STRETCH][i % STRETCH] = key;
                     }
-                    for (int i = thread; i < FEW * STRETCH; i += BLOCK) {
+                    for (int i = thread; i < FEW * STRETCH; i += TEAM) {
                         const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
                                 coord2 = (bundle - coord1) * SHARE + row;
                         const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
@@ -1320,28 +1657,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 __syncthreads();
                 kg_softmax piece = {KG_HIDDEN, 0};
-                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
                     const kg_softmax one = {room->weights[i][thread % FEW], 1};
                     piece = kg_join_softmax(piece, one);
                 }
                 room->pieces[thread / FEW][thread % FEW] = piece;
                 __syncthreads();
                 if (thread < FEW) {
-                    KG_NO_UNROLL for (int i = 1; i < (seeing ? BLOCK / FEW : 0); i++) {
+                    KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
                         piece = kg_join_softmax(piece, room->pieces[i][thread]);
                     }
                     piece = kg_join_softmax(room->all[thread], piece);
                     room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
                 }
                 __syncthreads();
-                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
                     const kg_softmax one = {room->weights[i][thread % FEW], 1};
                     room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
                 }
                 __syncthreads();
                 kg_real fresh[FEW] = {0};
                 #pragma unroll 4
-                for (int i = 0; i < (seeing && column < WIDE ? BLOCK : 0); i++) {
+                for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
                     const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
                     const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
                     const u32 rows = room->seen[i];
@@ -1396,7 +1733,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 
     const kg_softmax none = {KG_HIDDEN, 0};
     kg_real sums[FEW] = {0};
     if (thread < FEW) room->all[thread] = none;
-    KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += BLOCK) {
+    KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
         const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
         u32 seen = 0, seeing = 0;
         KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
@@ -1405,11 +1742,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 
         }
         room->seen[thread] = seen;
         __syncthreads();
-        for (int i = 0; i < BLOCK; i++) seeing |= room->seen[i];
+        for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
         T dots[FEW] = {0};
         KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
             #pragma unroll 8
-            for (int i = thread; i < BLOCK * STRETCH; i += BLOCK) {
+            for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
                 const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
                         (u64)(from + i / STRETCH) % TILE;
                 const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
@@ -1420,7 +1757,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 
                 }
                 room->keys[i / STRETCH][i % STRETCH] = key;
             }
-            for (int i = thread; i < FEW * STRETCH; i += BLOCK) {
+            for (int i = thread; i < FEW * STRETCH; i += TEAM) {
                 const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
                         coord2 = (bundle - coord1) * SHARE + row;
                 const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
@@ -1448,28 +1785,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 
         }
         __syncthreads();
         kg_softmax piece = {KG_HIDDEN, 0};
-        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
             const kg_softmax one = {room->weights[i][thread % FEW], 1};
             piece = kg_join_softmax(piece, one);
         }
         room->pieces[thread / FEW][thread % FEW] = piece;
         __syncthreads();
         if (thread < FEW) {
-            KG_NO_UNROLL for (int i = 1; i < (seeing ? BLOCK / FEW : 0); i++) {
+            KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
                 piece = kg_join_softmax(piece, room->pieces[i][thread]);
             }
             piece = kg_join_softmax(room->all[thread], piece);
             room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
         }
         __syncthreads();
-        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? BLOCK : 0); i += BLOCK / FEW) {
+        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
             const kg_softmax one = {room->weights[i][thread % FEW], 1};
             room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
         }
         __syncthreads();
         kg_real fresh[FEW] = {0};
         #pragma unroll 4
-        for (int i = 0; i < (seeing && column < WIDE ? BLOCK : 0); i++) {
+        for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
             const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
             const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
             const u32 rows = room->seen[i];

@@ -14,6 +14,7 @@
 #define TEAM 32
 #define SLOTS 32
 #define PADDED 1
+#define RUN 4
 #define ROOM_0 420
 #define ROOM_1 32
 #define TEAMS 1
@@ -150,7 +151,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local u64 *partial
         }
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 6) <= 2500
+#if N <= 4 && \
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + \
+        6) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -171,24 +174,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local u64 *partial
         }
         bool failed = false;
         kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
-                continue;
-            }
-            i64 i = t / N;
-            i64 j = t % N;
-            if (k < j && j <= i) {
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
-                    failed = true;
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
                     continue;
                 }
-                a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                        a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < j && j <= i);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < j && j <= i) {
+                        if ((u64)i >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
+                            failed = true;
+                            continue;
+                        }
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
+                    }
+                }
             }
         }
         failed = kg_across_or_bool(failed, partials);
@@ -222,7 +243,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global u64 *parti
         }
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 6) <= 2500
+#if N <= 4 && \
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + \
+        6) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -243,24 +266,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global u64 *parti
         }
         bool failed = false;
         kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
-                continue;
-            }
-            i64 i = t / N;
-            i64 j = t % N;
-            if (k < j && j <= i) {
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
-                    failed = true;
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
                     continue;
                 }
-                a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                        a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < j && j <= i);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < j && j <= i) {
+                        if ((u64)i >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
+                            failed = true;
+                            continue;
+                        }
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
+                    }
+                }
             }
         }
         failed = kg_across_or_bool(failed, partials);

@@ -108,8 +108,11 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 #elif KG_VARIANT == 2
-KG_INLINE T kg_min_T(T a, T b) { return a < b ? a : b; }
-KG_INLINE T kg_max_T(T a, T b) { return a > b ? a : b; }
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE T kg_min_T(T a, T b) { return min(a, b); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE T kg_max_T(T a, T b) { return max(a, b); }
 #endif
 
 typedef struct { T minimum0; T maximum1; } state_type;

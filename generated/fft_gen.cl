@@ -16,6 +16,7 @@
 #define TEAM 1
 #define SLOTS 1
 #define PADDED 0
+#define RUN 1
 #define ROOM_0 33
 #define ROOM_1 1
 #define TEAMS 64

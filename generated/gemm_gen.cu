@@ -761,8 +761,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_fragments(i64 m_arg, i6
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -875,8 +875,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_narrow(i64 m_arg, i64 k
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -922,8 +922,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1002,8 +1002,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_flat(i64 m_arg, i64 k_a
                         a = left_fn(kg_from_T(a_at[m * INNER + k]));
                         b = right_fn(kg_from_T(b_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1050,8 +1050,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1285,7 +1285,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             a = left_fn(kg_from_T(a_at[m * INNER + k]));
                                             b = right_fn(kg_from_T(b_at[k * COLS + n]));
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
@@ -1347,8 +1348,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1569,7 +1570,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
@@ -1631,8 +1633,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1892,7 +1894,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
                                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
@@ -1954,8 +1957,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2232,8 +2235,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
                         a = left_fn(kg_from_T(a_at[m * INNER + k]));
                         b = right_fn(kg_from_T(b_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2545,8 +2548,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
                         a = left_fn(kg_from_T(a_at[m * INNER + k]));
                         b = right_fn(kg_from_T(b_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2614,8 +2617,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_a
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2848,7 +2851,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }

@@ -581,8 +581,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_fragments(i64 m_ar
                     a = left_fn(a_at[m * INNER + k]);
                     b = right_fn(b_at[k * COLS + n]);
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -694,8 +694,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_narrow(i64 m_arg, 
                     a = left_fn(a_at[m * INNER + k]);
                     b = right_fn(b_at[k * COLS + n]);
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -741,8 +741,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
                 a = left_fn(a_at[m * INNER + k]);
                 b = right_fn(b_at[k * COLS + n]);
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -820,8 +820,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_flat(i64 m_arg, i6
                         a = left_fn(a_at[m * INNER + k]);
                         b = right_fn(b_at[k * COLS + n]);
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -868,8 +868,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
                 a = left_fn(a_at[m * INNER + k]);
                 b = right_fn(b_at[k * COLS + n]);
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -974,8 +974,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i
                 a = left_fn(a_at[m * INNER + k]);
                 b = right_fn(b_at[k * COLS + n]);
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1220,7 +1220,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             a = left_fn(a_at[m * INNER + k]);
                                             b = right_fn(b_at[k * COLS + n]);
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                             recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                         }
@@ -1412,7 +1413,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             a = left_fn(a_at[m * INNER + k]);
                                             b = right_fn(b_at[k * COLS + n]);
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                             recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                         }
@@ -1678,7 +1680,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                                     a = left_fn(a_at[m * INNER + k]);
                                     b = right_fn(b_at[k * COLS + n]);
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                 }
@@ -1739,8 +1742,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
                 a = left_fn(a_at[m * INNER + k]);
                 b = right_fn(b_at[k * COLS + n]);
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2008,7 +2011,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                                     a = left_fn(a_at[m * INNER + k]);
                                     b = right_fn(b_at[k * COLS + n]);
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                 }
@@ -2289,8 +2293,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         a = left_fn(a_at[m * INNER + k]);
                         b = right_fn(b_at[k * COLS + n]);
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2600,8 +2604,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         a = left_fn(a_at[m * INNER + k]);
                         b = right_fn(b_at[k * COLS + n]);
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2669,8 +2673,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_loop(i64 m_arg, i6
                     a = left_fn(a_at[m * INNER + k]);
                     b = right_fn(b_at[k * COLS + n]);
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;

@@ -85,7 +85,9 @@ KG_INLINE kg_tally_add_u32 kg_open_add_u32(kg_bins_add_u32 bins, i64 length, __l
 
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-KG_INLINE u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE u32 kg_min_u32(u32 a, u32 b) { return min(a, b); }
 
 // Returns what was there.
 KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {

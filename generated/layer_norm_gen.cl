@@ -69,8 +69,12 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-KG_INLINE u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
-KG_INLINE u32 kg_max_u32(u32 a, u32 b) { return a > b ? a : b; }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE u32 kg_min_u32(u32 a, u32 b) { return min(a, b); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE u32 kg_max_u32(u32 a, u32 b) { return max(a, b); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
 KG_INLINE T kg_min_T(T a, T b) {

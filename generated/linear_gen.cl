@@ -329,8 +329,8 @@ KG_INLINE T biased_fn(T sum, T overflow, T bias) {
 
 KG_INLINE T item_fn(T bias, T combined, T overflow) {
     T dot = combined;
-    T dotOverflow = overflow;
-    return biased_fn(dot, dotOverflow, bias);
+    T dotScaled = overflow;
+    return biased_fn(dot, dotScaled, bias);
 }
 
 #if KG_PLAN != 0
@@ -454,8 +454,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -483,8 +483,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -605,8 +605,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -663,8 +663,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(w_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -753,8 +753,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(__g
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1039,8 +1039,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1066,8 +1066,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1150,8 +1150,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(w_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1454,8 +1454,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1481,8 +1481,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1562,8 +1562,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;

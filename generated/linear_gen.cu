@@ -563,8 +563,8 @@ KG_INLINE T biased_fn(T sum, T overflow, T bias) {
 
 KG_INLINE T item_fn(T bias, T combined, T overflow) {
     T dot = combined;
-    T dotOverflow = overflow;
-    return biased_fn(dot, dotOverflow, bias);
+    T dotScaled = overflow;
+    return biased_fn(dot, dotScaled, bias);
 }
 
 #if (KG_VARIANT != 2 && (KG_PLAN <= 2 || KG_PLAN >= 12)) || KG_VARIANT == 2
@@ -672,8 +672,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -701,8 +701,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -817,8 +817,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -869,8 +869,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(w_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -953,8 +953,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(const stored_t *
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1198,7 +1198,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                             b = right_fn(kg_from_T(w_at[k * COLS + n]));
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
@@ -1263,8 +1264,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(w_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1491,7 +1492,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
@@ -1553,8 +1555,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(w_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1821,7 +1823,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
@@ -1886,8 +1889,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(w_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2166,8 +2169,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2193,8 +2196,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2508,8 +2511,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2535,8 +2538,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2609,8 +2612,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;

@@ -586,8 +586,8 @@ KG_INLINE float biased_fn(float sum, float overflow, float bias) {
 
 KG_INLINE float item_fn(float bias, float combined, float overflow) {
     float sum = combined;
-    float dotOverflow = overflow;
-    return biased_fn(sum, dotOverflow, bias);
+    float dotScaled = overflow;
+    return biased_fn(sum, dotScaled, bias);
 }
 
 #if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN >= 15
@@ -713,8 +713,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
                     b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -743,8 +743,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
                     b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -853,8 +853,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
                     b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -907,8 +907,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
                 b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1008,8 +1008,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
                     b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1105,8 +1105,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                     b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1220,8 +1220,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                     b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1335,8 +1335,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
                 b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1635,7 +1635,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                                     kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
                                                     (i64)((u64)k / GROUP_2)]));
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                             recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                         }
@@ -1840,7 +1841,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                                     kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
                                                     (i64)((u64)k / GROUP_2)]));
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                             recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                         }
@@ -2100,7 +2102,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
                                             (i64)((u64)k / GROUP_2)]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                 }
@@ -2167,8 +2170,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
                 b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                         kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2445,7 +2448,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
                                             (i64)((u64)k / GROUP_2)]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                 }
@@ -2749,8 +2753,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                                 kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2777,8 +2781,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                                 kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -3108,8 +3112,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                                 kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -3136,8 +3140,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                                 kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -3213,8 +3217,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *
                     b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
                             kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;

@@ -15,6 +15,7 @@
 #define TEAM 32
 #define SLOTS 32
 #define PADDED 1
+#define RUN 4
 #define ROOM_0 420
 #define ROOM_1 20
 #define ROOM_2 32
@@ -63,7 +64,9 @@ KG_INLINE void kg_meet(void) {
 }
 
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
 
 KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
     const kg_fault fault = {code, index, length};
@@ -356,7 +359,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -442,24 +445,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         bool failed_2 = false;
         kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
-                continue;
-            }
-            i64 i = t / N;
-            i64 j = t % N;
-            if (k < i && k < j) {
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                    failed_2 = true;
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
                     continue;
                 }
-                a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                        a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < i && k < j);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < i && k < j) {
+                        if ((u64)i >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
+                            failed_2 = true;
+                            continue;
+                        }
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                    }
+                }
             }
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
@@ -515,7 +536,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -601,24 +622,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         bool failed_2 = false;
         kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
-                continue;
-            }
-            i64 i = t / N;
-            i64 j = t % N;
-            if (k < i && k < j) {
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                    failed_2 = true;
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
                     continue;
                 }
-                a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                        a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < i && k < j);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < i && k < j) {
+                        if ((u64)i >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
+                            failed_2 = true;
+                            continue;
+                        }
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                    }
+                }
             }
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
@@ -674,7 +713,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -760,24 +799,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         bool failed_2 = false;
         kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
-                continue;
-            }
-            i64 i = t / N;
-            i64 j = t % N;
-            if (k < i && k < j) {
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                    failed_2 = true;
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
                     continue;
                 }
-                a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                        a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < i && k < j);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < i && k < j) {
+                        if ((u64)i >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
+                            failed_2 = true;
+                            continue;
+                        }
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                    }
+                }
             }
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
@@ -833,7 +890,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -919,24 +976,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         bool failed_2 = false;
         kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
-                continue;
-            }
-            i64 i = t / N;
-            i64 j = t % N;
-            if (k < i && k < j) {
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                    failed_2 = true;
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
                     continue;
                 }
-                a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                        a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < i && k < j);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < i && k < j) {
+                        if ((u64)i >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
+                            failed_2 = true;
+                            continue;
+                        }
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                    }
+                }
             }
         }
         failed_2 = kg_across_or_bool(failed_2, partials);

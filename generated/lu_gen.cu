@@ -15,6 +15,7 @@
 #define TEAM 32
 #define SLOTS 1
 #define PADDED 1
+#define RUN 4
 #define ROOM_0 420
 #define ROOM_1 20
 #define ROOM_2 1
@@ -259,7 +260,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -345,24 +346,42 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         }
         bool failed_2 = false;
         kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
-                continue;
-            }
-            i64 i = t / N;
-            i64 j = t % N;
-            if (k < i && k < j) {
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                    failed_2 = true;
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
                     continue;
                 }
-                a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                        a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < i && k < j);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < i && k < j) {
+                        if ((u64)i >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
+                            failed_2 = true;
+                            continue;
+                        }
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                    }
+                }
             }
         }
         failed_2 = kg_across_or_bool(failed_2, partials);
@@ -417,7 +436,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM - 1) / TEAM * 5 + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -503,24 +522,42 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         }
         bool failed_2 = false;
         kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 5 <= 2500
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
-                continue;
-            }
-            i64 i = t / N;
-            i64 j = t % N;
-            if (k < i && k < j) {
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                    failed_2 = true;
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
                     continue;
                 }
-                a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                        a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < i && k < j);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < i && k < j) {
+                        if ((u64)i >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
+                            failed_2 = true;
+                            continue;
+                        }
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                    }
+                }
             }
         }
         failed_2 = kg_across_or_bool(failed_2, partials);

@@ -803,8 +803,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -902,8 +902,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1014,8 +1014,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1063,8 +1063,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1143,8 +1143,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(const stored_t *
                         a = left_fn(kg_from_T(a_at[m * INNER + k]));
                         b = right_fn(kg_from_T(b_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1378,7 +1378,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             a = left_fn(kg_from_T(a_at[m * INNER + k]));
                                             b = right_fn(kg_from_T(b_at[k * COLS + n]));
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
@@ -1440,8 +1441,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1662,7 +1663,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
@@ -1724,8 +1726,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1985,7 +1987,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
                                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
@@ -2047,8 +2050,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2325,8 +2328,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         a = left_fn(kg_from_T(a_at[m * INNER + k]));
                         b = right_fn(kg_from_T(b_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2637,8 +2640,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         a = left_fn(kg_from_T(a_at[m * INNER + k]));
                         b = right_fn(kg_from_T(b_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2705,8 +2708,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2939,7 +2942,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }

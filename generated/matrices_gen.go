@@ -66,7 +66,7 @@ func Matmul[T gpu.Float16 | gpu.BFloat16 | float32 | float64](q gpu.Queue, M, K,
 //
 // The body, for op: matmul, is
 //
-//	y = biased(dot(x, w), dotOverflow(x, w), bias)
+//	y = biased(dot(x, w), dotScaled(x, w), bias)
 func Linear[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, K, N int, x, w, bias, y *gpu.Buffer[T]) error {
 	return kgLinear.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
 		launch.Buffer(w), launch.Buffer(bias), launch.Buffer(y))
@@ -134,7 +134,7 @@ func LinearInt8[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, K, N int, x
 // The body, for op: matmul, is
 //
 //	sum := dot(x, transposed(toBFloat16(float32(w)*scale)))
-//	y = biased(sum, dotOverflow(x, transposed(toBFloat16(float32(w)*scale))), bias)
+//	y = biased(sum, dotScaled(x, transposed(toBFloat16(float32(w)*scale))), bias)
 func LinearInt4(q gpu.Queue, K, N, G int, x *gpu.Buffer[gpu.BFloat16], w *gpu.Buffer[uint8], scale, bias,
 	y *gpu.Buffer[gpu.BFloat16]) error {
 	return kgLinearInt4.Launch(q, "", launch.Value(K), launch.Value(N), launch.Value(G), launch.Buffer(x),
@@ -172,21 +172,6 @@ func GemmTF32(q gpu.Queue, m, k, n int, a, b, c *gpu.Buffer[float32]) error {
 //	gate: in [N][K]T
 //	up: in [N][K]T
 //	y: out [][1][N]T
-//
-// The body, for op: matmul, is
-//
-//	g, gOver := dot(x, transposed(gate)), dotOverflow(x, transposed(gate))
-//	u, uOver := dot(x, transposed(up)), dotOverflow(x, transposed(up))
-//	root := exp(-abs(g) / 2)
-//	r := rsqrt(1 + root*root)
-//	gated, half := max(g, -400)*(r*r), where(g < 0, root, 1)
-//	y = gated * half * (half * u)
-//	if unlikely(gOver > 0) {
-//	    y = u * grow * gOver * grow
-//	} else if unlikely(uOver != 0) {
-//	    half = exp2(min(g, 0)*0.72134752 + 84)
-//	    y = gated * half * uOver * half
-//	}
 func SwiGLU[T gpu.Float16 | gpu.BFloat16](q gpu.Queue, K, N int, x, gate, up, y *gpu.Buffer[T]) error {
 	return kgSwiGLU.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
 		launch.Buffer(gate), launch.Buffer(up), launch.Buffer(y))
@@ -1707,8 +1692,8 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 				bias := biasBuf[n].Float32()
 				dot := combined0
 				var overflow0 float32
-				dotOverflow := overflow0
-				y := kgLinear__biased(dot, dotOverflow, bias)
+				dotScaled := overflow0
+				y := kgLinear__biased(dot, dotScaled, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
@@ -1780,8 +1765,8 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 				}
 				bias := biasBuf[n].Float32()
 				dot := combined0
-				dotOverflow := overflow0
-				y := kgLinear__biased(dot, dotOverflow, bias)
+				dotScaled := overflow0
+				y := kgLinear__biased(dot, dotScaled, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1853,8 +1838,8 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 				}
 				bias := biasBuf[n]
 				dot := combined0
-				dotOverflow := overflow0
-				yBuf[(batch*rows+m)*cols+n] = kgLinear__biased(dot, dotOverflow, bias)
+				dotScaled := overflow0
+				yBuf[(batch*rows+m)*cols+n] = kgLinear__biased(dot, dotScaled, bias)
 			}
 		}
 		return nil
@@ -4002,8 +3987,8 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 				}
 				bias := biasBuf[n].Float32()
 				sum := combined0
-				dotOverflow := overflow0
-				y := kgLinearInt4__biased(sum, dotOverflow, bias)
+				dotScaled := overflow0
+				y := kgLinearInt4__biased(sum, dotScaled, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
 		}
@@ -5104,20 +5089,29 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 				combined1 := totals1[j]
 				g := combined0
 				var overflow0 float32
-				gOver := overflow0
+				gScaled := overflow0
 				u := combined1
 				var overflow1 float32
-				uOver := overflow1
+				uScaled := overflow1
 				root := builtin.Exp32(-builtin.Abs32(g) / 2.0)
 				r := float32(1 / math.Sqrt(float64(1.0+root*root)))
 				gated := builtin.Max(g, -400.0) * (r * r)
 				half := builtin.Where(g < 0.0, root, 1.0)
 				y := gated * half * (half * u)
-				if gOver > 0.0 {
-					y = u * 1.9342813e+25 * gOver * 1.9342813e+25
-				} else if uOver != 0.0 {
-					half = float32(math.Exp2(float64(builtin.Min(g, 0.0)*0.7213475 + 84.0)))
-					y = gated * half * uOver * half
+				if gScaled != 0.0 || uScaled != 0.0 {
+					gTiny := gScaled != 0.0 && builtin.IsFinite(g)
+					uTiny := uScaled != 0.0 && builtin.IsFinite(u)
+					if gTiny {
+						y = builtin.Where(uScaled != 0.0, gScaled*uScaled, u*5.169879e-26*gScaled*5.169879e-26) / 2.0
+					} else if uTiny {
+						y = builtin.Where(gScaled != 0.0, builtin.Max(gScaled, 0.0)*uScaled,
+							builtin.Max(g, 0.0)*5.169879e-26*uScaled*5.169879e-26)
+					} else if gScaled > 0.0 {
+						y = u * 1.9342813e+25 * gScaled * 1.9342813e+25
+					} else if uScaled != 0.0 {
+						half = float32(math.Exp2(float64(builtin.Min(g, 0.0)*0.7213475 + 84.0)))
+						y = gated * half * uScaled * half
+					}
 				}
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
@@ -5214,20 +5208,53 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					combined1 = scaled.Sum()
 					overflow1 = scaled.Overflow()
 				}
+				if builtin.Abs(combined0)*1.0384594e+34 < 8 && (!(builtin.Abs(combined1) < 65536)) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := xBuf[(batch*rows+m)*inner+k].Float32()
+						factor := share
+						i := 0
+						gateBuf := gateBuf[n*inner+k:][:1]
+						share = gateBuf[i].Float32()
+						scaled.AddGrown(factor, share)
+					}
+					overflow0 = scaled.Underflow()
+				}
+				if builtin.Abs(combined1)*1.0384594e+34 < 8 && (!(builtin.Abs(combined0) < 65536)) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := xBuf[(batch*rows+m)*inner+k].Float32()
+						factor := share
+						i := 0
+						upBuf := upBuf[n*inner+k:][:1]
+						share = upBuf[i].Float32()
+						scaled.AddGrown(factor, share)
+					}
+					overflow1 = scaled.Underflow()
+				}
 				g := combined0
-				gOver := overflow0
+				gScaled := overflow0
 				u := combined1
-				uOver := overflow1
+				uScaled := overflow1
 				root := builtin.Exp32(-builtin.Abs32(g) / 2.0)
 				r := float32(1 / math.Sqrt(float64(1.0+root*root)))
 				gated := builtin.Max(g, -400.0) * (r * r)
 				half := builtin.Where(g < 0.0, root, 1.0)
 				y := gated * half * (half * u)
-				if gOver > 0.0 {
-					y = u * 1.9342813e+25 * gOver * 1.9342813e+25
-				} else if uOver != 0.0 {
-					half = float32(math.Exp2(float64(builtin.Min(g, 0.0)*0.7213475 + 84.0)))
-					y = gated * half * uOver * half
+				if gScaled != 0.0 || uScaled != 0.0 {
+					gTiny := gScaled != 0.0 && builtin.IsFinite(g)
+					uTiny := uScaled != 0.0 && builtin.IsFinite(u)
+					if gTiny {
+						y = builtin.Where(uScaled != 0.0, gScaled*uScaled, u*5.169879e-26*gScaled*5.169879e-26) / 2.0
+					} else if uTiny {
+						y = builtin.Where(gScaled != 0.0, builtin.Max(gScaled, 0.0)*uScaled,
+							builtin.Max(g, 0.0)*5.169879e-26*uScaled*5.169879e-26)
+					} else if gScaled > 0.0 {
+						y = u * 1.9342813e+25 * gScaled * 1.9342813e+25
+					} else if uScaled != 0.0 {
+						half = float32(math.Exp2(float64(builtin.Min(g, 0.0)*0.7213475 + 84.0)))
+						y = gated * half * uScaled * half
+					}
 				}
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}

@@ -30,6 +30,7 @@
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
+typedef unsigned char u8;
 
 #if (KG_VARIANT == 0 && KG_PLAN != 3) || KG_VARIANT == 1
 typedef unsigned int u32;
@@ -38,10 +39,6 @@ typedef unsigned int u32;
 #if KG_PLAN != 3
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#endif
-
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN == 3)
-typedef unsigned char u8;
 #endif
 
 #if KG_VARIANT == 0
@@ -102,48 +99,32 @@ KG_INLINE T kg_from_key_T(T key) {
 #endif
 
 #if KG_VARIANT == 0
-// Batcher's odd-even merge sort. It compares the same places whatever the data,
-// so threads stay in step, and a short array stays in registers.
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = 9;
-    const int levels = 4;
-    KG_UNROLL for (int level = 0; level < levels; level++) {
-        const i64 run = (i64)1 << level;
-        KG_UNROLL for (int step = 0; step < levels; step++) {
-            const i64 gap = run >> step;
-            if (run >= n || gap == 0) continue;
-            KG_UNROLL for (i64 pair = 0; pair < n; pair++) {
-                const i64 i = 2 * pair - (pair & (gap - 1)) - (gap == run ? 0 : gap), j = i + gap;
-                if (j >= n) break;
-                if (gap != run && (pair & (run - 1)) < gap) continue;
-                const T x = a[i], y = a[j];
-                a[i] = x < y ? x : y;
-                a[j] = x < y ? y : x;
-            }
-        }
+    // Floyd's network. It sorts the rows of a 3 by 3 square first, and a stencil's neighbouring items share those.
+    const u8 lesser[] = {0, 1, 0, 3, 4, 3, 6, 7, 6, 0, 3, 0, 1, 4, 1, 2, 5, 2, 1, 5, 2, 4, 2, 2, 5};
+    const u8 greater[] = {1, 2, 1, 4, 5, 4, 7, 8, 7, 3, 6, 3, 4, 7, 4, 5, 8, 5, 3, 7, 6, 6, 4, 3, 6};
+    KG_UNROLL for (int pair = 0; pair < 25; pair++) {
+        const int i = lesser[pair], j = greater[pair];
+        const T x = a[i], y = a[j];
+        a[i] = x < y ? x : y;
+        a[j] = x < y ? y : x;
     }
 }
 #elif KG_VARIANT == 1
-// Batcher's odd-even merge sort. It compares the same places whatever the data,
-// so threads stay in step, and a short array stays in registers.
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = 9;
-    const int levels = 4;
     KG_UNROLL for (i64 i = 0; i < n; i++) a[i] = kg_to_key_T(a[i]);
-    KG_UNROLL for (int level = 0; level < levels; level++) {
-        const i64 run = (i64)1 << level;
-        KG_UNROLL for (int step = 0; step < levels; step++) {
-            const i64 gap = run >> step;
-            if (run >= n || gap == 0) continue;
-            KG_UNROLL for (i64 pair = 0; pair < n; pair++) {
-                const i64 i = 2 * pair - (pair & (gap - 1)) - (gap == run ? 0 : gap), j = i + gap;
-                if (j >= n) break;
-                if (gap != run && (pair & (run - 1)) < gap) continue;
-                const u32 x = kg_bits_T(a[i]), y = kg_bits_T(a[j]);
-                a[i] = kg_frombits_T(x < y ? x : y);
-                a[j] = kg_frombits_T(x < y ? y : x);
-            }
-        }
+    // Floyd's network. It sorts the rows of a 3 by 3 square first, and a stencil's neighbouring items share those.
+    const u8 lesser[] = {0, 1, 0, 3, 4, 3, 6, 7, 6, 0, 3, 0, 1, 4, 1, 2, 5, 2, 1, 5, 2, 4, 2, 2, 5};
+    const u8 greater[] = {1, 2, 1, 4, 5, 4, 7, 8, 7, 3, 6, 3, 4, 7, 4, 5, 8, 5, 3, 7, 6, 6, 4, 3, 6};
+    KG_UNROLL for (int pair = 0; pair < 25; pair++) {
+        const int i = lesser[pair], j = greater[pair];
+        const u32 x = kg_bits_T(a[i]), y = kg_bits_T(a[j]);
+        a[i] = kg_frombits_T(x < y ? x : y);
+        a[j] = kg_frombits_T(x < y ? y : x);
     }
     KG_UNROLL for (i64 i = 0; i < n; i++) a[i] = kg_from_key_T(a[i]);
 }

@@ -500,8 +500,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -885,8 +885,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -999,8 +999,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;

@@ -629,8 +629,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -970,8 +970,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1307,8 +1307,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1573,8 +1573,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1946,8 +1946,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2339,8 +2339,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2444,8 +2444,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             a = left_fn(kg_from_T(queries_at[m * INNER + k]));
                             b = right_fn(kg_from_T(base_at[n * INNER + k]));
                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            const bool larger = fabs(a) > fabs(b);
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                         }
                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;

@@ -255,8 +255,13 @@ KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
-KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return min(a, b); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return max(a, b); }
+
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 
 #if KG_VARIANT == 1 || KG_VARIANT == 3

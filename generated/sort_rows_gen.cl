@@ -172,12 +172,12 @@ typedef struct { T at[16]; } T_x16_type;
 #endif
 
 #if KG_VARIANT == 0
-// Batcher's odd-even merge sort. It compares the same places whatever the data,
-// so threads stay in step, and a short array stays in registers.
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = 16;
-    const int levels = 4;
     KG_UNROLL for (i64 i = 0; i < n; i++) a[i] = kg_to_key_T(a[i]);
+    // Batcher's odd-even merge sort.
+    const int levels = 4;
     KG_UNROLL for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
         KG_UNROLL for (int step = 0; step < levels; step++) {
@@ -200,15 +200,15 @@ typedef struct { T at[N]; } T_xN_type;
 #endif
 
 #if KG_VARIANT == 1 && KG_PLAN <= 2
-// Batcher's odd-even merge sort. It compares the same places whatever the data,
-// so threads stay in step, and a short array stays in registers.
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = N;
-    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
     for (i64 i = 0; i < n; i++) a[i] = kg_to_key_T(a[i]);
+    // Batcher's odd-even merge sort.
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
@@ -239,12 +239,12 @@ KG_INLINE void sort_T_fn(T *a) {
     for (i64 i = 0; i < n; i++) a[i] = kg_from_key_T(a[i]);
 }
 #elif KG_VARIANT == 1 && KG_PLAN >= 3
-// Batcher's odd-even merge sort. It compares the same places whatever the data,
-// so threads stay in step, and a short array stays in registers.
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(__global T *a) {
     const i64 n = N;
-    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
     for (i64 i = 0; i < n; i++) a[i * LANES] = kg_to_key_T(a[i * LANES]);
+    // Batcher's odd-even merge sort.
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
     for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
         for (int step = 0; step < levels; step++) {
@@ -285,10 +285,10 @@ KG_INLINE void item_fn(__global const T *x, __global T *y_row, __global T *y, __
     }
 }
 #elif KG_VARIANT == 2
-// Batcher's odd-even merge sort. It compares the same places whatever the data,
-// so threads stay in step, and a short array stays in registers.
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = 16;
+    // Batcher's odd-even merge sort.
     const int levels = 4;
     KG_UNROLL for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
@@ -337,10 +337,10 @@ KG_INLINE void item_fn(__local const T *x_row, __local T *y_row) {
     }
 }
 #elif KG_VARIANT == 3 && KG_PLAN <= 2
-// Batcher's odd-even merge sort. It compares the same places whatever the data,
-// so threads stay in step, and a short array stays in registers.
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = N;
+    // Batcher's odd-even merge sort.
     const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
@@ -410,10 +410,10 @@ KG_INLINE void item_fn(__local const T *x_row, __local T *y_row) {
     }
 }
 #elif KG_VARIANT == 3 && KG_PLAN >= 3
-// Batcher's odd-even merge sort. It compares the same places whatever the data,
-// so threads stay in step, and a short array stays in registers.
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(__global T *a) {
     const i64 n = N;
+    // Batcher's odd-even merge sort.
     const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
     for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;

@@ -190,6 +190,7 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
+#define kg_alarm0 1.0384594e+34f // makes a sum of 2^15 overflow
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
@@ -205,6 +206,8 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
+
+#define kg_alarm1 1.0384594e+34f // makes a sum of 2^15 overflow
 
 // PoCL's exp gives a number for a NaN that its compiler can see.
 KG_INLINE T kg_exp_T(T x) {
@@ -372,19 +375,28 @@ KG_INLINE T multiplyAdd1_fn(T sum, T a, T b) {
 
 KG_INLINE T item_fn(T y, T combined, T combined_2, T overflow, T overflow_2) {
     T g = combined;
-    T gOver = overflow;
+    T gScaled = overflow;
     T u = combined_2;
-    T uOver = overflow_2;
+    T uScaled = overflow_2;
     T root = kg_exp_T(-kg_abs_T(g) / 2.0f);
     T r = rsqrt(1.0f + root * root);
     T gated = kg_max_T(g, -400.0f) * (r * r);
     T half_ = kg_where_T(g < 0.0f, root, 1.0f);
     y = gated * half_ * (half_ * u);
-    if (kg_unlikely_bool(gOver > 0.0f)) {
-        y = u * 1.9342813e+25f * gOver * 1.9342813e+25f;
-    } else if (kg_unlikely_bool(uOver != 0.0f)) {
-        half_ = kg_exp2_T(kg_min_T(g, 0.0f) * 0.7213475f + 84.0f);
-        y = gated * half_ * uOver * half_;
+    if (kg_unlikely_bool(gScaled != 0.0f || uScaled != 0.0f)) {
+        bool gTiny = gScaled != 0.0f && kg_isfinite_T(g);
+        bool uTiny = uScaled != 0.0f && kg_isfinite_T(u);
+        if (gTiny) {
+            y = kg_where_T(uScaled != 0.0f, gScaled * uScaled, u * 5.169879e-26f * gScaled * 5.169879e-26f) / 2.0f;
+        } else if (uTiny) {
+            y = kg_where_T(gScaled != 0.0f, kg_max_T(gScaled, 0.0f) * uScaled,
+                    kg_max_T(g, 0.0f) * 5.169879e-26f * uScaled * 5.169879e-26f);
+        } else if (gScaled > 0.0f) {
+            y = u * 1.9342813e+25f * gScaled * 1.9342813e+25f;
+        } else if (uScaled != 0.0f) {
+            half_ = kg_exp2_T(kg_min_T(g, 0.0f) * 0.7213475f + 84.0f);
+            y = gated * half_ * uScaled * half_;
+        }
     }
     return y;
 }
@@ -542,7 +554,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
     }
     const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
     if (kg_unlikely_bool(redone)) {
@@ -560,8 +572,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -573,7 +585,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     T all1 = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * kg_alarm1;
     }
     const bool redone1 = kg_shrink1 != 0 && place < count && !kg_isfinite_T(all1);
     if (kg_unlikely_bool(redone1)) {
@@ -591,8 +603,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
@@ -625,8 +637,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -638,12 +650,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            }
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            }
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -787,8 +823,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -800,12 +836,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            }
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            }
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -870,8 +930,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -883,12 +943,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+        }
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+        }
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -1013,8 +1097,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1026,12 +1110,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            }
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            }
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -1423,7 +1531,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
     } else {
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
         }
         const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
         if (kg_unlikely_bool(redone)) {
@@ -1441,8 +1549,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1454,7 +1562,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         }
         T all1 = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * kg_alarm1;
         }
         const bool redone1 = kg_shrink1 != 0 && !kg_isfinite_T(all1);
         if (kg_unlikely_bool(redone1)) {
@@ -1472,8 +1580,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
@@ -1504,8 +1612,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1517,12 +1625,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                     if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                }
+                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                        recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    }
+                    if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                }
+                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                        recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    }
+                    if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
                 }
                 const T combined0 = sum;
                 const T combined1 = sum1;
@@ -1612,8 +1744,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1625,12 +1757,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+        }
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+        }
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -1700,8 +1856,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1713,12 +1869,38 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals1[m - top][n - left] = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(totals1[m - top][n - left])) overflow1 = earlier + recent;
+            }
+            if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
+                    (!(fabs(totals1[m - top][n - left]) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            }
+            if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
+                    (!(fabs(totals[m - top][n - left]) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
             const T combined1 = totals1[m - top][n - left];

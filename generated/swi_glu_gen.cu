@@ -197,6 +197,7 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
+#define kg_alarm0 1.0384594e+34f // makes a sum of 2^15 overflow
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
@@ -205,6 +206,7 @@ KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
+#define kg_alarm1 1.0384594e+34f // makes a sum of 2^15 overflow
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 
@@ -573,19 +575,28 @@ KG_INLINE T right1_fn(T up) {
 
 KG_INLINE T item_fn(T y, T combined, T combined_2, T overflow, T overflow_2) {
     T g = combined;
-    T gOver = overflow;
+    T gScaled = overflow;
     T u = combined_2;
-    T uOver = overflow_2;
+    T uScaled = overflow_2;
     T root = exp(-kg_abs_T(g) / 2.0f);
     T r = rsqrt(1.0f + root * root);
     T gated = kg_max_T(g, -400.0f) * (r * r);
     T half_ = kg_where_T(g < 0.0f, root, 1.0f);
     y = gated * half_ * (half_ * u);
-    if (kg_unlikely_bool(gOver > 0.0f)) {
-        y = u * 1.9342813e+25f * gOver * 1.9342813e+25f;
-    } else if (kg_unlikely_bool(uOver != 0.0f)) {
-        half_ = exp2(kg_min_T(g, 0.0f) * 0.7213475f + 84.0f);
-        y = gated * half_ * uOver * half_;
+    if (kg_unlikely_bool(gScaled != 0.0f || uScaled != 0.0f)) {
+        bool gTiny = gScaled != 0.0f && kg_isfinite_T(g);
+        bool uTiny = uScaled != 0.0f && kg_isfinite_T(u);
+        if (gTiny) {
+            y = kg_where_T(uScaled != 0.0f, gScaled * uScaled, u * 5.169879e-26f * gScaled * 5.169879e-26f) / 2.0f;
+        } else if (uTiny) {
+            y = kg_where_T(gScaled != 0.0f, kg_max_T(gScaled, 0.0f) * uScaled,
+                    kg_max_T(g, 0.0f) * 5.169879e-26f * uScaled * 5.169879e-26f);
+        } else if (gScaled > 0.0f) {
+            y = u * 1.9342813e+25f * gScaled * 1.9342813e+25f;
+        } else if (uScaled != 0.0f) {
+            half_ = exp2(kg_min_T(g, 0.0f) * 0.7213475f + 84.0f);
+            y = gated * half_ * uScaled * half_;
+        }
     }
     return y;
 }
@@ -715,7 +726,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
     }
     const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
     if (kg_unlikely_bool(redone)) {
@@ -733,8 +744,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -746,7 +757,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
     }
     T all1 = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * kg_alarm1;
     }
     const bool redone1 = kg_shrink1 != 0 && place < count && !kg_isfinite_T(all1);
     if (kg_unlikely_bool(redone1)) {
@@ -764,8 +775,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
@@ -798,8 +809,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -811,12 +822,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            }
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            }
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -953,8 +988,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -966,12 +1001,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            }
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            }
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -1029,8 +1088,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1042,12 +1101,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+        }
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+        }
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -1165,8 +1248,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1178,12 +1261,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            }
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            }
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -1394,13 +1501,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                 T *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
                     T all[4] = {};
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * kg_alarm0;
                     vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
                 }
                 T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
                 if (kg_shrink1 != 0) {
                     T all[4] = {};
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
                     vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
                 }
                 if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
@@ -1479,7 +1586,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                             b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
@@ -1492,12 +1600,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                             b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                            const bool larger = fabs(a) > fabs(b);
+                                            // the other could underflow
                                             const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
                                         sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                                         if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                                    }
+                                    if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                                        T earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                            b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b);
+                                            const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                                            recent += kg_rounded_mul_T(grown, larger ? a : b);
+                                        }
+                                        if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                                    }
+                                    if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                                        T earlier = 0, recent = 0, a, b;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                            b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                                            const bool larger = fabs(a) > fabs(b);
+                                            const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                                            recent += kg_rounded_mul_T(grown, larger ? a : b);
+                                        }
+                                        if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
                                     }
                                     const T combined0 = sum;
                                     const T combined1 = sum1;
@@ -1569,8 +1702,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1582,12 +1715,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+        }
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+        }
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -1786,13 +1943,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
             T all[4] = {};
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * kg_alarm0;
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
         T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
         if (kg_shrink1 != 0) {
             T all[4] = {};
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
         if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
@@ -1868,7 +2025,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
@@ -1881,12 +2039,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                            }
+                            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b);
+                                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                                }
+                                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                            }
+                            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b);
+                                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                                }
+                                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
                             }
                             const T combined0 = sum;
                             const T combined1 = sum1;
@@ -1954,8 +2137,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -1967,12 +2150,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+        }
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+        }
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -2229,13 +2436,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
             T all[4] = {};
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * kg_alarm0;
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
         T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
         if (kg_shrink1 != 0) {
             T all[4] = {};
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i];
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
         if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
@@ -2311,7 +2518,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
@@ -2324,12 +2532,37 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const bool larger = fabs(a) > fabs(b);
+                                    // the other could underflow
                                     const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                            }
+                            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b);
+                                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                                }
+                                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                            }
+                            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b);
+                                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                                }
+                                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
                             }
                             const T combined0 = sum;
                             const T combined1 = sum1;
@@ -2399,8 +2632,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2412,12 +2645,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                const bool larger = fabs(a) > fabs(b);
+                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+        }
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+        }
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                recent += kg_rounded_mul_T(grown, larger ? a : b);
+            }
+            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -2804,7 +3061,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
     } else {
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
         }
         const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
         if (kg_unlikely_bool(redone)) {
@@ -2822,8 +3079,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2835,7 +3092,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         }
         T all1 = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j];
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * kg_alarm1;
         }
         const bool redone1 = kg_shrink1 != 0 && !kg_isfinite_T(all1);
         if (kg_unlikely_bool(redone1)) {
@@ -2853,8 +3110,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
@@ -2885,8 +3142,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2898,12 +3155,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                     if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                }
+                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                        recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    }
+                    if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                }
+                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                    T earlier = 0, recent = 0, a, b;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = fabs(a) > fabs(b);
+                        const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                        recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    }
+                    if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
                 }
                 const T combined0 = sum;
                 const T combined1 = sum1;
@@ -2986,8 +3267,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(gate_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
@@ -2999,12 +3280,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right1_fn(kg_from_T(up_at[n * INNER + k]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals1[m - top][n - left] = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(totals1[m - top][n - left])) overflow1 = earlier + recent;
+            }
+            if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
+                    (!(fabs(totals1[m - top][n - left]) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            }
+            if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
+                    (!(fabs(totals[m - top][n - left]) < 65536))) {
+                T earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b);
+                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
+                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                }
+                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
             const T combined1 = totals1[m - top][n - left];

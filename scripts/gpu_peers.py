@@ -2,7 +2,7 @@
 """Times what a user would pick instead of kerngen, on the workloads of scripts/bench.
 
 Needs an NVIDIA GPU, PyTorch and CuPy. Usage: gpu_peers.py [--json FILE] [WORKLOAD...]
-A workload may also be a product of any type and shape, such as gemm_float16_300x4000x512.
+A workload may also be a product or an attention as the sweep names them, such as gemm_float16_300x4000x512.
 Each figure is the median of 20 launches between device events, after 3 warm-ups, on random data.
 The floor is the workload's least traffic at the bandwidth of a device-to-device copy.
 """
@@ -136,16 +136,19 @@ def cumsum_rows() -> Workload:
     return 8 * x.numel(), torch_peers(lambda x: x.cumsum(1), x)
 
 
-def attention(batch: int, queries: int, keys: int) -> Workload:
-    q = rand(batch, 32, queries, 128, dtype=torch.bfloat16)
-    k, v = (rand(batch, 8, keys, 128, dtype=torch.bfloat16) for _ in range(2))
+def attention(dtype: torch.dtype, *shape: int) -> Workload:
+    batch, queries, keys, heads, groups, width = shape
+    q = rand(batch, heads, queries, width, dtype=dtype)
+    k, v = (rand(batch, groups, keys, width, dtype=dtype) for _ in range(2))
 
     def attend(backend: SDPBackend) -> torch.Tensor:
         with sdpa_kernel(backend):
-            return F.scaled_dot_product_attention(q, k, v, is_causal=queries > 1, enable_gqa=True)
+            return F.scaled_dot_product_attention(q, k, v, is_causal=queries > 1, enable_gqa=heads > groups)
 
     backends = {"FlashAttention-2": SDPBackend.FLASH_ATTENTION, "cuDNN": SDPBackend.CUDNN_ATTENTION}
-    return 4 * k.numel() * (queries == 1), {name: partial(attend, backend) for name, backend in backends.items()}
+    if dtype == torch.float32:
+        backends = {"torch": SDPBackend.EFFICIENT_ATTENTION}
+    return 2 * k.nbytes * (queries == 1), {name: partial(attend, backend) for name, backend in backends.items()}
 
 
 def spmv() -> Workload:
@@ -290,8 +293,8 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "nearest": nearest,
     "cumsum_rows": cumsum_rows,
     "spmv": spmv,
-    "attention_prefill": lambda: attention(4, 4096, 4096),
-    "attention_decode": lambda: attention(16, 1, 8192),
+    "attention_prefill": lambda: attention(torch.bfloat16, 4, 4096, 4096, 32, 8, 128),
+    "attention_decode": lambda: attention(torch.bfloat16, 16, 1, 8192, 32, 8, 128),
     **{f"fft_{1 << bits}": partial(fft, 1 << bits) for bits in range(6, 13)},
     "cholesky_32": lambda: cholesky(32),
     "matmul_4x4": lambda: batched_matmul(4),
@@ -324,6 +327,8 @@ def main() -> None:
         if drawn := re.fullmatch(r"gemm_(b?float\d+)_(\d+)x(\d+)x(\d+)", name):
             m, k, n = map(int, drawn.groups()[1:])
             WORKLOADS[name] = partial(gemm, m, k, n, getattr(torch, drawn[1]))
+        elif drawn := re.fullmatch(r"attention_(b?float\d+)_([\dx]+)", name):
+            WORKLOADS[name] = partial(attention, getattr(torch, drawn[1]), *map(int, drawn[2].split("x")))
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
 
     moved, peers = copy()

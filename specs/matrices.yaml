@@ -1,7 +1,7 @@
 version: 1
 
 funcs: |
-  const grow, shrink = 0x1p84, 0x1p-84 // dotOverflow is scaled by shrink twice
+  const grow, shrink = 0x1p84, 0x1p-84 // dotScaled is scaled by one of these twice
 
   // biased returns sum + bias, which may fit although the sum does not.
   func biased(sum, overflow, bias float32) float32 {
@@ -51,7 +51,7 @@ kernels:
       w: in [K][N]T
       bias: in [N]T
       y: out [][1][N]T
-    body: y = biased(dot(x, w), dotOverflow(x, w), bias)
+    body: y = biased(dot(x, w), dotScaled(x, w), bias)
 
   - name: gemm
     doc: multiplies each matrix of a by the one at its place in b. Unlike Matmul, it needs no compile for each extent.
@@ -101,7 +101,7 @@ kernels:
       y: out [][1][N]bfloat16
     body: |
       sum := dot(x, transposed(toBFloat16(float32(w)*scale)))
-      y = biased(sum, dotOverflow(x, transposed(toBFloat16(float32(w)*scale))), bias)
+      y = biased(sum, dotScaled(x, transposed(toBFloat16(float32(w)*scale))), bias)
 
   - name: gemm_TF32
     doc: is Gemm with each element rounded to 11 significant bits first, which lets it use tensor cores.
@@ -128,15 +128,22 @@ kernels:
       up: in [N][K]T
       y: out [][1][N]T
     body: |
-      g, gOver := dot(x, transposed(gate)), dotOverflow(x, transposed(gate))
-      u, uOver := dot(x, transposed(up)), dotOverflow(x, transposed(up))
+      g, gScaled := dot(x, transposed(gate)), dotScaled(x, transposed(gate))
+      u, uScaled := dot(x, transposed(up)), dotScaled(x, transposed(up))
       root := exp(-abs(g) / 2)  // exp(-g) would overflow, and exp(g) underflow where u makes up for that
       r := rsqrt(1 + root*root) // an exact division branches, and 16 bits do not need one
       gated, half := max(g, -400)*(r*r), where(g < 0, root, 1)
       y = gated * half * (half * u)
-      if unlikely(gOver > 0) {
-          y = u * grow * gOver * grow
-      } else if unlikely(uOver != 0) {
-          half = exp2(min(g, 0)*0.72134752 + 84) // grow * exp(g/2)
-          y = gated * half * uOver * half
+      if unlikely(gScaled != 0 || uScaled != 0) {
+          switch gTiny, uTiny := gScaled != 0 && isfinite(g), uScaled != 0 && isfinite(u); {
+          case gTiny:
+              y = where(uScaled != 0, gScaled*uScaled, u*shrink*gScaled*shrink) / 2
+          case uTiny:
+              y = where(gScaled != 0, max(gScaled, 0)*uScaled, max(g, 0)*shrink*uScaled*shrink)
+          case gScaled > 0:
+              y = u * grow * gScaled * grow
+          case uScaled != 0:
+              half = exp2(min(g, 0)*0.72134752 + 84) // grow * exp(g/2)
+              y = gated * half * uScaled * half
+          }
       }

@@ -33,6 +33,20 @@ func TestRows(t *testing.T) {
 	})
 }
 
+func TestRowsThatEndWithTheirBuffer(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		for start := range 9 { // the buffer ends anywhere in a pitch
+			r, from := gpu.Rows{Count: 3, Length: 2, DstPitch: 5, SrcPitch: 5}, gputest.Random[int32](1, 12)
+			written, copied := zeros(dev, start+12).Slice(start, start+12), zeros(dev, start+12).Slice(start, start+12)
+			read, want := make([]int32, 12), make([]int32, 12)
+			ok(t, written.WriteRows(from, r), gpu.CopyRows(dev, copied, written, r), copied.ReadRows(read, r))
+			if copyRows(want, from, r); !slices.Equal(read, want) {
+				t.Errorf("from %d on: read %v, want %v", start, read, want)
+			}
+		}
+	})
+}
+
 func TestRowsOfAnImage(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		whole := &image.RGBA{Pix: gputest.Random[uint8](1, 4*8*6), Stride: 4 * 8, Rect: image.Rect(0, 0, 8, 6)}

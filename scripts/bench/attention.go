@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/kerngen/kerngen/cmd/examples/decoder/model"
@@ -11,54 +13,86 @@ import (
 )
 
 var attentions = []workload{
-	{"attention_prefill", func(s *setting) trial { return attention(s, 4, 4096, 4096, 4096) }},
-	{"attention_decode", func(s *setting) trial { return attention(s, 16, 1, 8192, 8192) }},
-	{"attention_long", func(s *setting) trial { return attention(s, 2, 8192, 8192, 8192) }},
-	{"attention_window", func(s *setting) trial { return attention(s, 2, 8192, 8192, 512) }},
+	{"attention_prefill", attention[gpu.BFloat16](attentionShape{4, 4096, 4096, 32, 8, 128}, 4096)},
+	{"attention_decode", attention[gpu.BFloat16](attentionShape{16, 1, 8192, 32, 8, 128}, 8192)},
+	{"attention_long", attention[gpu.BFloat16](attentionShape{2, 8192, 8192, 32, 8, 128}, 8192)},
+	{"attention_window", attention[gpu.BFloat16](attentionShape{2, 8192, 8192, 32, 8, 128}, 512)},
 	{"llama_token", func(s *setting) trial { return llama(s, "bfloat16", 1) }},
 	{"llama_token_int4", func(s *setting) trial { return llama(s, "int4", 1) }},
 	{"llama_prompt", func(s *setting) trial { return llama(s, "bfloat16", 2048) }},
 }
 
-// attention is causal, with 32 heads of 128 in 8 groups.
-func attention(s *setting, count, m, n, span int) trial {
-	const heads, groups, d = 32, 8, 128
-	if shrunk := 1 << 28 / s.n; shrunk > 1 {
-		count, m, n = 1, max(m/shrunk, 1), max(n/shrunk, 1)
+type attentionShape struct{ count, m, n, heads, groups, d int }
+
+// drawnAttentions has, for each head size, a prompt and a step of decoding with random extents. They are named as gpu_peers.py expects.
+func drawnAttentions() (all []workload) {
+	r := rand.New(rand.NewPCG(1, 2))
+	add := func(typeName string, d int, shares []int, attend func(attentionShape, int) func(*setting) trial) {
+		heads, share, n := 8*(2+r.IntN(3)), shares[r.IntN(len(shares))], 256+r.IntN(8192-256+1)
+		for _, a := range []attentionShape{{8192 / n, n, n, heads, heads / share, d}, {min(1<<27/(n*heads/share*d), 64), 1, n, heads, heads / share, d}} {
+			all = append(all, workload{fmt.Sprintf("attention_%s_%dx%dx%dx%dx%dx%d", typeName, a.count, a.m, a.n, a.heads, a.groups, d), attend(a, n)})
+		}
 	}
-	typedQ, q, _ := stored[gpu.BFloat16](s.floats(0)[:count*m*heads*d])
-	typedK, k, _ := stored[gpu.BFloat16](s.floats(1)[:count*n*groups*d])
-	typedV, v, _ := stored[gpu.BFloat16](s.floats(0)[s.n-len(k):])
-	queries, keys, values, y := upload(s, typedQ), upload(s, typedK), upload(s, typedV), alloc[gpu.BFloat16](s, len(q))
-	bytes := 0
-	if m == 1 { // else arithmetic is the limit
-		bytes = 4 * len(k)
+	for _, d := range []int{32, 64, 96, 128, 256} {
+		add("bfloat16", d, []int{1, 4, 8}, attention[gpu.BFloat16])
 	}
-	run := func() error {
-		return generated.CausalAttention(s.dev, heads, groups, d, m, n, span, queries, keys, values, y)
+	for _, d := range []int{40, 80, 128, 192} {
+		add("float16", d, []int{1, 4, 8}, attention[gpu.Float16])
 	}
-	return trial{bytes, run, func() error {
-		return verifyEach(y, count*m*heads, func(line int, got []gpu.BFloat16) (err error) {
-			if line%(count*m*heads/200|1) != 0 {
-				return nil
-			}
-			var sums, sizes [d]float64
-			total, last := 0.0, line/heads%m+n-m
-			for key := max(last-span+1, 0); key <= last; key++ {
-				at := ((line/heads/m*n+key)*groups + line%heads/(heads/groups)) * d
-				product, _ := dot(q[line*d:], k[at:], d, 1)
-				weight := math.Exp(product / math.Sqrt(d))
-				total += weight
-				for i, value := range v[at:][:d] {
-					sums[i], sizes[i] = sums[i]+weight*float64(value), sizes[i]+weight*math.Abs(float64(value))
+	add("float32", 64, []int{1}, attention[float32])
+	return all
+}
+
+// attention is causal, within some span.
+func attention[T gpu.Float16 | gpu.BFloat16 | float32](a attentionShape, span int) func(*setting) trial {
+	return func(s *setting) trial {
+		if shrunk := 1 << 28 / s.n; shrunk > 1 {
+			a.count, a.m, a.n = 1, max(a.m/shrunk, 1), max(a.n/shrunk, 1)
+		}
+		lines := a.count * a.m * a.heads
+		typedQ, q, _ := stored[T](s.floats(0)[:lines*a.d])
+		typedK, k, _ := stored[T](s.floats(1)[:a.count*a.n*a.groups*a.d])
+		typedV, v, _ := stored[T](s.floats(0)[s.n-len(k):])
+		queries, keys, values, y := upload(s, typedQ), upload(s, typedK), upload(s, typedV), alloc[T](s, len(q))
+		bytes := 0
+		if a.m == 1 { // else arithmetic is the limit
+			bytes = 2 * bytesOf(typedK)
+		}
+		run := func() error {
+			return generated.CausalAttention(s.dev, a.heads, a.groups, a.d, a.m, a.n, span, queries, keys, values, y)
+		}
+		return trial{bytes, run, func() error {
+			return verifyEach(y, lines, func(line int, got []T) (err error) {
+				if line%(lines/200|1) != 0 {
+					return nil
 				}
-			}
-			for i, sum := range sums {
-				err = cmp.Or(err, near(got[i].Float32(), sum/total, 0x1p-7*sizes[i]/total))
-			}
-			return err
-		})
-	}}
+				means, sizes := a.plainly(line, span, q, k, v)
+				for i, mean := range means {
+					err = cmp.Or(err, nearStored(got[i], mean, 0x1p-8*sizes[i]))
+				}
+				return err
+			})
+		}}
+	}
+}
+
+// plainly returns a line's weighted means of the values, and of their magnitudes.
+func (a attentionShape) plainly(line, span int, q, k, v []float32) (means, sizes []float64) {
+	means, sizes = make([]float64, a.d), make([]float64, a.d)
+	total, last := 0.0, line/a.heads%a.m+a.n-a.m
+	for key := max(last-span+1, 0); key <= last; key++ {
+		at := ((line/a.heads/a.m*a.n+key)*a.groups + line%a.heads/(a.heads/a.groups)) * a.d
+		product, _ := dot(q[line*a.d:], k[at:], a.d, 1)
+		weight := math.Exp(product / math.Sqrt(float64(a.d)))
+		total += weight
+		for i, value := range v[at:][:a.d] {
+			means[i], sizes[i] = means[i]+weight*float64(value), sizes[i]+weight*math.Abs(float64(value))
+		}
+	}
+	for i := range means {
+		means[i], sizes[i] = means[i]/total, sizes[i]/total
+	}
+	return means, sizes
 }
 
 // llama has a model in the shape of Llama 2 7B read so many tokens, and choose the next. The examples' tests compare it

@@ -39,6 +39,11 @@ type trial struct {
 
 var workloads = slices.Concat(elementWise, perItem, overStructs, collective, tiled, products, sorts, segments, searches, attentions, groups, hostBound)
 
+// sweeps vary what users will.
+func sweeps() []workload {
+	return slices.Concat(sweep(), skewedKeys(), sortSizes(), unevenRows(), shorterFFTs(), drawnAttentions(), recordSizes())
+}
+
 // A result is in milliseconds. The floor is the least traffic at the bandwidth of a copy.
 type result struct {
 	Time  float64 `json:"time"`
@@ -58,7 +63,7 @@ func main() {
 	sweeping := pflag.Bool("sweep", false, "vary the sizes instead")
 	pflag.Parse()
 	if *sweeping {
-		workloads = slices.Concat(sweep(), skewedKeys(), unevenRows(), shorterFFTs())
+		workloads = sweeps()
 	}
 	if err := run(*device, *jsonFile, min(*shrink, 16), pflag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

@@ -12,7 +12,7 @@ func TestWorkloadsVerifyWhenSmall(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	workloads = slices.Concat(workloads, sweep(), skewedKeys(), unevenRows(), shorterFFTs())
+	workloads = slices.Concat(workloads, sweeps())
 	r, err := measureAll(dev, 14, nil, func(line string) { t.Log(line) })
 	if err != nil {
 		t.Fatal(err)

@@ -196,7 +196,7 @@ var gridRivals = []rival{
 			}
 		})
 	}),
-	beside("median", median, func(x, y []float32) {
+	beside("median", squareMedian, func(x, y []float32) {
 		eachLine(x, y, func(above, line, below, result []float32) {
 			for i := range line {
 				left, right := max(i-1, 0), min(i+1, len(line)-1)

@@ -155,7 +155,7 @@ func keepGreatest(x []float32, best []placed) {
 var sortRivals = []rival{
 	{"sort", func(s *setting) (func() error, func()) {
 		x, y := random(s.n, 0, (*rand.Rand).Uint32), make([]uint32, s.n)
-		return sortKeys(s, x).run, func() { copy(y, x); slices.Sort(y) }
+		return sortKeys(s, x, generated.Sort).run, func() { copy(y, x); slices.Sort(y) }
 	}},
 	{"sort_float64", func(s *setting) (func() error, func()) {
 		host, sorted := random(s.n, 0, (*rand.Rand).NormFloat64), make([]float64, s.n)

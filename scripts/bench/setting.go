@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync"
+	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 )
@@ -36,6 +37,13 @@ func random[T any](n, seed int, draw func(*rand.Rand) T) []T {
 	})
 	return values
 }
+
+// asBytes is the memory of some values.
+func asBytes[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), bytesOf(values))
+}
+
+func bytesOf[T any](values []T) int { return len(values) * int(unsafe.Sizeof(*new(T))) }
 
 func inParts(n int, work func(lo, hi int)) {
 	var workers sync.WaitGroup

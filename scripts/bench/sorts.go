@@ -13,24 +13,28 @@ import (
 )
 
 var sorts = []workload{
-	{"sort_u32", func(s *setting) trial { return sortKeys(s, random(s.n/2, 0, (*rand.Rand).Uint32)) }},
+	{"sort_u32", func(s *setting) trial { return sortKeys(s, random(s.n/2, 0, (*rand.Rand).Uint32), generated.Sort) }},
 	{"sort_pairs", sortPairs},
 	{"top_k_long", func(s *setting) trial { return topK(s, 1, s.n, 1000, normal) }},
 	{"argsort_rows", argsortRows},
 	{"top_k_rows", func(s *setting) trial { return topK(s, max(1, s.n>>16), vocabulary, 50, normal) }},
 }
 
+type unsigned interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
 // digest does not depend on the order of the keys.
-func digest(keys []uint32) (sum uint64) {
+func digest[T unsigned](keys []T) (sum uint64) {
 	for _, key := range keys {
 		sum += (uint64(key) * 0x9e3779b97f4a7c15) >> 13
 	}
 	return sum
 }
 
-func sortKeys(s *setting, host []uint32) trial {
-	x, y := upload(s, host), alloc[uint32](s, len(host))
-	return trial{0, func() error { return generated.Sort(s.dev, x, y) }, func() error {
+func sortKeys[T unsigned](s *setting, host []T, sort func(q gpu.Queue, x, y *gpu.Buffer[T]) error) trial {
+	x, y := upload(s, host), alloc[T](s, len(host))
+	return trial{0, func() error { return sort(s.dev, x, y) }, func() error {
 		got, err := y.Download()
 		return errors.Join(err, equal(slices.IsSorted(got), true), equal(digest(got), digest(host)))
 	}}
@@ -91,7 +95,7 @@ func skewedKeys() (all []workload) {
 				for i, key := range p.key.rows(1, len(bits)) {
 					bits[i] = math.Float32bits(key)
 				}
-				return sortKeys(s, bits)
+				return sortKeys(s, bits, generated.Sort)
 			}},
 			workload{"keys_long_" + p.name, func(s *setting) trial { return topK(s, 1, s.n, 1000, p.key) }},
 			workload{"keys_rows_" + p.name, func(s *setting) trial { return topK(s, max(1, s.n>>16), vocabulary, 50, p.key) }})

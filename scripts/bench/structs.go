@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"math/rand/v2"
+	"unsafe"
 
+	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/scripts/bench/structs"
 )
 
@@ -37,4 +39,29 @@ func twoFields(s *setting) trial {
 	return trial{(32 + 4) * len(host), func() error { return structs.Worth(s.dev, orders, values) }, func() error {
 		return verifyEach(values, len(host), func(i int, got []float32) error { return equal(got[0], host[i].Price*host[i].Quantity) })
 	}}
+}
+
+func recordSizes() []workload {
+	return []workload{
+		{"record_3", inverted(structs.Invert[structs.Bytes3])}, {"record_6", inverted(structs.Invert[structs.Bytes6])},
+		{"record_12", inverted(structs.Invert[structs.Bytes12])}, {"record_16", inverted(structs.Invert[structs.Bytes16])},
+		{"record_33", inverted(structs.Invert[structs.Bytes33])}, {"record_64", inverted(structs.Invert[structs.Bytes64])},
+		{"record_100", inverted(structs.Invert[structs.Bytes100])}, {"record_256", inverted(structs.Invert[structs.Bytes256])},
+	}
+}
+
+func inverted[T any](invert func(q gpu.Queue, x, y *gpu.Buffer[T]) error) func(*setting) trial {
+	return func(s *setting) trial {
+		host := make([]T, s.n/int(unsafe.Sizeof(*new(T))))
+		copy(asBytes(host), asBytes(s.floats(0)))
+		x, y := upload(s, host), alloc[T](s, len(host))
+		return trial{2 * bytesOf(host), func() error { return invert(s.dev, x, y) }, func() error {
+			return verifyEach(y, len(host), func(i int, got []T) (err error) {
+				for j, b := range asBytes(got) {
+					err = cmp.Or(err, equal(b, ^asBytes(host[i:])[j]))
+				}
+				return err
+			})
+		}}
+	}
 }

@@ -11,7 +11,7 @@ import (
 
 var tiled = []workload{
 	{"conv5x5", func(s *setting) trial { return convolve(s, 5) }},
-	{"median3x3", median},
+	{"median3x3", squareMedian},
 	{"heat_step", heatStep},
 	{"transpose", transpose},
 	{"matmul_4x4", func(s *setting) trial { return matmul[float32](s, s.n/4/16, 4, 4, 4) }},
@@ -25,12 +25,12 @@ var tiled = []workload{
 func side(n int) int { return 1 << ((bits.Len(uint(n)) - 1) / 2) }
 
 // neighbours fills a square window around a pixel, with edges repeated.
-func neighbours(window, image []float32, n, pixel, width int) {
-	top, left := pixel/n-width/2, pixel%n-width/2
+func neighbours[T any](window, image []T, cols, pixel, width int) {
+	top, left := pixel/cols-width/2, pixel%cols-width/2
 	for i := range width {
-		row := image[min(max(top+i, 0), n-1)*n:]
+		row := image[min(max(top+i, 0), len(image)/cols-1)*cols:]
 		for j := range width {
-			window[i*width+j] = row[min(max(left+j, 0), n-1)]
+			window[i*width+j] = row[min(max(left+j, 0), cols-1)]
 		}
 	}
 }
@@ -53,14 +53,17 @@ func convolve(s *setting, width int) trial {
 	}}
 }
 
-func median(s *setting) trial {
+func squareMedian(s *setting) trial {
 	n := side(s.n) / 2
-	image := s.floats(0)[:n*n]
-	x, y := upload(s, image), alloc[float32](s, n*n)
-	return trial{8 * n * n, func() error { return generated.Median(s.dev, n, n, x, y) }, func() error {
-		return verifyEach(y, n*n, func(pixel int, got []float32) error {
-			var window [9]float32
-			neighbours(window[:], image, n, pixel, 3)
+	return median(s, s.floats(0)[:n*n], n)
+}
+
+func median[T uint8 | float32](s *setting, image []T, rows int) trial {
+	x, y, cols := upload(s, image), alloc[T](s, len(image)), len(image)/rows
+	return trial{2 * bytesOf(image), func() error { return generated.Median(s.dev, rows, cols, x, y) }, func() error {
+		return verifyEach(y, len(image), func(pixel int, got []T) error {
+			var window [9]T
+			neighbours(window[:], image, cols, pixel, 3)
 			slices.Sort(window[:])
 			return equal(got[0], window[4])
 		})

@@ -43,6 +43,117 @@ func Worth(q gpu.Queue, o *gpu.Buffer[Order], value *gpu.Buffer[float32]) error 
 	return kgWorth.Launch(q, "", launch.Buffer(o), launch.Buffer(value))
 }
 
+// Invert flips each bit.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	x: in []T
+//	y: out []T
+//
+// The body, for op: map, is
+//
+//	for i, v := range x {
+//	    y[i] = ^v
+//	}
+func Invert[T Bytes3 | Bytes6 | Bytes12 | Bytes16 | Bytes33 | Bytes64 | Bytes100 | Bytes256](q gpu.Queue, x,
+	y *gpu.Buffer[T]) error {
+	return kgInvert.Launch(q, launch.TypeName[T](launch.Named[Bytes3]("Bytes3"), launch.Named[Bytes6]("Bytes6"),
+		launch.Named[Bytes12]("Bytes12"), launch.Named[Bytes16]("Bytes16"), launch.Named[Bytes33]("Bytes33"),
+		launch.Named[Bytes64]("Bytes64"), launch.Named[Bytes100]("Bytes100"),
+		launch.Named[Bytes256]("Bytes256")), launch.Buffer(x), launch.Buffer(y))
+}
+
+// SortKeys runs the kernel sort_keys.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	x: in []T
+//	y: out []T
+//
+// The body, for op: sort, is
+//
+//	order(x)
+//	y = x
+func SortKeys[T uint8 | uint16 | uint32 | uint64](q gpu.Queue, x, y *gpu.Buffer[T]) error {
+	return kgSortKeys.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(y))
+}
+
+// SortPayloads runs the kernel sort_payloads.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	keys: in []uint32
+//	payloads: in []T
+//	sortedKeys: out []uint32
+//	sortedPayloads: out []T
+//
+// The body, for op: sort, is
+//
+//	order(keys)
+//	sortedKeys, sortedPayloads = keys, payloads
+func SortPayloads[T uint8 | uint32 | uint64 | Bytes16 | Bytes64](q gpu.Queue, keys *gpu.Buffer[uint32],
+	payloads *gpu.Buffer[T], sortedKeys *gpu.Buffer[uint32], sortedPayloads *gpu.Buffer[T]) error {
+	return kgSortPayloads.Launch(q,
+		launch.TypeName[T](launch.Named[Bytes16]("Bytes16"), launch.Named[Bytes64]("Bytes64")),
+		launch.Buffer(keys), launch.Buffer(payloads), launch.Buffer(sortedKeys), launch.Buffer(sortedPayloads))
+}
+
+// This fails to compile if the layout of Bytes100 has changed. Run kerngen generate again.
+func _(v Bytes100) {
+	_ = [1]int{}[unsafe.Sizeof(v)-100]
+	_ = [1]int{}[len(v)-25]
+	_ = (*uint32)(&v[0])
+}
+
+// This fails to compile if the layout of Bytes12 has changed. Run kerngen generate again.
+func _(v Bytes12) {
+	_ = [1]int{}[unsafe.Sizeof(v)-12]
+	_ = [1]int{}[len(v)-3]
+	_ = (*uint32)(&v[0])
+}
+
+// This fails to compile if the layout of Bytes16 has changed. Run kerngen generate again.
+func _(v Bytes16) {
+	_ = [1]int{}[unsafe.Sizeof(v)-16]
+	_ = [1]int{}[len(v)-4]
+	_ = (*uint32)(&v[0])
+}
+
+// This fails to compile if the layout of Bytes256 has changed. Run kerngen generate again.
+func _(v Bytes256) {
+	_ = [1]int{}[unsafe.Sizeof(v)-256]
+	_ = [1]int{}[len(v)-64]
+	_ = (*uint32)(&v[0])
+}
+
+// This fails to compile if the layout of Bytes3 has changed. Run kerngen generate again.
+func _(v Bytes3) {
+	_ = [1]int{}[unsafe.Sizeof(v)-3]
+	_ = [1]int{}[len(v)-3]
+	_ = (*uint8)(&v[0])
+}
+
+// This fails to compile if the layout of Bytes33 has changed. Run kerngen generate again.
+func _(v Bytes33) {
+	_ = [1]int{}[unsafe.Sizeof(v)-33]
+	_ = [1]int{}[len(v)-33]
+	_ = (*uint8)(&v[0])
+}
+
+// This fails to compile if the layout of Bytes6 has changed. Run kerngen generate again.
+func _(v Bytes6) {
+	_ = [1]int{}[unsafe.Sizeof(v)-6]
+	_ = [1]int{}[len(v)-3]
+	_ = (*uint16)(&v[0])
+}
+
+// This fails to compile if the layout of Bytes64 has changed. Run kerngen generate again.
+func _(v Bytes64) {
+	_ = [1]int{}[unsafe.Sizeof(v)-64]
+	_ = [1]int{}[len(v)-8]
+	_ = (*uint64)(&v[0])
+}
+
 // This fails to compile if the layout of Order has changed. Run kerngen generate again.
 func _(v Order) {
 	_ = [1]int{}[unsafe.Sizeof(v)-256]
@@ -93,8 +204,11 @@ func _(v Vec) {
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgMove__lines  = []int{4}
-	kgWorth__lines = []int{13}
+	kgMove__lines         = []int{4}
+	kgWorth__lines        = []int{13}
+	kgInvert__lines       = []int{21}
+	kgSortKeys__lines     = []int{33}
+	kgSortPayloads__lines = []int{43}
 )
 
 var (
@@ -106,6 +220,18 @@ var (
 	kgWorth__cu string
 	//go:embed worth_gen.cl
 	kgWorth__cl string
+	//go:embed invert_gen.cu
+	kgInvert__cu string
+	//go:embed invert_gen.cl
+	kgInvert__cl string
+	//go:embed sort_keys_gen.cu
+	kgSortKeys__cu string
+	//go:embed sort_keys_gen.cl
+	kgSortKeys__cl string
+	//go:embed sort_payloads_gen.cu
+	kgSortPayloads__cu string
+	//go:embed sort_payloads_gen.cl
+	kgSortPayloads__cl string
 )
 
 var kgMove = launch.Kernel{
@@ -203,4 +329,805 @@ func kgWorth_twin(call *launch.Call) {
 type kgWorth__Order struct {
 	Price, Quantity float32
 	Note            [248]uint8
+}
+
+var kgInvert = launch.Kernel{
+	Name: "invert", Spec: "kernels.yaml", Lines: kgInvert__lines,
+	CUDA: kgInvert__cu, OpenCL: kgInvert__cl,
+	Params: []launch.Param{
+		{Name: "x", Form: launch.PerItem},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write},
+	},
+	Variants: []launch.Variant{
+		{Type: "Bytes3", Twin: kgInvert_Bytes3_twin},
+		{Type: "Bytes6", Twin: kgInvert_Bytes6_twin},
+		{Type: "Bytes12", Twin: kgInvert_Bytes12_twin},
+		{Type: "Bytes16", Twin: kgInvert_Bytes16_twin},
+		{Type: "Bytes33", Twin: kgInvert_Bytes33_twin},
+		{Type: "Bytes64", Twin: kgInvert_Bytes64_twin},
+		{Type: "Bytes100", Twin: kgInvert_Bytes100_twin},
+		{Type: "Bytes256", Twin: kgInvert_Bytes256_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = {4096; 4096; 4096; 4096; 512; 2048; 512; 256}"},
+		Passes: []launch.Pass{{Entry: "invert_loop", Block: "1",
+			Groups: "ceildiv($items, {4096; 4096; 4096; 4096; 512; 2048; 512; 256})", Args: []string{"$items"},
+			Idles: true}},
+	}, {
+		Variants:  []int{3},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 1", "UNROLL = 1", "DEPTH = 1", "TILE = $BLOCK"},
+		Passes: []launch.Pass{{Entry: "invert_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		Variants: []int{0, 1, 2, 4, 5, 6, 7},
+		When:     "{96; 192; 384; 1056; 2560; 3200; 8704} <= $maxShared",
+		Constants: []string{"STAGED = {3; 6; 12; 33; 80; 100; 272}",
+			"BLOCK = min(min({128; 128; 128; 128; 128; 128; 32}, $maxBlock), " +
+				"floorpow2($maxShared / {3; 6; 12; 33; 80; 100; 272}))",
+			"TILE = $BLOCK * min({16; 8; 4; 1; 1; 1; 1}, " +
+				"floorpow2($maxShared / {3; 6; 12; 33; 80; 100; 272} / $BLOCK))",
+			"PITCH_0 = {3; 3; 3; 33; 20; 25; 68}", "PITCH_1 = {3; 3; 3; 33; 20; 25; 68}"},
+		Passes: []launch.Pass{{Entry: "invert_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}},
+}
+
+// kgInvert_Bytes3_twin is invert for T = Bytes3 on the Go device.
+func kgInvert_Bytes3_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 9, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[[3]uint8](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[[3]uint8](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			var y [3]uint8
+			for i := 0; i < 3; i++ {
+				v := x[i]
+				y[i] = ^v
+			}
+			yBuf[item] = y
+		}
+		return nil
+	})
+}
+
+// kgInvert_Bytes6_twin is invert for T = Bytes6 on the Go device.
+func kgInvert_Bytes6_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 9, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[[3]uint16](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[[3]uint16](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			var y [3]uint16
+			for i := 0; i < 3; i++ {
+				v := x[i]
+				y[i] = ^v
+			}
+			yBuf[item] = y
+		}
+		return nil
+	})
+}
+
+// kgInvert_Bytes12_twin is invert for T = Bytes12 on the Go device.
+func kgInvert_Bytes12_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 9, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[[3]uint32](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[[3]uint32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			var y [3]uint32
+			for i := 0; i < 3; i++ {
+				v := x[i]
+				y[i] = ^v
+			}
+			yBuf[item] = y
+		}
+		return nil
+	})
+}
+
+// kgInvert_Bytes16_twin is invert for T = Bytes16 on the Go device.
+func kgInvert_Bytes16_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 12, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[[4]uint32](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[[4]uint32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			var y [4]uint32
+			for i := 0; i < 4; i++ {
+				v := x[i]
+				y[i] = ^v
+			}
+			yBuf[item] = y
+		}
+		return nil
+	})
+}
+
+// kgInvert_Bytes33_twin is invert for T = Bytes33 on the Go device.
+func kgInvert_Bytes33_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 99, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[[33]uint8](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[[33]uint8](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			var y [33]uint8
+			for i := 0; i < 33; i++ {
+				v := x[i]
+				y[i] = ^v
+			}
+			yBuf[item] = y
+		}
+		return nil
+	})
+}
+
+// kgInvert_Bytes64_twin is invert for T = Bytes64 on the Go device.
+func kgInvert_Bytes64_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 24, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[[8]uint64](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[[8]uint64](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			var y [8]uint64
+			for i := 0; i < 8; i++ {
+				v := x[i]
+				y[i] = ^v
+			}
+			yBuf[item] = y
+		}
+		return nil
+	})
+}
+
+// kgInvert_Bytes100_twin is invert for T = Bytes100 on the Go device.
+func kgInvert_Bytes100_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 75, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[[25]uint32](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[[25]uint32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			var y [25]uint32
+			for i := 0; i < 25; i++ {
+				v := x[i]
+				y[i] = ^v
+			}
+			yBuf[item] = y
+		}
+		return nil
+	})
+}
+
+// kgInvert_Bytes256_twin is invert for T = Bytes256 on the Go device.
+func kgInvert_Bytes256_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 192, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[[64]uint32](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[[64]uint32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			var y [64]uint32
+			for i := 0; i < 64; i++ {
+				v := x[i]
+				y[i] = ^v
+			}
+			yBuf[item] = y
+		}
+		return nil
+	})
+}
+
+var kgSortKeys = launch.Kernel{
+	Name: "sort_keys", Spec: "kernels.yaml", Lines: kgSortKeys__lines,
+	CUDA: kgSortKeys__cu, OpenCL: kgSortKeys__cl,
+	Params: []launch.Param{
+		{Name: "x", Form: launch.PerItem},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write},
+	},
+	Orders: true,
+	Variants: []launch.Variant{
+		{Type: "uint8", Twin: kgSortKeys_uint8_twin},
+		{Type: "uint16", Twin: kgSortKeys_uint16_twin},
+		{Type: "uint32", Twin: kgSortKeys_uint32_twin},
+		{Type: "uint64", Twin: kgSortKeys_uint64_twin},
+	},
+	Plans: []launch.Plan{{
+		Variants: []int{3},
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+			"DIGITS = 8", "PLACE = 4",
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
+				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "sort_keys_starts", Block: "$BLOCK", Groups: "($spans > 0) * 8",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "0"}, Shared: "$TILE * 8"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "1"}, Shared: "$TILE * 8"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "2"}, Shared: "$TILE * 8"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "3"}, Shared: "$TILE * 8"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "4"}, Shared: "$TILE * 8"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "5"}, Shared: "$TILE * 8"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "6"}, Shared: "$TILE * 8"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "7"}, Shared: "$TILE * 8"},
+		},
+	}, {
+		Variants: []int{3},
+		When:     "!$cpu && $maxBlock >= 256",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
+			"DIGITS = 8", "PLACE = 8", "UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $pitch * 16",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "sort_keys_starts", Block: "$BLOCK", Groups: "($spans > 0) * 8",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "4"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "4"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "5"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "5"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "6"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "6"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "7"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "7"}},
+		},
+	}, {
+		Variants:  []int{3},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 8", "PLACE = 8"},
+		Values: []string{"length = $items",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $pitch * 16",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}, Idles: true},
+			{Entry: "sort_keys_starts", Block: "1", Groups: "($spans > 0) * 8",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "4"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "4"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "5"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "5"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "6"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "6"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "7"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "7"}, Idles: true},
+		},
+	}, {
+		Variants: []int{2},
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+			"DIGITS = 4", "PLACE = 4",
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
+				"($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "sort_keys_starts", Block: "$BLOCK", Groups: "($spans > 0) * 4",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "0"}, Shared: "$TILE * 4"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "1"}, Shared: "$TILE * 4"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "2"}, Shared: "$TILE * 4"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "3"}, Shared: "$TILE * 4"},
+		},
+	}, {
+		Variants: []int{2},
+		When:     "!$cpu && $maxBlock >= 256",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
+			"DIGITS = 4", "PLACE = 8", "UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * 4)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * 8",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "sort_keys_starts", Block: "$BLOCK", Groups: "($spans > 0) * 4",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+		},
+	}, {
+		Variants:  []int{2},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 4", "PLACE = 8"},
+		Values: []string{"length = $items",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * 8",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}, Idles: true},
+			{Entry: "sort_keys_starts", Block: "1", Groups: "($spans > 0) * 4",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}, Idles: true},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+			"DIGITS = 2", "PLACE = 4",
+			"UNROLL = {max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / $BLOCK), " +
+				"1); max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / ($BLOCK * 2)), 1)}",
+			"TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 512",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 2 + 1) * 2048 + $chain * 4 + $pitch * {2; 4}",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "sort_keys_starts", Block: "$BLOCK", Groups: "($spans > 0) * 2",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$span", "$spans", "$pitch", "$chain", "0"},
+				Shared: "{$TILE; $TILE * 2}"},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$span", "$spans", "$pitch", "$chain", "1"},
+				Shared: "{$TILE; $TILE * 2}"},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When:     "!$cpu && $maxBlock >= 256",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
+			"DIGITS = 2", "PLACE = 8",
+			"UNROLL = {max(min(20, ($maxShared - 12576) / $BLOCK), 1); " +
+				"max(min(20, ($maxShared - 12576) / ($BLOCK * 2)), 1)}", "TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 2 + 1) * 2048 + $pitch * {2; 4}",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "sort_keys_starts", Block: "$BLOCK", Groups: "($spans > 0) * 2",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "sort_keys_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "sort_keys_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+		},
+	}, {
+		Variants:  []int{0, 1},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 2", "PLACE = 8"},
+		Values: []string{"length = $items",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 2 + 1) * 2048 + $pitch * {2; 4}",
+		Passes: []launch.Pass{
+			{Entry: "sort_keys_count", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}, Idles: true},
+			{Entry: "sort_keys_starts", Block: "1", Groups: "($spans > 0) * 2",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}, Idles: true},
+			{Entry: "sort_keys_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}, Idles: true},
+			{Entry: "sort_keys_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}, Idles: true},
+		},
+	}},
+}
+
+// kgSortKeys_uint8_twin is sort_keys for T = uint8 on the Go device.
+func kgSortKeys_uint8_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[1]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[uint8](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			rank := uint32(x)
+			keys[lo+item] = [1]uint32{rank}
+			yBuf[item] = xBuf[item]
+		}
+		return nil
+	})
+	launch.Order(call, keys, 1)
+}
+
+// kgSortKeys_uint16_twin is sort_keys for T = uint16 on the Go device.
+func kgSortKeys_uint16_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[1]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[uint16](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[uint16](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			rank := uint32(x)
+			keys[lo+item] = [1]uint32{rank}
+			yBuf[item] = xBuf[item]
+		}
+		return nil
+	})
+	launch.Order(call, keys, 1)
+}
+
+// kgSortKeys_uint32_twin is sort_keys for T = uint32 on the Go device.
+func kgSortKeys_uint32_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[1]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			rank := xBuf[item]
+			keys[lo+item] = [1]uint32{rank}
+			yBuf[item] = xBuf[item]
+		}
+		return nil
+	})
+	launch.Order(call, keys, 1)
+}
+
+// kgSortKeys_uint64_twin is sort_keys for T = uint64 on the Go device.
+func kgSortKeys_uint64_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[2]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 4, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[uint64](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[uint64](call, 1)[lo:hi]
+		for item := range hi - lo {
+			rank := xBuf[item]
+			keys[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
+			yBuf[item] = xBuf[item]
+		}
+		return nil
+	})
+	launch.Order(call, keys, 1)
+}
+
+var kgSortPayloads = launch.Kernel{
+	Name: "sort_payloads", Spec: "kernels.yaml", Lines: kgSortPayloads__lines,
+	CUDA: kgSortPayloads__cu, OpenCL: kgSortPayloads__cl,
+	Params: []launch.Param{
+		{Name: "keys", Form: launch.PerItem},
+		{Name: "payloads", Form: launch.PerItem},
+		{Name: "sortedKeys", Form: launch.PerItem, Access: launch.Write},
+		{Name: "sortedPayloads", Form: launch.PerItem, Access: launch.Write},
+	},
+	Orders: true,
+	Variants: []launch.Variant{
+		{Type: "uint8", Twin: kgSortPayloads_uint8_twin},
+		{Type: "uint32", Twin: kgSortPayloads_uint32_twin},
+		{Type: "uint64", Twin: kgSortPayloads_uint64_twin},
+		{Type: "Bytes16", Twin: kgSortPayloads_Bytes16_twin},
+		{Type: "Bytes64", Twin: kgSortPayloads_Bytes64_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+			"DIGITS = 4", "PLACE = 4",
+			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
+				"($BLOCK * {5; 8; 12; 20; 8})), 1)", "TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK) * $BLOCK",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * {10; 16; 24; 40; 80}",
+		Passes: []launch.Pass{
+			{Entry: "sort_payloads_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "sort_payloads_starts", Block: "$BLOCK", Groups: "($spans > 0) * 4",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain"}},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$span", "$spans", "$pitch", "$chain", "0"},
+				Shared: "$TILE * {5; 8; 12; 20; 8}"},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$span", "$spans", "$pitch", "$chain", "1"},
+				Shared: "$TILE * {5; 8; 12; 20; 8}"},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$span", "$spans", "$pitch", "$chain", "2"},
+				Shared: "$TILE * {5; 8; 12; 20; 8}"},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$span", "$spans", "$pitch", "$chain", "3"},
+				Shared: "$TILE * {5; 8; 12; 20; 8}"},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 256",
+		Constants: []string{"BLOCK = min(min(512, $maxBlock), 256)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
+			"DIGITS = 4", "PLACE = 8",
+			"UNROLL = max(min(20, ($maxShared - 12576) / ($BLOCK * {5; 8; 12; 20; 12})), 1)",
+			"TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * {10; 16; 24; 40; 88}",
+		Passes: []launch.Pass{
+			{Entry: "sort_payloads_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "sort_payloads_starts", Block: "$BLOCK", Groups: "($spans > 0) * 4",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}},
+			{Entry: "sort_payloads_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}},
+			{Entry: "sort_payloads_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}},
+			{Entry: "sort_payloads_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}},
+			{Entry: "sort_payloads_tally", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}},
+		},
+	}, {
+		Constants: []string{"BLOCK = 1", "RESIDENT = 2", "DIGITS = 4", "PLACE = 8"},
+		Values: []string{"length = $items",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * {10; 16; 24; 40; 88}",
+		Passes: []launch.Pass{
+			{Entry: "sort_payloads_count", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}, Idles: true},
+			{Entry: "sort_payloads_starts", Block: "1", Groups: "($spans > 0) * 4",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0"}, Idles: true},
+			{Entry: "sort_payloads_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}, Idles: true},
+			{Entry: "sort_payloads_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "0"}, Idles: true},
+			{Entry: "sort_payloads_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}, Idles: true},
+			{Entry: "sort_payloads_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "1"}, Idles: true},
+			{Entry: "sort_payloads_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}, Idles: true},
+			{Entry: "sort_payloads_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "2"}, Idles: true},
+			{Entry: "sort_payloads_tally", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}, Idles: true},
+			{Entry: "sort_payloads_sweep", Block: "1", Groups: "$spans",
+				Args: []string{"$length", "$span", "$spans", "$pitch", "0", "3"}, Idles: true},
+		},
+	}},
+}
+
+// kgSortPayloads_uint8_twin is sort_payloads for T = uint8 on the Go device.
+func kgSortPayloads_uint8_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[1]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
+		keysBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
+		payloadsBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
+		sortedKeysBuf := launch.SliceOf[uint32](call, 2)[lo:hi]
+		sortedPayloadsBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
+		for item := range hi - lo {
+			rank := keysBuf[item]
+			keys[lo+item] = [1]uint32{rank}
+			keys_2 := keysBuf[item]
+			payloads := payloadsBuf[item]
+			sortedKeys := keys_2
+			sortedPayloads := payloads
+			sortedKeysBuf[item] = sortedKeys
+			sortedPayloadsBuf[item] = sortedPayloads
+		}
+		return nil
+	})
+	launch.Order(call, keys, 2, 3)
+}
+
+// kgSortPayloads_uint32_twin is sort_payloads for T = uint32 on the Go device.
+func kgSortPayloads_uint32_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[1]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
+		keysBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
+		payloadsBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
+		sortedKeysBuf := launch.SliceOf[uint32](call, 2)[lo:hi]
+		sortedPayloadsBuf := launch.SliceOf[uint32](call, 3)[lo:hi]
+		for item := range hi - lo {
+			rank := keysBuf[item]
+			keys[lo+item] = [1]uint32{rank}
+			keys_2 := keysBuf[item]
+			payloads := payloadsBuf[item]
+			sortedKeys := keys_2
+			sortedPayloads := payloads
+			sortedKeysBuf[item] = sortedKeys
+			sortedPayloadsBuf[item] = sortedPayloads
+		}
+		return nil
+	})
+	launch.Order(call, keys, 2, 3)
+}
+
+// kgSortPayloads_uint64_twin is sort_payloads for T = uint64 on the Go device.
+func kgSortPayloads_uint64_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[1]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
+		keysBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
+		payloadsBuf := launch.SliceOf[uint64](call, 1)[lo:hi]
+		sortedKeysBuf := launch.SliceOf[uint32](call, 2)[lo:hi]
+		sortedPayloadsBuf := launch.SliceOf[uint64](call, 3)[lo:hi]
+		for item := range hi - lo {
+			rank := keysBuf[item]
+			keys[lo+item] = [1]uint32{rank}
+			keys_2 := keysBuf[item]
+			payloads := payloadsBuf[item]
+			sortedKeys := keys_2
+			sortedPayloads := payloads
+			sortedKeysBuf[item] = sortedKeys
+			sortedPayloadsBuf[item] = sortedPayloads
+		}
+		return nil
+	})
+	launch.Order(call, keys, 2, 3)
+}
+
+// kgSortPayloads_Bytes16_twin is sort_payloads for T = Bytes16 on the Go device.
+func kgSortPayloads_Bytes16_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[1]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
+		keysBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
+		payloadsBuf := launch.SliceOf[[4]uint32](call, 1)[lo:hi]
+		sortedKeysBuf := launch.SliceOf[uint32](call, 2)[lo:hi]
+		sortedPayloadsBuf := launch.SliceOf[[4]uint32](call, 3)[lo:hi]
+		for item := range hi - lo {
+			rank := keysBuf[item]
+			keys[lo+item] = [1]uint32{rank}
+			keys_2 := keysBuf[item]
+			payloads := payloadsBuf[item]
+			sortedKeys := keys_2
+			sortedPayloads := payloads
+			sortedKeysBuf[item] = sortedKeys
+			sortedPayloadsBuf[item] = sortedPayloads
+		}
+		return nil
+	})
+	launch.Order(call, keys, 2, 3)
+}
+
+// kgSortPayloads_Bytes64_twin is sort_payloads for T = Bytes64 on the Go device.
+func kgSortPayloads_Bytes64_twin(call *launch.Call) {
+	keys, ok := launch.KeysFor[[1]uint32](call)
+	if !ok {
+		return
+	}
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault *launch.Fault) {
+		keysBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
+		payloadsBuf := launch.SliceOf[[8]uint64](call, 1)[lo:hi]
+		sortedKeysBuf := launch.SliceOf[uint32](call, 2)[lo:hi]
+		sortedPayloadsBuf := launch.SliceOf[[8]uint64](call, 3)[lo:hi]
+		for item := range hi - lo {
+			rank := keysBuf[item]
+			keys[lo+item] = [1]uint32{rank}
+			keys_2 := keysBuf[item]
+			payloads := payloadsBuf[item]
+			sortedKeys := keys_2
+			sortedPayloads := payloads
+			sortedKeysBuf[item] = sortedKeys
+			sortedPayloadsBuf[item] = sortedPayloads
+		}
+		return nil
+	})
+	launch.Order(call, keys, 2, 3)
 }

@@ -35,3 +35,15 @@ type Order struct {
 	Price, Quantity float32
 	Note            [248]uint8
 }
+
+// These are named after their bytes.
+type (
+	Bytes3   [3]uint8
+	Bytes6   [3]uint16
+	Bytes12  [3]uint32
+	Bytes16  [4]uint32
+	Bytes33  [33]uint8
+	Bytes64  [8]uint64
+	Bytes100 [25]uint32
+	Bytes256 [64]uint32
+)

@@ -120,7 +120,10 @@ KG_INLINE bool kg_le_f32(float a, float b) {
 }
 
 #define KG_NO_FAULT kg_failure(0, 0, 0)
-KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return max(a, b); }
+
 #define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 #if KG_PLAN != 0

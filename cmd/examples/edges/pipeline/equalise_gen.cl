@@ -28,7 +28,8 @@ typedef unsigned long u64;
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-KG_INLINE u32 kg_max_u32(u32 a, u32 b) { return a > b ? a : b; }
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE u32 kg_max_u32(u32 a, u32 b) { return max(a, b); }
 
 #if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }

@@ -73,7 +73,10 @@ KG_INLINE void kg_await(void) {
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
-KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return min(a, b); }
+
 KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 

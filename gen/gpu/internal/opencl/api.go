@@ -36,6 +36,7 @@ const (
 	deviceCompilerAvailable = 0x1028
 	deviceName              = 0x102b
 	driverVersion           = 0x102d
+	memSize                 = 0x1102
 	deviceVersion           = 0x102f
 	deviceExtensions        = 0x1030
 	deviceCapabilityMajorNV = 0x4000
@@ -90,6 +91,7 @@ var (
 	clFlush                      = api.Func("clFlush")
 	clFinish                     = api.Func("clFinish")
 	clCreateBuffer               = api.Func("clCreateBuffer")
+	clGetMemObjectInfo           = api.Func("clGetMemObjectInfo")
 	clReleaseMemObject           = api.Func("clReleaseMemObject")
 	clEnqueueMapBuffer           = api.Func("clEnqueueMapBuffer")
 	clEnqueueUnmapMemObject      = api.Func("clEnqueueUnmapMemObject")

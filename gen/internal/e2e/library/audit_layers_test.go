@@ -97,10 +97,10 @@ func TestAuditLinearInt8(t *testing.T) {
 	})
 }
 
-// Either product may overflow, and the gate's exponential underflow, where the other makes up for it.
+// Either product may overflow or underflow, and the gate's exponential underflow, where the other makes up for it.
 func TestAuditSwiGLU(t *testing.T) {
-	input := cycle(0x1p100, 0x1p64, 1)
-	gates := cycle(0x1p40, -0x1p40, 0x1p-130, 0, -75*0x1p-100, -125*0x1p-100, -75*0x1p-64)
+	input := cycle(0x1p100, 0x1p64, 1, 0x1.2p-60, -0x1p-20)
+	gates := cycle(0x1p40, -0x1p40, 0x1p-130, 0, -75*0x1p-100, -125*0x1p-100, -75*0x1p-64, 0x1p120, 0x1.3p-89)
 	ups := cycle(0x1p-130, 0, 0x1p40, -0x1p120, 0x1p62, 0x1p-100, 0x1p20, -1)
 	eachLayer(t, 1, func(t *testing.T, dev *gpu.Device, rows, k, n int) {
 		upload := func(rows int, value func(int) float64) *gpu.Buffer[gpu.BFloat16] {

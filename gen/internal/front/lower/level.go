@@ -97,10 +97,10 @@ func (s *splitter) combined(c *collective) ir.Expr {
 		role, name = ir.Before, "before"
 	case c.isScan() && !s.totals && s.Flow.SeesTotals:
 		role, name = ir.Through, "through"
-	case c.name == "dotOverflow":
+	case c.name == "dotScaled":
 		role, name = ir.Overflow, "overflow"
 		if s.ordering != nil {
-			s.refuse(c.node, "order keeps only the sums of the elements that it moves, so a body that calls it cannot call dotOverflow")
+			s.refuse(c.node, "order keeps only the sums of the elements that it moves, so a body that calls it cannot call dotScaled")
 		}
 	}
 	key := combinedKey{role, c.level}

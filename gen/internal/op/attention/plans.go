@@ -34,7 +34,7 @@ func planAttention(v *plan.Variant) {
 		p.Summary = "A block takes a few rows. Each thread scores one key of a tile, and then adds up one column of the values."
 		block := p.SetBlock(formula.Of(tuning.block).AtMost(device.MaxBlock.FloorPow2()))
 		p.Const("TILE", block)
-		a.definePlain(p)
+		a.definePlain(p, block)
 		a.addPasses(p, formula.Of(tuning.few), a.Wide.CeilDiv(block), device.Units.Mul(tuning.blocksPerUnit))
 		p.Require(block.Ge(tuning.few))
 	}
@@ -65,7 +65,8 @@ func (a planner) start(template string, program *ir.Program, when ...*formula.Fo
 	return p
 }
 
-func (a planner) definePlain(p *plan.Plan) {
+func (a planner) definePlain(p *plan.Plan, team *formula.Formula) {
+	p.Const("TEAM", team)
 	p.Const("FEW", tuning.few)
 	p.Const("STRETCH", lineBytes/max(a.Program.Levels[0].State.Bytes, kit.RegisterBytes))
 }

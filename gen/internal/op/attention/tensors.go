@@ -13,14 +13,23 @@ import (
 // An operand lies in shared memory in lines of lineBytes, which hold so many 16-bit elements. A warp has stripRows.
 const lineBytes, lineElements, stripRows = 128, 64, 16
 
+// A ring starts where the pattern of the swizzle does, and a copy moves a chunk of elements.
+const swizzleBytes, chunk = 8 * lineBytes, kit.VectorBytes / 2
+
+var warpTuning = struct{ warps, keys, stages int64 }{warps: 4, keys: 64, stages: 2}
+
+var groupTuning = struct {
+	ringBytes                            int64 // with the queries
+	longTile, wideWithLong               int64 // the scores of so many keys fit in registers beside so many sums
+	producerRegisters, consumerRegisters int64
+}{ringBytes: 224 << 10, longTile: 128, wideWithLong: 128, producerRegisters: 56, consumerRegisters: 224}
+
 // tensors describes a plan to the templates for tensor cores.
 type tensors struct {
 	Left, Right format
 	SumName     string
-	Held        bool // that wgmma takes its left operand from registers
 	Operands    []int
 	ByHead      bool // whether the visibility can differ between the heads of a group
-	WarpGroups  bool
 }
 
 type format struct {
@@ -28,20 +37,10 @@ type format struct {
 	Bytes int64
 }
 
-// tensorData is what the target's helpers expect. There is one product at a time.
 type tensorData struct {
-	Tensor            tensors
-	Products, Spanned int
+	Tensor tensors
+	Own    []int // the arrays with an element for each of the output's
 }
-
-// A tiling is the threads of a block, the keys of a tile, and the tiles that shared memory holds.
-type tiling struct{ block, keys, stages int64 }
-
-var (
-	loneWarp   = tiling{device.Warp, 64, 2}
-	fourWarps  = tiling{4 * device.Warp, 64, 2}
-	warpGroups = tiling{8 * device.Warp, 128, 3}
-)
 
 // onTensorCores needs each operand to be just the elements of an array, all of one 16-bit type.
 func (a planner) onTensorCores() (t tensors, ok bool) {
@@ -54,50 +53,91 @@ func (a planner) onTensorCores() (t tensors, ok bool) {
 		t.Operands, stored = append(t.Operands, element.Slot), append(stored, a.Stored(a.Kernel.Args[element.Slot]))
 	}
 	t.Left = format{map[string]string{"float16": "f16", "bfloat16": "bf16"}[stored[0].Name], 2}
-	t.Right, t.SumName, t.Held = t.Left, "f32", true
+	t.Right, t.SumName = t.Left, "f32"
 	t.ByHead = plan.Param(a.Program.Attention.Visible, ir.Coord, headAxis) != nil
 	return t, t.Left.Name != "" && len(slices.Compact(stored)) == 1 && a.Kernel.Math != "exact" &&
 		!a.Kernel.Varies(a.Inner) && !a.Kernel.Varies(a.Wide)
 }
 
+// A tensorPlanner adds the plans on tensor cores.
+type tensorPlanner struct {
+	planner
+	tensorData
+	program *ir.Program
+	suits   *formula.Formula
+}
+
 func (a planner) planTensors() {
-	t, ok := a.onTensorCores()
+	operands, ok := a.onTensorCores()
 	if !ok {
 		return
 	}
 	program, attention := *a.Program, *a.Program.Attention
 	program.Attention, attention.Bounds = &attention, boundsOf(attention.Visible)
-	const chunk = kit.VectorBytes / 2
-	suits := formula.All(a.Inner.IsMultipleOf(chunk), a.Wide.IsMultipleOf(chunk), a.Inner.AtMost(a.Wide).Gt(0),
-		a.Inner.AtLeast(a.Wide).Le(tuning.mostWide), a.share().Le(mostShare))
-	for _, slot := range slices.Compact(slices.Sorted(slices.Values(t.Operands))) {
-		suits = formula.All(suits, device.Aligned(slot))
+	own := slices.Compact(slices.Sorted(slices.Values(append(kit.SlotsOf(a.Kernel, isOutput), arraysOf(a.Kernel, program.Item)...))))
+	t := tensorPlanner{a, tensorData{operands, own}, &program, formula.All(a.Inner.IsMultipleOf(chunk), a.Wide.IsMultipleOf(chunk),
+		a.Inner.AtMost(a.Wide).Gt(0), a.Inner.AtLeast(a.Wide).Le(tuning.mostWide), a.share().Le(mostShare))}
+	for _, slot := range slices.Compact(slices.Sorted(slices.Values(operands.Operands))) {
+		t.suits = formula.All(t.suits, device.Aligned(slot))
 	}
-	add := func(tile tiling, summary string, when ...*formula.Formula) {
-		p := a.start("attention tensors", &program, append(when, suits)...)
-		if p == nil {
-			return
-		}
-		t.WarpGroups = tile == warpGroups
-		p.Summary, p.Data = summary, tensorData{t, 1, 1}
-		p.SetBlock(tile.block)
-		p.Const("CHUNK", chunk)
-		p.Const("STEP", lineElements)
-		p.Const("WIDTH", p.Const("TILE", tile.keys))
-		p.Const("STAGES", tile.stages)
-		p.Const("RESIDENT", 1)
-		a.definePlain(p)
-		padded := func(name string, n *formula.Formula) *formula.Formula {
-			return p.Const(name, n.CeilPow2().AtLeast(lineElements))
-		}
-		bytes := padded("KEY_PITCH", a.Inner).Add(padded("VALUE_PITCH", a.Wide)).Mul(2 * tile.keys * tile.stages).Add(8 * lineBytes)
-		resident := device.MaxDynamic.Div(bytes.Add(8 * lineBytes)).AtLeast(1)
-		a.addPasses(p, formula.Of(tile.block/device.Warp*stripRows), formula.Of(1), device.Units.Mul(resident))
-		p.Passes[0].Shared = bytes
-		p.Require(bytes.Le(device.MaxDynamic))
+	t.addWarpGroups()
+	t.addWarps(1, "One warp has all rows of a group, and streams its part of the keys through shared memory.", a.rows().Le(stripRows))
+	t.addWarps(warpTuning.warps, "Each warp has 16 rows, and all share the tiles of keys that stream through shared memory.")
+}
+
+func (t tensorPlanner) add(template, summary string, team int64, when ...*formula.Formula) *plan.Plan {
+	p := t.start(template, t.program, append(when, t.suits)...)
+	if p == nil {
+		return nil
 	}
-	add(warpGroups, "Two warp groups share each tile of keys. One takes its softmax while the other's products run.",
-		device.WGMMA, a.rows().Gt(fourWarps.block/device.Warp*stripRows), a.Wide.Eq(warpGroups.keys), a.Inner.Le(warpGroups.keys))
-	add(loneWarp, "One warp has all rows of a group, and streams its part of the keys through shared memory.", device.MMA, a.rows().Le(stripRows))
-	add(fourWarps, "Each warp has 16 rows, and all share the tiles of keys that stream through shared memory.", device.MMA)
+	p.Summary, p.Data = summary, t.tensorData
+	p.Const("CHUNK", chunk)
+	p.Const("STEP", lineElements)
+	p.Const("RESIDENT", 1)
+	p.Const("VECTOR", min(chunk, kit.VectorOf(t.Variant, kit.HasOwnArray)))
+	t.definePlain(p, formula.Of(team))
+	return p
+}
+
+func (t tensorPlanner) addWarps(warps int64, summary string, when ...*formula.Formula) {
+	p := t.add("attention warps", summary, warps*device.Warp, append([]*formula.Formula{device.MMA}, when...)...)
+	if p == nil {
+		return
+	}
+	p.SetBlock(warps * device.Warp)
+	padded := func(name string, n *formula.Formula) *formula.Formula {
+		return p.Const(name, n.CeilPow2().AtLeast(lineElements))
+	}
+	stageBytes := padded("KEY_PITCH", t.Inner).Add(padded("VALUE_PITCH", t.Wide)).Mul(2, p.Const("TILE", warpTuning.keys))
+	bytes := p.Const("RING_BYTES", stageBytes.Mul(p.Const("STAGES", warpTuning.stages))).Add(swizzleBytes)
+	resident := device.MaxDynamic.Div(bytes.Add(swizzleBytes)).AtLeast(1)
+	t.addPasses(p, formula.Of(warps*stripRows), formula.Of(1), device.Units.Mul(resident))
+	p.Passes[0].Shared = bytes
+	p.Require(bytes.Le(device.MaxDynamic))
+}
+
+func (t tensorPlanner) addWarpGroups() {
+	const team, tall, mostCoordinate = 8 * device.Warp, 8 * stripRows, 1 << 30
+	p := t.add("attention warp groups", "One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.",
+		team, device.WGMMA, t.rows().Gt(warpTuning.warps*stripRows), t.Keys.Gt(0), t.Keys.AtLeast(t.Groups.Mul(tuning.mostWide)).Lt(mostCoordinate))
+	if p == nil {
+		return
+	}
+	p.SetBlock(team + 4*device.Warp)
+	p.Const("CLUSTER", 1)
+	p.Const("PRODUCER_REGISTERS", groupTuning.producerRegisters)
+	p.Const("CONSUMER_REGISTERS", groupTuning.consumerRegisters)
+	keyPitch, valuePitch := p.Const("KEY_PITCH", t.Inner.RoundUp(lineElements)), p.Const("VALUE_PITCH", t.Wide.CeilPow2().AtLeast(lineElements))
+	bytes := p.Const("RING_BYTES", groupTuning.ringBytes)
+	keysHeld := bytes.Sub(keyPitch.Mul(2 * tall)).Div(keyPitch.Add(valuePitch).Mul(2))
+	long := formula.All(valuePitch.Le(groupTuning.wideWithLong), keysHeld.Ge(2*groupTuning.longTile))
+	tile := p.Const("TILE", formula.Where(long, groupTuning.longTile, groupTuning.longTile/2))
+	p.Const("STAGES", keysHeld.Div(tile))
+	t.addPasses(p, formula.Of(tall), formula.Of(1), device.Units)
+	mapOf := func(name string, slot int, length *formula.Formula) plan.TensorMap {
+		rowBytes := t.Groups.Mul(length, 2)
+		return plan.TensorMap{Name: name, Source: formula.Of(slot), RowBytes: rowBytes, Rows: t.Keys, Planes: t.Items().Formula, Pitch: rowBytes}
+	}
+	p.Passes[0].Shared = bytes.Add(swizzleBytes)
+	p.Passes[0].Maps = []plan.TensorMap{mapOf("keyMap", t.Tensor.Operands[1], t.Inner), mapOf("valueMap", t.Tensor.Operands[2], t.Wide)}
 }

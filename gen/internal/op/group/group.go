@@ -2,7 +2,7 @@
 //
 // The front end leaves a body whose loops over threads are plain loops, and whose large arrays are Grouped memory.
 // distribute makes of that what each thread runs: it shares the work out (spread.go), adds barriers (barriers.go),
-// and places the arrays (place.go) by how rounds use them (memory.go).
+// places the arrays (place.go) by how rounds use them (memory.go), and deals the rounds out (steps.go).
 package group
 
 import (
@@ -39,9 +39,13 @@ var tuning = struct {
 	lonely          int64 // without shuffles, a team this small is one thread, so that several can share a block
 	cpuFrame        int64 // the most bytes on a core's stack
 	blocksPerUnit   int64 // where arrays are in scratch memory
+	// Rounds with so many accesses to shared memory under one condition are skipped in runs of so many steps.
+	guardedAccesses int
+	run             int64
 }{
 	team: 256, block: 128, rounds: 8, sharedPerThread: 128, sharedPerBlock: 24 << 10,
 	ownedBytes: 256, stagedBytes: 16 << 10, lonely: 4, cpuFrame: 128 << 10, blocksPerUnit: 4,
+	guardedAccesses: 3, run: 4,
 }
 
 // A home is where a plan has the arrays that threads share.
@@ -152,6 +156,7 @@ func (g planner) add(at home, program *ir.Program, places *placement) {
 	team := p.Const("TEAM", formula.Where(device.CPU.Or(formula.All(device.Shuffles.Not(), wish.Le(tuning.lonely))), 1, wish))
 	p.Const("SLOTS", formula.Where(device.Shuffles, team.CeilDiv(device.Warp), team))
 	p.Const("PADDED", team.Gt(1))
+	p.Const("RUN", formula.Where(team.Gt(1), tuning.run, 1))
 	data, teams, bytes := g.layOut(p, at, places, team)
 	p.Data = data
 	p.SetBlock(formula.Where(device.CPU, 1, team.Mul(teams)))

@@ -151,7 +151,7 @@ func dividend(e ir.Expr, op token.Token, extent ir.Extent) ir.Expr {
 	return nil
 }
 
-// addressed works out where each element is, and has thread i run rounds i, i + TEAM and so on.
+// addressed works out where each element is, and which rounds a thread runs.
 func (s *spreader) addressed(body []ir.Stmt) []ir.Stmt {
 	return s.locate(ir.Rewrite(body, func(stmt ir.Stmt) ir.Stmt {
 		if allot, ok := stmt.(*ir.Allot); ok && s.isOwned(allot.Memory) {
@@ -163,21 +163,6 @@ func (s *spreader) addressed(body []ir.Stmt) []ir.Stmt {
 		}
 		return stmt
 	}, func(post *ir.Assign) *ir.Assign { return post }), nil)
-}
-
-func (s *spreader) inSteps(rounds *ir.Loop) *ir.Loop {
-	count, round, step := rounds.Rounds.Count, rounds.Init.Var, &ir.Var{Name: "step", Of: ir.Int}
-	size := func(f *formula.Formula) ir.Expr { return ir.Extent{Formula: f}.Expr() }
-	loop := ir.CountTo(step, size(steps(count.Formula)))
-	loop.Label, loop.Trips, loop.Rounds = rounds.Label, steps(count.Formula), rounds.Rounds
-	// By way of a uint32, compilers know that it needs no 64-bit arithmetic.
-	number := tame(s.lane, token.ADD, &ir.Convert{To: ir.Uint32, X: tame(step, token.MUL, size(teamSize)), Tame: true})
-	beyond := tame(tame(size(count.Mod(teamSize)), token.NEQ, ir.Zero(ir.Int)), token.LAND, tame(round, token.GEQ, count.Expr()))
-	loop.Body = append([]ir.Stmt{
-		&ir.Declare{Var: round, Value: &ir.Convert{To: ir.Int, X: number, Tame: true}},
-		&ir.If{Cond: beyond, Then: []ir.Stmt{&ir.Continue{Label: loop.Label}}},
-	}, s.locate(rounds.Body, step)...)
-	return loop
 }
 
 // locate replaces each Path by a place in memory, or in the thread's own entries.

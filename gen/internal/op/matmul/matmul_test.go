@@ -55,8 +55,8 @@ func TestRefusals(t *testing.T) {
 			the body of a matmul must call dot
 		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "c = `+strings.Repeat("dot(a, b) + ", 8)+`@dot(b, a)"
 			a body calls dot at most 8 times; split the kernel
-		op: matmul, args: {a: &m "in [][2][2]float32", b: *m, c: "out [][2][2]float32"}, body: "c = @dotOverflow(a, b); order(c)"
-			order keeps only the sums of the elements that it moves, so a body that calls it cannot call dotOverflow
+		op: matmul, args: {a: &m "in [][2][2]float32", b: *m, c: "out [][2][2]float32"}, body: "c = @dotScaled(a, b); order(c)"
+			order keeps only the sums of the elements that it moves, so a body that calls it cannot call dotScaled
 		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "c = @dot(a*dot(a, b), b)"
 			the operand of dot needs the result of another such call, but op: matmul makes one pass; use two kernels
 		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "@c = dot(a, 2)"

@@ -168,3 +168,28 @@ kernels:
       y = 100*found.count + ends.hi - ends.lo
     test:
       ranges: {at: {min: 0, max: 39}}
+
+  # Compilers for CPUs fuse these loops, and vectorise the reductions together.
+  - name: fused_reductions
+    op: group
+    type: [int16, uint32]
+    args:
+      first: in []T
+      y: out []uint64
+    body: |
+      var p, zeros [300]T
+      var digest uint64
+      s := first
+      for t := range threads(300) {
+          p[t] = s * T(t+1)
+      }
+      for t := range threads(300) {
+          s -= zeros[t] + 1
+      }
+      for t := range threads(300) {
+          s = max(s, zeros[t])
+      }
+      for t := range threads(300) {
+          digest += uint64(p[t]^zeros[299-t]*3) * uint64(t+1)
+      }
+      y = digest + uint64(s)

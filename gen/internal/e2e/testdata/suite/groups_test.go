@@ -112,3 +112,21 @@ func TestGroupStopsAtAPanic(t *testing.T) {
 		gputest.Fails(t, q.Sync(), gpu.ErrFault, "no such place")
 	})
 }
+
+func checkFusedReductions[T int16 | uint32](t *testing.T, dev *gpu.Device) {
+	firsts := []T{0, 1, 299, 400}
+	want := gputest.Make(len(firsts), func(i int) (digest uint64) {
+		for round := range 300 {
+			digest += uint64(firsts[i]*T(round+1)) * uint64(round+1)
+		}
+		return digest + uint64(max(firsts[i]-300, 0))
+	})
+	gputest.Must(t, FusedReductions(dev, gputest.Upload(t, dev, firsts), gputest.Expect(t, dev, want, 0)))
+}
+
+func TestGroupFusedReductions(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		checkFusedReductions[int16](t, dev)
+		checkFusedReductions[uint32](t, dev)
+	})
+}

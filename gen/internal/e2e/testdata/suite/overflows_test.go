@@ -7,7 +7,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
-// The square of huge overflows, and dotOverflow scales it to scaled. On a GPU the output overwrites a staged operand.
+// The square of huge overflows, and dotScaled scales it to scaled. On a GPU the output overwrites a staged operand.
 func testOverflows[T gpu.BFloat16 | float64](t *testing.T, dev *gpu.Device, huge, scaled float64) {
 	const count, n = 5, 24
 	factor := func(row int) float64 { return float64(row%5 - 2) }
@@ -27,7 +27,7 @@ func testOverflows[T gpu.BFloat16 | float64](t *testing.T, dev *gpu.Device, huge
 	gputest.Must(t, Overflows(dev, gputest.Upload(t, dev, x), gputest.Upload(t, dev, x), gputest.Expect(t, dev, want, 0)))
 }
 
-func TestDotOverflow(t *testing.T) {
+func TestDotScaled(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		testOverflows[gpu.BFloat16](t, dev, 0x1p90, 0x1p12)
 		testOverflows[float64](t, dev, 0x1p550, 0x1p20)
