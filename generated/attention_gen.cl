@@ -15,7 +15,7 @@
 // 1024, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
+#define KG_PLAN 4
 #define H 20
 #define G 20
 #define D 20
@@ -24,12 +24,15 @@
 #define SHARE 1
 #define INNER 20
 #define WIDE 20
-#define BLOCK 128
-#define TILE 128
-#define TEAM 128
+#define TILE 64
+#define SLICES 1
+#define RESIDENT 2
+#define BLOCK 256
+#define TEAM 256
 #define FEW 8
-#define STRETCH 32
-#define TALL 8
+#define STRETCH 16
+#define HEIGHT 4
+#define TALL 64
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
@@ -40,18 +43,51 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
+#if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
 #if KG_VARIANT != 2
 typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if KG_PLAN == 0 || KG_PLAN == 3
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+typedef int i32;
 #endif
 
 #if KG_VARIANT == 2
 typedef float stored_t;
+#endif
+
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
+typedef union { float4 all; float at[4]; } kg_four;
+
+// An odd number of vectors in a row keeps neighbouring rows in different banks.
+typedef struct {
+    union {
+        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
+        kg_four values[TILE][16];
+    } operands;
+    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
+    u8 seen[TILE];
+    u32 unsound;
+} kg_tile_room;
+
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
+    return atomic_add((volatile __local u32 *)to, (u32)value);
+}
 #endif
 
 typedef T kg_real;
@@ -72,7 +108,7 @@ KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
     return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
 }
 
-#if KG_PLAN == 0 || KG_PLAN == 3
+#if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
 typedef struct {
     T queries[STRETCH][FEW], keys[TEAM][STRETCH + 1];
     kg_real weights[TEAM][FEW], kept[FEW];
@@ -133,10 +169,13 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-KG_INLINE bool visible_fn(void) {
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+KG_INLINE i32 bounds_fn(void) {
     bool visible = true;
-    return visible;
+    bool holds = visible;
+    return kg_where_i32(holds, 2, kg_where_i32(holds, 1, 0));
 }
+#endif
 
 KG_INLINE T key_fn(T keys) {
     return keys;
@@ -148,6 +187,11 @@ KG_INLINE T query_fn(T queries) {
 
 KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
     return sum + a * b;
+}
+
+KG_INLINE bool visible_fn(void) {
+    bool visible = true;
+    return visible;
 }
 
 KG_INLINE T score_fn(T combined) {
@@ -165,13 +209,320 @@ KG_INLINE T item_fn(T combined) {
     return attend;
 }
 
-#if KG_PLAN == 1 || KG_PLAN == 4
+#if (KG_VARIANT != 2 && KG_PLAN == 6) || (KG_VARIANT == 2 && KG_PLAN == 3)
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-#if KG_PLAN == 0 || KG_PLAN == 3
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+// A block takes a tile of rows by keys, and each thread a few of their scores and sums, in registers.
+__kernel KG_RESIDENT_BLOCK void attention_attend(i64 m_arg, i64 n_arg, __global const char *restrict queries_buf_base,
+        i64 queries_buf_offset, __global const char *restrict keys_buf_base, i64 keys_buf_offset,
+        __global const char *restrict values_buf_base, i64 values_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 strips, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, __global char *scratch_base,
+        i64 scratch_offset) {
+    __local union { kg_tile_room tiles; kg_room plain; } space;
+    __global const stored_t *queries_buf = (__global const stored_t *)(queries_buf_base + queries_buf_offset);
+    __global const stored_t *keys_buf = (__global const stored_t *)(keys_buf_base + keys_buf_offset);
+    __global const stored_t *values_buf = (__global const stored_t *)(values_buf_base + values_buf_offset);
+    __global stored_t *y_buf = (__global stored_t *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 slices = 1;
+    const int thread = get_local_id(0);
+    __global kg_softmax *softmaxes = (__global kg_softmax *)scratch;
+    __global kg_real *partials = (__global kg_real *)(softmaxes + lines * parts);
+    const u32 part = (u32)get_group_id(0) % (u32)parts, task = (u32)get_group_id(0) / (u32)parts;
+    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
+    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+    __local kg_tile_room *tiled = &space.tiles;
+    const int x = thread % 16, y = thread / 16;
+    float sums[HEIGHT][4 * SLICES] = { {0} };
+    float peaks[HEIGHT], totals[HEIGHT] = {0};
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) peaks[i] = KG_HIDDEN;
+    if (thread == 0) tiled->unsound = 0;
+    KG_NO_UNROLL for (i64 tile = (i64)part * TILE;; tile += parts * TILE) {
+        int bounds = 0;
+        KG_NO_UNROLL for (; tile < KEYS; tile += parts * TILE) {
+            bounds = bounds_fn();
+            if (bounds) break;
+        }
+        if (tile >= KEYS) break;
+        const int length = KG_MIN(KEYS - tile, TILE);
+        if (thread < TILE) {
+            int bounds = 0;
+            if (thread < length) {
+                bounds = bounds_fn();
+            }
+            tiled->seen[thread] = bounds;
+        }
+        float dots[HEIGHT][4] = { {0} };
+        KG_NO_UNROLL for (int start = 0; start < INNER; start += 32) {
+            const int d = start + thread % 32, own = thread / 32;
+            float keys[TILE / 8], queries[TALL / 8];
+            KG_UNROLL for (int i = 0; i < TILE / 8; i++) {
+                const int within = KG_MIN(own + 8 * i, length - 1);
+                const i64 entry = (coord0 * KEYS + tile) * GROUPS + bundle + within * (i64)GROUPS;
+                keys[i] = 0;
+                if (d < INNER) {
+                    keys[i] = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                }
+            }
+            KG_UNROLL for (int i = 0; i < TALL / 8; i++) {
+                const i64 row = top + KG_MIN(own + 8 * i, present - 1), coord1 = (u64)row / SHARE,
+                        coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                queries[i] = 0;
+                if (d < INNER) {
+                    queries[i] = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                }
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_UNROLL for (int i = 0; i < TILE / 8; i++)
+                    tiled->operands.stretch.keys[own + 8 * i][d % 32 / 4].at[d % 4] = keys[i];
+            KG_UNROLL for (int i = 0; i < TALL / 8; i++) {
+                tiled->operands.stretch.queries[own + 8 * i][d % 32 / 4].at[d % 4] = queries[i];
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            #pragma unroll 4
+            for (int four = 0; four < KG_MIN(8, (INNER + 3) / 4); four++) {
+                kg_four a[HEIGHT], b[4];
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        a[i].all = tiled->operands.stretch.queries[y + 16 * i][four].all;
+                KG_UNROLL for (int j = 0; j < 4; j++) b[j].all = tiled->operands.stretch.keys[x + 16 * j][four].all;
+                KG_UNROLL for (int term = 0; term < 16; term++) {
+                    KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                            dots[i][term % 4] = multiplyAdd_fn(dots[i][term % 4], a[i].at[term / 4],
+                            b[term % 4].at[term / 4]);
+                }
+            }
+        }
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            float peak = peaks[i];
+            KG_UNROLL for (int j = 0; j < 4; j++) {
+                const float combined0 = dots[i][j];
+                bool visible = x + 16 * j < length;
+                if (visible && bounds != 2) {
+                    visible = visible_fn();
+                }
+                dots[i][j] = KG_HIDDEN;
+                if (!visible) continue;
+                dots[i][j] = score_fn(combined0);
+                peak = fmax(peak, dots[i][j]);
+            }
+            tiled->peaks[y + 16 * i][x / 4].at[x % 4] = peak;
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        float kept[HEIGHT];
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            float peak = peaks[i], total = 0;
+            KG_UNROLL for (int j = 0; j < 16; j++) peak = fmax(peak, tiled->peaks[y + 16 * i][j / 4].at[j % 4]);
+            KG_UNROLL for (int j = 0; j < 4; j++) {
+                total += tiled->weights[y + 16 * i][x / 4 + 4 * j].at[x % 4] = kg_weight(dots[i][j], peak);
+            }
+            kept[i] = kg_weight(peaks[i], peak), totals[i] = totals[i] * kept[i] + total, peaks[i] = peak;
+        }
+        KG_UNROLL for (int slice = 0; slice < SLICES; slice++) {
+            const int column = slice * 64 + thread % 64, own = thread / 64;
+            float values[TILE / 4];
+            float fresh[HEIGHT][4] = { {0} };
+            KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                const int within = own + 4 * i;
+                const i64 entry = (coord0 * KEYS + tile) * GROUPS + bundle + within * (i64)GROUPS;
+                values[i] = 0;
+                if (column < WIDE && tiled->seen[own + 4 * i]) {
+                    values[i] = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                }
+            }
+            if (slice > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_UNROLL for (int i = 0; i < TILE / 4; i++)
+                    tiled->operands.values[own + 4 * i][thread % 64 / 4].at[thread % 4] = values[i];
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            #pragma unroll 4
+            for (int four = 0; four < TILE / 4; four++) {
+                kg_four a[HEIGHT], b[4];
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) a[i].all = tiled->weights[y + 16 * i][four].all;
+                KG_UNROLL for (int j = 0; j < 4; j++) b[j].all = tiled->operands.values[4 * four + j][x].all;
+                KG_UNROLL for (int term = 0; term < 16; term++) {
+                    KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                            fresh[i][term % 4] += a[i].at[term / 4] * b[term / 4].at[term % 4];
+                }
+            }
+            KG_UNROLL for (int j = 0; j < 4; j++) {
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        sums[i][4 * slice + j] = sums[i][4 * slice + j] * kept[i] + fresh[i][j];
+            }
+        }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    float zero = 0; // unless something is not finite
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        tiled->peaks[y + 16 * i][x / 4].at[x % 4] = totals[i];
+        KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) zero += sums[i][j] * 0;
+    }
+    if (zero != 0) kg_add_shared_u32(&tiled->unsound, 1);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    const bool sound = !tiled->unsound;
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        if (!sound || y + 16 * i >= present) continue;
+        const i64 row = top + y + 16 * i, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+        kg_softmax all = {peaks[i], 0};
+        KG_UNROLL for (int j = 0; j < 16; j++) all.total += tiled->peaks[y + 16 * i][j / 4].at[j % 4];
+        if (parts > 1 && x == 0) softmaxes[line * parts + part] = all;
+        KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) {
+            const int column = j / 4 * 64 + 4 * x + j % 4;
+            if (column >= WIDE) continue;
+            const float combined1 = all.total == 0 ? 0 : sums[i][j] / all.total;
+            if (parts > 1) {
+                partials[(line * parts + part) * WIDE + column] = combined1;
+            } else {
+                const i64 item = line * WIDE + column;
+                y_buf[item] = kg_to_T(item_fn(combined1));
+            }
+        }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    __local kg_room *room = &space.plain;
+    KG_NO_UNROLL for (int first = 0; first < (sound ? 0 : present); first += FEW) {
+        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
+            const int count = KG_MIN(present - first, FEW);
+            const kg_softmax none = {KG_HIDDEN, 0};
+            kg_real sums[FEW] = {0};
+            if (thread < FEW) room->all[thread] = none;
+            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
+                const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+                u32 seen = 0, seeing = 0;
+                KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
+                    seen |= (u32)visible_fn() << r;
+                }
+                room->seen[thread] = seen;
+                KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
+                T dots[FEW] = {0};
+                KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
+                    #pragma unroll 8
+                    for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
+                        const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
+                                (u64)(from + i / STRETCH) % TILE;
+                        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                        const i64 d = start + i % STRETCH;
+                        T key = 0;
+                        if (room->seen[i / STRETCH] && d < INNER) {
+                            key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                        }
+                        room->keys[i / STRETCH][i % STRETCH] = key;
+                    }
+                    for (int i = thread; i < FEW * STRETCH; i += TEAM) {
+                        const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
+                                coord2 = (bundle - coord1) * SHARE + row;
+                        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                        const i64 d = start + i % STRETCH;
+                        T query = 0;
+                        if (seeing >> i / STRETCH & 1 && d < INNER) {
+                            query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                        }
+                        room->queries[i % STRETCH][i / STRETCH] = query;
+                    }
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                    #pragma unroll 8
+                    for (int i = 0; i < STRETCH; i++) {
+                        KG_UNROLL for (int r = 0; r < FEW; r++) {
+                            dots[r] = multiplyAdd_fn(dots[r], room->queries[i][r], room->keys[thread][i]);
+                        }
+                    }
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                }
+                KG_UNROLL for (int r = 0; r < FEW; r++) {
+                    room->weights[thread][r] = KG_HIDDEN;
+                    if (!(seen >> r & 1)) continue;
+                    const T combined0 = dots[r];
+                    room->weights[thread][r] = score_fn(combined0);
+                }
+                KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                kg_softmax piece = {KG_HIDDEN, 0};
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                    piece = kg_join_softmax(piece, one);
+                }
+                room->pieces[thread / FEW][thread % FEW] = piece;
+                KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                if (thread < FEW) {
+                    KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
+                        piece = kg_join_softmax(piece, room->pieces[i][thread]);
+                    }
+                    piece = kg_join_softmax(room->all[thread], piece);
+                    room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
+                }
+                KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                    room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
+                }
+                KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+                kg_real fresh[FEW] = {0};
+                #pragma unroll 4
+                for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
+                    const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
+                    const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                    const u32 rows = room->seen[i];
+                    kg_real value = 0;
+                    if (rows) {
+                        value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                    }
+                    KG_UNROLL for (int r = 0; r < FEW; r++) {
+                        if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
+                    }
+                }
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
+                KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            }
+            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
+                const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                if (parts > 1 && column == 0) softmaxes[line * parts + part] = room->all[r];
+                const kg_real combined1 = room->weights[thread][r];
+                if (parts > 1) {
+                    partials[(line * parts + part) * WIDE + column] = combined1;
+                } else {
+                    const i64 item = line * WIDE + column;
+                    y_buf[item] = kg_to_T(item_fn(combined1));
+                }
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        }
+    }
+}
+
+__kernel KG_RESIDENT_BLOCK void attention_join(i64 m_arg, i64 n_arg, __global const char *restrict queries_buf_base,
+        i64 queries_buf_offset, __global const char *restrict keys_buf_base, i64 keys_buf_offset,
+        __global const char *restrict values_buf_base, i64 values_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, __global char *scratch_base,
+        i64 scratch_offset) {
+    __global stored_t *y_buf = (__global stored_t *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global kg_softmax *softmaxes = (__global kg_softmax *)scratch;
+    __global kg_real *partials = (__global kg_real *)(softmaxes + lines * parts);
+    const i64 element = (i64)get_group_id(0) * BLOCK + thread, line = (u64)element / WIDE,
+            column = element - line * WIDE;
+    if (line >= lines) return;
+    kg_softmax all = {KG_HIDDEN, 0};
+    #pragma unroll 4
+    for (i64 i = line * parts; i < (line + 1) * parts; i++) all = kg_join_softmax(all, softmaxes[i]);
+    kg_real combined1 = 0;
+    #pragma unroll 4
+    for (i64 i = line * parts; i < (line + 1) * parts; i++) {
+        combined1 += kg_portion(softmaxes[i], all) * partials[i * WIDE + column];
+    }
+    const i64 item = line * WIDE + column;
+    y_buf[item] = kg_to_T(item_fn(combined1));
+}
+#elif KG_PLAN == 2 || KG_PLAN == 5
 // A block takes a few rows. Each thread scores one key of a tile, and then adds up one column of the values.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_attend(i64 m_arg, i64 n_arg,
         __global const char *restrict queries_buf_base, i64 queries_buf_offset,
@@ -326,7 +677,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_join(
     const i64 item = line * WIDE + column;
     y_buf[item] = kg_to_T(item_fn(combined1));
 }
-#elif KG_PLAN == 1 || KG_PLAN == 4
+#elif (KG_VARIANT != 2 && KG_PLAN == 6) || (KG_VARIANT == 2 && KG_PLAN == 3)
 // A core takes one row, and its keys a tile at a time.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_attend(i64 m_arg, i64 n_arg,
         __global const char *restrict queries_buf_base, i64 queries_buf_offset,

@@ -141,6 +141,7 @@ var kgAttention = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && n > 0 && max(n, G * 256) < 1073741824 && " +
+			"max($items * G * ceildiv(m * (H / max(G, 1)), 128), $units) * 128 <= $scratchLimit && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
@@ -149,17 +150,21 @@ var kgAttention = launch.Kernel{
 			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
 			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
 			"TILE = where($VALUE_PITCH <= 128 && " +
-				"(229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
-			"STAGES = (229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) / $TILE", "TALL = 128"},
+				"(229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
+			"STAGES = floorpow2((229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) / " +
+				"$TILE)", "TALL = 128"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "works = $items * G * $strips * $parts",
+			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
+		Scratch: "$counterStart + ($works * 8 + 1) * 4",
 		Passes: []launch.Pass{
-			{Entry: "attention_attend", Block: "384", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "230400",
-				Maps: [][6]string{
+			{Entry: "attention_clear", Block: "384", Groups: "$works > $units",
+				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
+			{Entry: "attention_attend", Block: "384", Groups: "min($works, $units)",
+				Args:   []string{"$strips", "$lines", "$parts", "$works", "$counterStart", "$QUERIES", "$KEYS"},
+				Shared: "230400", Maps: [][6]string{
 					{"3", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},
@@ -174,8 +179,9 @@ var kgAttention = launch.Kernel{
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
-			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 16"},
+			"VALUE_PITCH = max(ceilpow2(D), 64)",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
@@ -196,8 +202,9 @@ var kgAttention = launch.Kernel{
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
-			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 64"},
+			"VALUE_PITCH = max(ceilpow2(D), 64)",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
@@ -208,6 +215,42 @@ var kgAttention = launch.Kernel{
 			{Entry: "attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "attention_join", Block: "128", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
+				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+			"H / max(G, 1) <= 1048576 && m * (H / max(G, 1)) <= 16",
+		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
+			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
+			"RESIDENT = where(D <= 128, 2, 1)", "BLOCK = 256", "TEAM = 256", "FEW = 8", "STRETCH = 16",
+			"HEIGHT = 1", "TALL = 16"},
+		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
+			"lines = $items * m * H",
+			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Passes: []launch.Pass{
+			{Entry: "attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+			{Entry: "attention_join", Block: "256", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
+				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+			"H / max(G, 1) <= 1048576",
+		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
+			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
+			"RESIDENT = where(D <= 128, 2, 1)", "BLOCK = 256", "TEAM = 256", "FEW = 8", "STRETCH = 16",
+			"HEIGHT = 4", "TALL = 64"},
+		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
+			"lines = $items * m * H",
+			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Passes: []launch.Pass{
+			{Entry: "attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+			{Entry: "attention_join", Block: "256", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
@@ -483,6 +526,7 @@ var kgCausalAttention = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && n > 0 && max(n, G * 256) < 1073741824 && " +
+			"max($items * G * ceildiv(m * (H / max(G, 1)), 128), $units) * 128 <= $scratchLimit && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
@@ -491,17 +535,21 @@ var kgCausalAttention = launch.Kernel{
 			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
 			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
 			"TILE = where($VALUE_PITCH <= 128 && " +
-				"(229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
-			"STAGES = (229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) / $TILE", "TALL = 128"},
+				"(229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
+			"STAGES = floorpow2((229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) / " +
+				"$TILE)", "TALL = 128"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "works = $items * G * $strips * $parts",
+			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
+		Scratch: "$counterStart + ($works * 8 + 1) * 4",
 		Passes: []launch.Pass{
-			{Entry: "causal_attention_attend", Block: "384", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "230400",
-				Maps: [][6]string{
+			{Entry: "causal_attention_clear", Block: "384", Groups: "$works > $units",
+				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
+			{Entry: "causal_attention_attend", Block: "384", Groups: "min($works, $units)",
+				Args:   []string{"$strips", "$lines", "$parts", "$works", "$counterStart", "$QUERIES", "$KEYS"},
+				Shared: "230400", Maps: [][6]string{
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"5", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},
@@ -517,8 +565,9 @@ var kgCausalAttention = launch.Kernel{
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
-			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 16"},
+			"VALUE_PITCH = max(ceilpow2(D), 64)",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
@@ -540,8 +589,9 @@ var kgCausalAttention = launch.Kernel{
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
-			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 64"},
+			"VALUE_PITCH = max(ceilpow2(D), 64)",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
@@ -552,6 +602,44 @@ var kgCausalAttention = launch.Kernel{
 			{Entry: "causal_attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "causal_attention_join", Block: "128",
+				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
+				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+			"H / max(G, 1) <= 1048576 && m * (H / max(G, 1)) <= 16",
+		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
+			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
+			"RESIDENT = where(D <= 128, 2, 1)", "BLOCK = 256", "TEAM = 256", "FEW = 8", "STRETCH = 16",
+			"HEIGHT = 1", "TALL = 16"},
+		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
+			"lines = $items * m * H",
+			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Passes: []launch.Pass{
+			{Entry: "causal_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+			{Entry: "causal_attention_join", Block: "256",
+				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
+				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+			"H / max(G, 1) <= 1048576",
+		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
+			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
+			"RESIDENT = where(D <= 128, 2, 1)", "BLOCK = 256", "TEAM = 256", "FEW = 8", "STRETCH = 16",
+			"HEIGHT = 4", "TALL = 64"},
+		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
+			"lines = $items * m * H",
+			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Passes: []launch.Pass{
+			{Entry: "causal_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+			{Entry: "causal_attention_join", Block: "256",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -848,6 +936,7 @@ var kgCachedAttention = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && m * (H / max(G, 1)) > 64 && n > 0 && max(n, G * 256) < 1073741824 && " +
+			"max($items * G * ceildiv(m * (H / max(G, 1)), 128), $units) * 128 <= $scratchLimit && " +
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
@@ -856,17 +945,21 @@ var kgCachedAttention = launch.Kernel{
 			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
 			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
 			"TILE = where($VALUE_PITCH <= 128 && " +
-				"(229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
-			"STAGES = (229376 - $KEY_PITCH * 256) / (($KEY_PITCH + $VALUE_PITCH) * 2) / $TILE", "TALL = 128"},
+				"(229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
+			"STAGES = floorpow2((229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) / " +
+				"$TILE)", "TALL = 128"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "works = $items * G * $strips * $parts",
+			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
+		Scratch: "$counterStart + ($works * 8 + 1) * 4",
 		Passes: []launch.Pass{
-			{Entry: "cached_attention_attend", Block: "384", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "230400",
-				Maps: [][6]string{
+			{Entry: "cached_attention_clear", Block: "384", Groups: "$works > $units",
+				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
+			{Entry: "cached_attention_attend", Block: "384", Groups: "min($works, $units)",
+				Args:   []string{"$strips", "$lines", "$parts", "$works", "$counterStart", "$QUERIES", "$KEYS"},
+				Shared: "230400", Maps: [][6]string{
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"5", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},
@@ -882,8 +975,9 @@ var kgCachedAttention = launch.Kernel{
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
-			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 16"},
+			"VALUE_PITCH = max(ceilpow2(D), 64)",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
@@ -905,8 +999,9 @@ var kgCachedAttention = launch.Kernel{
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
-			"VALUE_PITCH = max(ceilpow2(D), 64)", "TILE = 64", "STAGES = 2",
-			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * 64 * 2", "TALL = 64"},
+			"VALUE_PITCH = max(ceilpow2(D), 64)",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
@@ -917,6 +1012,44 @@ var kgCachedAttention = launch.Kernel{
 			{Entry: "cached_attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
 			{Entry: "cached_attention_join", Block: "128",
+				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
+				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+			"H / max(G, 1) <= 1048576 && m * (H / max(G, 1)) <= 16",
+		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
+			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
+			"RESIDENT = where(D <= 128, 2, 1)", "BLOCK = 256", "TEAM = 256", "FEW = 8", "STRETCH = 16",
+			"HEIGHT = 1", "TALL = 16"},
+		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
+			"lines = $items * m * H",
+			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Passes: []launch.Pass{
+			{Entry: "cached_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+			{Entry: "cached_attention_join", Block: "256",
+				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
+				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+			"H / max(G, 1) <= 1048576",
+		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
+			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
+			"RESIDENT = where(D <= 128, 2, 1)", "BLOCK = 256", "TEAM = 256", "FEW = 8", "STRETCH = 16",
+			"HEIGHT = 4", "TALL = 64"},
+		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
+			"lines = $items * m * H",
+			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Passes: []launch.Pass{
+			{Entry: "cached_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
+				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+			{Entry: "cached_attention_join", Block: "256",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},

@@ -16,7 +16,7 @@
 // 1024, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
+#define KG_PLAN 4
 #define H 20
 #define G 20
 #define D 20
@@ -25,12 +25,15 @@
 #define SHARE 1
 #define INNER 20
 #define WIDE 20
-#define BLOCK 128
-#define TILE 128
-#define TEAM 128
+#define TILE 64
+#define SLICES 1
+#define RESIDENT 2
+#define BLOCK 256
+#define TEAM 256
 #define FEW 8
-#define STRETCH 32
-#define TALL 8
+#define STRETCH 16
+#define HEIGHT 4
+#define TALL 64
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
@@ -41,35 +44,39 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
+#if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
 #if KG_VARIANT != 2
 typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN != 4) || (KG_VARIANT == 2 && KG_PLAN == 0)
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
-#endif
-
-#if KG_VARIANT != 2 && KG_PLAN <= 2
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_KEY_BYTES (TILE * KEY_PITCH * 2)
-#define KG_STAGE_BYTES (KG_KEY_BYTES + TILE * VALUE_PITCH * 2)
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
 typedef int i32;
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_STEPS(length) (((length) + 15) / 16)
-#define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define KG_LOG2E 1.442695041f
 #endif
 
 #if KG_VARIANT == 1
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
-#if KG_VARIANT != 2 && KG_PLAN == 0
-#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
+#if KG_VARIANT != 2 && KG_PLAN <= 2
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#define KG_KEY_BYTES (TILE * KEY_PITCH * 2)
+#define KG_STAGE_BYTES (KG_KEY_BYTES + TILE * VALUE_PITCH * 2)
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_SLAB (16 * 40) // floats, for 16 by 32 results
+#define KG_STEPS(length) (((length) + 15) / 16)
+#define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#define KG_LOG2E 1.442695041f
 #elif KG_VARIANT == 2
 typedef float stored_t;
+#endif
+
+#if KG_VARIANT != 2 && KG_PLAN == 0
+#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
@@ -81,11 +88,10 @@ typedef float stored_t;
 #if KG_VARIANT != 2 && KG_PLAN == 0
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
-// The barriers of a stage's keys and values. It says where its tile starts, or that there is no more, with -1.
 typedef struct {
-    u64 full[2], empty[2];
-    i64 tile;
-    bool whole;
+    u64 full[2], empty[2]; // the barriers of its keys and of its values
+    i64 tile;              // where that starts, or -1
+    u32 whole, nextWork;
 } kg_stage;
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -133,24 +139,18 @@ KG_INLINE void kg_arrive_here(u64 *barrier) {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(KG_SHARED_ADDRESS(barrier)) : "memory");
 }
 
+KG_INLINE void kg_pass_turn(int warp) { asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory"); }
+KG_INLINE void kg_take_turn(int warp) { asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory"); }
+
 // The matrix descriptor for step number step, of 4, of a slice.
 KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
     const u32 start = (slice & 0x3ffff) / 16 + step * (panels ? 128 : 2), nextPanel = 8192 / 16;
     return start + (nextPanel << 16) | (u64)(1024 / 16) << 32 | 1ull << 62;
 }
 
-template <class left> KG_INLINE void kg_score_step(float *sums, left a, u32 b, int step, bool adds) {
+KG_INLINE void kg_score_step(float *sums, u32 a, u32 b, int step, bool adds) {
     const int aPanels = 0, bPanels = 0;
-#if LAB_HELD
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
-            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-            "}, {%68, %69, %70, %71}, %64, p, 1, 1, %67; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32),
-            KG_SIXTEEN(48) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels), "r"(a.x),
-            "r"(a.y), "r"(a.z), "r"(a.w) : "memory");
-#elif TILE == 128
+#if TILE == 128
     asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
             KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
             ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
@@ -216,6 +216,15 @@ KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
     return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
 }
 
+#if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
+typedef struct {
+    T queries[STRETCH][FEW], keys[TEAM][STRETCH + 1];
+    kg_real weights[TEAM][FEW], kept[FEW];
+    kg_softmax pieces[TEAM / FEW][FEW], all[FEW];
+    u32 seen[TEAM]; // for each key, a bit for each row
+} kg_room;
+#endif
+
 #if KG_VARIANT != 2 && KG_PLAN <= 2
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
@@ -229,44 +238,6 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
 KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
-}
-
-KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-typedef struct { u32 at[4]; } kg_fragment;
-
-// Keeps the compiler from taking a sum apart.
-KG_INLINE u32 kg_hidden(u32 value) {
-    asm("" : "+r"(value));
-    return value;
-}
-
-// The address so much past a thread's place in a slice, by constants that share no bits with its own.
-// Most of that is then the instruction's offset.
-KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
-    const u32 by = kg_place(outer, inner, panels);
-    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
-}
-
-// Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
-KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
-    kg_fragment f;
-    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
-    if (panels) {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
-                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
-    } else {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
-                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
-    }
-    return f;
-}
-
-// Where a lane starts to read the rows or columns from outer on.
-KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
-    const u32 lane = threadIdx.x % 32;
-    const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
-    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
-    return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
 }
 
 KG_INLINE float kg_exponent(float peak) { return peak > KG_HIDDEN ? __fmul_rn(peak, KG_LOG2E) : 0; }
@@ -325,6 +296,10 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+#endif
+
 #if KG_VARIANT == 0 && KG_PLAN <= 2
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
@@ -353,21 +328,23 @@ KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN != 4) || (KG_VARIANT == 2 && KG_PLAN == 0)
-typedef struct {
-    T queries[STRETCH][FEW], keys[TEAM][STRETCH + 1];
-    kg_real weights[TEAM][FEW], kept[FEW];
-    kg_softmax pieces[TEAM / FEW][FEW], all[FEW];
-    u32 seen[TEAM]; // for each key, a bit for each row
-} kg_room;
-#endif
+#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+typedef union { float4 all; float at[4]; } kg_four;
 
-#if KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 2
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+// An odd number of vectors in a row keeps neighbouring rows in different banks.
+typedef struct {
+    union {
+        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
+        kg_four values[TILE][16];
+    } operands;
+    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
+    u8 seen[TILE];
+    u32 unsound;
+} kg_tile_room;
+
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
 }
 #elif KG_VARIANT == 1 && KG_PLAN <= 2
 // The values, which fit it, in the format of the tensor cores.
@@ -400,15 +377,9 @@ KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
-}
+#elif KG_VARIANT == 2
+KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 2
@@ -419,25 +390,77 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
     return p;
 }
 
-// Adds to count columns of sums the product of steps fragments with the slices from right on, pitch apart.
-template <int count, int steps,
-        bool panels> KG_INLINE void kg_multiply(float *sums, const uint4 *left, u32 right, u32 pitch) {
-    const u32 place = kg_fragment_place(0, false, panels);
+// Keeps the compiler from taking a sum apart.
+KG_INLINE u32 kg_hidden(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+// The address so much past a thread's place in a slice, by constants that share no bits with its own.
+// Most of that is then the instruction's offset.
+KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
+    const u32 by = kg_place(outer, inner, panels);
+    return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
+}
+
+// Where a lane starts to read the rows or columns from outer on.
+KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
+    const u32 lane = threadIdx.x % 32;
+    const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
+    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
+    return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
+}
+
+typedef struct { u32 at[4]; } kg_fragment;
+
+// Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
+KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
+    kg_fragment f;
+    slice = kg_further(slice, place, outer, 2 * step * CHUNK, panels);
+    if (panels) {
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
+    } else {
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(slice) : "memory");
+    }
+    return f;
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 2
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#elif KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#endif
+
+#if KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 2
+// Adds to count columns of sums the product of steps fragments with the keys, or the values, from right on.
+template <int count, int steps, bool values> KG_INLINE void kg_multiply(float *sums, const uint4 *left, u32 right) {
+    const u32 place = kg_fragment_place(0, false, values);
     KG_UNROLL for (int step = 0; step < steps; step++) {
         const kg_fragment a = {left[step].x, left[step].y, left[step].z, left[step].w};
         KG_UNROLL for (int i = 0; i < count; i += 16) {
-            const kg_fragment b = kg_read_fragment(right + step / 4 * pitch, place, i, step % 4, panels);
+            const u32 slice = right + (values ? i / STEP : step / 4) * TILE * 128;
+            const kg_fragment b = kg_read_fragment(slice, place, i % STEP, step % 4, values);
             kg_mma(sums + i / 2, a, b, 0);
             kg_mma(sums + i / 2 + 4, a, b, 1);
         }
     }
 }
-#elif KG_VARIANT == 2
-KG_INLINE T kg_from_T(stored_t stored) { return stored; }
-KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-#if KG_VARIANT != 2 && KG_PLAN <= 2
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
 KG_INLINE i32 bounds_fn(i64 m, i64 n, i64 span, i64 coord1, i64 coord3, i64 reach, i64 reach_2) {
     i64 age = kg_sub_i64(kg_sub_i64(kg_add_i64(coord1, n), m), coord3);
     bool visible = age >= 0 && age < span;
@@ -494,35 +517,49 @@ KG_INLINE T value_fn(T values) {
     return values;
 }
 
-#if (KG_VARIANT != 2 && KG_PLAN == 4) || (KG_VARIANT == 2 && KG_PLAN == 1)
+#if (KG_VARIANT != 2 && KG_PLAN == 6) || (KG_VARIANT == 2 && KG_PLAN == 3)
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN == 0
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_clear(i64 m_arg, i64 n_arg, i64 span_arg,
+        const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 counterStart, i64 QUERIES, i64 KEYS,
+        u8 *scratch) {
+    u32 *drawn = (u32 *)(scratch + counterStart);
+    if (threadIdx.x == 0) *drawn = 0;
+}
+
 // One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_attend(i64 m_arg, i64 n_arg,
         i64 span_arg, const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
-        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 QUERIES,
-        i64 KEYS, u8 *scratch, const __grid_constant__ kg_tensor_map keyMap,
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 works,
+        i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch, const __grid_constant__ kg_tensor_map keyMap,
         const __grid_constant__ kg_tensor_map valueMap) {
-    __shared__ kg_stage stages[STAGES];
-    __shared__ u64 landed; // values of which some must first be made zeros
-    extern __shared__ __align__(16) u8 ring[];
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
-    const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
-    const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
-    const int warp = __shfl_sync(~0u, thread / 32, 0), lane = (u32)thread % 32, mine = warp * 16 + lane / 4;
-    const u32 firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // where the swizzle starts
+    u32 *drawn = (u32 *)(scratch + counterStart), *earlierFailed = drawn + 1;
+    extern __shared__ __align__(16) u8 ring[];
+    const int warp = __shfl_sync(~0u, thread / 32, 0);
+    const u32 lane = (u32)thread % 32, firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // as the swizzle
+    const int mine = warp * 16 + lane / 4;
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
+    kg_room *room = (kg_room *)ring;
+    __shared__ kg_stage stages[STAGES];
+    __shared__ u64 landed; // values of which some must first be made zeros
+    __shared__ int lastFailed[TEAM / 32];
     const u32 queries = firstStage + STAGES * KG_STAGE_BYTES;
+    u32 work = blockIdx.x, keysUsed = 0, valuesUsed = 0;
     if (thread < TEAM) {
+        const u32 task = (u32)work / (u32)parts;
+        const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
+        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
+        const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+        const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
         KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
             const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
             const i64 row = top + KG_MIN((int)r, present - 1), coord1 = (u64)row / SHARE,
@@ -531,129 +568,139 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
             const u32 to = queries + d / STEP * TALL * 128 + kg_place(r, d % STEP, false);
             kg_fetch_chunk(to, queries_buf + line * INNER + (d < INNER ? d : 0), d < INNER);
         }
+        if (lane == 0) lastFailed[warp] = -1;
     } else if (thread < TEAM + 2 * STAGES) {
         kg_open_barrier(stages[lane / 2].full + lane % 2, 1);
         kg_open_barrier(stages[lane / 2].empty + lane % 2, TEAM / 32);
         if (lane == 0) kg_open_barrier(&landed, 1);
     }
     __syncthreads();
-    u32 stage = 0, phase = 0;
     if (warp >= TEAM / 32) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
-        if (warp > TEAM / 32) return;
-        i64 bounded = 0;
-        u32 pending = 0, wholes = 0, landings = 0;
-        for (;;) {
-            i64 next = -1;
-            bool nextWhole = false;
-            u32 seen[TILE / 32];
-            while (next < 0 && (pending || (bounded * parts + part) * TILE < KEYS)) {
-                if (!pending) {
-                    const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
-                    int bounds = 0;
-                    if (coord3 < KEYS) {
-                        const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
-                        const i64 reach3 = KG_MIN(KEYS - coord3, TILE) - 1;
-                        bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
-                    }
-                    pending = __ballot_sync(~0u, bounds),
-                            wholes = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= TILE);
-                    bounded += 32;
-                    continue;
-                }
-                const int bit = __ffs(pending) - 1;
-                const i64 start = ((bounded - 32 + bit) * parts + part) * TILE;
-                pending &= pending - 1, nextWhole = wholes >> bit & 1;
-                KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
-                    seen[word] = ~0u;
-                    if (!nextWhole) {
-                        const i64 coord3 = start + word * 32 + lane;
+        for (u32 landings = 0; warp == TEAM / 32 && work < works;) {
+            const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
+            const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
+            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
+            const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+            const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+            u32 nextWork = works, pending = 0, wholes = 0, unseen[TILE / 32];
+            if (lane == 0 && works > gridDim.x) nextWork = gridDim.x + atomicAdd(drawn, 1);
+            i64 bounded = 0, tile = -1;
+            do {
+                i64 next = -1;
+                bool nextWhole = false;
+                u32 seen[TILE / 32];
+                while (next < 0 && (pending || (bounded * parts + part) * TILE < KEYS)) {
+                    if (!pending) {
+                        const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
                         int bounds = 0;
                         if (coord3 < KEYS) {
                             const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
-                            const i64 reach3 = 0;
+                            const i64 reach3 = KG_MIN(KEYS - coord3, TILE) - 1;
                             bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
                         }
-                        KG_NO_UNROLL for (int r = present - 1; bounds == 1 && r > -SHARE; r -= SHARE) {
-                            const i64 row = top + KG_MAX(r, 0), coord1 = (u64)row / SHARE;
-                            if (visible_fn(m_arg, n_arg, span_arg, coord1, coord3)) bounds = 2;
+                        pending = __ballot_sync(~0u, bounds),
+                                wholes = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= TILE);
+                        bounded += 32;
+                        continue;
+                    }
+                    const int bit = __ffs(pending) - 1;
+                    const i64 start = ((bounded - 32 + bit) * parts + part) * TILE;
+                    pending &= pending - 1, nextWhole = wholes >> bit & 1;
+                    KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
+                        seen[word] = ~0u;
+                        if (!nextWhole) {
+                            const i64 coord3 = start + word * 32 + lane;
+                            int bounds = 0;
+                            if (coord3 < KEYS) {
+                                const i64 coord1 = (u64)(top) / SHARE,
+                                        reach1 = (u64)(top + present - 1) / SHARE - coord1;
+                                const i64 reach3 = 0;
+                                bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
+                            }
+                            KG_NO_UNROLL for (int r = present - 1; bounds == 1 && r > -SHARE; r -= SHARE) {
+                                const i64 row = top + KG_MAX(r, 0), coord1 = (u64)row / SHARE;
+                                if (visible_fn(m_arg, n_arg, span_arg, coord1, coord3)) bounds = 2;
+                            }
+                            seen[word] = __ballot_sync(~0u, bounds == 2);
                         }
-                        seen[word] = __ballot_sync(~0u, bounds == 2);
-                    }
-                    if (seen[word]) next = start;
-                }
-            }
-            kg_stage &own = stages[stage];
-            const u32 keys = firstStage + stage * KG_STAGE_BYTES, values = keys + KG_KEY_BYTES;
-            kg_pass_barrier(own.empty, phase ^ 1);
-            if (lane == 0) {
-                own.tile = next, own.whole = nextWhole;
-                kg_expect_bytes(own.full, next < 0 ? 0 : KG_KEY_BYTES);
-            }
-            if (next < 0) break;
-            KG_UNROLL for (int box = 0; box < TILE * KEY_PITCH / 4096 && lane == 0; box++) {
-                const int x = bundle * INNER + box / (TILE / 64) * 64, y = next + box % (TILE / 64) * 64;
-                kg_fetch_box(keys + box * 8192, &keyMap, 2 * x, y, coord0, own.full, false);
-            }
-            u32 allSeen = ~0u;
-            KG_UNROLL for (int word = 0; word < TILE / 32; word++) allSeen &= seen[word];
-            u64 *arrival = ~allSeen ? &landed : own.full + 1;
-            kg_pass_barrier(own.empty + 1, phase ^ 1);
-            if (lane == 0) {
-                kg_expect_bytes(arrival, TILE * VALUE_PITCH * 2);
-                KG_UNROLL for (int box = 0; box < TILE * VALUE_PITCH / 4096; box++) {
-                    const int x = bundle * WIDE + box % (VALUE_PITCH / 64) * 64,
-                            y = next + box / (VALUE_PITCH / 64) * 64;
-                    kg_fetch_box(values + box * 8192, &valueMap, 2 * x, y, coord0, arrival, false);
-                }
-            }
-            if (~allSeen) {
-                kg_pass_barrier(&landed, landings++ % 2);
-                KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
-                    const u32 line = values + word / 2 * VALUE_PITCH * 128 + (word % 2 * 32 + lane) * 128;
-                    KG_NO_UNROLL for (int i = 0; i < (seen[word] >> lane & 1 ? 0 : VALUE_PITCH / 8); i++) {
-                        kg_store_chunk(line + i / 8 * 8192 + (i ^ lane) % 8 * 16, {}, false);
+                        if (seen[word]) next = start;
                     }
                 }
-                kg_publish();
-                if (lane == 0) kg_arrive_here(own.full + 1);
-            }
-            __syncwarp();
-            if (++stage == STAGES) stage = 0, phase ^= 1;
+                {
+                    kg_stage &own = stages[keysUsed % STAGES];
+                    kg_pass_barrier(own.empty, ~(keysUsed / STAGES) % 2);
+                    if (lane == 0) {
+                        own.tile = next, own.whole = nextWhole, own.nextWork = nextWork;
+                        kg_expect_bytes(own.full, next < 0 ? 0 : KG_KEY_BYTES);
+                        KG_UNROLL for (int box = 0; box < TILE * KEY_PITCH / 4096 && next >= 0; box++) {
+                            const int x = bundle * INNER + box / (TILE / 64) * 64, y = next + box % (TILE / 64) * 64;
+                            const u32 to = firstStage + keysUsed % STAGES * KG_STAGE_BYTES + box * 8192;
+                            kg_fetch_box(to, &keyMap, 2 * x, y, coord0, own.full, false);
+                        }
+                    }
+                    keysUsed++;
+                }
+                if (tile >= 0) {
+                    kg_stage &own = stages[valuesUsed % STAGES];
+                    const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES;
+                    u32 anyUnseen = 0;
+                    KG_UNROLL for (int word = 0; word < TILE / 32; word++) anyUnseen |= unseen[word];
+                    u64 *arrival = anyUnseen ? &landed : own.full + 1;
+                    kg_pass_barrier(own.empty + 1, ~(valuesUsed++ / STAGES) % 2);
+                    if (lane == 0) {
+                        kg_expect_bytes(arrival, TILE * VALUE_PITCH * 2);
+                        KG_UNROLL for (int box = 0; box < TILE * VALUE_PITCH / 4096; box++) {
+                            const int x = bundle * WIDE + box % (VALUE_PITCH / 64) * 64,
+                                    y = tile + box / (VALUE_PITCH / 64) * 64;
+                            kg_fetch_box(values + box * 8192, &valueMap, 2 * x, y, coord0, arrival, false);
+                        }
+                    }
+                    if (anyUnseen) {
+                        kg_pass_barrier(&landed, landings++ % 2);
+                        KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
+                            if (!(unseen[word] >> lane & 1)) continue;
+                            const u32 line = values + word / 2 * VALUE_PITCH * 128 + (word % 2 * 32 + lane) * 128;
+                            KG_UNROLL for (int i = 0; i < VALUE_PITCH / 8; i++) {
+                                kg_store_chunk(line + i / 8 * 8192 + (i ^ lane) % 8 * 16, {}, false);
+                            }
+                        }
+                        kg_publish();
+                        if (lane == 0) kg_arrive_here(own.full + 1);
+                    }
+                }
+                __syncwarp();
+                KG_UNROLL for (int word = 0; word < TILE / 32; word++) unseen[word] = ~seen[word];
+                tile = next;
+            } while (tile >= 0);
+            work = __shfl_sync(~0u, nextWork, 0);
         }
         return; // later barriers wait only for the threads that are left
     }
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
-    float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
-    uint4 weights[TILE / 16] = {};
-    asm volatile("cp.async.wait_all;" ::: "memory");
-    kg_publish();
-#if LAB_FREE
-    asm volatile("bar.sync %0, 128;" ::"r"(1 + warp / 4) : "memory");
-#endif
-#if LAB_HELD
-    uint4 held[KG_STEPS(INNER)];
-    KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
-        const kg_fragment f = kg_read_fragment(queries + step / 4 * TALL * 128,
-                kg_fragment_place(warp * 16, true, false), 0, step % 4, false);
-        held[step] = {f.at[0], f.at[1], f.at[2], f.at[3]};
-    }
-#endif
-    kg_pass_barrier(stages->full, 0);
-    if (i64 tile = stages->tile; tile >= 0) {
-        u32 previous;
-        if (warp >= 4) {
-#if !LAB_FREE
-            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
-#endif
-        }
-        {
-            const bool whole = stages[stage].whole;
-            u32 visible[TILE / 64];
-            KG_UNROLL for (int word = 0; word < TILE / 64 && !whole; word++) {
+    float *slab = (float *)(ring + (queries - KG_SHARED_ADDRESS(ring)) + TALL * KEY_PITCH * 2) + warp * KG_SLAB;
+    if (warp >= 4) kg_pass_turn(warp);
+    while (work < works) {
+        const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
+        const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
+        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
+        const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+        const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+        float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
+        uint4 weights[TILE / 16] = {};
+        i64 tile;
+        asm volatile("cp.async.wait_all;" ::: "memory");
+        kg_publish();
+        kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
+        tile = stages[keysUsed % STAGES].tile;
+        const bool any = tile >= 0;
+        if (any) {
+            const bool whole = stages[keysUsed % STAGES].whole;
+            u32 visible[(TILE + 32) / 64];
+            KG_UNROLL for (int word = 0; word * 64 < TILE && !whole; word++) {
                 const i64 coord3 = tile + word * 64 + lane / 4 * 8;
                 int bounds = 0;
-                if (coord3 < KEYS) {
+                if (coord3 < KEYS && lane < TILE / 2) {
                     const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
                             reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
@@ -671,33 +718,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 }
                 visible[word] = bits;
             }
-#if !LAB_FREE
-            asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory");
-#endif
+            kg_take_turn(warp);
             float scores[TILE / 2];
             asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
             KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
-                const u32 keys = firstStage + stage * KG_STAGE_BYTES + step / 4 * TILE * 128;
-#if LAB_HELD
-                kg_score_step(scores, held[step], keys, step % 4, step > 0);
-#else
+                const u32 keys = firstStage + keysUsed % STAGES * KG_STAGE_BYTES + step / 4 * TILE * 128;
                 kg_score_step(scores, queries + step / 4 * TALL * 128 + warp / 4 * 8192, keys, step % 4, step > 0);
-#endif
             }
             asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-#if !LAB_LATE
-#if !LAB_FREE
-            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
-#endif
-#endif
             asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
             kg_settle(scores);
-#if LAB_LATE
-#if !LAB_FREE
-            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
-#endif
-#endif
-            if (lane == 0) kg_arrive_here(stages[stage].empty);
+            kg_pass_turn(warp);
+            if (lane == 0) kg_arrive_here(stages[keysUsed % STAGES].empty);
+            keysUsed++;
             if (whole) {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
@@ -717,9 +750,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-#if LAB_LAZY
-                if (peak < peaks[h] + 4) peak = peaks[h];
-#endif
                 const float exponent = kg_exponent(peak);
                 kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
@@ -728,27 +758,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 }
                 peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
             }
-#if LAB_LAZY
-            const bool changed = __any_sync(~0u, kept[0] != 1 || kept[1] != 1);
-#else
-            const bool changed = true;
-#endif
-            if (changed) {
-                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            }
+            KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
-            previous = stage;
-            if (++stage == STAGES) stage = 0, phase ^= 1;
-            kg_pass_barrier(stages[stage].full, phase);
-            tile = stages[stage].tile;
+            kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
+            tile = stages[keysUsed % STAGES].tile;
         }
         while (tile >= 0) {
-            const bool whole = stages[stage].whole;
-            u32 visible[TILE / 64];
-            KG_UNROLL for (int word = 0; word < TILE / 64 && !whole; word++) {
+            const bool whole = stages[keysUsed % STAGES].whole;
+            u32 visible[(TILE + 32) / 64];
+            KG_UNROLL for (int word = 0; word * 64 < TILE && !whole; word++) {
                 const i64 coord3 = tile + word * 64 + lane / 4 * 8;
                 int bounds = 0;
-                if (coord3 < KEYS) {
+                if (coord3 < KEYS && lane < TILE / 2) {
                     const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
                             reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
@@ -766,41 +787,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 }
                 visible[word] = bits;
             }
-#if !LAB_FREE
-            asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory");
-#endif
+            kg_take_turn(warp);
             float scores[TILE / 2];
             asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
             KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
-                const u32 keys = firstStage + stage * KG_STAGE_BYTES + step / 4 * TILE * 128;
-#if LAB_HELD
-                kg_score_step(scores, held[step], keys, step % 4, step > 0);
-#else
+                const u32 keys = firstStage + keysUsed % STAGES * KG_STAGE_BYTES + step / 4 * TILE * 128;
                 kg_score_step(scores, queries + step / 4 * TALL * 128 + warp / 4 * 8192, keys, step % 4, step > 0);
-#endif
             }
             asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-            kg_pass_barrier(stages[previous].full + 1, stage ? phase : phase ^ 1);
+            kg_pass_barrier(stages[valuesUsed % STAGES].full + 1, valuesUsed / STAGES % 2);
             kg_settle(sums);
             asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) {
-                const u32 values = firstStage + previous * KG_STAGE_BYTES + KG_KEY_BYTES + step / 4 * VALUE_PITCH * 128;
-                kg_value_step(sums, weights[step], values, step % 4);
+                const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES;
+                kg_value_step(sums, weights[step], values + step / 4 * VALUE_PITCH * 128, step % 4);
             }
             asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-#if !LAB_LATE
-#if !LAB_FREE
-            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
-#endif
-#endif
             asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
             kg_settle(scores);
-#if LAB_LATE
-#if !LAB_FREE
-            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
-#endif
-#endif
-            if (lane == 0) kg_arrive_here(stages[stage].empty);
+            kg_pass_turn(warp);
+            if (lane == 0) kg_arrive_here(stages[keysUsed % STAGES].empty);
+            keysUsed++;
             if (whole) {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
@@ -820,9 +827,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-#if LAB_LAZY
-                if (peak < peaks[h] + 4) peak = peaks[h];
-#endif
                 const float exponent = kg_exponent(peak);
                 kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
@@ -831,208 +835,246 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 }
                 peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
             }
-#if LAB_SETTLE
-            kg_settle(scores);
-            kg_pass_barrier(stages[stage + 1 < STAGES ? stage + 1 : 0].full, stage + 1 < STAGES ? phase : phase ^ 1);
-#endif
             asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
             kg_settle(sums);
-            if (lane == 0) kg_arrive_here(stages[previous].empty + 1);
-#if LAB_LAZY
-            const bool changed = __any_sync(~0u, kept[0] != 1 || kept[1] != 1);
-#else
-            const bool changed = true;
-#endif
-            if (changed) {
-                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            }
+            if (lane == 0) kg_arrive_here(stages[valuesUsed % STAGES].empty + 1);
+            valuesUsed++;
+            KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
-            previous = stage;
-            if (++stage == STAGES) stage = 0, phase ^= 1;
-            kg_pass_barrier(stages[stage].full, phase);
-            tile = stages[stage].tile;
+            kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
+            tile = stages[keysUsed % STAGES].tile;
         }
-#if !LAB_FREE
-        asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory");
-#endif
-        kg_pass_barrier(stages[previous].full + 1, stage ? phase : phase ^ 1);
-        kg_settle(sums);
-        asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-        KG_UNROLL for (int step = 0; step < TILE / 16; step++) {
-            const u32 values = firstStage + previous * KG_STAGE_BYTES + KG_KEY_BYTES + step / 4 * VALUE_PITCH * 128;
-            kg_value_step(sums, weights[step], values, step % 4);
-        }
-        asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-        if (warp < 4) {
-#if !LAB_FREE
-            asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
-#endif
-        }
-        asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-        kg_settle(sums);
-    }
-    float zeros[4] = {}; // unless something is not finite
-    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
-    KG_UNROLL for (int h = 0; h < 2; h++) {
-        KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
-        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
-    }
-    if (!__syncthreads_or(zeros[0] + zeros[1] + (zeros[2] + zeros[3]) != 0)) {
-        const int pitch = KG_STEPS(WIDE) * 16 + 8;
-        static_assert(TALL * pitch * 4 <= RING_BYTES, "the ring holds the results");
-        float *results = (float *)ring;
-        KG_UNROLL for (int h = 0; h < 2; h++) {
-            const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
-            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            const float unit = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
-            KG_UNROLL for (int i = 2 * h; i < KG_STEPS(WIDE) * 8; i += 4) {
-                float *to = results + (mine + 8 * h) * pitch + i / 4 * 8 + lane % 4 * 2;
-                *(float2 *)to = {sums[i] * unit, sums[i + 1] * unit};
+        const u32 nextWork = __shfl_sync(~0u, stages[keysUsed % STAGES].nextWork, 0);
+        if (lane == 0) kg_arrive_here(stages[keysUsed % STAGES].empty);
+        keysUsed++;
+        kg_take_turn(warp); // after which no product reads the queries
+        if (any) {
+            kg_pass_barrier(stages[valuesUsed % STAGES].full + 1, valuesUsed / STAGES % 2);
+            kg_settle(sums);
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) {
+                const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES;
+                kg_value_step(sums, weights[step], values + step / 4 * VALUE_PITCH * 128, step % 4);
             }
-            const float excess = peaks[h] > KG_HIDDEN ? fmaf(peaks[h], KG_LOG2E, -kg_exponent(peaks[h])) : 0;
-            if (parts > 1 && lane % 4 == 0 && mine + 8 * h < present) {
-                softmaxes[line * parts + part] = {peaks[h], totals[h] * kg_power(-excess)};
-            }
-        }
-        __syncwarp();
-        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        #pragma unroll 4
-        for (u32 i = lane * VECTOR; (int)i < KG_MIN(present - warp * 16, 16) * WIDE; i += 32 * VECTOR) {
-            const u32 r = warp * 16 + i / WIDE, at = i % WIDE;
-            const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
-            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            const auto means = kg_load_run<VECTOR>(results + r * pitch + at);
-            if (parts > 1) {
-                KG_UNROLL for (int j = 0; j < VECTOR; j++)
-                        partials[(line * parts + part) * WIDE + at + j] = means.at[j];
-                continue;
-            }
-            kg_vector_T y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float combined1 = means.at[j];
-                y_vec.at[j] = kg_to_T(item_fn(combined1));
-            }
-            kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
-        }
-        return;
-    }
-    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
-    kg_room *room = (kg_room *)ring;
-    KG_NO_UNROLL for (int first = 0; first < present; first += FEW) {
-        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
-            const int count = KG_MIN(present - first, FEW);
-            const kg_softmax none = {KG_HIDDEN, 0};
-            kg_real sums[FEW] = {0};
-            if (thread < FEW) room->all[thread] = none;
-            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
-                const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
-                u32 seen = 0, seeing = 0;
-                KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
-                    const i64 row = top + first + r, coord1 = (u64)row / SHARE;
-                    seen |= (u32)visible_fn(m_arg, n_arg, span_arg, coord1, coord3) << r;
+            asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+            kg_pass_turn(warp);
+            if (nextWork < works) {
+                const u32 task = (u32)nextWork / (u32)parts;
+                const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
+                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
+                const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+                const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+                KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
+                    const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
+                    const i64 row = top + KG_MIN((int)r, present - 1), coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    const u32 to = queries + d / STEP * TALL * 128 + kg_place(r, d % STEP, false);
+                    kg_fetch_chunk(to, queries_buf + line * INNER + (d < INNER ? d : 0), d < INNER);
                 }
-                room->seen[thread] = seen;
-                __syncthreads();
-                for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
-                T dots[FEW] = {0};
-                KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
-                    #pragma unroll 8
-                    for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
-                        const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
-                                (u64)(from + i / STRETCH) % TILE;
-                        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
-                        const i64 d = start + i % STRETCH;
-                        T key = 0;
-                        if (room->seen[i / STRETCH] && d < INNER) {
-                            key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
-                        }
-                        room->keys[i / STRETCH][i % STRETCH] = key;
+            }
+            asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+            kg_settle(sums);
+            if (lane == 0) kg_arrive_here(stages[valuesUsed % STAGES].empty + 1);
+            valuesUsed++;
+        } else {
+            kg_pass_turn(warp);
+            if (nextWork < works) {
+                const u32 task = (u32)nextWork / (u32)parts;
+                const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
+                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
+                const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+                const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+                KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
+                    const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
+                    const i64 row = top + KG_MIN((int)r, present - 1), coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    const u32 to = queries + d / STEP * TALL * 128 + kg_place(r, d % STEP, false);
+                    kg_fetch_chunk(to, queries_buf + line * INNER + (d < INNER ? d : 0), d < INNER);
+                }
+            }
+        }
+        float zeros[4] = {}; // unless something is not finite
+        KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
+        KG_UNROLL for (int h = 0; h < 2; h++) {
+            KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
+            if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
+        }
+        const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+        if (__all_sync(~0u, sound)) {
+            float units[2];
+            KG_UNROLL for (int h = 0; h < 2; h++) {
+                const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                units[h] = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
+                const float excess = peaks[h] > KG_HIDDEN ? fmaf(peaks[h], KG_LOG2E, -kg_exponent(peaks[h])) : 0;
+                if (parts > 1 && lane % 4 == 0 && mine + 8 * h < present) {
+                    softmaxes[line * parts + part] = {peaks[h], totals[h] * kg_power(-excess)};
+                }
+            }
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+            KG_UNROLL for (int left = 0; left < WIDE; left += 32) {
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < 16; i += 2) {
+                    const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
+                    *(float2 *)(slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2) = {pair[0] * unit,
+                            pair[1] * unit};
+                }
+                __syncwarp();
+                KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
+                    const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR, r = warp * 16 + y,
+                            at = left + x;
+                    if (r >= present || at >= WIDE) continue;
+                    const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
+                    const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    if (parts > 1) {
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                                partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                        continue;
                     }
-                    for (int i = thread; i < FEW * STRETCH; i += TEAM) {
-                        const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const float combined1 = means.at[j];
+                        y_vec.at[j] = kg_to_T(item_fn(combined1));
+                    }
+                    kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
+                }
+            }
+        } else if (lane == 0) {
+            earlierFailed[(i64)work * (TEAM / 32) + warp] = lastFailed[warp], lastFailed[warp] = work;
+        }
+        work = nextWork;
+    }
+    if (warp < 4) kg_take_turn(warp);
+    __syncthreads();
+    KG_NO_UNROLL for (int owner = 0; owner < TEAM / 32; owner++) {
+        for (i64 work = lastFailed[owner]; work >= 0; work = (int)earlierFailed[work * (TEAM / 32) + owner]) {
+            const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
+            const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
+            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
+            const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+            const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+            KG_NO_UNROLL for (int first = owner * 16; first < KG_MIN(owner * 16 + 16, present); first += FEW) {
+                KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
+                    const int count = KG_MIN(present - first, FEW);
+                    const kg_softmax none = {KG_HIDDEN, 0};
+                    kg_real sums[FEW] = {0};
+                    if (thread < FEW) room->all[thread] = none;
+                    KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
+                        const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE +
+                                (u64)(from + thread) % TILE;
+                        u32 seen = 0, seeing = 0;
+                        KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
+                            const i64 row = top + first + r, coord1 = (u64)row / SHARE;
+                            seen |= (u32)visible_fn(m_arg, n_arg, span_arg, coord1, coord3) << r;
+                        }
+                        room->seen[thread] = seen;
+                        __syncthreads();
+                        for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
+                        T dots[FEW] = {0};
+                        KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
+                            #pragma unroll 8
+                            for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
+                                const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
+                                        (u64)(from + i / STRETCH) % TILE;
+                                const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                                const i64 d = start + i % STRETCH;
+                                T key = 0;
+                                if (room->seen[i / STRETCH] && d < INNER) {
+                                    key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                }
+                                room->keys[i / STRETCH][i % STRETCH] = key;
+                            }
+                            for (int i = thread; i < FEW * STRETCH; i += TEAM) {
+                                const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
+                                        coord2 = (bundle - coord1) * SHARE + row;
+                                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                                const i64 d = start + i % STRETCH;
+                                T query = 0;
+                                if (seeing >> i / STRETCH & 1 && d < INNER) {
+                                    query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                }
+                                room->queries[i % STRETCH][i / STRETCH] = query;
+                            }
+                            __syncthreads();
+                            #pragma unroll 8
+                            for (int i = 0; i < STRETCH; i++) {
+                                KG_UNROLL for (int r = 0; r < FEW; r++) {
+                                    dots[r] = multiplyAdd_fn(dots[r], room->queries[i][r], room->keys[thread][i]);
+                                }
+                            }
+                            __syncthreads();
+                        }
+                        KG_UNROLL for (int r = 0; r < FEW; r++) {
+                            room->weights[thread][r] = KG_HIDDEN;
+                            if (!(seen >> r & 1)) continue;
+                            const T combined0 = dots[r];
+                            room->weights[thread][r] = score_fn(combined0);
+                        }
+                        __syncthreads();
+                        kg_softmax piece = {KG_HIDDEN, 0};
+                        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                            const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                            piece = kg_join_softmax(piece, one);
+                        }
+                        room->pieces[thread / FEW][thread % FEW] = piece;
+                        __syncthreads();
+                        if (thread < FEW) {
+                            KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
+                                piece = kg_join_softmax(piece, room->pieces[i][thread]);
+                            }
+                            piece = kg_join_softmax(room->all[thread], piece);
+                            room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
+                        }
+                        __syncthreads();
+                        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                            const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                            room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
+                        }
+                        __syncthreads();
+                        kg_real fresh[FEW] = {0};
+                        #pragma unroll 4
+                        for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
+                            const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
+                            const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                            const u32 rows = room->seen[i];
+                            kg_real value = 0;
+                            if (rows) {
+                                value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                            }
+                            KG_UNROLL for (int r = 0; r < FEW; r++) {
+                                if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
+                            }
+                        }
+                        KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
+                        __syncthreads();
+                    }
+                    KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
+                    __syncthreads();
+                    KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
+                        const i64 row = top + first + r, coord1 = (u64)row / SHARE,
                                 coord2 = (bundle - coord1) * SHARE + row;
                         const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-                        const i64 d = start + i % STRETCH;
-                        T query = 0;
-                        if (seeing >> i / STRETCH & 1 && d < INNER) {
-                            query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
-                        }
-                        room->queries[i % STRETCH][i / STRETCH] = query;
-                    }
-                    __syncthreads();
-                    #pragma unroll 8
-                    for (int i = 0; i < STRETCH; i++) {
-                        KG_UNROLL for (int r = 0; r < FEW; r++) {
-                            dots[r] = multiplyAdd_fn(dots[r], room->queries[i][r], room->keys[thread][i]);
+                        if (parts > 1 && column == 0) softmaxes[line * parts + part] = room->all[r];
+                        const kg_real combined1 = room->weights[thread][r];
+                        if (parts > 1) {
+                            partials[(line * parts + part) * WIDE + column] = combined1;
+                        } else {
+                            const i64 item = line * WIDE + column;
+                            y_buf[item] = kg_to_T(item_fn(combined1));
                         }
                     }
                     __syncthreads();
                 }
-                KG_UNROLL for (int r = 0; r < FEW; r++) {
-                    room->weights[thread][r] = KG_HIDDEN;
-                    if (!(seen >> r & 1)) continue;
-                    const T combined0 = dots[r];
-                    room->weights[thread][r] = score_fn(combined0);
-                }
-                __syncthreads();
-                kg_softmax piece = {KG_HIDDEN, 0};
-                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
-                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
-                    piece = kg_join_softmax(piece, one);
-                }
-                room->pieces[thread / FEW][thread % FEW] = piece;
-                __syncthreads();
-                if (thread < FEW) {
-                    KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
-                        piece = kg_join_softmax(piece, room->pieces[i][thread]);
-                    }
-                    piece = kg_join_softmax(room->all[thread], piece);
-                    room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
-                }
-                __syncthreads();
-                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
-                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
-                    room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
-                }
-                __syncthreads();
-                kg_real fresh[FEW] = {0};
-                #pragma unroll 4
-                for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
-                    const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
-                    const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
-                    const u32 rows = room->seen[i];
-                    kg_real value = 0;
-                    if (rows) {
-                        value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
-                    }
-                    KG_UNROLL for (int r = 0; r < FEW; r++) {
-                        if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
-                    }
-                }
-                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
-                __syncthreads();
             }
-            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
-            __syncthreads();
-            KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
-                const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
-                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-                if (parts > 1 && column == 0) softmaxes[line * parts + part] = room->all[r];
-                const kg_real combined1 = room->weights[thread][r];
-                if (parts > 1) {
-                    partials[(line * parts + part) * WIDE + column] = combined1;
-                } else {
-                    const i64 item = line * WIDE + column;
-                    y_buf[item] = kg_to_T(item_fn(combined1));
-                }
-            }
-            __syncthreads();
         }
     }
 }
 #endif
 
-#if KG_VARIANT != 2 && KG_PLAN <= 2
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_join(i64 m_arg, i64 n_arg, i64 span_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 lines, i64 parts, i64 QUERIES, i64 KEYS,
@@ -1061,7 +1103,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         i64 span_arg, const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 QUERIES,
         i64 KEYS, u8 *scratch) {
-    extern __shared__ __align__(16) u8 ring[];
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -1071,8 +1112,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
     const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
     const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
-    const int warp = __shfl_sync(~0u, thread / 32, 0), lane = (u32)thread % 32, mine = warp * 16 + lane / 4;
-    const u32 firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // where the swizzle starts
+    extern __shared__ __align__(16) u8 ring[];
+    const int warp = __shfl_sync(~0u, thread / 32, 0);
+    const u32 lane = (u32)thread % 32, firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // as the swizzle
+    const int mine = warp * 16 + lane / 4;
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
+    kg_room *room = (kg_room *)ring;
     uint4 queries[KG_STEPS(INNER)];
     KG_UNROLL for (int h = 0; h < 2; h++) {
         const i64 row = top + KG_MIN(mine + 8 * h, present - 1), coord1 = (u64)row / SHARE,
@@ -1138,30 +1183,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
                     if (d >= KG_STEPS(INNER) * 16) break;
-                    const u32 to = kg_further(slice, place, i, 0, false);
                     const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
-                    kg_fetch_chunk(to, from + i * (i64)GROUPS * INNER, wanted);
+                    kg_fetch_chunk(kg_further(slice, place, i, 0, false), from + i * (i64)GROUPS * INNER, wanted);
                 }
             }
             {
                 const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
                 const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
-                const u32 slice = filling + KG_KEY_BYTES + d / STEP * STEP * 128,
+                const u32 slice = filling + KG_KEY_BYTES + d / STEP * TILE * 128,
                         place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
                     if (d >= KG_STEPS(WIDE) * 16) break;
-                    const u32 to = kg_further(slice, place, i % STEP, 0, false) + i / STEP * VALUE_PITCH * 128;
                     const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
-                    kg_fetch_chunk(to, from + i * (i64)GROUPS * WIDE, wanted);
+                    kg_fetch_chunk(kg_further(slice, place, i, 0, false), from + i * (i64)GROUPS * WIDE, wanted);
                 }
             }
         }
         if (tile >= 0) {
-            u32 visible[TILE / 64];
-            KG_UNROLL for (int word = 0; word < TILE / 64 && !whole; word++) {
+            u32 visible[(TILE + 32) / 64];
+            KG_UNROLL for (int word = 0; word * 64 < TILE && !whole; word++) {
                 const i64 coord3 = tile + word * 64 + lane / 4 * 8;
                 int bounds = 0;
-                if (coord3 < KEYS) {
+                if (coord3 < KEYS && lane < TILE / 2) {
                     const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
                             reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
@@ -1180,7 +1223,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 visible[word] = bits;
             }
             float scores[TILE / 2] = {};
-            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready, TILE * 128);
+            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready);
             if (whole) {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
@@ -1200,9 +1243,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-#if LAB_LAZY
-                if (peak < peaks[h] + 4) peak = peaks[h];
-#endif
                 const float exponent = kg_exponent(peak);
                 kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
@@ -1211,16 +1251,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 }
                 peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
             }
-#if LAB_LAZY
-            const bool changed = __any_sync(~0u, kept[0] != 1 || kept[1] != 1);
-#else
-            const bool changed = true;
-#endif
-            if (changed) {
-                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            }
+            KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
-            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES, VALUE_PITCH * 128);
+            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
         }
         if (next < 0) break;
         tile = next, whole = nextWhole, ready = filling;
@@ -1232,47 +1265,50 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    if (!__syncthreads_or(zeros[0] + zeros[1] + (zeros[2] + zeros[3]) != 0)) {
-        const int pitch = KG_STEPS(WIDE) * 16 + 8;
-        static_assert(TALL * pitch * 4 <= RING_BYTES, "the ring holds the results");
-        float *results = (float *)ring;
+    const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+    if (__syncthreads_and(sound)) {
+        float *slab = (float *)ring + warp * KG_SLAB;
+        float units[2];
         KG_UNROLL for (int h = 0; h < 2; h++) {
             const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
             const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            const float unit = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
-            KG_UNROLL for (int i = 2 * h; i < KG_STEPS(WIDE) * 8; i += 4) {
-                float *to = results + (mine + 8 * h) * pitch + i / 4 * 8 + lane % 4 * 2;
-                *(float2 *)to = {sums[i] * unit, sums[i + 1] * unit};
-            }
+            units[h] = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
             const float excess = peaks[h] > KG_HIDDEN ? fmaf(peaks[h], KG_LOG2E, -kg_exponent(peaks[h])) : 0;
             if (parts > 1 && lane % 4 == 0 && mine + 8 * h < present) {
                 softmaxes[line * parts + part] = {peaks[h], totals[h] * kg_power(-excess)};
             }
         }
-        __syncwarp();
         const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        #pragma unroll 4
-        for (u32 i = lane * VECTOR; (int)i < KG_MIN(present - warp * 16, 16) * WIDE; i += 32 * VECTOR) {
-            const u32 r = warp * 16 + i / WIDE, at = i % WIDE;
-            const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
-            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            const auto means = kg_load_run<VECTOR>(results + r * pitch + at);
-            if (parts > 1) {
-                KG_UNROLL for (int j = 0; j < VECTOR; j++)
-                        partials[(line * parts + part) * WIDE + at + j] = means.at[j];
-                continue;
+        KG_UNROLL for (int left = 0; left < WIDE; left += 32) {
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < 16; i += 2) {
+                const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
+                *(float2 *)(slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2) = {pair[0] * unit,
+                        pair[1] * unit};
             }
-            kg_vector_T y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float combined1 = means.at[j];
-                y_vec.at[j] = kg_to_T(item_fn(combined1));
+            __syncwarp();
+            KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
+                const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR, r = warp * 16 + y,
+                        at = left + x;
+                if (r >= present || at >= WIDE) continue;
+                const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
+                const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                if (parts > 1) {
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                            partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                    continue;
+                }
+                kg_vector_T y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const float combined1 = means.at[j];
+                    y_vec.at[j] = kg_to_T(item_fn(combined1));
+                }
+                kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
             }
-            kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
         }
         return;
     }
-    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
-    kg_room *room = (kg_room *)ring;
     KG_NO_UNROLL for (int first = 0; first < present; first += FEW) {
         KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
             const int count = KG_MIN(present - first, FEW);
@@ -1391,7 +1427,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         i64 span_arg, const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 QUERIES,
         i64 KEYS, u8 *scratch) {
-    extern __shared__ __align__(16) u8 ring[];
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -1401,8 +1436,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
     const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
     const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
-    const int warp = __shfl_sync(~0u, thread / 32, 0), lane = (u32)thread % 32, mine = warp * 16 + lane / 4;
-    const u32 firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // where the swizzle starts
+    extern __shared__ __align__(16) u8 ring[];
+    const int warp = __shfl_sync(~0u, thread / 32, 0);
+    const u32 lane = (u32)thread % 32, firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // as the swizzle
+    const int mine = warp * 16 + lane / 4;
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
+    kg_room *room = (kg_room *)ring;
     uint4 queries[KG_STEPS(INNER)];
     KG_UNROLL for (int h = 0; h < 2; h++) {
         const i64 row = top + KG_MIN(mine + 8 * h, present - 1), coord1 = (u64)row / SHARE,
@@ -1468,30 +1507,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
                     if (d >= KG_STEPS(INNER) * 16) break;
-                    const u32 to = kg_further(slice, place, i, 0, false);
                     const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
-                    kg_fetch_chunk(to, from + i * (i64)GROUPS * INNER, wanted);
+                    kg_fetch_chunk(kg_further(slice, place, i, 0, false), from + i * (i64)GROUPS * INNER, wanted);
                 }
             }
             {
                 const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
                 const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
-                const u32 slice = filling + KG_KEY_BYTES + d / STEP * STEP * 128,
+                const u32 slice = filling + KG_KEY_BYTES + d / STEP * TILE * 128,
                         place = kg_place(own, d % STEP, false);
                 KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
                     if (d >= KG_STEPS(WIDE) * 16) break;
-                    const u32 to = kg_further(slice, place, i % STEP, 0, false) + i / STEP * VALUE_PITCH * 128;
                     const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
-                    kg_fetch_chunk(to, from + i * (i64)GROUPS * WIDE, wanted);
+                    kg_fetch_chunk(kg_further(slice, place, i, 0, false), from + i * (i64)GROUPS * WIDE, wanted);
                 }
             }
         }
         if (tile >= 0) {
-            u32 visible[TILE / 64];
-            KG_UNROLL for (int word = 0; word < TILE / 64 && !whole; word++) {
+            u32 visible[(TILE + 32) / 64];
+            KG_UNROLL for (int word = 0; word * 64 < TILE && !whole; word++) {
                 const i64 coord3 = tile + word * 64 + lane / 4 * 8;
                 int bounds = 0;
-                if (coord3 < KEYS) {
+                if (coord3 < KEYS && lane < TILE / 2) {
                     const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
                             reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
@@ -1510,7 +1547,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 visible[word] = bits;
             }
             float scores[TILE / 2] = {};
-            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready, TILE * 128);
+            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready);
             if (whole) {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
@@ -1530,9 +1567,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-#if LAB_LAZY
-                if (peak < peaks[h] + 4) peak = peaks[h];
-#endif
                 const float exponent = kg_exponent(peak);
                 kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
@@ -1541,16 +1575,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 }
                 peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
             }
-#if LAB_LAZY
-            const bool changed = __any_sync(~0u, kept[0] != 1 || kept[1] != 1);
-#else
-            const bool changed = true;
-#endif
-            if (changed) {
-                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            }
+            KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
-            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES, VALUE_PITCH * 128);
+            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
         }
         if (next < 0) break;
         tile = next, whole = nextWhole, ready = filling;
@@ -1562,47 +1589,50 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    if (!__syncthreads_or(zeros[0] + zeros[1] + (zeros[2] + zeros[3]) != 0)) {
-        const int pitch = KG_STEPS(WIDE) * 16 + 8;
-        static_assert(TALL * pitch * 4 <= RING_BYTES, "the ring holds the results");
-        float *results = (float *)ring;
+    const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+    if (__syncthreads_and(sound)) {
+        float *slab = (float *)ring + warp * KG_SLAB;
+        float units[2];
         KG_UNROLL for (int h = 0; h < 2; h++) {
             const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
             const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            const float unit = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
-            KG_UNROLL for (int i = 2 * h; i < KG_STEPS(WIDE) * 8; i += 4) {
-                float *to = results + (mine + 8 * h) * pitch + i / 4 * 8 + lane % 4 * 2;
-                *(float2 *)to = {sums[i] * unit, sums[i + 1] * unit};
-            }
+            units[h] = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
             const float excess = peaks[h] > KG_HIDDEN ? fmaf(peaks[h], KG_LOG2E, -kg_exponent(peaks[h])) : 0;
             if (parts > 1 && lane % 4 == 0 && mine + 8 * h < present) {
                 softmaxes[line * parts + part] = {peaks[h], totals[h] * kg_power(-excess)};
             }
         }
-        __syncwarp();
         const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-        #pragma unroll 4
-        for (u32 i = lane * VECTOR; (int)i < KG_MIN(present - warp * 16, 16) * WIDE; i += 32 * VECTOR) {
-            const u32 r = warp * 16 + i / WIDE, at = i % WIDE;
-            const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
-            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
-            const auto means = kg_load_run<VECTOR>(results + r * pitch + at);
-            if (parts > 1) {
-                KG_UNROLL for (int j = 0; j < VECTOR; j++)
-                        partials[(line * parts + part) * WIDE + at + j] = means.at[j];
-                continue;
+        KG_UNROLL for (int left = 0; left < WIDE; left += 32) {
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < 16; i += 2) {
+                const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
+                *(float2 *)(slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2) = {pair[0] * unit,
+                        pair[1] * unit};
             }
-            kg_vector_T y_vec;
-            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                const float combined1 = means.at[j];
-                y_vec.at[j] = kg_to_T(item_fn(combined1));
+            __syncwarp();
+            KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
+                const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR, r = warp * 16 + y,
+                        at = left + x;
+                if (r >= present || at >= WIDE) continue;
+                const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
+                const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                if (parts > 1) {
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                            partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                    continue;
+                }
+                kg_vector_T y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const float combined1 = means.at[j];
+                    y_vec.at[j] = kg_to_T(item_fn(combined1));
+                }
+                kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
             }
-            kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
         }
         return;
     }
-    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
-    kg_room *room = (kg_room *)ring;
     KG_NO_UNROLL for (int first = 0; first < present; first += FEW) {
         KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
             const int count = KG_MIN(present - first, FEW);
@@ -1715,7 +1745,292 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         }
     }
 }
-#elif (KG_VARIANT != 2 && KG_PLAN == 3) || (KG_VARIANT == 2 && KG_PLAN == 0)
+#elif (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+// A block takes a tile of rows by keys, and each thread a few of their scores and sums, in registers.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_attend(i64 m_arg, i64 n_arg,
+        i64 span_arg, const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 QUERIES,
+        i64 KEYS, u8 *scratch) {
+    __shared__ union { kg_tile_room tiles; kg_room plain; } space;
+    const i64 slices = 1;
+    const int thread = threadIdx.x;
+    kg_softmax *softmaxes = (kg_softmax *)scratch;
+    kg_real *partials = (kg_real *)(softmaxes + lines * parts);
+    const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
+    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
+    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+    kg_tile_room *tiled = &space.tiles;
+    const int x = thread % 16, y = thread / 16;
+    float sums[HEIGHT][4 * SLICES] = { {0} };
+    float peaks[HEIGHT], totals[HEIGHT] = {0};
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) peaks[i] = KG_HIDDEN;
+    if (thread == 0) tiled->unsound = 0;
+    KG_NO_UNROLL for (i64 tile = (i64)part * TILE;; tile += parts * TILE) {
+        int bounds = 0;
+        KG_NO_UNROLL for (; tile < KEYS; tile += parts * TILE) {
+            const i64 coord3 = tile;
+            const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
+            const i64 reach3 = KG_MIN(KEYS - tile, TILE) - 1;
+            bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
+            if (bounds) break;
+        }
+        if (tile >= KEYS) break;
+        const int length = KG_MIN(KEYS - tile, TILE);
+        if (thread < TILE) {
+            const i64 coord3 = tile + thread;
+            int bounds = 0;
+            if (thread < length) {
+                const i64 coord1 = (u64)(top) / SHARE, reach1 = (u64)(top + present - 1) / SHARE - coord1;
+                const i64 reach3 = 0;
+                bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
+            }
+            tiled->seen[thread] = bounds;
+        }
+        float dots[HEIGHT][4] = { {0} };
+        KG_NO_UNROLL for (int start = 0; start < INNER; start += 32) {
+            const int d = start + thread % 32, own = thread / 32;
+            float keys[TILE / 8], queries[TALL / 8];
+            KG_UNROLL for (int i = 0; i < TILE / 8; i++) {
+                const int within = KG_MIN(own + 8 * i, length - 1);
+                const i64 entry = (coord0 * KEYS + tile) * GROUPS + bundle + within * (i64)GROUPS;
+                keys[i] = 0;
+                if (d < INNER) {
+                    keys[i] = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                }
+            }
+            KG_UNROLL for (int i = 0; i < TALL / 8; i++) {
+                const i64 row = top + KG_MIN(own + 8 * i, present - 1), coord1 = (u64)row / SHARE,
+                        coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                queries[i] = 0;
+                if (d < INNER) {
+                    queries[i] = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                }
+            }
+            __syncthreads();
+            KG_UNROLL for (int i = 0; i < TILE / 8; i++)
+                    tiled->operands.stretch.keys[own + 8 * i][d % 32 / 4].at[d % 4] = keys[i];
+            KG_UNROLL for (int i = 0; i < TALL / 8; i++) {
+                tiled->operands.stretch.queries[own + 8 * i][d % 32 / 4].at[d % 4] = queries[i];
+            }
+            __syncthreads();
+            #pragma unroll 4
+            for (int four = 0; four < KG_MIN(8, (INNER + 3) / 4); four++) {
+                kg_four a[HEIGHT], b[4];
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        a[i].all = tiled->operands.stretch.queries[y + 16 * i][four].all;
+                KG_UNROLL for (int j = 0; j < 4; j++) b[j].all = tiled->operands.stretch.keys[x + 16 * j][four].all;
+                KG_UNROLL for (int term = 0; term < 16; term++) {
+                    KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                            dots[i][term % 4] = multiplyAdd_fn(dots[i][term % 4], a[i].at[term / 4],
+                            b[term % 4].at[term / 4]);
+                }
+            }
+        }
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const i64 row = top + KG_MIN(y + 16 * i, present - 1), coord1 = (u64)row / SHARE;
+            float peak = peaks[i];
+            KG_UNROLL for (int j = 0; j < 4; j++) {
+                const i64 coord3 = tile + x + 16 * j;
+                const float combined0 = dots[i][j];
+                bool visible = x + 16 * j < length;
+                if (visible && bounds != 2) {
+                    visible = visible_fn(m_arg, n_arg, span_arg, coord1, coord3);
+                }
+                dots[i][j] = KG_HIDDEN;
+                if (!visible) continue;
+                dots[i][j] = score_fn(combined0);
+                peak = fmax(peak, dots[i][j]);
+            }
+            tiled->peaks[y + 16 * i][x / 4].at[x % 4] = peak;
+        }
+        __syncthreads();
+        float kept[HEIGHT];
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            float peak = peaks[i], total = 0;
+            KG_UNROLL for (int j = 0; j < 16; j++) peak = fmax(peak, tiled->peaks[y + 16 * i][j / 4].at[j % 4]);
+            KG_UNROLL for (int j = 0; j < 4; j++) {
+                total += tiled->weights[y + 16 * i][x / 4 + 4 * j].at[x % 4] = kg_weight(dots[i][j], peak);
+            }
+            kept[i] = kg_weight(peaks[i], peak), totals[i] = totals[i] * kept[i] + total, peaks[i] = peak;
+        }
+        KG_UNROLL for (int slice = 0; slice < SLICES; slice++) {
+            const int column = slice * 64 + thread % 64, own = thread / 64;
+            float values[TILE / 4];
+            float fresh[HEIGHT][4] = { {0} };
+            KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                const int within = own + 4 * i;
+                const i64 entry = (coord0 * KEYS + tile) * GROUPS + bundle + within * (i64)GROUPS;
+                values[i] = 0;
+                if (column < WIDE && tiled->seen[own + 4 * i]) {
+                    values[i] = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                }
+            }
+            if (slice > 0) __syncthreads();
+            KG_UNROLL for (int i = 0; i < TILE / 4; i++)
+                    tiled->operands.values[own + 4 * i][thread % 64 / 4].at[thread % 4] = values[i];
+            __syncthreads();
+            #pragma unroll 4
+            for (int four = 0; four < TILE / 4; four++) {
+                kg_four a[HEIGHT], b[4];
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) a[i].all = tiled->weights[y + 16 * i][four].all;
+                KG_UNROLL for (int j = 0; j < 4; j++) b[j].all = tiled->operands.values[4 * four + j][x].all;
+                KG_UNROLL for (int term = 0; term < 16; term++) {
+                    KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                            fresh[i][term % 4] += a[i].at[term / 4] * b[term / 4].at[term % 4];
+                }
+            }
+            KG_UNROLL for (int j = 0; j < 4; j++) {
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++)
+                        sums[i][4 * slice + j] = sums[i][4 * slice + j] * kept[i] + fresh[i][j];
+            }
+        }
+    }
+    __syncthreads();
+    float zero = 0; // unless something is not finite
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        tiled->peaks[y + 16 * i][x / 4].at[x % 4] = totals[i];
+        KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) zero += sums[i][j] * 0;
+    }
+    if (zero != 0) kg_add_shared_u32(&tiled->unsound, 1);
+    __syncthreads();
+    const bool sound = !tiled->unsound;
+    KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+        if (!sound || y + 16 * i >= present) continue;
+        const i64 row = top + y + 16 * i, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+        kg_softmax all = {peaks[i], 0};
+        KG_UNROLL for (int j = 0; j < 16; j++) all.total += tiled->peaks[y + 16 * i][j / 4].at[j % 4];
+        if (parts > 1 && x == 0) softmaxes[line * parts + part] = all;
+        KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) {
+            const int column = j / 4 * 64 + 4 * x + j % 4;
+            if (column >= WIDE) continue;
+            const float combined1 = all.total == 0 ? 0 : sums[i][j] / all.total;
+            if (parts > 1) {
+                partials[(line * parts + part) * WIDE + column] = combined1;
+            } else {
+                const i64 item = line * WIDE + column;
+                y_buf[item] = kg_to_T(item_fn(combined1));
+            }
+        }
+    }
+    __syncthreads();
+    kg_room *room = &space.plain;
+    KG_NO_UNROLL for (int first = 0; first < (sound ? 0 : present); first += FEW) {
+        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
+            const int count = KG_MIN(present - first, FEW);
+            const kg_softmax none = {KG_HIDDEN, 0};
+            kg_real sums[FEW] = {0};
+            if (thread < FEW) room->all[thread] = none;
+            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
+                const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+                u32 seen = 0, seeing = 0;
+                KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
+                    const i64 row = top + first + r, coord1 = (u64)row / SHARE;
+                    seen |= (u32)visible_fn(m_arg, n_arg, span_arg, coord1, coord3) << r;
+                }
+                room->seen[thread] = seen;
+                __syncthreads();
+                for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
+                T dots[FEW] = {0};
+                KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
+                    #pragma unroll 8
+                    for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
+                        const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
+                                (u64)(from + i / STRETCH) % TILE;
+                        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                        const i64 d = start + i % STRETCH;
+                        T key = 0;
+                        if (room->seen[i / STRETCH] && d < INNER) {
+                            key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                        }
+                        room->keys[i / STRETCH][i % STRETCH] = key;
+                    }
+                    for (int i = thread; i < FEW * STRETCH; i += TEAM) {
+                        const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
+                                coord2 = (bundle - coord1) * SHARE + row;
+                        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                        const i64 d = start + i % STRETCH;
+                        T query = 0;
+                        if (seeing >> i / STRETCH & 1 && d < INNER) {
+                            query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                        }
+                        room->queries[i % STRETCH][i / STRETCH] = query;
+                    }
+                    __syncthreads();
+                    #pragma unroll 8
+                    for (int i = 0; i < STRETCH; i++) {
+                        KG_UNROLL for (int r = 0; r < FEW; r++) {
+                            dots[r] = multiplyAdd_fn(dots[r], room->queries[i][r], room->keys[thread][i]);
+                        }
+                    }
+                    __syncthreads();
+                }
+                KG_UNROLL for (int r = 0; r < FEW; r++) {
+                    room->weights[thread][r] = KG_HIDDEN;
+                    if (!(seen >> r & 1)) continue;
+                    const T combined0 = dots[r];
+                    room->weights[thread][r] = score_fn(combined0);
+                }
+                __syncthreads();
+                kg_softmax piece = {KG_HIDDEN, 0};
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                    piece = kg_join_softmax(piece, one);
+                }
+                room->pieces[thread / FEW][thread % FEW] = piece;
+                __syncthreads();
+                if (thread < FEW) {
+                    KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
+                        piece = kg_join_softmax(piece, room->pieces[i][thread]);
+                    }
+                    piece = kg_join_softmax(room->all[thread], piece);
+                    room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
+                }
+                __syncthreads();
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                    room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
+                }
+                __syncthreads();
+                kg_real fresh[FEW] = {0};
+                #pragma unroll 4
+                for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
+                    const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
+                    const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                    const u32 rows = room->seen[i];
+                    kg_real value = 0;
+                    if (rows) {
+                        value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                    }
+                    KG_UNROLL for (int r = 0; r < FEW; r++) {
+                        if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
+                    }
+                }
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
+                __syncthreads();
+            }
+            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
+            __syncthreads();
+            KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
+                const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                if (parts > 1 && column == 0) softmaxes[line * parts + part] = room->all[r];
+                const kg_real combined1 = room->weights[thread][r];
+                if (parts > 1) {
+                    partials[(line * parts + part) * WIDE + column] = combined1;
+                } else {
+                    const i64 item = line * WIDE + column;
+                    y_buf[item] = kg_to_T(item_fn(combined1));
+                }
+            }
+            __syncthreads();
+        }
+    }
+}
+#elif (KG_VARIANT != 2 && KG_PLAN == 5) || (KG_VARIANT == 2 && KG_PLAN == 2)
 // A block takes a few rows. Each thread scores one key of a tile, and then adds up one column of the values.
 extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 m_arg, i64 n_arg, i64 span_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
@@ -1842,7 +2157,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
 }
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 3) || KG_VARIANT == 2
+#if (KG_VARIANT != 2 && KG_PLAN >= 5) || (KG_VARIANT == 2 && KG_PLAN >= 2)
 extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_join(i64 m_arg, i64 n_arg, i64 span_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 lines, i64 parts, i64 QUERIES, i64 KEYS,
@@ -1865,7 +2180,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_join(i64 m_
 }
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN == 4) || (KG_VARIANT == 2 && KG_PLAN == 1)
+#if (KG_VARIANT != 2 && KG_PLAN == 6) || (KG_VARIANT == 2 && KG_PLAN == 3)
 // A core takes one row, and its keys a tile at a time.
 extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 m_arg, i64 n_arg, i64 span_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,

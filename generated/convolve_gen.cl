@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -25,58 +25,30 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN != 3
+#if KG_PLAN != 4
 #define KG_UNROLL _Pragma("unroll")
+#endif
+
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN != 3
-KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-
-// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
-KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
-#if KG_SM >= 80
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
-#else
-    *(__local uint4 *)to = *(__global const uint4 *)from;
-#endif
-}
-
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
-
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
@@ -111,12 +83,85 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 #endif
 }
 
+#if KG_PLAN >= 2 && KG_PLAN <= 3
+KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
+KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
+#else
+    *(__local uint4 *)to = *(__global const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
+
 KG_INLINE float shrunkProduct_fn(float a, float b) {
     return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
             b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
 }
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_pitch) {
+    float earlier = 0.0f;
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+        if (R > 4) {
+            earlier += y;
+            y = 0.0f;
+        }
+#if 2 * R + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+        }
+    }
+    if (R > 4) {
+        y += earlier;
+    }
+    if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
+        KG_AFRESH(w);
+        y = 0.0f;
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 4000
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+#if 2 * R + 1 <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
+            }
+        }
+        y = y / 2.1175824e-22f / 2.1175824e-22f;
+    }
+    return y;
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -167,7 +212,7 @@ KG_INLINE float item_fn(__local const float *x, __global const float *w, float y
     }
     return y;
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 KG_INLINE float item_fn(__global const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -203,7 +248,35 @@ KG_INLINE float item_fn(__global const float *x, __global const float *w, float 
 }
 #endif
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_points(i64 rows_arg, i64 cols_arg,
+        __global const char *restrict x_buf_base, i64 x_buf_offset, __global const char *restrict w_buf_base,
+        i64 w_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 rows, i64 cols) {
+    __global const float *x_buf = (__global const float *)(x_buf_base + x_buf_offset);
+    __global const float *w_buf = (__global const float *)(w_buf_base + w_buf_offset);
+    __global float *y_buf = (__global float *)(y_buf_base + y_buf_offset);
+    const int thread = get_local_id(0);
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = 0;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        float x_window[((2 * R + 1) * (2 * R + 1))];
+        const int x_pitch = (2 * R + 1);
+        KG_UNROLL for (int i = 0; i < ((2 * R + 1) * (2 * R + 1)); i++) {
+            const int pixel = 1;
+            const int dy = i / x_pitch % (2 * R + 1) - (2 * R + 1) / 2, dx = i / pixel % (2 * R + 1) - (2 * R + 1) / 2;
+            const i64 z = 0;
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            x_window[i] = x_buf[(u32)from];
+        }
+        y_buf[item] = item_fn(x_window, w_buf, 0, x_pitch);
+    }
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -294,7 +367,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
         }
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_lines(i64 rows_arg, i64 cols_arg,

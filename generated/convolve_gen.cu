@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -25,21 +25,50 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef long long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN != 3
+#if KG_PLAN != 4
 #define KG_UNROLL _Pragma("unroll")
+#endif
+
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN != 3
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+
+KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_f32(float a, float b) {
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
+KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
+
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -70,59 +99,12 @@ KG_INLINE void kg_await(void) {
 }
 #endif
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
-KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-
-KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_gt_f32(float a, float b) {
-    u32 holds;
-    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
-KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
-
-// A product that is never fused with an addition.
-KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
-
 KG_INLINE float shrunkProduct_fn(float a, float b) {
     return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
             b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
 }
 
-#if KG_PLAN == 0
-KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
-    float earlier = 0.0f;
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (R > 4) {
-            earlier += y;
-            y = 0.0f;
-        }
-#if 2 * R + 1 <= 128
-        #pragma unroll
-#endif
-        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
-        }
-    }
-    if (R > 4) {
-        y += earlier;
-    }
-    *again = !kg_isfinite_f32(y) || *again;
-    return y;
-}
-
+#if KG_PLAN <= 1
 KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
@@ -161,7 +143,33 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN >= 1 && KG_PLAN <= 2
+#endif
+
+#if KG_PLAN == 1
+KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
+    float earlier = 0.0f;
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+        if (R > 4) {
+            earlier += y;
+            y = 0.0f;
+        }
+#if 2 * R + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+        }
+    }
+    if (R > 4) {
+        y += earlier;
+    }
+    *again = !kg_isfinite_f32(y) || *again;
+    return y;
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -212,7 +220,7 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -249,6 +257,30 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
 #endif
 
 #if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+extern "C" __global__ void __launch_bounds__(BLOCK) convolve_points(i64 rows_arg, i64 cols_arg,
+        const float *__restrict__ x_buf, const float *__restrict__ w_buf, float *y_buf, i64 items, i64 rows, i64 cols) {
+    const int thread = threadIdx.x;
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = 0;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        float x_window[((2 * R + 1) * (2 * R + 1))];
+        const int x_pitch = (2 * R + 1);
+        KG_UNROLL for (int i = 0; i < ((2 * R + 1) * (2 * R + 1)); i++) {
+            const int pixel = 1;
+            const int dy = i / x_pitch % (2 * R + 1) - (2 * R + 1) / 2, dx = i / pixel % (2 * R + 1) - (2 * R + 1) / 2;
+            const i64 z = 0;
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            x_window[i] = x_buf[(u32)from];
+        }
+        y_buf[item] = item_fn(x_window, w_buf, 0, x_pitch);
+    }
+}
+#elif KG_PLAN == 1
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -347,7 +379,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
         }
     }
 }
-#elif KG_PLAN >= 1 && KG_PLAN <= 2
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -433,7 +465,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
         }
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_lines(i64 rows_arg, i64 cols_arg,

@@ -491,6 +491,7 @@ __kernel KG_RESIDENT_BLOCK void cumsum_rows_items(__global char *x_buf_base, i64
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
             }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state0_t share = identity0_fn();
@@ -652,6 +653,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_ite
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
             }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state0_t share = identity0_fn();

@@ -16,7 +16,7 @@
 #define TEAM 2
 #define SLOTS 1
 #define PADDED 1
-#define RUN 4
+#define RUN 2
 #define ROOM_0 34
 #define ROOM_1 2
 #define TEAMS 64

@@ -84,7 +84,7 @@ var kgFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 4, 1)",
+			"RUN = where($TEAM > 1, 2, 1)",
 			"ROOM_0 = (ceildiv(N + N / {16; 8} * $PADDED, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
 			"ROOM_1 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
@@ -106,7 +106,7 @@ var kgFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 4, 1)", "ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = $SLOTS",
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = $SLOTS",
 			"TEAMS = 1", "START_0 = 0", "START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
 			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "FFT_teams", Block: "$BLOCK", Groups: "$items", Args: []string{"$items"},
@@ -117,7 +117,7 @@ var kgFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 4, 1)", "ROOM_0 = N + N / {16; 8} * $PADDED",
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N + N / {16; 8} * $PADDED",
 			"ROOM_1 = N / min(N, 16) * (16 | $PADDED)", "ROOM_2 = $SLOTS", "TEAMS = 1", "START_0 = 0",
 			"START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
 			"START_2 = $START_1 + ceildiv($ROOM_1 * {8; 16}, 16) * 16",
@@ -711,7 +711,7 @@ var kgInverseFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 4, 1)",
+			"RUN = where($TEAM > 1, 2, 1)",
 			"ROOM_0 = (ceildiv(N + N / {16; 8} * $PADDED, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
 			"ROOM_1 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
@@ -733,7 +733,7 @@ var kgInverseFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 4, 1)", "ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = $SLOTS",
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N + N / {16; 8} * $PADDED", "ROOM_1 = $SLOTS",
 			"TEAMS = 1", "START_0 = 0", "START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
 			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "inverse_FFT_teams", Block: "$BLOCK", Groups: "$items",
@@ -744,7 +744,7 @@ var kgInverseFFT = launch.Kernel{
 				"floorpow2(N * {8; 16} / 128)), 256), floorpow2(N / min(N, 16) * 16 * {8; 16} / 256)), " +
 				"ceilpow2(N / min(N, 16))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 4, 1)", "ROOM_0 = N + N / {16; 8} * $PADDED",
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N + N / {16; 8} * $PADDED",
 			"ROOM_1 = N / min(N, 16) * (16 | $PADDED)", "ROOM_2 = $SLOTS", "TEAMS = 1", "START_0 = 0",
 			"START_1 = ceildiv($ROOM_0 * {8; 16}, 16) * 16",
 			"START_2 = $START_1 + ceildiv($ROOM_1 * {8; 16}, 16) * 16",

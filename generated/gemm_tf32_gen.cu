@@ -644,7 +644,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_narrow(i64 m_arg, 
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float a = left_fn(a_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -670,7 +673,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_narrow(i64 m_arg, 
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float a = left_fn(a_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -781,7 +787,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_flat(i64 m_arg, i6
                 const float a = left_fn(a_at[few * INNER + k]);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const float b = right_fn(b_streamed[u].at[j]);
-                    if (first + u * down < end) sums[few][j] = multiplyAdd_fn(sums[few][j], a, b);
+                    float more = sums[few][j];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[few][j] = first + u * down < end ? more : sums[few][j];
                 }
             }
         }
@@ -797,7 +806,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_flat(i64 m_arg, i6
                 const float a = left_fn(a_at[few * INNER + k]);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const float b = right_fn(b_streamed[u].at[j]);
-                    if (first + u * down < end) sums[few][j] = multiplyAdd_fn(sums[few][j], a, b);
+                    float more = sums[few][j];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[few][j] = first + u * down < end ? more : sums[few][j];
                 }
             }
         }

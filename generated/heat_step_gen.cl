@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -28,7 +28,6 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -37,13 +36,19 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if KG_PLAN != 3
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
+
+#if KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 typedef unsigned long u64;
@@ -66,7 +71,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 #endif
 
-#if KG_PLAN != 3
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -95,7 +100,7 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#elif KG_PLAN == 3
+#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -117,14 +122,10 @@ KG_INLINE T kg_max_T(T a, T b) {
 #endif
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
@@ -136,6 +137,9 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 #endif
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 KG_INLINE T identity0_fn(void) {
     return -kg_inf_T();
@@ -154,7 +158,25 @@ KG_INLINE T result_fn(T combined) {
     return kg_max_T(maximum, (T)0);
 }
 
-#if KG_PLAN != 3
+#if KG_VARIANT == 0 && KG_PLAN == 0
+KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
+    T at = x[x_plane + x_pitch + 1];
+    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
+            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
+    T change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
+        T scale = kg_where_T(kg_isfinite_T(flow), (T)1, (T)9.094947e-13f);
+        T grow = kg_where_T(kg_isfinite_T(flow), (T)1, (T)1.0995116e+12f);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
+                x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
+                scale);
+        change = rate * flow * grow;
+        *y = kg_where_T(kg_isfinite_T(change), at + change, fma(rate, flow, at * scale) * grow);
+    }
+    return kg_abs_T(change);
+}
+#elif (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -182,7 +204,7 @@ KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane)
     }
     return kg_abs_T(change);
 }
-#elif KG_PLAN == 3
+#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
 KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -239,7 +261,74 @@ KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
 #endif
 }
 
-#if KG_PLAN != 3
+#if KG_VARIANT == 0 && KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_points(i64 planes_arg, i64 rows_arg,
+        i64 cols_arg, T rate_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, __global char *residual_buf_base, i64 residual_buf_offset, i64 items, i64 planes, i64 rows,
+        i64 cols, __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local T slots0[BLOCK];
+    __global T *partials = (__global T *)scratch;
+    T mine = identity0_fn();
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = line / (u32)rows;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        T x_window[27];
+        const int x_pitch = 3, x_plane = 3 * x_pitch;
+        KG_UNROLL for (int i = 0; i < 27; i++) {
+            const int pixel = 1, dz = i / x_plane - 27 / x_plane / 2;
+            const int dy = i / x_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = kg_clamp(plane + dz, planes);
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            x_window[i] = x_buf[(u32)from];
+        }
+        T y_new = 0;
+        mine = combine0_fn(mine, share_fn(rate_arg, x_window, &y_new, x_pitch, x_plane));
+        y_buf[item] = y_new;
+    }
+    mine = kg_team0(mine, BLOCK, true, slots0);
+    if (thread == 0) partials[get_group_id(0)] = mine;
+}
+#endif
+
+#if (KG_VARIANT == 0 && KG_PLAN != 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finish(i64 planes_arg, i64 rows_arg,
+        i64 cols_arg, T rate_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, __global char *residual_buf_base, i64 residual_buf_offset, i64 count,
+        __global char *scratch_base, i64 scratch_offset) {
+    __global T *residual_buf = (__global T *)(residual_buf_base + residual_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local T slots0[BLOCK];
+    __global T *partials = (__global T *)scratch;
+    const int each = (count + BLOCK - 1) / BLOCK;
+    T combined0 = identity0_fn();
+    KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
+        T loaded[BATCH];
+        KG_UNROLL for (int i = 0; i < BATCH; i++) {
+            const int at = (start + i) * BLOCK + thread;
+            loaded[i] = identity0_fn();
+            if (start + i < each && at < (int)count) loaded[i] = partials[at];
+        }
+        KG_UNROLL for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
+        combined0 = combine0_fn(combined0, loaded[0]);
+    }
+    combined0 = kg_team0(combined0, BLOCK, true, slots0);
+    if (thread == 0) {
+        residual_buf[0] = result_fn(combined0);
+    }
+}
+#endif
+
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles(i64 planes_arg, i64 rows_arg,
@@ -340,34 +429,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = mine;
 }
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finish(i64 planes_arg, i64 rows_arg,
-        i64 cols_arg, T rate_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, __global char *residual_buf_base, i64 residual_buf_offset, i64 count,
-        __global char *scratch_base, i64 scratch_offset) {
-    __global T *residual_buf = (__global T *)(residual_buf_base + residual_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const int thread = get_local_id(0);
-    __local T slots0[BLOCK];
-    __global T *partials = (__global T *)scratch;
-    const int each = (count + BLOCK - 1) / BLOCK;
-    T combined0 = identity0_fn();
-    KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
-        T loaded[BATCH];
-        KG_UNROLL for (int i = 0; i < BATCH; i++) {
-            const int at = (start + i) * BLOCK + thread;
-            loaded[i] = identity0_fn();
-            if (start + i < each && at < (int)count) loaded[i] = partials[at];
-        }
-        KG_UNROLL for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
-        combined0 = combine0_fn(combined0, loaded[0]);
-    }
-    combined0 = kg_team0(combined0, BLOCK, true, slots0);
-    if (thread == 0) {
-        residual_buf[0] = result_fn(combined0);
-    }
-}
-#elif KG_PLAN == 3
+#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_lines(i64 planes_arg, i64 rows_arg,

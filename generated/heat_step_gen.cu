@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define LARGE 0
 #define BLOCK 512
 #define UNROLL 8
@@ -29,7 +29,6 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -41,7 +40,11 @@ typedef unsigned int u32;
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
-#if KG_PLAN != 3
+#if (KG_VARIANT == 0 && KG_PLAN != 0) || KG_VARIANT == 1
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
@@ -69,7 +72,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 #endif
 
-#if KG_PLAN != 3
+#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -98,7 +101,7 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#elif KG_PLAN == 3
+#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 #endif
@@ -116,10 +119,10 @@ KG_INLINE T kg_max_T(T a, T b) {
 #endif
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
@@ -147,17 +150,7 @@ KG_INLINE T result_fn(T combined) {
     return kg_max_T(maximum, (T)0);
 }
 
-#if KG_PLAN != 3
-KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
-    T at = x[x_plane + x_pitch + 1];
-    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
-    T change = rate * flow;
-    *y = at + change;
-    *again = !kg_isfinite_T(*y) || *again;
-    return kg_abs_T(change);
-}
-
+#if (KG_VARIANT == 0 && KG_PLAN != 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -175,7 +168,19 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     }
     return kg_abs_T(change);
 }
-#elif KG_PLAN == 3
+#endif
+
+#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
+    T at = x[x_plane + x_pitch + 1];
+    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
+            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
+    T change = rate * flow;
+    *y = at + change;
+    *again = !kg_isfinite_T(*y) || *again;
+    return kg_abs_T(change);
+}
+#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -216,7 +221,64 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
     return value;
 }
 
-#if KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_points(i64 planes_arg, i64 rows_arg, i64 cols_arg,
+        T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 items, i64 planes, i64 rows, i64 cols,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ T slots0[(BLOCK + 31) / 32];
+    T *partials = (T *)scratch;
+    T mine = identity0_fn();
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = line / (u32)rows;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        T x_window[27];
+        const int x_pitch = 3, x_plane = 3 * x_pitch;
+        KG_UNROLL for (int i = 0; i < 27; i++) {
+            const int pixel = 1, dz = i / x_plane - 27 / x_plane / 2;
+            const int dy = i / x_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = kg_clamp(plane + dz, planes);
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            x_window[i] = x_buf[(u32)from];
+        }
+        T y_new = 0;
+        mine = combine0_fn(mine, share_fn(rate_arg, x_window, &y_new, x_pitch, x_plane));
+        y_buf[item] = y_new;
+    }
+    mine = kg_team0(mine, BLOCK, true, slots0);
+    if (thread == 0) partials[blockIdx.x] = mine;
+}
+#endif
+
+extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(i64 planes_arg, i64 rows_arg, i64 cols_arg,
+        T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 count, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ T slots0[(BLOCK + 31) / 32];
+    T *partials = (T *)scratch;
+    const int each = (count + BLOCK - 1) / BLOCK;
+    T combined0 = identity0_fn();
+    KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
+        T loaded[BATCH];
+        KG_UNROLL for (int i = 0; i < BATCH; i++) {
+            const int at = (start + i) * BLOCK + thread;
+            loaded[i] = identity0_fn();
+            if (start + i < each && at < (int)count) loaded[i] = partials[at];
+        }
+        KG_UNROLL for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
+        combined0 = combine0_fn(combined0, loaded[0]);
+    }
+    combined0 = kg_team0(combined0, BLOCK, true, slots0);
+    if (thread == 0) {
+        residual_buf[0] = result_fn(combined0);
+    }
+}
+
+#if (KG_VARIANT == 0 && KG_PLAN == 1) || (KG_VARIANT == 1 && KG_PLAN == 0)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
@@ -325,32 +387,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#endif
-
-extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(i64 planes_arg, i64 rows_arg, i64 cols_arg,
-        T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 count, u8 *scratch) {
-    const int thread = threadIdx.x;
-    __shared__ T slots0[(BLOCK + 31) / 32];
-    T *partials = (T *)scratch;
-    const int each = (count + BLOCK - 1) / BLOCK;
-    T combined0 = identity0_fn();
-    KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
-        T loaded[BATCH];
-        KG_UNROLL for (int i = 0; i < BATCH; i++) {
-            const int at = (start + i) * BLOCK + thread;
-            loaded[i] = identity0_fn();
-            if (start + i < each && at < (int)count) loaded[i] = partials[at];
-        }
-        KG_UNROLL for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
-        combined0 = combine0_fn(combined0, loaded[0]);
-    }
-    combined0 = kg_team0(combined0, BLOCK, true, slots0);
-    if (thread == 0) {
-        residual_buf[0] = result_fn(combined0);
-    }
-}
-
-#if KG_PLAN >= 1 && KG_PLAN <= 2
+#elif (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
@@ -446,7 +483,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif KG_PLAN == 3
+#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_lines(i64 planes_arg, i64 rows_arg, i64 cols_arg,

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -24,33 +24,46 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef long i64;
 
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 4)
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN != 3
+#if KG_PLAN != 4
 #define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
+
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
+
+#if KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 typedef unsigned long u64;
 #endif
 
-#if KG_PLAN == 3
+#if KG_PLAN == 4
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN != 3
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -82,14 +95,7 @@ KG_INLINE void kg_await(void) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
-
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#endif
-
-#if KG_PLAN == 3
+#elif KG_PLAN == 4
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -104,14 +110,24 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
 KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
+    T at = x[x_pitch + 1];
+    y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
+    if (kg_unlikely_bool(!kg_isfinite_T(y))) {
+        y = (bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)9.094947e-13f) + bend_fn(x[x_pitch], at, x[x_pitch + 2],
+                (T)9.094947e-13f)) / (T)9.094947e-13f;
+    }
+    return y;
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, bool *again) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -128,7 +144,7 @@ KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -141,7 +157,34 @@ KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_points(i64 rows_arg, i64 cols_arg,
+        __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
+        i64 items, i64 rows, i64 cols) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    const int thread = get_local_id(0);
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = 0;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        T x_window[9];
+        const int x_pitch = 3;
+        KG_UNROLL for (int i = 0; i < 9; i++) {
+            const int pixel = 1;
+            const int dy = i / x_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = 0;
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            x_window[i] = x_buf[(u32)from];
+        }
+        y_buf[item] = item_fn(x_window, 0, x_pitch);
+    }
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_tiles(i64 rows_arg, i64 cols_arg,
@@ -231,7 +274,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
         }
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_lines(i64 rows_arg, i64 cols_arg,

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define LARGE 0
 #define BLOCK 256
 #define UNROLL 16
@@ -25,17 +25,23 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef long long i64;
 
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 4)
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN != 3
+#if KG_PLAN != 4
 #define KG_UNROLL _Pragma("unroll")
+#endif
+
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
@@ -47,11 +53,16 @@ typedef double T;
 typedef unsigned long long u64;
 #endif
 
-#if KG_PLAN == 3
+#if KG_PLAN == 4
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN != 3
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -80,14 +91,7 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#endif
-
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#endif
-
-#if KG_PLAN == 3
+#elif KG_PLAN == 4
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 #endif
@@ -98,21 +102,14 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
 KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_PLAN != 3
-KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, bool *again) {
-    T at = x[x_pitch + 1];
-    y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
-    *again = !kg_isfinite_T(y) || *again;
-    return y;
-}
-
+#if KG_PLAN != 4
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -122,7 +119,16 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN == 3
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 3
+KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, bool *again) {
+    T at = x[x_pitch + 1];
+    y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
+    *again = !kg_isfinite_T(y) || *again;
+    return y;
+}
+#elif KG_PLAN == 4
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -136,6 +142,31 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
 #endif
 
 #if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+extern "C" __global__ void __launch_bounds__(BLOCK)
+        laplacian_2D_points(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 items, i64 rows,
+        i64 cols) {
+    const int thread = threadIdx.x;
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = 0;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        T x_window[9];
+        const int x_pitch = 3;
+        KG_UNROLL for (int i = 0; i < 9; i++) {
+            const int pixel = 1;
+            const int dy = i / x_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = 0;
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            x_window[i] = x_buf[(u32)from];
+        }
+        y_buf[item] = item_fn(x_window, 0, x_pitch);
+    }
+}
+#elif KG_PLAN == 1
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -234,7 +265,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_PLAN >= 1 && KG_PLAN <= 2
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -320,7 +351,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_lines(i64 rows_arg, i64 cols_arg,

@@ -538,7 +538,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -559,7 +562,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -717,7 +723,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
                             kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -747,7 +756,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
                             kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }

@@ -1058,7 +1058,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -1079,7 +1082,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -1164,7 +1170,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
                             kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -1194,7 +1203,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
                             kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    float more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }

@@ -486,7 +486,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const i32 a = left_fn(x_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    i32 more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -512,7 +515,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const i32 a = left_fn(x_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    i32 more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -635,7 +641,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const i32 b = right_fn(w_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    i32 more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -661,7 +670,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const i32 b = right_fn(w_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    i32 more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }

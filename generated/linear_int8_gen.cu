@@ -670,7 +670,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const i32 a = left_fn(x_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    i32 more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -696,7 +699,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const i32 a = left_fn(x_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    i32 more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -803,7 +809,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const i32 b = right_fn(w_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    i32 more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -829,7 +838,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const i32 b = right_fn(w_streamed[u * LINES + line].at[j]);
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    i32 more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }

@@ -15,7 +15,7 @@
 #define TEAM 32
 #define SLOTS 1
 #define PADDED 1
-#define RUN 4
+#define RUN 2
 #define ROOM_0 420
 #define ROOM_1 20
 #define ROOM_2 1

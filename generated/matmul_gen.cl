@@ -556,7 +556,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(_
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -582,7 +585,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(_
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
                 }
             }
         }
@@ -707,7 +713,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(__g
                 const T a = left_fn(kg_from_T(a_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const T b = right_fn(kg_from_T(b_streamed[u].at[j]));
-                    if (first + u * down < end) sums[few][j] = multiplyAdd_fn(sums[few][j], a, b);
+                    T more = sums[few][j];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[few][j] = first + u * down < end ? more : sums[few][j];
                 }
             }
         }
@@ -723,7 +732,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(__g
                 const T a = left_fn(kg_from_T(a_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                     const T b = right_fn(kg_from_T(b_streamed[u].at[j]));
-                    if (first + u * down < end) sums[few][j] = multiplyAdd_fn(sums[few][j], a, b);
+                    T more = sums[few][j];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[few][j] = first + u * down < end ? more : sums[few][j];
                 }
             }
         }

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -24,28 +24,35 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned char u8;
 
-#if (KG_VARIANT == 0 && KG_PLAN != 3) || KG_VARIANT == 1
+#if (KG_VARIANT == 0 && KG_PLAN != 4) || KG_VARIANT == 1
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN != 3
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT == 0
 typedef u8 T;
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
+
+#if KG_VARIANT == 1
 typedef float T;
 #endif
 
-#if KG_PLAN != 3
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -78,8 +85,6 @@ KG_INLINE void kg_await(void) {
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
-
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 #if KG_VARIANT == 1
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
@@ -133,7 +138,17 @@ KG_INLINE void sort_T_fn(T *a) {
 }
 #endif
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+KG_INLINE T item_fn(const T *x, i64 x_pitch) {
+    T_x9_type v = {0};
+    KG_UNROLL for (i64 i = 0; i < 9; i++) {
+        v.at[i] = x[x_pitch * (i / 3) + i % 3];
+    }
+    T_x9_type sorted = v;
+    sort_T_fn(sorted.at);
+    return sorted.at[4];
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE T item_fn(__local const T *x, i64 x_pitch) {
     T_x9_type v = {0};
     KG_UNROLL for (i64 i = 0; i < 9; i++) {
@@ -143,7 +158,7 @@ KG_INLINE T item_fn(__local const T *x, i64 x_pitch) {
     sort_T_fn(sorted.at);
     return sorted.at[4];
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 KG_INLINE T item_fn(__global const T *x, i64 x_pitch) {
     T_x9_type v = {0};
     KG_UNROLL for (i64 i = 0; i < 9; i++) {
@@ -155,7 +170,34 @@ KG_INLINE T item_fn(__global const T *x, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_points(i64 rows_arg, i64 cols_arg,
+        __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
+        i64 items, i64 rows, i64 cols) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    const int thread = get_local_id(0);
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = 0;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        T x_window[9];
+        const int x_pitch = 3;
+        KG_UNROLL for (int i = 0; i < 9; i++) {
+            const int pixel = 1;
+            const int dy = i / x_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = 0;
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            x_window[i] = x_buf[(u32)from];
+        }
+        y_buf[item] = item_fn(x_window, x_pitch);
+    }
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i64 rows_arg, i64 cols_arg,
@@ -232,7 +274,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
         y_buf[item] = y_own[u];
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_lines(i64 rows_arg, i64 cols_arg,

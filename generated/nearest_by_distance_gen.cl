@@ -17,7 +17,7 @@
 #define D 20
 #define Top 20
 #define BLOCK 256
-#define RESIDENT 2
+#define RESIDENT 4
 #define DIGITS 12
 #define PLACE 8
 #define UNROLL 11
@@ -594,29 +594,66 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_tally(i64 n_arg, __global co
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        u32 own0;
-        u32 own1;
-        u32 own2;
-        own0 = from0[at];
-        own1 = from1[at];
-        own2 = from2[at];
-        u32 word = 0;
-        if (digit / 4 == 0) word = own0;
-        if (digit / 4 == 1) word = own1;
-        if (digit / 4 == 2) word = own2;
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
+    counts[thread] = 0;
+    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
+        const u32 present = KG_MIN(length - first, TILE);
+        u32 bins[UNROLL];
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const i64 at = first + KG_MIN(u * BLOCK + thread, present - 1);
+            u32 own0;
+            u32 own1;
+            u32 own2;
+            own0 = from0[at];
+            own1 = from1[at];
+            own2 = from2[at];
+            u32 word = 0;
+            if (digit / 4 == 0) word = own0;
+            if (digit / 4 == 1) word = own1;
+            if (digit / 4 == 2) word = own2;
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            bins[u] = bin;
+        }
+        descriptors[(u64)first / TILE * 256 + thread] = counts[thread];
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (u * BLOCK + thread < present) kg_count(counts + bins[u]);
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
+    counted[(digit * spans + get_group_id(0)) * 256 + thread] = counts[thread];
 }
 
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
+__kernel KG_RESIDENT_BLOCK void nearest_by_distance_spread(i64 n_arg, __global const char *restrict query_buf_base,
+        i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
+        __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
+        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local u64 sums[BLOCK];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
+    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    __global u64 *column = counted + digit * spans * 256 + bin;
+    u64 sum = 0;
+    #pragma unroll 8
+    for (int i = begin; i < end; i++) sum += column[i * 256];
+    sums[thread] = sum, sum = starts[digit * 256 + bin];
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = begin; i < end; i++) {
+        const u64 count = column[i * 256];
+        column[i * 256] = sum, sum += count;
+    }
+}
+
+// No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
+// tiles.
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
@@ -657,94 +694,90 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
     __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
     __global u32 *to2 = column2 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 32
-    for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        u32 held0[UNROLL];
-        u32 held1[UNROLL];
-        u32 held2[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-            held1[u] = from1[at];
-            held2[u] = from2[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 ranks[UNROLL]; // each has its bin in the low byte
+    if (!active) return;
+    const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u32 held1[UNROLL];
+    u32 held2[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+        held2[u] = from2[at];
+    }
+    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 ranks[UNROLL]; // each has its bin in the low byte
 #if KG_WARPS
 #else
 #endif
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            if (digit / 4 == 0) word = held0[u];
-            if (digit / 4 == 1) word = held1[u];
-            if (digit / 4 == 2) word = held2[u];
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    for (int u = 0; u < UNROLL; u++) {
+        u32 word = 0;
+        if (digit / 4 == 0) word = held0[u];
+        if (digit / 4 == 1) word = held1[u];
+        if (digit / 4 == 2) word = held2[u];
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 total = 0, start = 0;
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+        if (thread == 255) total -= TILE - present;
+        totals[thread] = total;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 16) {
+        u32 sum = 0;
+        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+        sixteens[thread] = sum;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
+        u32 running = start;
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+            const u32 count = counts[i][thread];
+            counts[i][thread] = running, running += count;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+        tile0[at] = held0[u];
+        tile1[at] = held1[u];
+        tile2[at] = held2[u];
+    }
+    const kg_place next = counted[(digit * spans + owner) * 256 + thread] + descriptors[tile * 256 + thread];
+    if (thread < 256) offsets[thread] = next - start;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll 4
+    for (u32 at = thread; at < present; at += BLOCK) {
+        const u32 own0 = tile0[at];
+        const u32 own1 = tile1[at];
+        const u32 own2 = tile2[at];
+        u32 word = 0;
+        if (digit / 4 == 0) word = own0;
+        if (digit / 4 == 1) word = own1;
+        if (digit / 4 == 2) word = own2;
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const i64 place = (kg_place)(offsets[bin] + at);
+        if (last) {
+            const i64 item = (i64)own1 << 32 | own0;
+            i64 places_new = 0;
+            T distances_new = 0;
+            kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item), item, 0);
+            places_buf[place] = places_new;
+            distances_buf[place] = distances_new;
+        } else {
+            to0[place] = own0;
+            to1[place] = own1;
+            to2[place] = own2;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
-        }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-            tile1[at] = held1[u];
-            tile2[at] = held2[u];
-        }
-        if (thread < 256) offsets[thread] = next - start;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const u32 own0 = tile0[at];
-            const u32 own1 = tile1[at];
-            const u32 own2 = tile2[at];
-            u32 word = 0;
-            if (digit / 4 == 0) word = own0;
-            if (digit / 4 == 1) word = own1;
-            if (digit / 4 == 2) word = own2;
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                const i64 item = (i64)own1 << 32 | own0;
-                i64 places_new = 0;
-                T distances_new = 0;
-                kg_report(fault, item_fn(query_buf, base_buf, &places_new, &distances_new, base_len, item), item, 0);
-                places_buf[place] = places_new;
-                distances_buf[place] = distances_new;
-            } else {
-                to0[place] = own0;
-                to1[place] = own1;
-                to2[place] = own2;
-            }
-        }
-        next += total;
     }
 }
 #elif KG_PLAN == 2
@@ -1106,10 +1139,9 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 32
-        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
+        places[bin] = starts[digit * 256 + bin];
+        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++)
+                places[bin] += counted[(digit * spans + i) * 256 + bin];
     }
     for (i64 at = begin; at < (active ? end : 0); at++) {
         u32 own0;

@@ -15,7 +15,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 256
-#define RESIDENT 2
+#define RESIDENT 4
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 20
@@ -341,7 +341,171 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#elif KG_PLAN != 0
+#elif KG_PLAN == 1
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+        sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ u32 counts[256];
+    u32 *differs = (u32 *)scratch;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    T *column0 = (T *)spare;
+    spare += 2 * pitch * sizeof(T);
+    u32 swept = 0;
+    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
+    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
+    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
+    const bool active = swept >> digit & 1;
+    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
+    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
+    counts[thread] = 0;
+    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
+        const u32 present = KG_MIN(length - first, TILE);
+        u32 bins[UNROLL];
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const i64 at = first + KG_MIN(u * BLOCK + thread, present - 1);
+            T own0;
+            own0 = from0[at];
+            u32 word = 0;
+            {
+                const order_t key = key_fn(own0);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            bins[u] = bin;
+        }
+        descriptors[(u64)first / TILE * 256 + thread] = counts[thread];
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (u * BLOCK + thread < present) kg_count(counts + bins[u]);
+        }
+        __syncthreads();
+    }
+    counted[(digit * spans + blockIdx.x) * 256 + thread] = counts[thread];
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+        sort_spread(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ u64 sums[BLOCK];
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(T);
+    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
+    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    u64 *column = counted + digit * spans * 256 + bin;
+    u64 sum = 0;
+    #pragma unroll 8
+    for (int i = begin; i < end; i++) sum += column[i * 256];
+    sums[thread] = sum, sum = starts[digit * 256 + bin];
+    __syncthreads();
+    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = begin; i < end; i++) {
+        const u64 count = column[i * 256];
+        column[i * 256] = sum, sum += count;
+    }
+}
+
+// No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
+// tiles.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ kg_place offsets[256];
+    __shared__ u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __shared__ T tile0[TILE];
+    u32 *differs = (u32 *)scratch;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    T *column0 = (T *)spare;
+    spare += 2 * pitch * sizeof(T);
+    u32 swept = 0;
+    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
+    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
+    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
+    const bool active = swept >> digit & 1, last = swept >> digit == 1;
+    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
+    T *to0 = column0 + earlier % 2 * pitch;
+    if (!active) return;
+    const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
+    const u32 present = KG_MIN(length - first, TILE);
+    T held0[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+    }
+    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+    __syncthreads();
+    u32 ranks[UNROLL]; // each has its bin in the low byte
+    #pragma unroll
+    for (int u = 0; u < UNROLL; u++) {
+        u32 word = 0;
+        {
+            const order_t key = key_fn(held0[u]);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+        }
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    }
+    __syncthreads();
+    u32 total = 0, start = 0;
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+        if (thread == 255) total -= TILE - present;
+        totals[thread] = total;
+    }
+    __syncthreads();
+    if (thread < 16) {
+        u32 sum = 0;
+        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+        sixteens[thread] = sum;
+    }
+    __syncthreads();
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
+        }
+        u32 running = start;
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+            const u32 count = counts[i][thread];
+            counts[i][thread] = running, running += count;
+        }
+    }
+    __syncthreads();
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+        tile0[at] = held0[u];
+    }
+    const kg_place next = counted[(digit * spans + owner) * 256 + thread] + descriptors[tile * 256 + thread];
+    if (thread < 256) offsets[thread] = next - start;
+    __syncthreads();
+    #pragma unroll 4
+    for (u32 at = thread; at < present; at += BLOCK) {
+        const T own0 = tile0[at];
+        u32 word = 0;
+        {
+            const order_t key = key_fn(own0);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+        }
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const i64 place = (kg_place)(offsets[bin] + at);
+        if (last) {
+            y_buf[place] = item_fn(own0);
+        } else {
+            to0[place] = own0;
+        }
+    }
+}
+#elif KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
@@ -378,108 +542,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     __syncthreads();
     for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + blockIdx.x) * 256 + i] = counts[i];
 }
-#endif
 
-#if KG_PLAN == 1
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
-        u8 *scratch) {
-    const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
-    __shared__ kg_place offsets[256];
-    __shared__ u8 shown[BLOCK];
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
-    __shared__ T tile0[TILE];
-    u32 *differs = (u32 *)scratch;
-    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
-    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
-    u8 *spare = (u8 *)(descriptors + chain);
-    T *column0 = (T *)spare;
-    spare += 2 * pitch * sizeof(T);
-    u32 swept = 0;
-    KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
-    KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
-    const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
-    const bool active = swept >> digit & 1, last = swept >> digit == 1;
-    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
-    const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 32
-    for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        T held0[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        __syncthreads();
-        u32 ranks[UNROLL]; // each has its bin in the low byte
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const order_t key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
-        }
-        __syncthreads();
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
-        }
-        __syncthreads();
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
-        }
-        __syncthreads();
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
-        }
-        __syncthreads();
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-        }
-        if (thread < 256) offsets[thread] = next - start;
-        __syncthreads();
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const T own0 = tile0[at];
-            u32 word = 0;
-            {
-                const order_t key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                y_buf[place] = item_fn(own0);
-            } else {
-                to0[place] = own0;
-            }
-        }
-        next += total;
-    }
-}
-#elif KG_PLAN == 2
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
@@ -500,10 +563,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 32
-        for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
+        places[bin] = starts[digit * 256 + bin];
+        for (i64 i = 0; i < (active ? blockIdx.x : 0); i++) places[bin] += counted[(digit * spans + i) * 256 + bin];
     }
     for (i64 at = begin; at < (active ? end : 0); at++) {
         T own0;

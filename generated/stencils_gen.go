@@ -153,6 +153,13 @@ var kgConvolve = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Type: "float32", Sizes: []int{0}, Twin: kgConvolve_float32_any_twin}},
 	Plans: []launch.Plan{{
+		When: "!$cpu && (($extent0 < 8 || $extent1 < 48) && (2 * R + 1) * (2 * R + 1) <= 49 && " +
+			"$items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
+		Passes: []launch.Pass{{Entry: "convolve_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$items", "$rows", "$cols"}}},
+	}, {
 		When: "$manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && " +
 			"$BLOCK >= 16",
 		Constants: []string{"R = R", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
@@ -263,6 +270,12 @@ var kgMedian = launch.Kernel{
 		{Type: "float32", Twin: kgMedian_float32_twin},
 	},
 	Plans: []launch.Plan{{
+		When:      "!$cpu && (($extent0 < 8 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
+		Passes: []launch.Pass{{Entry: "median_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$items", "$rows", "$cols"}}},
+	}, {
 		When: "{$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; $manyRegisters && " +
 			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
@@ -361,6 +374,12 @@ var kgLaplacian2D = launch.Kernel{
 		{Type: "float64", Twin: kgLaplacian2D_float64_twin},
 	},
 	Plans: []launch.Plan{{
+		When:      "!$cpu && (($extent0 < 8 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$items", "$rows", "$cols"}}},
+	}, {
 		When: "$manyRegisters && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = {16; 8}",
 			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * {16; 8}", "DEPTH = 1", "LEFT_2 = {4; 2}",
@@ -468,6 +487,15 @@ var kgLaplacian3D = launch.Kernel{
 		{Type: "float64", Twin: kgLaplacian3D_float64_twin},
 	},
 	Plans: []launch.Plan{{
+		Variants: []int{0},
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 4 || $extent2 < 24) && $items >= 16384 && " +
+			"$items <= 2147483647)",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($items, $BLOCK * 4)"},
+		Passes: []launch.Pass{{Entry: "laplacian_3D_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$items", "$planes", "$rows", "$cols"}}},
+	}, {
 		When: "$manyRegisters && $PITCH_3 * $ROWS_3 * {10; 6} * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}",
 			"WIDTH = min($BLOCK, 64)", "HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_3 = {4; 2}",
@@ -587,6 +615,19 @@ var kgHeatStep = launch.Kernel{
 		{Type: "float64", Twin: kgHeatStep_float64_twin},
 	},
 	Plans: []launch.Plan{{
+		Variants: []int{0},
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 4 || $extent2 < 24) && $items >= 16384 && " +
+			"$items <= 2147483647)",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($items, $BLOCK * 4)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "heat_step_points", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$items", "$planes", "$rows", "$cols"}},
+			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
 		When: "$manyRegisters && $PITCH_4 * $ROWS_4 * {10; 6} * {4; 8} + $BLOCK * {4; 8} <= $maxShared && " +
 			"$BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}",

@@ -759,8 +759,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
-                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
+                    T more1 = sums1[line * FEW + few];
+                    more1 = multiplyAdd1_fn(more1, a, b1);
+                    // compilers would move the loads into a branch
+                    sums1[line * FEW + few] = present ? more1 : sums1[line * FEW + few];
                 }
             }
         }
@@ -792,8 +798,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
-                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
+                    T more1 = sums1[line * FEW + few];
+                    more1 = multiplyAdd1_fn(more1, a, b1);
+                    // compilers would move the loads into a branch
+                    sums1[line * FEW + few] = present ? more1 : sums1[line * FEW + few];
                 }
             }
         }
@@ -1036,8 +1048,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
                     const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
-                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
+                    T more1 = sums1[line * FEW + few];
+                    more1 = multiplyAdd1_fn(more1, a, b1);
+                    // compilers would move the loads into a branch
+                    sums1[line * FEW + few] = present ? more1 : sums1[line * FEW + few];
                 }
             }
         }
@@ -1066,8 +1084,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
                     const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
-                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
+                    T more1 = sums1[line * FEW + few];
+                    more1 = multiplyAdd1_fn(more1, a, b1);
+                    // compilers would move the loads into a branch
+                    sums1[line * FEW + few] = present ? more1 : sums1[line * FEW + few];
                 }
             }
         }

@@ -924,8 +924,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
-                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
+                    T more1 = sums1[line * FEW + few];
+                    more1 = multiplyAdd1_fn(more1, a, b1);
+                    // compilers would move the loads into a branch
+                    sums1[line * FEW + few] = present ? more1 : sums1[line * FEW + few];
                 }
             }
         }
@@ -957,8 +963,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
-                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
+                    T more1 = sums1[line * FEW + few];
+                    more1 = multiplyAdd1_fn(more1, a, b1);
+                    // compilers would move the loads into a branch
+                    sums1[line * FEW + few] = present ? more1 : sums1[line * FEW + few];
                 }
             }
         }
@@ -1187,8 +1199,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
                     const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
-                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
+                    T more1 = sums1[line * FEW + few];
+                    more1 = multiplyAdd1_fn(more1, a, b1);
+                    // compilers would move the loads into a branch
+                    sums1[line * FEW + few] = present ? more1 : sums1[line * FEW + few];
                 }
             }
         }
@@ -1217,8 +1235,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
                     const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
-                    if (present) sums[line * FEW + few] = multiplyAdd_fn(sums[line * FEW + few], a, b);
-                    if (present) sums1[line * FEW + few] = multiplyAdd1_fn(sums1[line * FEW + few], a, b1);
+                    T more = sums[line * FEW + few];
+                    more = multiplyAdd_fn(more, a, b);
+                    // compilers would move the loads into a branch
+                    sums[line * FEW + few] = present ? more : sums[line * FEW + few];
+                    T more1 = sums1[line * FEW + few];
+                    more1 = multiplyAdd1_fn(more1, a, b1);
+                    // compilers would move the loads into a branch
+                    sums1[line * FEW + few] = present ? more1 : sums1[line * FEW + few];
                 }
             }
         }

@@ -37,7 +37,7 @@ func TestDecoderAtExtremes(t *testing.T) {
 		must(t, model.AddAndNorm(dev, dim, all(1e38), all(2), all(2e38), y))
 		holds(t, "norm", y, 2)
 
-		must(t, model.Activate(dev, 1, 3, upload(t, dev, -89, float32(math.Inf(-1)), 1e30, 1e20, 1, 1), y.Slice(0, 3)))
+		must(t, model.Activate(dev, upload(t, dev, -89, 1e20, float32(math.Inf(-1)), 1, 1e30, 1), y.Slice(0, 3)))
 		holds(t, "gate", y, -89*math.Exp(-89)*1e20, 0, 1e30)
 
 		const position = 1 << 20

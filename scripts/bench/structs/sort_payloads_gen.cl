@@ -16,7 +16,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 256
-#define RESIDENT 2
+#define RESIDENT 4
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 20
@@ -232,28 +232,63 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        u32 own0;
-        u8 own1;
-        own0 = from0[at];
-        own1 = from1[at];
-        u32 word = 0;
-        {
-            const order_t key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+    counts[thread] = 0;
+    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
+        const u32 present = KG_MIN(length - first, TILE);
+        u32 bins[UNROLL];
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const i64 at = first + KG_MIN(u * BLOCK + thread, present - 1);
+            u32 own0;
+            u8 own1;
+            own0 = from0[at];
+            own1 = from1[at];
+            u32 word = 0;
+            {
+                const order_t key = key_fn(own0);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            bins[u] = bin;
         }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
+        descriptors[(u64)first / TILE * 256 + thread] = counts[thread];
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (u * BLOCK + thread < present) kg_count(counts + bins[u]);
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
+    counted[(digit * spans + get_group_id(0)) * 256 + thread] = counts[thread];
 }
 
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local u64 sums[BLOCK];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u8);
+    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
+    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    __global u64 *column = counted + digit * spans * 256 + bin;
+    u64 sum = 0;
+    #pragma unroll 8
+    for (int i = begin; i < end; i++) sum += column[i * 256];
+    sums[thread] = sum, sum = starts[digit * 256 + bin];
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = begin; i < end; i++) {
+        const u64 count = column[i * 256];
+        column[i * 256] = sum, sum += count;
+    }
+}
+
+// No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
+// tiles.
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -287,90 +322,86 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u8 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 32
-    for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        u32 held0[UNROLL];
-        u8 held1[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-            held1[u] = from1[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 ranks[UNROLL]; // each has its bin in the low byte
+    if (!active) return;
+    const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u8 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 ranks[UNROLL]; // each has its bin in the low byte
 #if KG_WARPS
 #else
 #endif
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const order_t key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    for (int u = 0; u < UNROLL; u++) {
+        u32 word = 0;
+        {
+            const order_t key = key_fn(held0[u]);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 total = 0, start = 0;
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+        if (thread == 255) total -= TILE - present;
+        totals[thread] = total;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 16) {
+        u32 sum = 0;
+        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+        sixteens[thread] = sum;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
+        u32 running = start;
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+            const u32 count = counts[i][thread];
+            counts[i][thread] = running, running += count;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+        tile0[at] = held0[u];
+        tile1[at] = held1[u];
+    }
+    const kg_place next = counted[(digit * spans + owner) * 256 + thread] + descriptors[tile * 256 + thread];
+    if (thread < 256) offsets[thread] = next - start;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll 4
+    for (u32 at = thread; at < present; at += BLOCK) {
+        const u32 own0 = tile0[at];
+        const u8 own1 = tile1[at];
+        u32 word = 0;
+        {
+            const order_t key = key_fn(own0);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-            tile1[at] = held1[u];
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const i64 place = (kg_place)(offsets[bin] + at);
+        if (last) {
+            u32 sortedKeys_new = 0;
+            u8 sortedPayloads_new = 0;
+            item_fn(own0, own1, &sortedKeys_new, &sortedPayloads_new);
+            sortedKeys_buf[place] = sortedKeys_new;
+            sortedPayloads_buf[place] = sortedPayloads_new;
+        } else {
+            to0[place] = own0;
+            to1[place] = own1;
         }
-        if (thread < 256) offsets[thread] = next - start;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const u32 own0 = tile0[at];
-            const u8 own1 = tile1[at];
-            u32 word = 0;
-            {
-                const order_t key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                u32 sortedKeys_new = 0;
-                u8 sortedPayloads_new = 0;
-                item_fn(own0, own1, &sortedKeys_new, &sortedPayloads_new);
-                sortedKeys_buf[place] = sortedKeys_new;
-                sortedPayloads_buf[place] = sortedPayloads_new;
-            } else {
-                to0[place] = own0;
-                to1[place] = own1;
-            }
-        }
-        next += total;
     }
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
@@ -515,10 +546,9 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 32
-        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
+        places[bin] = starts[digit * 256 + bin];
+        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++)
+                places[bin] += counted[(digit * spans + i) * 256 + bin];
     }
     for (i64 at = begin; at < (active ? end : 0); at++) {
         u32 own0;
@@ -627,28 +657,63 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        u32 own0;
-        u32 own1;
-        own0 = from0[at];
-        own1 = from1[at];
-        u32 word = 0;
-        {
-            const order_t key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+    counts[thread] = 0;
+    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
+        const u32 present = KG_MIN(length - first, TILE);
+        u32 bins[UNROLL];
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const i64 at = first + KG_MIN(u * BLOCK + thread, present - 1);
+            u32 own0;
+            u32 own1;
+            own0 = from0[at];
+            own1 = from1[at];
+            u32 word = 0;
+            {
+                const order_t key = key_fn(own0);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            bins[u] = bin;
         }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
+        descriptors[(u64)first / TILE * 256 + thread] = counts[thread];
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (u * BLOCK + thread < present) kg_count(counts + bins[u]);
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
+    counted[(digit * spans + get_group_id(0)) * 256 + thread] = counts[thread];
 }
 
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local u64 sums[BLOCK];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32);
+    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
+    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    __global u64 *column = counted + digit * spans * 256 + bin;
+    u64 sum = 0;
+    #pragma unroll 8
+    for (int i = begin; i < end; i++) sum += column[i * 256];
+    sums[thread] = sum, sum = starts[digit * 256 + bin];
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = begin; i < end; i++) {
+        const u64 count = column[i * 256];
+        column[i * 256] = sum, sum += count;
+    }
+}
+
+// No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
+// tiles.
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -682,90 +747,86 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 32
-    for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        u32 held0[UNROLL];
-        u32 held1[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-            held1[u] = from1[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 ranks[UNROLL]; // each has its bin in the low byte
+    if (!active) return;
+    const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u32 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 ranks[UNROLL]; // each has its bin in the low byte
 #if KG_WARPS
 #else
 #endif
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const order_t key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    for (int u = 0; u < UNROLL; u++) {
+        u32 word = 0;
+        {
+            const order_t key = key_fn(held0[u]);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 total = 0, start = 0;
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+        if (thread == 255) total -= TILE - present;
+        totals[thread] = total;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 16) {
+        u32 sum = 0;
+        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+        sixteens[thread] = sum;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
+        u32 running = start;
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+            const u32 count = counts[i][thread];
+            counts[i][thread] = running, running += count;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+        tile0[at] = held0[u];
+        tile1[at] = held1[u];
+    }
+    const kg_place next = counted[(digit * spans + owner) * 256 + thread] + descriptors[tile * 256 + thread];
+    if (thread < 256) offsets[thread] = next - start;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll 4
+    for (u32 at = thread; at < present; at += BLOCK) {
+        const u32 own0 = tile0[at];
+        const u32 own1 = tile1[at];
+        u32 word = 0;
+        {
+            const order_t key = key_fn(own0);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-            tile1[at] = held1[u];
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const i64 place = (kg_place)(offsets[bin] + at);
+        if (last) {
+            u32 sortedKeys_new = 0;
+            u32 sortedPayloads_new = 0;
+            item_fn(own0, own1, &sortedKeys_new, &sortedPayloads_new);
+            sortedKeys_buf[place] = sortedKeys_new;
+            sortedPayloads_buf[place] = sortedPayloads_new;
+        } else {
+            to0[place] = own0;
+            to1[place] = own1;
         }
-        if (thread < 256) offsets[thread] = next - start;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const u32 own0 = tile0[at];
-            const u32 own1 = tile1[at];
-            u32 word = 0;
-            {
-                const order_t key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                u32 sortedKeys_new = 0;
-                u32 sortedPayloads_new = 0;
-                item_fn(own0, own1, &sortedKeys_new, &sortedPayloads_new);
-                sortedKeys_buf[place] = sortedKeys_new;
-                sortedPayloads_buf[place] = sortedPayloads_new;
-            } else {
-                to0[place] = own0;
-                to1[place] = own1;
-            }
-        }
-        next += total;
     }
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
@@ -910,10 +971,9 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 32
-        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
+        places[bin] = starts[digit * 256 + bin];
+        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++)
+                places[bin] += counted[(digit * spans + i) * 256 + bin];
     }
     for (i64 at = begin; at < (active ? end : 0); at++) {
         u32 own0;
@@ -1022,28 +1082,63 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        u32 own0;
-        u64 own1;
-        own0 = from0[at];
-        own1 = from1[at];
-        u32 word = 0;
-        {
-            const order_t key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+    counts[thread] = 0;
+    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
+        const u32 present = KG_MIN(length - first, TILE);
+        u32 bins[UNROLL];
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const i64 at = first + KG_MIN(u * BLOCK + thread, present - 1);
+            u32 own0;
+            u64 own1;
+            own0 = from0[at];
+            own1 = from1[at];
+            u32 word = 0;
+            {
+                const order_t key = key_fn(own0);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            bins[u] = bin;
         }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
+        descriptors[(u64)first / TILE * 256 + thread] = counts[thread];
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (u * BLOCK + thread < present) kg_count(counts + bins[u]);
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
+    counted[(digit * spans + get_group_id(0)) * 256 + thread] = counts[thread];
 }
 
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local u64 sums[BLOCK];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u64);
+    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
+    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    __global u64 *column = counted + digit * spans * 256 + bin;
+    u64 sum = 0;
+    #pragma unroll 8
+    for (int i = begin; i < end; i++) sum += column[i * 256];
+    sums[thread] = sum, sum = starts[digit * 256 + bin];
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = begin; i < end; i++) {
+        const u64 count = column[i * 256];
+        column[i * 256] = sum, sum += count;
+    }
+}
+
+// No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
+// tiles.
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1077,90 +1172,86 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u64 *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 32
-    for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        u32 held0[UNROLL];
-        u64 held1[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-            held1[u] = from1[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 ranks[UNROLL]; // each has its bin in the low byte
+    if (!active) return;
+    const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u64 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 ranks[UNROLL]; // each has its bin in the low byte
 #if KG_WARPS
 #else
 #endif
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const order_t key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    for (int u = 0; u < UNROLL; u++) {
+        u32 word = 0;
+        {
+            const order_t key = key_fn(held0[u]);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 total = 0, start = 0;
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+        if (thread == 255) total -= TILE - present;
+        totals[thread] = total;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 16) {
+        u32 sum = 0;
+        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+        sixteens[thread] = sum;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
+        u32 running = start;
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+            const u32 count = counts[i][thread];
+            counts[i][thread] = running, running += count;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+        tile0[at] = held0[u];
+        tile1[at] = held1[u];
+    }
+    const kg_place next = counted[(digit * spans + owner) * 256 + thread] + descriptors[tile * 256 + thread];
+    if (thread < 256) offsets[thread] = next - start;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll 4
+    for (u32 at = thread; at < present; at += BLOCK) {
+        const u32 own0 = tile0[at];
+        const u64 own1 = tile1[at];
+        u32 word = 0;
+        {
+            const order_t key = key_fn(own0);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-            tile1[at] = held1[u];
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const i64 place = (kg_place)(offsets[bin] + at);
+        if (last) {
+            u32 sortedKeys_new = 0;
+            u64 sortedPayloads_new = 0;
+            item_fn(own0, own1, &sortedKeys_new, &sortedPayloads_new);
+            sortedKeys_buf[place] = sortedKeys_new;
+            sortedPayloads_buf[place] = sortedPayloads_new;
+        } else {
+            to0[place] = own0;
+            to1[place] = own1;
         }
-        if (thread < 256) offsets[thread] = next - start;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const u32 own0 = tile0[at];
-            const u64 own1 = tile1[at];
-            u32 word = 0;
-            {
-                const order_t key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                u32 sortedKeys_new = 0;
-                u64 sortedPayloads_new = 0;
-                item_fn(own0, own1, &sortedKeys_new, &sortedPayloads_new);
-                sortedKeys_buf[place] = sortedKeys_new;
-                sortedPayloads_buf[place] = sortedPayloads_new;
-            } else {
-                to0[place] = own0;
-                to1[place] = own1;
-            }
-        }
-        next += total;
     }
 }
 #elif KG_VARIANT == 2 && KG_PLAN == 2
@@ -1305,10 +1396,9 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 32
-        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
+        places[bin] = starts[digit * 256 + bin];
+        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++)
+                places[bin] += counted[(digit * spans + i) * 256 + bin];
     }
     for (i64 at = begin; at < (active ? end : 0); at++) {
         u32 own0;
@@ -1417,28 +1507,63 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        u32 own0;
-        u32_x4_type own1;
-        own0 = from0[at];
-        own1 = from1[at];
-        u32 word = 0;
-        {
-            const order_t key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+    counts[thread] = 0;
+    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
+        const u32 present = KG_MIN(length - first, TILE);
+        u32 bins[UNROLL];
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const i64 at = first + KG_MIN(u * BLOCK + thread, present - 1);
+            u32 own0;
+            u32_x4_type own1;
+            own0 = from0[at];
+            own1 = from1[at];
+            u32 word = 0;
+            {
+                const order_t key = key_fn(own0);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            bins[u] = bin;
         }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
+        descriptors[(u64)first / TILE * 256 + thread] = counts[thread];
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (u * BLOCK + thread < present) kg_count(counts + bins[u]);
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
+    counted[(digit * spans + get_group_id(0)) * 256 + thread] = counts[thread];
 }
 
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local u64 sums[BLOCK];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(u32_x4_type);
+    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
+    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    __global u64 *column = counted + digit * spans * 256 + bin;
+    u64 sum = 0;
+    #pragma unroll 8
+    for (int i = begin; i < end; i++) sum += column[i * 256];
+    sums[thread] = sum, sum = starts[digit * 256 + bin];
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = begin; i < end; i++) {
+        const u64 count = column[i * 256];
+        column[i * 256] = sum, sum += count;
+    }
+}
+
+// No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
+// tiles.
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1473,90 +1598,86 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     __global u32_x4_type *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 32
-    for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        u32 held0[UNROLL];
-        u32_x4_type held1[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-            held1[u] = from1[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 ranks[UNROLL]; // each has its bin in the low byte
+    if (!active) return;
+    const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u32_x4_type held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 ranks[UNROLL]; // each has its bin in the low byte
 #if KG_WARPS
 #else
 #endif
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const order_t key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    for (int u = 0; u < UNROLL; u++) {
+        u32 word = 0;
+        {
+            const order_t key = key_fn(held0[u]);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 total = 0, start = 0;
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+        if (thread == 255) total -= TILE - present;
+        totals[thread] = total;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 16) {
+        u32 sum = 0;
+        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+        sixteens[thread] = sum;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
+        u32 running = start;
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+            const u32 count = counts[i][thread];
+            counts[i][thread] = running, running += count;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+        tile0[at] = held0[u];
+        tile1[at] = held1[u];
+    }
+    const kg_place next = counted[(digit * spans + owner) * 256 + thread] + descriptors[tile * 256 + thread];
+    if (thread < 256) offsets[thread] = next - start;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll 4
+    for (u32 at = thread; at < present; at += BLOCK) {
+        const u32 own0 = tile0[at];
+        const u32_x4_type own1 = tile1[at];
+        u32 word = 0;
+        {
+            const order_t key = key_fn(own0);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-            tile1[at] = held1[u];
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const i64 place = (kg_place)(offsets[bin] + at);
+        if (last) {
+            u32 sortedKeys_new = 0;
+            u32_x4_type sortedPayloads_new = zero_u32_x4_fn();
+            item_fn(own0, own1, &sortedKeys_new, &sortedPayloads_new);
+            sortedKeys_buf[place] = sortedKeys_new;
+            sortedPayloads_buf[place] = sortedPayloads_new;
+        } else {
+            to0[place] = own0;
+            to1[place] = own1;
         }
-        if (thread < 256) offsets[thread] = next - start;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const u32 own0 = tile0[at];
-            const u32_x4_type own1 = tile1[at];
-            u32 word = 0;
-            {
-                const order_t key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                u32 sortedKeys_new = 0;
-                u32_x4_type sortedPayloads_new = zero_u32_x4_fn();
-                item_fn(own0, own1, &sortedKeys_new, &sortedPayloads_new);
-                sortedKeys_buf[place] = sortedKeys_new;
-                sortedPayloads_buf[place] = sortedPayloads_new;
-            } else {
-                to0[place] = own0;
-                to1[place] = own1;
-            }
-        }
-        next += total;
     }
 }
 #elif KG_VARIANT == 3 && KG_PLAN == 2
@@ -1702,10 +1823,9 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 32
-        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
+        places[bin] = starts[digit * 256 + bin];
+        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++)
+                places[bin] += counted[(digit * spans + i) * 256 + bin];
     }
     for (i64 at = begin; at < (active ? end : 0); at++) {
         u32 own0;
@@ -1821,28 +1941,64 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    const bool moved = active && earlier > 0;
-    for (int i = thread; i < 256; i += BLOCK) counts[i] = 0;
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 8
-    for (i64 at = begin + thread; at < (moved ? end : 0); at += BLOCK) {
-        u32 own0;
-        kg_place own1;
-        own0 = from0[at];
-        own1 = !earlier ? at : from1[at];
-        u32 word = 0;
-        {
-            const order_t key = key_fn(own0);
-            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+    counts[thread] = 0;
+    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
+        const u32 present = KG_MIN(length - first, TILE);
+        u32 bins[UNROLL];
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const i64 at = first + KG_MIN(u * BLOCK + thread, present - 1);
+            u32 own0;
+            kg_place own1;
+            own0 = from0[at];
+            own1 = !earlier ? at : from1[at];
+            u32 word = 0;
+            {
+                const order_t key = key_fn(own0);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            bins[u] = bin;
         }
-        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-        kg_count(counts + bin);
+        descriptors[(u64)first / TILE * 256 + thread] = counts[thread];
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (u * BLOCK + thread < present) kg_count(counts + bins[u]);
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
+    counted[(digit * spans + get_group_id(0)) * 256 + thread] = counts[thread];
 }
 
-// No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local u64 sums[BLOCK];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(u32);
+    spare += 2 * pitch * sizeof(kg_place);
+    spare += pitch * sizeof(u64_x8_type);
+    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
+    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    __global u64 *column = counted + digit * spans * 256 + bin;
+    u64 sum = 0;
+    #pragma unroll 8
+    for (int i = begin; i < end; i++) sum += column[i * 256];
+    sums[thread] = sum, sum = starts[digit * 256 + bin];
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = begin; i < end; i++) {
+        const u64 count = column[i * 256];
+        column[i * 256] = sum, sum += count;
+    }
+}
+
+// No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
+// tiles.
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1878,91 +2034,87 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
-    const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
-    kg_place next = starts[digit * 256 + thread];
-    #pragma unroll 32
-    for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + thread];
-    KG_NO_UNROLL for (i64 first = begin; first < (active ? end : 0); first += TILE) {
-        const u32 present = KG_MIN(length - first, TILE);
-        u32 held0[UNROLL];
-        kg_place held1[UNROLL];
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
-            held0[u] = from0[at];
-            held1[u] = !earlier ? at : from1[at];
-        }
-        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 ranks[UNROLL]; // each has its bin in the low byte
+    if (!active) return;
+    const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    kg_place held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = !earlier ? at : from1[at];
+    }
+    for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 ranks[UNROLL]; // each has its bin in the low byte
 #if KG_WARPS
 #else
 #endif
-        for (int u = 0; u < UNROLL; u++) {
-            u32 word = 0;
-            {
-                const order_t key = key_fn(held0[u]);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
-            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    for (int u = 0; u < UNROLL; u++) {
+        u32 word = 0;
+        {
+            const order_t key = key_fn(held0[u]);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        u32 total = 0, start = 0;
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
-            if (thread == 255) total -= TILE - present;
-            totals[thread] = total;
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+        ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    u32 total = 0, start = 0;
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+        if (thread == 255) total -= TILE - present;
+        totals[thread] = total;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 16) {
+        u32 sum = 0;
+        KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+        sixteens[thread] = sum;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (thread < 256) {
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 16) {
-            u32 sum = 0;
-            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-            sixteens[thread] = sum;
+        u32 running = start;
+        KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+            const u32 count = counts[i][thread];
+            counts[i][thread] = running, running += count;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        if (thread < 256) {
-            KG_UNROLL for (int i = 0; i < 15; i++) {
-                start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-            }
-            u32 running = start;
-            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
-                const u32 count = counts[i][thread];
-                counts[i][thread] = running, running += count;
-            }
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+        tile0[at] = held0[u];
+        tile1[at] = held1[u];
+    }
+    const kg_place next = counted[(digit * spans + owner) * 256 + thread] + descriptors[tile * 256 + thread];
+    if (thread < 256) offsets[thread] = next - start;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll 4
+    for (u32 at = thread; at < present; at += BLOCK) {
+        const u32 own0 = tile0[at];
+        const kg_place own1 = tile1[at];
+        u32 word = 0;
+        {
+            const order_t key = key_fn(own0);
+            KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
         }
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
-            tile0[at] = held0[u];
-            tile1[at] = held1[u];
+        const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+        const i64 place = (kg_place)(offsets[bin] + at);
+        if (last) {
+            const i64 item = own1;
+            u32 sortedKeys_new = 0;
+            u64_x8_type sortedPayloads_new = zero_u64_x8_fn();
+            item_fn(own0, payloads_saved[item], &sortedKeys_new, &sortedPayloads_new);
+            sortedKeys_buf[place] = sortedKeys_new;
+            sortedPayloads_buf[place] = sortedPayloads_new;
+        } else {
+            to0[place] = own0;
+            to1[place] = own1;
         }
-        if (thread < 256) offsets[thread] = next - start;
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 4
-        for (u32 at = thread; at < present; at += BLOCK) {
-            const u32 own0 = tile0[at];
-            const kg_place own1 = tile1[at];
-            u32 word = 0;
-            {
-                const order_t key = key_fn(own0);
-                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
-            }
-            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
-            const i64 place = (kg_place)(offsets[bin] + at);
-            if (last) {
-                const i64 item = own1;
-                u32 sortedKeys_new = 0;
-                u64_x8_type sortedPayloads_new = zero_u64_x8_fn();
-                item_fn(own0, payloads_saved[item], &sortedKeys_new, &sortedPayloads_new);
-                sortedKeys_buf[place] = sortedKeys_new;
-                sortedPayloads_buf[place] = sortedPayloads_new;
-            } else {
-                to0[place] = own0;
-                to1[place] = own1;
-            }
-        }
-        next += total;
     }
 }
 #elif KG_VARIANT == 4 && KG_PLAN == 2
@@ -2116,10 +2268,9 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
     for (int bin = 0; bin < 256; bin++) {
-        kg_place next = starts[digit * 256 + bin];
-        #pragma unroll 32
-        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++) next += counted[(digit * spans + i) * 256 + bin];
-        places[bin] = next;
+        places[bin] = starts[digit * 256 + bin];
+        for (i64 i = 0; i < (active ? get_group_id(0) : 0); i++)
+                places[bin] += counted[(digit * spans + i) * 256 + bin];
     }
     for (i64 at = begin; at < (active ? end : 0); at++) {
         u32 own0;

@@ -87,6 +87,7 @@ kernels:
       queries: scatter []T
       keys: scatter []T
       values: scatter []T
+    tune: {unroll: 1} # one token has few items, and each takes long
     body: |
       position, at := int(length[0])-m+coord(0), coord(1)
       // A rate counts 2⁻⁶⁴ turns, so whole turns wrap away and leave the angle all its digits.
@@ -104,19 +105,16 @@ kernels:
       }
 
   - name: activate
-    doc: gives the SiLU of the first half of each row of x, times its second half.
+    doc: gives the SiLU of the first of each pair, times the second.
     op: map
     type: *types
-    shape: [m, hidden]
     args:
-      m: int
-      hidden: int
-      x: lookup []T
+      x: in [][2]T
       y: out []T
+    tune: {unroll: 2}
     body: |
-      at := index() + coord(0)*hidden
-      e := exp(-abs(x[at])) // exp(-x) would overflow
-      y = max(x[at], -200) * where(x[at] < 0, e, 1) / (1 + e) * x[at+hidden]
+      e := exp(-abs(x[0])) // exp(-x) would overflow
+      y = max(x[0], -200) * where(x[0] < 0, e, 1) / (1 + e) * x[1]
 
   - name: likeliest
     op: reduce

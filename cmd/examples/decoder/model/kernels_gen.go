@@ -137,24 +137,19 @@ func Rotate[T gpu.BFloat16 | float32](q gpu.Queue, m, queryPairs, keyPairs int, 
 		launch.Buffer(queries), launch.Buffer(keys), launch.Buffer(values))
 }
 
-// Activate gives the SiLU of the first half of each row of x, times its second half.
+// Activate gives the SiLU of the first of each pair, times the second.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
-//	m: int
-//	hidden: int
-//	x: lookup []T
+//	x: in [][2]T
 //	y: out []T
-//	shape: [m, hidden]
 //
 // The body, for op: map, is
 //
-//	at := index() + coord(0)*hidden
-//	e := exp(-abs(x[at]))
-//	y = max(x[at], -200) * where(x[at] < 0, e, 1) / (1 + e) * x[at+hidden]
-func Activate[T gpu.BFloat16 | float32](q gpu.Queue, m, hidden int, x, y *gpu.Buffer[T]) error {
-	return kgActivate.Launch(q, launch.TypeName[T](), launch.Value(m), launch.Value(hidden), launch.Buffer(x),
-		launch.Buffer(y))
+//	e := exp(-abs(x[0]))
+//	y = max(x[0], -200) * where(x[0] < 0, e, 1) / (1 + e) * x[1]
+func Activate[T gpu.BFloat16 | float32](q gpu.Queue, x, y *gpu.Buffer[T]) error {
+	return kgActivate.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(y))
 }
 
 // Likeliest runs the kernel likeliest.
@@ -230,11 +225,11 @@ var (
 	kgDraw__lines       = []int{32}
 	kgEmbed__lines      = []int{42, 54}
 	kgAddAndNorm__lines = []int{56}
-	kgRotate__lines     = []int{73, 91, 93, 99, 101, 103}
-	kgActivate__lines   = []int{106, 118, 119}
-	kgLikeliest__lines  = []int{121, 130}
-	kgRank__lines       = []int{133}
-	kgSample__lines     = []int{149, 165, 167}
+	kgRotate__lines     = []int{73, 92, 94, 100, 102, 104}
+	kgActivate__lines   = []int{107}
+	kgLikeliest__lines  = []int{119, 128}
+	kgRank__lines       = []int{131}
+	kgSample__lines     = []int{147, 163, 165}
 )
 
 var (
@@ -866,7 +861,7 @@ var kgRotate = launch.Kernel{
 	}, {
 		When: "{128; 256} <= $maxShared",
 		Constants: []string{"STAGED = {4; 8}", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / {4; 8}))",
-			"TILE = $BLOCK * min({16; 8}, floorpow2($maxShared / {4; 8} / $BLOCK))", "PITCH_5 = 2"},
+			"TILE = $BLOCK * min(1, floorpow2($maxShared / {4; 8} / $BLOCK))", "PITCH_5 = 2"},
 		Passes: []launch.Pass{{Entry: "rotate_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items", "$extent1"}}},
 	}},
@@ -1060,62 +1055,41 @@ var kgActivate = launch.Kernel{
 	Name: "activate", Spec: "kernels.yaml", Lines: kgActivate__lines,
 	CUDA: kgActivate__cu, OpenCL: kgActivate__cl,
 	Params: []launch.Param{
-		{Name: "m"},
-		{Name: "hidden"},
-		{Name: "x", Form: launch.Table},
+		{Name: "x", Form: launch.PerItem, Length: "2"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
 	},
-	Shape: []string{"m", "hidden"},
 	Variants: []launch.Variant{
-		{Type: "bfloat16", Faults: true, Twin: kgActivate_bfloat16_twin},
-		{Type: "float32", Faults: true, Twin: kgActivate_float32_twin},
+		{Type: "bfloat16", Twin: kgActivate_bfloat16_twin},
+		{Type: "float32", Twin: kgActivate_float32_twin},
 	},
 	Plans: []launch.Plan{{
 		When:      "$cpu",
-		Constants: []string{"BLOCK = 1", "TILE = 1024"},
-		Passes: []launch.Pass{{Entry: "activate_loop", Block: "1", Groups: "ceildiv($items, 1024)",
-			Args: []string{"$items", "$extent1"}, Idles: true}},
+		Constants: []string{"BLOCK = 1", "TILE = 2048"},
+		Passes: []launch.Pass{{Entry: "activate_loop", Block: "1", Groups: "ceildiv($items, 2048)",
+			Args: []string{"$items"}, Idles: true}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {8; 4}", "UNROLL = 1", "DEPTH = {8; 4}",
-			"TILE = $BLOCK * {8; 4}"},
-		Passes: []launch.Pass{{Entry: "activate_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
-			Args: []string{"$items", "$extent1"}}},
+		When: "{192; 384} <= $maxShared",
+		Constants: []string{"STAGED = {6; 12}", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / {6; 12}))",
+			"TILE = $BLOCK * min(2, floorpow2($maxShared / {6; 12} / $BLOCK))", "PITCH_0 = 2", "PITCH_1 = 1"},
+		Passes: []launch.Pass{{Entry: "activate_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
 
 // kgActivate_bfloat16_twin is activate for T = bfloat16 on the Go device.
 func kgActivate_bfloat16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 44, func(lo, hi int) (fault *launch.Fault) {
-		hidden := launch.ValueOf[int](call, 1)
-		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)
-		yBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo:hi]
-		extent := [3]int{1: builtin.Max(call.Extent(1), 1), 2: builtin.Max(call.Extent(2), 1)}
-		coord := [3]int{lo / extent[2] / extent[1], lo / extent[2] % extent[1], lo % extent[2]}
+	call.Parallel(call.Items(), 31, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 0)[lo*2 : hi*2]
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo:hi]
 		for item := range hi - lo {
-			x_len := len(xBuf)
-			index := lo + item
-			coord0 := coord[0]
-			at := index + coord0*hidden
-			if uint64(at) >= uint64(x_len) {
-				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(x_len)).In(lo + item)
-				return
+			x_row := xBuf[item*2:][:2]
+			var x [2]float32
+			for i := 0; i < 2; i++ {
+				x[i] = x_row[i].Float32()
 			}
-			e := builtin.Exp32(-builtin.Abs32(xBuf[at].Float32()))
-			if uint64(at) >= uint64(x_len) {
-				fault = launch.BadIndex.At(2).Index(uint64(at), uint64(x_len)).In(lo + item)
-				return
-			}
-			k := at + hidden
-			if uint64(k) >= uint64(x_len) {
-				fault = launch.BadIndex.At(2).Index(uint64(k), uint64(x_len)).In(lo + item)
-				return
-			}
-			y := builtin.Max(xBuf[at].Float32(), -200.0) * builtin.Where(xBuf[at].Float32() < 0.0, e, 1.0) /
-				(1.0 + e) * xBuf[k].Float32()
+			e := builtin.Exp32(-builtin.Abs32(x[0]))
+			y := builtin.Max(x[0], -200.0) * builtin.Where(x[0] < 0.0, e, 1.0) / (1.0 + e) * x[1]
 			yBuf[item] = gpu.ToBFloat16(y)
-			if coord[1]++; coord[1] == extent[1] {
-				coord[0], coord[1] = coord[0]+1, 0
-			}
 		}
 		return nil
 	})
@@ -1123,35 +1097,17 @@ func kgActivate_bfloat16_twin(call *launch.Call) {
 
 // kgActivate_float32_twin is activate for T = float32 on the Go device.
 func kgActivate_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 44, func(lo, hi int) (fault *launch.Fault) {
-		hidden := launch.ValueOf[int](call, 1)
-		xBuf := launch.SliceOf[float32](call, 2)
-		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
-		extent := [3]int{1: builtin.Max(call.Extent(1), 1), 2: builtin.Max(call.Extent(2), 1)}
-		coord := [3]int{lo / extent[2] / extent[1], lo / extent[2] % extent[1], lo % extent[2]}
+	call.Parallel(call.Items(), 31, func(lo, hi int) (fault *launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo*2 : hi*2]
+		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
-			x_len := len(xBuf)
-			index := lo + item
-			coord0 := coord[0]
-			at := index + coord0*hidden
-			if uint64(at) >= uint64(x_len) {
-				fault = launch.BadIndex.At(1).Index(uint64(at), uint64(x_len)).In(lo + item)
-				return
+			x_row := xBuf[item*2:][:2]
+			var x [2]float32
+			for i := 0; i < 2; i++ {
+				x[i] = x_row[i]
 			}
-			e := builtin.Exp32(-builtin.Abs32(xBuf[at]))
-			if uint64(at) >= uint64(x_len) {
-				fault = launch.BadIndex.At(2).Index(uint64(at), uint64(x_len)).In(lo + item)
-				return
-			}
-			k := at + hidden
-			if uint64(k) >= uint64(x_len) {
-				fault = launch.BadIndex.At(2).Index(uint64(k), uint64(x_len)).In(lo + item)
-				return
-			}
-			yBuf[item] = builtin.Max(xBuf[at], -200.0) * builtin.Where(xBuf[at] < 0.0, e, 1.0) / (1.0 + e) * xBuf[k]
-			if coord[1]++; coord[1] == extent[1] {
-				coord[0], coord[1] = coord[0]+1, 0
-			}
+			e := builtin.Exp32(-builtin.Abs32(x[0]))
+			yBuf[item] = builtin.Max(x[0], -200.0) * builtin.Where(x[0] < 0.0, e, 1.0) / (1.0 + e) * x[1]
 		}
 		return nil
 	})

@@ -52,13 +52,25 @@ func (l *loader) load(layer int, tensors ...Tensor) floats {
 	return all
 }
 
-func loadProduct[T element](l *loader, as format[T], layer int, tensors ...Tensor) product[T] {
-	matrix := l.load(layer, tensors...)
+// interleaved takes the rows of two tensors of one shape in turn.
+func (l *loader) interleaved(layer int, first, second Tensor) floats {
+	rows, length := l.Extents(first)
+	both := alloc[float32](l, 2*rows*length)
+	for i, t := range []Tensor{first, second} {
+		if one := l.load(layer, t); l.err == nil {
+			l.check(gpu.CopyRows(l.q, both.Slice(i*length, both.Len()), one, gpu.Rows{Count: rows, Length: length, DstPitch: 2 * length}))
+			l.check(one.Free())
+		}
+	}
+	return both
+}
+
+// productOf takes a matrix whose rows have so many inputs, and frees it.
+func productOf[T element](l *loader, as format[T], matrix floats, inputs int) product[T] {
 	if l.err != nil {
 		return nil
 	}
 	defer func() { l.check(matrix.Free()) }()
-	_, inputs := l.Extents(tensors[0])
 	return as(l, matrix, matrix.Len()/inputs, inputs)
 }
 

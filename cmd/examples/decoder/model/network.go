@@ -34,7 +34,7 @@ func newNetwork[T element](l *loader, as format[T], o Options) *network[T] {
 	m := min(o.Room, mostAtOnce)
 	n := &network[T]{
 		Shape: l.Shape, Sampling: o.Sampling, room: o.Room,
-		embedding: l.load(0, Embedding), finalGain: l.load(0, FinalNorm), classifier: loadProduct(l, as, 0, Classifier),
+		embedding: l.load(0, Embedding), finalGain: l.load(0, FinalNorm), classifier: productOf(l, as, l.load(0, Classifier), l.Dim),
 		x: alloc[float32](l, m*l.Dim), change: alloc[T](l, m*l.Dim), normed: alloc[T](l, m*l.Dim), queries: alloc[T](l, m*l.Dim),
 		wide: alloc[T](l, m*max(l.Dim+2*l.keyDim(), 2*l.Hidden)), hidden: alloc[T](l, m*l.Hidden),
 		logits: alloc[T](l, l.Tokens), chances: alloc[float32](l, l.Tokens), ranked: alloc[int32](l, l.Tokens),
@@ -42,8 +42,8 @@ func newNetwork[T element](l *loader, as format[T], o Options) *network[T] {
 	for i := 0; i < l.Layers && l.err == nil; i++ {
 		n.layers = append(n.layers, layer[T]{
 			attentionGain: l.load(i, AttentionNorm), feedForwardGain: l.load(i, FeedForwardNorm),
-			attention: loadProduct(l, as, i, Query, Key, Value), output: loadProduct(l, as, i, Output),
-			widen: loadProduct(l, as, i, Gate, Up), down: loadProduct(l, as, i, Down),
+			attention: productOf(l, as, l.load(i, Query, Key, Value), l.Dim), output: productOf(l, as, l.load(i, Output), l.Dim),
+			widen: productOf(l, as, l.interleaved(i, Gate, Up), l.Dim), down: productOf(l, as, l.load(i, Down), l.Hidden),
 			keys: alloc[T](l, o.Room*l.keyDim()), values: alloc[T](l, o.Room*l.keyDim()),
 		})
 	}
@@ -78,7 +78,7 @@ func (n *network[T]) run(q gpu.Queue, length, tokens, next *gpu.Buffer[int32]) e
 
 			AddAndNorm(q, dim, change, l.feedForwardGain, x, normed),
 			l.widen(q, m, normed, two),
-			Activate(q, m, n.Hidden, two, hidden),
+			Activate(q, two, hidden),
 			l.down(q, m, hidden, change),
 		)
 	}

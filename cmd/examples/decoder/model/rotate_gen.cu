@@ -19,7 +19,7 @@
 #define KG_PLAN 1
 #define STAGED 4
 #define BLOCK 128
-#define TILE 2048
+#define TILE 128
 #define PITCH_5 2
 #endif
 

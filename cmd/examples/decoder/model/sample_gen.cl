@@ -1024,6 +1024,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level1(u
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
             }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
@@ -1123,6 +1124,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level2(u
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
             }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();

@@ -224,6 +224,12 @@ var kgSobel = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Twin: kgSobel_twin}},
 	Plans: []launch.Plan{{
+		When:      "!$cpu && (($extent0 < 8 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
+		Passes: []launch.Pass{{Entry: "sobel_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$items", "$rows", "$cols"}}},
+	}, {
 		When: "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
 			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = 16", "PITCH_2 = $WIDTH + 32",

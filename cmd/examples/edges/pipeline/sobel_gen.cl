@@ -10,7 +10,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -23,8 +23,6 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef int i32;
@@ -32,11 +30,26 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if KG_PLAN != 3
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN != 3
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
+KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return min(a, b); }
+
+KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
+KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -70,19 +83,24 @@ KG_INLINE void kg_await(void) {
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
-KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
-
-// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
-KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return min(a, b); }
-
-KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
-KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
-
 typedef struct { i32 at[3]; } i32_x3_type;
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+KG_INLINE u8 item_fn(const u8 *grey, i64 grey_pitch) {
+    i32 across = 0;
+    i32 down = 0;
+    i32_x3_type value = {0};
+    value.at[0] = 1;
+    value.at[1] = 2;
+    value.at[2] = 1;
+    KG_UNROLL for (i64 i = 0; i < 3; i++) {
+        i32 weight = value.at[i];
+        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i]));
+        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[i]));
+    }
+    return (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE u8 item_fn(__local const u8 *grey, i64 grey_pitch) {
     i32 across = 0;
     i32 down = 0;
@@ -97,7 +115,7 @@ KG_INLINE u8 item_fn(__local const u8 *grey, i64 grey_pitch) {
     }
     return (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 KG_INLINE u8 item_fn(__global const u8 *grey, i64 grey_pitch) {
     i32 across = 0;
     i32 down = 0;
@@ -114,7 +132,34 @@ KG_INLINE u8 item_fn(__global const u8 *grey, i64 grey_pitch) {
 }
 #endif
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_points(i64 rows_arg, i64 cols_arg,
+        __global const char *restrict grey_buf_base, i64 grey_buf_offset, __global char *slope_buf_base,
+        i64 slope_buf_offset, i64 items, i64 rows, i64 cols) {
+    __global const u8 *grey_buf = (__global const u8 *)(grey_buf_base + grey_buf_offset);
+    __global u8 *slope_buf = (__global u8 *)(slope_buf_base + slope_buf_offset);
+    const int thread = get_local_id(0);
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = 0;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        u8 grey_window[9];
+        const int grey_pitch = 3;
+        KG_UNROLL for (int i = 0; i < 9; i++) {
+            const int pixel = 1;
+            const int dy = i / grey_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = 0;
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            grey_window[i] = grey_buf[(u32)from];
+        }
+        slope_buf[item] = item_fn(grey_window, grey_pitch);
+    }
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64 rows_arg, i64 cols_arg,
@@ -191,7 +236,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64
         slope_buf[item] = slope_own[u];
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_lines(i64 rows_arg, i64 cols_arg,

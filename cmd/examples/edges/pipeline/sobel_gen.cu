@@ -10,7 +10,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define LARGE 0
 #define BLOCK 256
 #define UNROLL 16
@@ -24,8 +24,6 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef int i32;
@@ -33,12 +31,24 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if KG_PLAN != 3
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if KG_PLAN != 3
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
+KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
+KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
+KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
+KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
+
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -69,13 +79,6 @@ KG_INLINE void kg_await(void) {
 }
 #endif
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
-KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
-KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
-KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
-KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
-
 typedef struct { i32 at[3]; } i32_x3_type;
 
 KG_INLINE u8 item_fn(const u8 *grey, i64 grey_pitch) {
@@ -94,6 +97,31 @@ KG_INLINE u8 item_fn(const u8 *grey, i64 grey_pitch) {
 }
 
 #if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+extern "C" __global__ void __launch_bounds__(BLOCK)
+        sobel_points(i64 rows_arg, i64 cols_arg, const u8 *__restrict__ grey_buf, u8 *slope_buf, i64 items, i64 rows,
+        i64 cols) {
+    const int thread = threadIdx.x;
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = 0;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        u8 grey_window[9];
+        const int grey_pitch = 3;
+        KG_UNROLL for (int i = 0; i < 9; i++) {
+            const int pixel = 1;
+            const int dy = i / grey_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = 0;
+            const i64 y = kg_clamp(row + dy, rows);
+            const i64 x = kg_clamp(col + dx, cols);
+            const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+            grey_window[i] = grey_buf[(u32)from];
+        }
+        slope_buf[item] = item_fn(grey_window, grey_pitch);
+    }
+}
+#elif KG_PLAN == 1
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -192,7 +220,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_PLAN >= 1 && KG_PLAN <= 2
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -265,7 +293,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         slope_buf[item] = slope_own[u];
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) sobel_lines(i64 rows_arg, i64 cols_arg,

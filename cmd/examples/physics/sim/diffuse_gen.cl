@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -25,7 +25,6 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -35,17 +34,17 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN != 3
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE i64 kg_zero(i64 at, i64 n) { return (u64)at < n ? at : -1; }
-
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-
 KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -72,7 +71,10 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 }
 #endif
 
-#if KG_PLAN != 3
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -118,7 +120,25 @@ KG_INLINE float result_fn(float combined) {
     return kg_max_f32(maximum, 0.0f);
 }
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+KG_INLINE float share_fn(float source, const float *u, float *next, i64 u_pitch, i64 u_plane) {
+    float at = u[u_plane + u_pitch + 1];
+    float change = source / 8.0f;
+    float_x6_type value = {0};
+    value.at[0] = u[u_pitch + 1];
+    value.at[1] = u[u_plane * 2 + u_pitch + 1];
+    value.at[2] = u[u_plane + 1];
+    value.at[3] = u[u_plane + u_pitch * 2 + 1];
+    value.at[4] = u[u_plane + u_pitch];
+    value.at[5] = u[u_plane + u_pitch + 2];
+    KG_UNROLL for (i64 i = 0; i < 6; i++) {
+        float v = value.at[i];
+        change += v / 8.0f - at / 8.0f;
+    }
+    *next = at + change;
+    return kg_abs_f32(change);
+}
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 KG_INLINE float share_fn(float source, __local const float *u, float *next, i64 u_pitch, i64 u_plane) {
     float at = u[u_plane + u_pitch + 1];
     float change = source / 8.0f;
@@ -136,7 +156,7 @@ KG_INLINE float share_fn(float source, __local const float *u, float *next, i64 
     *next = at + change;
     return kg_abs_f32(change);
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 KG_INLINE float share_fn(float source, __global const float *u, float *next, i64 u_pitch, i64 u_plane) {
     float at = u[u_plane + u_pitch + 1];
     float change = source / 8.0f;
@@ -192,7 +212,76 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 #endif
 }
 
-#if KG_PLAN != 3
+#if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_points(i64 side_arg,
+        __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
+        i64 u_buf_offset, __global char *next_buf_base, i64 next_buf_offset, __global char *residual_buf_base,
+        i64 residual_buf_offset, i64 items, i64 planes, i64 rows, i64 cols, __global char *scratch_base,
+        i64 scratch_offset) {
+    __global const float *source_buf = (__global const float *)(source_buf_base + source_buf_offset);
+    __global const float *u_buf = (__global const float *)(u_buf_base + u_buf_offset);
+    __global float *next_buf = (__global float *)(next_buf_base + next_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local float slots0[BLOCK];
+    __global float *partials = (__global float *)scratch;
+    float mine = identity0_fn();
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = line / (u32)rows;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        float u_window[27];
+        const int u_pitch = 3, u_plane = 3 * u_pitch;
+        KG_UNROLL for (int i = 0; i < 27; i++) {
+            const int pixel = 1, dz = i / u_plane - 27 / u_plane / 2;
+            const int dy = i / u_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = kg_zero(plane + dz, planes);
+            const i64 y = kg_zero(row + dy, rows);
+            const i64 x = kg_zero(col + dx, cols);
+            const i64 from = (z | y | x) < 0 ? -1 : ((z * rows + y) * cols + x) * pixel + i % pixel;
+            u_window[i] = from < 0 ? 0 : u_buf[(u32)from];
+        }
+        float next_new = 0;
+        mine = combine0_fn(mine, share_fn(source_buf[item], u_window, &next_new, u_pitch, u_plane));
+        next_buf[item] = next_new;
+    }
+    mine = kg_team0(mine, BLOCK, true, slots0);
+    if (thread == 0) partials[get_group_id(0)] = mine;
+}
+#endif
+
+#if KG_PLAN != 4
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(i64 side_arg,
+        __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
+        i64 u_buf_offset, __global char *next_buf_base, i64 next_buf_offset, __global char *residual_buf_base,
+        i64 residual_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset) {
+    __global float *residual_buf = (__global float *)(residual_buf_base + residual_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __local float slots0[BLOCK];
+    __global float *partials = (__global float *)scratch;
+    const int each = (count + BLOCK - 1) / BLOCK;
+    float combined0 = identity0_fn();
+    KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
+        float loaded[BATCH];
+        KG_UNROLL for (int i = 0; i < BATCH; i++) {
+            const int at = (start + i) * BLOCK + thread;
+            loaded[i] = identity0_fn();
+            if (start + i < each && at < (int)count) loaded[i] = partials[at];
+        }
+        KG_UNROLL for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
+        combined0 = combine0_fn(combined0, loaded[0]);
+    }
+    combined0 = kg_team0(combined0, BLOCK, true, slots0);
+    if (thread == 0) {
+        residual_buf[0] = result_fn(combined0);
+    }
+}
+#endif
+
+#if KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i64 side_arg,
@@ -285,34 +374,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = mine;
 }
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(i64 side_arg,
-        __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
-        i64 u_buf_offset, __global char *next_buf_base, i64 next_buf_offset, __global char *residual_buf_base,
-        i64 residual_buf_offset, i64 count, __global char *scratch_base, i64 scratch_offset) {
-    __global float *residual_buf = (__global float *)(residual_buf_base + residual_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
-    const int each = (count + BLOCK - 1) / BLOCK;
-    float combined0 = identity0_fn();
-    KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
-        float loaded[BATCH];
-        KG_UNROLL for (int i = 0; i < BATCH; i++) {
-            const int at = (start + i) * BLOCK + thread;
-            loaded[i] = identity0_fn();
-            if (start + i < each && at < (int)count) loaded[i] = partials[at];
-        }
-        KG_UNROLL for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
-        combined0 = combine0_fn(combined0, loaded[0]);
-    }
-    combined0 = kg_team0(combined0, BLOCK, true, slots0);
-    if (thread == 0) {
-        residual_buf[0] = result_fn(combined0);
-    }
-}
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_lines(i64 side_arg,

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define LARGE 0
 #define BLOCK 512
 #define UNROLL 8
@@ -26,7 +26,6 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SM (__CUDA_ARCH__ / 10)
@@ -36,7 +35,11 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 3
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
@@ -67,7 +70,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
     return words.value;
 }
 
-#if KG_PLAN != 3
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -152,6 +155,63 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
 }
 
 #if KG_PLAN == 0
+// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_points(i64 side_arg, const float *source_buf,
+        const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 items, i64 planes, i64 rows,
+        i64 cols, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    float *partials = (float *)scratch;
+    float mine = identity0_fn();
+    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
+        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
+        if (at >= items) break;
+        const i64 item = at, plane = line / (u32)rows;
+        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
+        float u_window[27];
+        const int u_pitch = 3, u_plane = 3 * u_pitch;
+        KG_UNROLL for (int i = 0; i < 27; i++) {
+            const int pixel = 1, dz = i / u_plane - 27 / u_plane / 2;
+            const int dy = i / u_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
+            const i64 z = kg_zero(plane + dz, planes);
+            const i64 y = kg_zero(row + dy, rows);
+            const i64 x = kg_zero(col + dx, cols);
+            const i64 from = (z | y | x) < 0 ? -1 : ((z * rows + y) * cols + x) * pixel + i % pixel;
+            u_window[i] = from < 0 ? 0 : u_buf[(u32)from];
+        }
+        float next_new = 0;
+        mine = combine0_fn(mine, share_fn(source_buf[item], u_window, &next_new, u_pitch, u_plane));
+        next_buf[item] = next_new;
+    }
+    mine = kg_team0(mine, BLOCK, true, slots0);
+    if (thread == 0) partials[blockIdx.x] = mine;
+}
+#endif
+
+extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(i64 side_arg, const float *source_buf,
+        const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 count, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    float *partials = (float *)scratch;
+    const int each = (count + BLOCK - 1) / BLOCK;
+    float combined0 = identity0_fn();
+    KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
+        float loaded[BATCH];
+        KG_UNROLL for (int i = 0; i < BATCH; i++) {
+            const int at = (start + i) * BLOCK + thread;
+            loaded[i] = identity0_fn();
+            if (start + i < each && at < (int)count) loaded[i] = partials[at];
+        }
+        KG_UNROLL for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
+        combined0 = combine0_fn(combined0, loaded[0]);
+    }
+    combined0 = kg_team0(combined0, BLOCK, true, slots0);
+    if (thread == 0) {
+        residual_buf[0] = result_fn(combined0);
+    }
+}
+
+#if KG_PLAN == 1
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
@@ -266,32 +326,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#endif
-
-extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(i64 side_arg, const float *source_buf,
-        const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 count, u8 *scratch) {
-    const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    float *partials = (float *)scratch;
-    const int each = (count + BLOCK - 1) / BLOCK;
-    float combined0 = identity0_fn();
-    KG_NO_UNROLL for (int start = 0; start < each; start += BATCH) {
-        float loaded[BATCH];
-        KG_UNROLL for (int i = 0; i < BATCH; i++) {
-            const int at = (start + i) * BLOCK + thread;
-            loaded[i] = identity0_fn();
-            if (start + i < each && at < (int)count) loaded[i] = partials[at];
-        }
-        KG_UNROLL for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
-        combined0 = combine0_fn(combined0, loaded[0]);
-    }
-    combined0 = kg_team0(combined0, BLOCK, true, slots0);
-    if (thread == 0) {
-        residual_buf[0] = result_fn(combined0);
-    }
-}
-
-#if KG_PLAN >= 1 && KG_PLAN <= 2
+#elif KG_PLAN >= 2 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
@@ -377,7 +412,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_lines(i64 side_arg, const float *source_buf,

@@ -117,6 +117,18 @@ var kgDiffuse = launch.Kernel{
 	Shape:    []string{"side", "side", "side"},
 	Variants: []launch.Variant{{Twin: kgDiffuse_twin}},
 	Plans: []launch.Plan{{
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 4 || $extent2 < 24) && $items >= 16384 && " +
+			"$items <= 2147483647)",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($items, $BLOCK * 4)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "diffuse_points", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$items", "$planes", "$rows", "$cols"}},
+			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
 		When: "$manyRegisters && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = 8", "WIDTH = min($BLOCK, 64)",
 			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = 8", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",

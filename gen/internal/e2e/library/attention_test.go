@@ -69,6 +69,7 @@ func eachAttention[T attended](t *testing.T, onOpenCL bool, shapes [][5]int, tes
 var attentionShapes = [][5]int{
 	{5, 300, 4, 2, 20}, {1, 1100, 4, 2, 20}, {40, 7, 4, 2, 20}, {3, 0, 4, 2, 20}, {0, 3, 4, 2, 20}, {9, 70, 1, 1, 300},
 	{1, 5000, 8, 2, 128}, {9, 1000, 8, 2, 128}, {150, 700, 8, 2, 128}, {2, 200, 3, 1, 72}, {131, 131, 3, 1, 72}, {30, 600, 2, 2, 256},
+	{140, 200, 2, 2, 256}, {1, 300, 2, 1, 256}, {140, 140, 2, 1, 192}, {700, 300, 32, 8, 16}, // the last has more tiles than a GPU has units
 }
 
 func TestAttention(t *testing.T) {
@@ -95,18 +96,25 @@ func TestCausalAttention(t *testing.T) {
 }
 
 // Scores are near ±10⁴, and then any two values together overflow.
+func auditAttention[T attended](c attentionCase[T]) {
+	for i := range c.q {
+		c.q[i] *= 4096
+	}
+	c.causal(1, c.N)
+	for i := range c.v {
+		c.v[i] = (1 + math.Abs(c.v[i])/4) * 0x1p127
+	}
+	clear(c.q)
+	c.causal(0x1p127, c.N)
+}
+
 func TestAuditAttention(t *testing.T) {
-	eachAttention(t, false, [][5]int{{5, 300, 4, 2, 16}, {1, 600, 4, 2, 16}, {40, 300, 8, 2, 128}}, func(c attentionCase[gpu.BFloat16]) {
-		for i := range c.q {
-			c.q[i] *= 4096
-		}
-		c.causal(1, c.N)
-		for i := range c.v {
-			c.v[i] = (1 + math.Abs(c.v[i])/4) * 0x1p127
-		}
-		clear(c.q)
-		c.causal(0x1p127, c.N)
-	})
+	shapes := [][5]int{{5, 300, 4, 2, 16}, {1, 600, 4, 2, 16}, {40, 300, 8, 2, 128}, {700, 300, 32, 8, 16}}
+	eachAttention(t, false, shapes, auditAttention[gpu.BFloat16])
+}
+
+func TestAuditAttentionFloat32(t *testing.T) {
+	eachAttention(t, true, [][5]int{{5, 300, 4, 2, 16}, {40, 70, 4, 2, 16}}, auditAttention[float32])
 }
 
 func testCachedAttention[T attended](c attentionCase[T]) {
@@ -122,7 +130,7 @@ func testCachedAttention[T attended](c attentionCase[T]) {
 }
 
 func TestCachedAttention(t *testing.T) {
-	eachAttention(t, true, attentionShapes[:6], testCachedAttention[float32])
+	eachAttention(t, true, attentionShapes, testCachedAttention[float32])
 }
 
 func TestCachedAttentionBFloat16(t *testing.T) {

@@ -1,6 +1,8 @@
 package attention
 
 import (
+	"slices"
+
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
@@ -11,11 +13,12 @@ import (
 var tuning = struct {
 	block, few, blocksPerUnit int64 // a plain block has so many threads, and takes so many rows at a time
 	coreTile, coreColumns     int64 // the keys and the columns that a core takes at a time
+	height                    int64 // a thread's rows in a tile of many
 	tasksPerCore              int64
 	leastKeys                 int64 // of a part
 	mostKeys                  int64 // of a part on tensor cores, which truncate as they add
 	mostWide                  int64 // the largest head that their registers hold
-}{block: 128, few: 8, blocksPerUnit: 8, coreTile: 64, coreColumns: 256, tasksPerCore: 2, leastKeys: 256, mostKeys: 1 << 18, mostWide: 256}
+}{block: 128, few: 8, blocksPerUnit: 8, coreTile: 64, coreColumns: 256, height: 4, tasksPerCore: 2, leastKeys: 256, mostKeys: 1 << 18, mostWide: 256}
 
 // A planner adds the plans in the order of preference. A row is one head of one query, and a block's rows are of one group.
 type planner struct {
@@ -30,11 +33,12 @@ func planAttention(v *plan.Variant) {
 	}
 	a := planner{v, extentsOf(v, v.Program), kit.FrameFits(v)}
 	a.planTensors()
+	a.planTiles()
 	if p := a.start("attention blocks", v.Program, device.GPU); p != nil {
 		p.Summary = "A block takes a few rows. Each thread scores one key of a tile, and then adds up one column of the values."
 		block := p.SetBlock(formula.Of(tuning.block).AtMost(device.MaxBlock.FloorPow2()))
 		p.Const("TILE", block)
-		a.definePlain(p, block)
+		a.definePlain(p, block, lineBytes)
 		a.addPasses(p, formula.Of(tuning.few), a.Wide.CeilDiv(block), device.Units.Mul(tuning.blocksPerUnit))
 		p.Require(block.Ge(tuning.few))
 	}
@@ -65,21 +69,72 @@ func (a planner) start(template string, program *ir.Program, when ...*formula.Fo
 	return p
 }
 
-func (a planner) definePlain(p *plan.Plan, team *formula.Formula) {
+func (a planner) definePlain(p *plan.Plan, team *formula.Formula, stretchBytes int64) {
 	p.Const("TEAM", team)
 	p.Const("FEW", tuning.few)
-	p.Const("STRETCH", lineBytes/max(a.Program.Levels[0].State.Bytes, kit.RegisterBytes))
+	p.Const("STRETCH", stretchBytes/max(a.Program.Levels[0].State.Bytes, kit.RegisterBytes))
 }
 
-// addPasses gives a block tall rows and one of some slices of their columns. Where fewer than wanted blocks
+// A sharing says how many works there are, and how much scratch memory their parts take.
+type sharing struct {
+	works, scratch *formula.Formula
+	lines, parts   plan.Value
+	args           []plan.Value
+}
+
+// shareOut gives a work tall rows and one of some slices of their columns. Where fewer than wanted works
 // come of that, it deals the tiles of keys out to several parts.
-func (a planner) addPasses(p *plan.Plan, tall, sliced, wanted *formula.Formula) {
+func (a planner) shareOut(p *plan.Plan, tall, sliced, wanted, room *formula.Formula) sharing {
 	strips, across := p.Let("strips", a.rows().CeilDiv(p.Const("TALL", tall))), p.Let("slices", sliced)
 	lines := p.Let("lines", a.Items().Mul(a.Queries, a.Heads))
 	blocks, partBytes := a.Items().Mul(a.Groups, strips, across), lines.Mul(a.Wide.Add(2), a.Program.Levels[1].State.Bytes)
 	parts := p.Let("parts", wanted.Div(blocks.AtLeast(1)).AtLeast(a.Keys.CeilDiv(tuning.mostKeys)).
-		AtMost(a.Keys.Div(tuning.leastKeys), device.ScratchLimit.Div(partBytes.AtLeast(1))).AtLeast(1))
-	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(partBytes), 0))
-	p.AddPass("attend", blocks.Mul(parts), strips, across, lines, parts)
-	p.AddPass("join", formula.Where(parts.Gt(1), lines.Mul(a.Wide).CeilDiv(formula.Name("$BLOCK")), 0), lines, parts)
+		AtMost(a.Keys.Div(tuning.leastKeys), room.Div(partBytes.AtLeast(1))).AtLeast(1))
+	return sharing{blocks.Mul(parts), formula.Where(parts.Gt(1), parts.Mul(partBytes), 0), lines, parts, []plan.Value{strips, across, lines, parts}}
+}
+
+// addPasses gives each work a block.
+func (a planner) addPasses(p *plan.Plan, tall, sliced, wanted *formula.Formula) {
+	s := a.shareOut(p, tall, sliced, wanted, device.ScratchLimit)
+	p.NeedScratch(s.scratch)
+	p.AddPass("attend", s.works, s.args...)
+	a.addJoin(p, s)
+}
+
+func (a planner) addJoin(p *plan.Plan, s sharing) {
+	p.AddPass("join", formula.Where(s.parts.Gt(1), s.lines.Mul(a.Wide).CeilDiv(formula.Name("$BLOCK")), 0), s.lines, s.parts)
+}
+
+// bounded is the program with a stage that tells what is visible in a whole tile.
+func (a planner) bounded() *ir.Program {
+	program, attention := *a.Program, *a.Program.Attention
+	program.Attention, attention.Bounds = &attention, boundsOf(attention.Visible)
+	return &program
+}
+
+// planTiles adds the plans in registers, which work out operands whether or not they are visible.
+func (a planner) planTiles() {
+	const side, block, tile, sharedBytes = 16, 256, 64, 42 << 10
+	risky := func(stage *ir.Func) bool {
+		return stage.Faults || slices.ContainsFunc(stage.Params, func(v *ir.Var) bool { return v.Memory })
+	}
+	if slices.ContainsFunc(operandsOf(a.Program), risky) || a.Program.Levels[0].State != ir.Float32 || a.Program.Levels[1].State != ir.Float32 ||
+		a.Kernel.Math == "exact" || a.Kernel.Varies(a.Inner) || a.Kernel.Varies(a.Wide) {
+		return
+	}
+	suits := formula.All(device.GPU, device.MaxBlock.Ge(block), device.MaxShared.Ge(sharedBytes),
+		a.Inner.AtMost(a.Wide).Gt(0), a.Inner.AtLeast(a.Wide).Le(tuning.mostWide), a.share().Le(mostShare))
+	program := a.bounded()
+	for _, height := range []int64{1, tuning.height} {
+		p := a.start("attention tiles", program, suits, formula.Of(height).Gt(1).Or(a.rows().Le(side)))
+		if p == nil {
+			continue
+		}
+		p.Summary = "A block takes a tile of rows by keys, and each thread a few of their scores and sums, in registers."
+		p.Const("TILE", tile)
+		p.Const("SLICES", a.Wide.CeilDiv(tile))
+		p.Const("RESIDENT", formula.Where(a.Wide.Le(2*tile), 2, 1))
+		a.definePlain(p, p.SetBlock(block), lineBytes/2)
+		a.addPasses(p, p.Const("HEIGHT", height).Mul(side), formula.Of(1), device.Units.Mul(tuning.blocksPerUnit))
+	}
 }

@@ -16,10 +16,10 @@ const lineBytes, lineElements, stripRows = 128, 64, 16
 // A ring starts where the pattern of the swizzle does, and a copy moves a chunk of elements.
 const swizzleBytes, chunk = 8 * lineBytes, kit.VectorBytes / 2
 
-var warpTuning = struct{ warps, keys, stages int64 }{warps: 4, keys: 64, stages: 2}
+var warpTuning = struct{ warps, keys, stages, stageBytes int64 }{warps: 4, keys: 64, stages: 2, stageBytes: 32 << 10}
 
 var groupTuning = struct {
-	ringBytes                            int64 // with the queries
+	ringBytes                            int64 // with the queries and the slabs
 	longTile, wideWithLong               int64 // the scores of so many keys fit in registers beside so many sums
 	producerRegisters, consumerRegisters int64
 }{ringBytes: 224 << 10, longTile: 128, wideWithLong: 128, producerRegisters: 56, consumerRegisters: 224}
@@ -72,10 +72,9 @@ func (a planner) planTensors() {
 	if !ok {
 		return
 	}
-	program, attention := *a.Program, *a.Program.Attention
-	program.Attention, attention.Bounds = &attention, boundsOf(attention.Visible)
+	program := a.bounded()
 	own := slices.Compact(slices.Sorted(slices.Values(append(kit.SlotsOf(a.Kernel, isOutput), arraysOf(a.Kernel, program.Item)...))))
-	t := tensorPlanner{a, tensorData{operands, own}, &program, formula.All(a.Inner.IsMultipleOf(chunk), a.Wide.IsMultipleOf(chunk),
+	t := tensorPlanner{a, tensorData{operands, own}, program, formula.All(a.Inner.IsMultipleOf(chunk), a.Wide.IsMultipleOf(chunk),
 		a.Inner.AtMost(a.Wide).Gt(0), a.Inner.AtLeast(a.Wide).Le(tuning.mostWide), a.share().Le(mostShare))}
 	for _, slot := range slices.Compact(slices.Sorted(slices.Values(operands.Operands))) {
 		t.suits = formula.All(t.suits, device.Aligned(slot))
@@ -95,7 +94,7 @@ func (t tensorPlanner) add(template, summary string, team int64, when ...*formul
 	p.Const("STEP", lineElements)
 	p.Const("RESIDENT", 1)
 	p.Const("VECTOR", min(chunk, kit.VectorOf(t.Variant, kit.HasOwnArray)))
-	t.definePlain(p, formula.Of(team))
+	t.definePlain(p, formula.Of(team), lineBytes)
 	return p
 }
 
@@ -108,7 +107,8 @@ func (t tensorPlanner) addWarps(warps int64, summary string, when ...*formula.Fo
 	padded := func(name string, n *formula.Formula) *formula.Formula {
 		return p.Const(name, n.CeilPow2().AtLeast(lineElements))
 	}
-	stageBytes := padded("KEY_PITCH", t.Inner).Add(padded("VALUE_PITCH", t.Wide)).Mul(2, p.Const("TILE", warpTuning.keys))
+	keyBytes := padded("KEY_PITCH", t.Inner).Add(padded("VALUE_PITCH", t.Wide)).Mul(2)
+	stageBytes := keyBytes.Mul(p.Const("TILE", formula.Where(keyBytes.Mul(warpTuning.keys).Le(warpTuning.stageBytes), warpTuning.keys, warpTuning.keys/2)))
 	bytes := p.Const("RING_BYTES", stageBytes.Mul(p.Const("STAGES", warpTuning.stages))).Add(swizzleBytes)
 	resident := device.MaxDynamic.Div(bytes.Add(swizzleBytes)).AtLeast(1)
 	t.addPasses(p, formula.Of(warps*stripRows), formula.Of(1), device.Units.Mul(resident))
@@ -119,7 +119,8 @@ func (t tensorPlanner) addWarps(warps int64, summary string, when ...*formula.Fo
 func (t tensorPlanner) addWarpGroups() {
 	const team, tall, mostCoordinate = 8 * device.Warp, 8 * stripRows, 1 << 30
 	p := t.add("attention warp groups", "One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.",
-		team, device.WGMMA, t.rows().Gt(warpTuning.warps*stripRows), t.Keys.Gt(0), t.Keys.AtLeast(t.Groups.Mul(tuning.mostWide)).Lt(mostCoordinate))
+		team, device.WGMMA, t.rows().Gt(warpTuning.warps*stripRows), t.Keys.Gt(0), t.Keys.AtLeast(t.Groups.Mul(tuning.mostWide)).Lt(mostCoordinate),
+		t.Items().Mul(t.Groups, t.rows().CeilDiv(tall)).AtLeast(device.Units).Mul(4*team/device.Warp*kit.RegisterBytes).Le(device.ScratchLimit))
 	if p == nil {
 		return
 	}
@@ -129,15 +130,20 @@ func (t tensorPlanner) addWarpGroups() {
 	p.Const("CONSUMER_REGISTERS", groupTuning.consumerRegisters)
 	keyPitch, valuePitch := p.Const("KEY_PITCH", t.Inner.RoundUp(lineElements)), p.Const("VALUE_PITCH", t.Wide.CeilPow2().AtLeast(lineElements))
 	bytes := p.Const("RING_BYTES", groupTuning.ringBytes)
-	keysHeld := bytes.Sub(keyPitch.Mul(2 * tall)).Div(keyPitch.Add(valuePitch).Mul(2))
+	const slabBytes = tall * 40 * kit.RegisterBytes
+	keysHeld := bytes.Sub(keyPitch.Mul(2 * tall)).Sub(slabBytes).Div(keyPitch.Add(valuePitch).Mul(2))
 	long := formula.All(valuePitch.Le(groupTuning.wideWithLong), keysHeld.Ge(2*groupTuning.longTile))
-	tile := p.Const("TILE", formula.Where(long, groupTuning.longTile, groupTuning.longTile/2))
-	p.Const("STAGES", keysHeld.Div(tile))
-	t.addPasses(p, formula.Of(tall), formula.Of(1), device.Units)
+	p.Const("STAGES", keysHeld.Div(p.Const("TILE", formula.Where(long, groupTuning.longTile, groupTuning.longTile/2))).FloorPow2())
+	s := t.shareOut(p, formula.Of(tall), formula.Of(1), device.Units, device.ScratchLimit.Div(2))
+	works, counterStart := p.Let("works", s.works), p.Let("counterStart", s.scratch)
+	p.NeedScratch(counterStart.Add(works.Mul(team / device.Warp).Add(1).Mul(kit.RegisterBytes)))
+	p.AddPass("clear", works.Gt(device.Units), counterStart)
+	pass := p.AddPass("attend", works.AtMost(device.Units), append(s.args, works, counterStart)...)
 	mapOf := func(name string, slot int, length *formula.Formula) plan.TensorMap {
 		rowBytes := t.Groups.Mul(length, 2)
 		return plan.TensorMap{Name: name, Source: formula.Of(slot), RowBytes: rowBytes, Rows: t.Keys, Planes: t.Items().Formula, Pitch: rowBytes}
 	}
-	p.Passes[0].Shared = bytes.Add(swizzleBytes)
-	p.Passes[0].Maps = []plan.TensorMap{mapOf("keyMap", t.Tensor.Operands[1], t.Inner), mapOf("valueMap", t.Tensor.Operands[2], t.Wide)}
+	pass.Shared = bytes.Add(swizzleBytes)
+	pass.Maps = []plan.TensorMap{mapOf("keyMap", t.Tensor.Operands[1], t.Inner), mapOf("valueMap", t.Tensor.Operands[2], t.Wide)}
+	t.addJoin(p, s)
 }

@@ -45,7 +45,7 @@ var tuning = struct {
 }{
 	team: 256, block: 128, rounds: 8, sharedPerThread: 128, sharedPerBlock: 24 << 10,
 	ownedBytes: 256, stagedBytes: 16 << 10, lonely: 4, cpuFrame: 128 << 10, blocksPerUnit: 4,
-	guardedAccesses: 3, run: 4,
+	guardedAccesses: 3, run: 2,
 }
 
 // A home is where a plan has the arrays that threads share.

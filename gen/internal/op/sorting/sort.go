@@ -50,13 +50,12 @@ var tuning = struct {
 	block, unroll   int64 // the most threads, and items for each
 	roomBytes       int64 // for a tile, where shared memory can be dynamic
 	residentThreads int64 // of a sweep on one unit, which bounds their registers
-	residentSpanned int64 // the same where a block takes a span, and places have 64 bits
 	blocksPerUnit   int64 // of the passes in which a block takes a span
 	spanPerCore     int64 // the fewest items that repay a core's table of bins
 	carriedBytes    int64 // inputs that take more are fetched once, at the end
 	keyCost         int64 // a key that costs more is stored, not worked out in each sweep
 }{
-	block: 512, unroll: 20, roomBytes: 54 << 10, residentThreads: 1024, residentSpanned: 512, blocksPerUnit: 4,
+	block: 512, unroll: 20, roomBytes: 54 << 10, residentThreads: 1024, blocksPerUnit: 4,
 	spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32,
 }
 
@@ -88,9 +87,9 @@ func planSort(v *plan.Variant) {
 		s.addChained(s.defineTile(formula.Number(device.LeastDynamic).Sub(countersBytes(s.block)).AtMost(tuning.roomBytes)))
 	}
 	if p := v.AddPlan("sort tiles", v.Program, tiled); p != nil {
-		p.Summary = "No block waits for another. For each digit, one pass counts the bins of each span, and a second ranks its tiles."
-		s := start(v, p, r, 2*kit.RegisterBytes, threads.AtMost(bins))
-		s.addSpanned(s.defineTile(device.MaxShared.Sub(countersBytes(formula.Number(bins)))))
+		p.Summary = "No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the tiles."
+		s := start(v, p, r, 2*kit.RegisterBytes, formula.Of(bins))
+		s.addTiled(s.defineTile(device.MaxShared.Sub(countersBytes(formula.Number(bins)))))
 	}
 	if p := v.AddPlan("sort runs", v.Program, fits); p != nil {
 		p.Summary = "For each digit, a core counts the bins of a run of items, and a second pass deals them out."
@@ -123,11 +122,7 @@ func start(v *plan.Variant, p *plan.Plan, r record, placeBytes int64, threads *f
 	}
 	s.length, s.digits = p.Let("length", length), max(digits, leastDigits)
 	p.Data = r
-	resident := tuning.residentSpanned
-	if placeBytes == kit.RegisterBytes {
-		resident = tuning.residentThreads
-	}
-	p.Const("RESIDENT", formula.Of(resident).Div(s.block.AtLeast(bins)).AtLeast(1))
+	p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(s.block.AtLeast(bins)).AtLeast(1))
 	p.Const("DIGITS", s.digits)
 	p.Const("PLACE", placeBytes)
 	return s
@@ -173,6 +168,18 @@ func (s sorter) addChained(tile *formula.Formula) {
 	_, args := s.addCounts(s.block, s.p.Let("chain", tiles.Mul(s.digits*bins)))
 	for _, digit := range s.sweptDigits() {
 		s.p.AddPass("sweep", tiles, append(args, plan.Counter("digit", digit))...).Shared = tile.Mul(s.bytes(s.placeBytes))
+	}
+}
+
+func (s sorter) addTiled(tile *formula.Formula) {
+	const spreadBins = 8 // of a block
+	tiles := s.p.Let("count", s.length.CeilDiv(tile))
+	spans, args := s.addCounts(tile, s.p.Let("chain", tiles.Mul(bins)))
+	for _, digit := range s.sweptDigits() {
+		args := append(args, plan.Counter("digit", digit))
+		s.p.AddPass("tally", spans, args...)
+		s.p.AddPass("spread", spans.Gt(0).Mul(bins/spreadBins), args...)
+		s.p.AddPass("sweep", tiles, args...)
 	}
 }
 

@@ -99,6 +99,9 @@ func planStencil(v *plan.Variant) {
 	}
 	// Tiles do not follow the order of the items, and their rows are whole vectors.
 	if !kit.InOrder(v.Program) && !slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return isWindow(arg) && v.HasWideRecords(arg) }) {
+		if p := add("stencil points", device.GPU, suitsPoints(v, g)); p != nil {
+			planPoints(v, p, g)
+		}
 		if p := add("stencil tiles", device.ManyRegisters, patchesFit(v, g)); p != nil {
 			patched := g
 			patched.Patched = true

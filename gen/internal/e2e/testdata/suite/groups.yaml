@@ -172,16 +172,14 @@ kernels:
   # Compilers for CPUs fuse these loops, and vectorise the reductions together.
   - name: fused_reductions
     op: group
-    type: [int16, uint32]
     args:
-      first: in []T
       y: out []uint64
     body: |
-      var p, zeros [300]T
-      var digest uint64
-      s := first
+      var p, zeros [300]uint32
+      var own [300][3]uint32
+      s := uint32(index())
       for t := range threads(300) {
-          p[t] = s * T(t+1)
+          p[t] = s * uint32(t+1)
       }
       for t := range threads(300) {
           s -= zeros[t] + 1
@@ -190,6 +188,6 @@ kernels:
           s = max(s, zeros[t])
       }
       for t := range threads(300) {
-          digest += uint64(p[t]^zeros[299-t]*3) * uint64(t+1)
+          y += uint64(p[t]^zeros[299-t]*3^own[t][t%3]*5) * uint64(t+1)
       }
-      y = digest + uint64(s)
+      y += uint64(s)

@@ -113,20 +113,10 @@ func TestGroupStopsAtAPanic(t *testing.T) {
 	})
 }
 
-func checkFusedReductions[T int16 | uint32](t *testing.T, dev *gpu.Device) {
-	firsts := []T{0, 1, 299, 400}
-	want := gputest.Make(len(firsts), func(i int) (digest uint64) {
-		for round := range 300 {
-			digest += uint64(firsts[i]*T(round+1)) * uint64(round+1)
-		}
-		return digest + uint64(max(firsts[i]-300, 0))
-	})
-	gputest.Must(t, FusedReductions(dev, gputest.Upload(t, dev, firsts), gputest.Expect(t, dev, want, 0)))
-}
-
 func TestGroupFusedReductions(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		checkFusedReductions[int16](t, dev)
-		checkFusedReductions[uint32](t, dev)
+		const squares = 300 * 301 * 601 / 6
+		want := gputest.Make(400, func(i int) uint64 { return uint64(i)*squares + uint64(uint32(i-300)) })
+		gputest.Must(t, FusedReductions(dev, gputest.Expect(t, dev, want, 0)))
 	})
 }

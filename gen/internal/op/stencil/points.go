@@ -1,0 +1,52 @@
+package stencil
+
+import (
+	"math"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/cprint"
+)
+
+var pointTuning = struct {
+	block, unroll int64
+	words         int64    // the most in an item's windows
+	thin          [3]int64 // tiles are mostly empty below so many planes, rows or columns
+	leastItems    int64    // fewer take no longer than the launch, whatever the plan
+}{block: 256, unroll: 4, words: 49, thin: [3]int64{3, 8, 48}, leastItems: 1 << 14}
+
+// suitsPoints is the condition under which a grid is large, but thin along some axis, and 32 bits index its windows.
+func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
+	if g.Rank == 1 {
+		return formula.Number(0)
+	}
+	thin, words := formula.Number(0), patchWords(v, g)
+	for axis := range g.Rank {
+		limit := pointTuning.thin[3-g.Rank+axis]
+		if g.Rank == 3 && axis > 0 { // its tiles are half as large both ways
+			limit /= 2
+		}
+		thin = thin.Or(v.Extent(axis).Lt(limit))
+	}
+	when := formula.All(thin, words.Le(pointTuning.words), v.Items().Ge(pointTuning.leastItems))
+	for _, w := range g.Windows {
+		when = formula.All(when, v.Items().Le(formula.Of(math.MaxInt32).Div(w.Pixel)))
+	}
+	return when
+}
+
+func planPoints(v *plan.Variant, p *plan.Plan, g grid) {
+	p.Summary = "The grid is thin. A thread gathers each item's windows, and the caches serve what they share."
+	p.Data = g
+	for _, w := range g.Windows {
+		p.Spaces[w.Slot] = cprint.Private
+	}
+	extents := kit.LetGrid(v, p)
+	count := p.Let("count", v.Items().CeilDiv(p.SetBlock(kit.Block(v, pointTuning.block)).Mul(p.Const("UNROLL", pointTuning.unroll))))
+	p.AddPass("points", count, v.Items(), extents.Planes, extents.Rows, extents.Cols)
+	if partial := partialBytes(v.Program); partial > 0 {
+		p.NeedScratch(count.Mul(partial))
+		kit.AddFinish(p, 1, count)
+	}
+}
