@@ -15,7 +15,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 256
-#define RESIDENT 4
+#define RESIDENT 3
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 11
@@ -30,6 +30,10 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
+
+#if KG_PLAN != 2
+#define KG_WARPS 1
+#endif
 
 #if KG_PLAN == 1
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -240,7 +244,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -259,6 +263,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     spare += 2 * pitch * sizeof(T);
     kg_place *column1 = (kg_place *)spare;
     spare += 2 * pitch * sizeof(kg_place);
+    const u32 drawn = thread == 0 ? kg_add_global_u32(tickets + digit, 1) : 0;
     u32 swept = 0;
     KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
     KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
@@ -268,8 +273,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
+    if (thread == 0) ticket = drawn;
     if (!active) return;
-    if (thread == 0) ticket = kg_add_global_u32(tickets + digit, 1);
     __syncthreads();
     const int tile = ticket;
     const u32 first = tile * TILE;
@@ -301,20 +306,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
         *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -444,7 +455,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -496,19 +507,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];

@@ -326,8 +326,15 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i6
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
@@ -540,8 +547,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
@@ -760,8 +774,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;

@@ -220,8 +220,8 @@ KG_INLINE T combine0_fn(T a, T b) {
 __kernel KG_RESIDENT_BLOCK void attention_attend(i64 m_arg, i64 n_arg, __global const char *restrict queries_buf_base,
         i64 queries_buf_offset, __global const char *restrict keys_buf_base, i64 keys_buf_offset,
         __global const char *restrict values_buf_base, i64 values_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 strips, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 y_buf_offset, i64 strips, i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS,
+        __global char *scratch_base, i64 scratch_offset) {
     __local union { kg_tile_room tiles; kg_room plain; } space;
     __global const stored_t *queries_buf = (__global const stored_t *)(queries_buf_base + queries_buf_offset);
     __global const stored_t *keys_buf = (__global const stored_t *)(keys_buf_base + keys_buf_offset);
@@ -233,9 +233,10 @@ __kernel KG_RESIDENT_BLOCK void attention_attend(i64 m_arg, i64 n_arg, __global 
     __global kg_softmax *softmaxes = (__global kg_softmax *)scratch;
     __global kg_real *partials = (__global kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)get_group_id(0) % (u32)parts, task = (u32)get_group_id(0) / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     __local kg_tile_room *tiled = &space.tiles;
     const int x = thread % 16, y = thread / 16;
@@ -527,8 +528,8 @@ __kernel KG_RESIDENT_BLOCK void attention_join(i64 m_arg, i64 n_arg, __global co
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_attend(i64 m_arg, i64 n_arg,
         __global const char *restrict queries_buf_base, i64 queries_buf_offset,
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, __global const char *restrict values_buf_base,
-        i64 values_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 strips, i64 slices, i64 lines,
-        i64 parts, i64 QUERIES, i64 KEYS, __global char *scratch_base, i64 scratch_offset) {
+        i64 values_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 strips, i64 slices, i64 pairs,
+        i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, __global char *scratch_base, i64 scratch_offset) {
     __local kg_room space;
     __global const stored_t *queries_buf = (__global const stored_t *)(queries_buf_base + queries_buf_offset);
     __global const stored_t *keys_buf = (__global const stored_t *)(keys_buf_base + keys_buf_offset);
@@ -539,9 +540,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_atten
     __global kg_softmax *softmaxes = (__global kg_softmax *)scratch;
     __global kg_real *partials = (__global kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)get_group_id(0) % (u32)parts, task = (u32)get_group_id(0) / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     __local kg_room *room = &space;
     const int first = 0;
@@ -682,8 +684,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_join(
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_attend(i64 m_arg, i64 n_arg,
         __global const char *restrict queries_buf_base, i64 queries_buf_offset,
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, __global const char *restrict values_buf_base,
-        i64 values_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 strips, i64 slices, i64 lines,
-        i64 parts, i64 QUERIES, i64 KEYS, __global char *scratch_base, i64 scratch_offset) {
+        i64 values_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 strips, i64 slices, i64 pairs,
+        i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -queries_buf_offset) return;
     __global const stored_t *queries_buf = (__global const stored_t *)(queries_buf_base + queries_buf_offset);
@@ -694,9 +696,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attention_atten
     __global kg_softmax *softmaxes = (__global kg_softmax *)scratch;
     __global kg_real *partials = (__global kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)get_group_id(0) % (u32)parts, task = (u32)get_group_id(0) / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const i64 row = top, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
     const i64 left = (i64)slice * COLUMNS;

@@ -514,9 +514,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_clear(i6
 // One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
-        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 works,
-        i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch, const __grid_constant__ kg_tensor_map keyMap,
-        const __grid_constant__ kg_tensor_map valueMap) {
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
+        i64 parts, i64 works, i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch,
+        const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -535,9 +535,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
     u32 work = blockIdx.x, keysUsed = 0, valuesUsed = 0;
     if (thread < TEAM) {
         const u32 task = (u32)work / (u32)parts;
-        const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-        const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+        const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+        const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+        const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
         const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
         KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
             const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
@@ -558,12 +559,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
         for (u32 landings = 0; warp == TEAM / 32 && work < works;) {
             const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
-            const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-            const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+            const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+            const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+            const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
             const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
             u32 nextWork = works, pending = 0, wholes = 0, unseen[TILE / 32];
-            if (lane == 0 && works > gridDim.x) nextWork = gridDim.x + atomicAdd(drawn, 1);
             i64 bounded = 0, tile = -1;
             do {
                 i64 next = -1;
@@ -600,6 +601,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                         if (seen[word]) next = start;
                     }
                 }
+                if (next < 0 && lane == 0 && works > gridDim.x) nextWork = gridDim.x + atomicAdd(drawn, 1);
                 {
                     kg_stage &own = stages[keysUsed % STAGES];
                     kg_pass_barrier(own.empty, ~(keysUsed / STAGES) % 2);
@@ -655,9 +657,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
     if (warp >= 4) kg_pass_turn(warp);
     while (work < works) {
         const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
-        const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-        const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+        const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+        const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+        const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
         const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
         float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
         uint4 weights[TILE / 16] = {};
@@ -825,9 +828,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             kg_pass_turn(warp);
             if (nextWork < works) {
                 const u32 task = (u32)nextWork / (u32)parts;
-                const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-                const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+                const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+                const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+                const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS,
+                        top = (i64)(within / abreast) * TALL;
                 const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
                 KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
                     const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
@@ -846,9 +851,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             kg_pass_turn(warp);
             if (nextWork < works) {
                 const u32 task = (u32)nextWork / (u32)parts;
-                const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-                const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+                const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+                const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+                const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS,
+                        top = (i64)(within / abreast) * TALL;
                 const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
                 KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
                     const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
@@ -917,9 +924,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
     KG_NO_UNROLL for (int owner = 0; owner < TEAM / 32; owner++) {
         for (i64 work = lastFailed[owner]; work >= 0; work = (int)earlierFailed[work * (TEAM / 32) + owner]) {
             const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
-            const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-            const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+            const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+            const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+            const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
             const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
             KG_NO_UNROLL for (int first = owner * 16; first < KG_MIN(owner * 16 + 16, present); first += FEW) {
                 KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
@@ -1065,16 +1073,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_join(i64
 // One warp has all rows of a group, and streams its part of the keys through shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
-        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 QUERIES,
-        i64 KEYS, u8 *scratch) {
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
+        i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     extern __shared__ __align__(16) u8 ring[];
     const int warp = __shfl_sync(~0u, thread / 32, 0);
@@ -1379,16 +1388,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
 // Each warp has 16 rows, and all share the tiles of keys that stream through shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
-        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 QUERIES,
-        i64 KEYS, u8 *scratch) {
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
+        i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     extern __shared__ __align__(16) u8 ring[];
     const int warp = __shfl_sync(~0u, thread / 32, 0);
@@ -1693,17 +1703,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
 // A block takes a tile of rows by keys, and each thread a few of their scores and sums, in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
-        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 lines, i64 parts, i64 QUERIES,
-        i64 KEYS, u8 *scratch) {
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
+        i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     __shared__ union { kg_tile_room tiles; kg_room plain; } space;
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     kg_tile_room *tiled = &space.tiles;
     const int x = thread % 16, y = thread / 16;
@@ -1969,16 +1980,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
 // A block takes a few rows. Each thread scores one key of a tile, and then adds up one column of the values.
 extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
-        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 slices, i64 lines, i64 parts,
-        i64 QUERIES, i64 KEYS, u8 *scratch) {
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 slices, i64 pairs, i64 banded,
+        i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     __shared__ kg_room space;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     kg_room *room = &space;
     const int first = 0;
@@ -2118,14 +2130,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_join(i64 m_arg, i6
 // A core takes one row, and its keys a tile at a time.
 extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
-        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 slices, i64 lines, i64 parts,
-        i64 QUERIES, i64 KEYS, u8 *scratch) {
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 slices, i64 pairs, i64 banded,
+        i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const i64 row = top, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
     const i64 left = (i64)slice * COLUMNS;

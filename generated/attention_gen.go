@@ -156,15 +156,17 @@ var kgAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "works = $items * G * $strips * $parts",
+				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
+			"works = $items * G * $strips * $parts",
 			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
 		Scratch: "$counterStart + ($works * 8 + 1) * 4",
 		Passes: []launch.Pass{
 			{Entry: "attention_clear", Block: "384", Groups: "$works > $units",
 				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
 			{Entry: "attention_attend", Block: "384", Groups: "min($works, $units)",
-				Args:   []string{"$strips", "$lines", "$parts", "$works", "$counterStart", "$QUERIES", "$KEYS"},
-				Shared: "230400", Maps: [][6]string{
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$works", "$counterStart",
+					"$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
 					{"3", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},
@@ -180,17 +182,19 @@ var kgAttention = launch.Kernel{
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
-			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 16384, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max(min($maxDynamic / ($RING_BYTES + 1024 + 1024), 4), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
+				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
+				Shared: "$RING_BYTES + 1024"},
 			{Entry: "attention_join", Block: "32", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -207,13 +211,15 @@ var kgAttention = launch.Kernel{
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max(min($maxDynamic / ($RING_BYTES + 1024 + 1024), 4), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
+				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
+				Shared: "$RING_BYTES + 1024"},
 			{Entry: "attention_join", Block: "128", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -227,11 +233,12 @@ var kgAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
 			{Entry: "attention_join", Block: "256", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -245,11 +252,12 @@ var kgAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
 			{Entry: "attention_join", Block: "256", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -261,11 +269,13 @@ var kgAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 8)",
 			"slices = ceildiv(D, $BLOCK)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
-				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "$BLOCK", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
+					"$KEYS"}},
 			{Entry: "attention_join", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
@@ -275,11 +285,13 @@ var kgAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = m * (H / max(G, 1))",
 			"slices = ceildiv(D, $COLUMNS)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 2 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
-				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
+				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
+					"$KEYS"}, Idles: true},
 			{Entry: "attention_join", Block: "1", Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
 		},
@@ -541,15 +553,17 @@ var kgCausalAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "works = $items * G * $strips * $parts",
+				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
+			"works = $items * G * $strips * $parts",
 			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
 		Scratch: "$counterStart + ($works * 8 + 1) * 4",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_clear", Block: "384", Groups: "$works > $units",
 				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
 			{Entry: "causal_attention_attend", Block: "384", Groups: "min($works, $units)",
-				Args:   []string{"$strips", "$lines", "$parts", "$works", "$counterStart", "$QUERIES", "$KEYS"},
-				Shared: "230400", Maps: [][6]string{
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$works", "$counterStart",
+					"$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"5", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},
@@ -566,17 +580,19 @@ var kgCausalAttention = launch.Kernel{
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
-			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 16384, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max(min($maxDynamic / ($RING_BYTES + 1024 + 1024), 4), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
+				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
+				Shared: "$RING_BYTES + 1024"},
 			{Entry: "causal_attention_join", Block: "32",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -594,13 +610,15 @@ var kgCausalAttention = launch.Kernel{
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max(min($maxDynamic / ($RING_BYTES + 1024 + 1024), 4), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
+				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
+				Shared: "$RING_BYTES + 1024"},
 			{Entry: "causal_attention_join", Block: "128",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -615,11 +633,12 @@ var kgCausalAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
 			{Entry: "causal_attention_join", Block: "256",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -634,11 +653,12 @@ var kgCausalAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
 			{Entry: "causal_attention_join", Block: "256",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -651,11 +671,13 @@ var kgCausalAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 8)",
 			"slices = ceildiv(D, $BLOCK)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
-				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "$BLOCK", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
+					"$KEYS"}},
 			{Entry: "causal_attention_join", Block: "$BLOCK",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -666,11 +688,13 @@ var kgCausalAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = m * (H / max(G, 1))",
 			"slices = ceildiv(D, $COLUMNS)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 2 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
-				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
+				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
+					"$KEYS"}, Idles: true},
 			{Entry: "causal_attention_join", Block: "1",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
@@ -951,15 +975,17 @@ var kgCachedAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 128)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "works = $items * G * $strips * $parts",
+				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
+			"works = $items * G * $strips * $parts",
 			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
 		Scratch: "$counterStart + ($works * 8 + 1) * 4",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_clear", Block: "384", Groups: "$works > $units",
 				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
 			{Entry: "cached_attention_attend", Block: "384", Groups: "min($works, $units)",
-				Args:   []string{"$strips", "$lines", "$parts", "$works", "$counterStart", "$QUERIES", "$KEYS"},
-				Shared: "230400", Maps: [][6]string{
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$works", "$counterStart",
+					"$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"5", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},
@@ -976,17 +1002,19 @@ var kgCachedAttention = launch.Kernel{
 			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
 			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
-			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
+			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 16384, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max(min($maxDynamic / ($RING_BYTES + 1024 + 1024), 4), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
+				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
+				Shared: "$RING_BYTES + 1024"},
 			{Entry: "cached_attention_join", Block: "32",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -1004,13 +1032,15 @@ var kgCachedAttention = launch.Kernel{
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
-			"parts = max(min(min(max($units * max($maxDynamic / ($RING_BYTES + 1024 + 1024), 1) / " +
+			"parts = max(min(min(max($units * max(min($maxDynamic / ($RING_BYTES + 1024 + 1024), 4), 1) / " +
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}, Shared: "$RING_BYTES + 1024"},
+				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
+				Shared: "$RING_BYTES + 1024"},
 			{Entry: "cached_attention_join", Block: "128",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -1025,11 +1055,12 @@ var kgCachedAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 16)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
 			{Entry: "cached_attention_join", Block: "256",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -1044,11 +1075,12 @@ var kgCachedAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 64)",
 			"lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
-				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
-				Args: []string{"$strips", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
 			{Entry: "cached_attention_join", Block: "256",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -1061,11 +1093,13 @@ var kgCachedAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = ceildiv(m * (H / max(G, 1)), 8)",
 			"slices = ceildiv(D, $BLOCK)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
-				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "$BLOCK", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}},
+				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
+					"$KEYS"}},
 			{Entry: "cached_attention_join", Block: "$BLOCK",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -1076,11 +1110,13 @@ var kgCachedAttention = launch.Kernel{
 		Values: []string{"QUERIES = m", "KEYS = n", "strips = m * (H / max(G, 1))",
 			"slices = ceildiv(D, $COLUMNS)", "lines = $items * m * H",
 			"parts = max(min(min(max($units * 2 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
-				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)"},
+				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
+			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
 		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
-				Args: []string{"$strips", "$slices", "$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},
+				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
+					"$KEYS"}, Idles: true},
 			{Entry: "cached_attention_join", Block: "1",
 				Groups: "where($parts > 1, ceildiv($lines * D, $BLOCK), 0)",
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}, Idles: true},

@@ -529,7 +529,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_c
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 lines, i64 parts, i64 works, i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch,
+        i64 pairs, i64 banded, i64 lines, i64 parts, i64 works, i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch,
         const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
     const i64 slices = 1;
     const int thread = threadIdx.x;
@@ -549,9 +549,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
     u32 work = blockIdx.x, keysUsed = 0, valuesUsed = 0;
     if (thread < TEAM) {
         const u32 task = (u32)work / (u32)parts;
-        const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-        const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+        const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+        const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+        const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
         const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
         KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
             const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
@@ -572,12 +573,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
         for (u32 landings = 0; warp == TEAM / 32 && work < works;) {
             const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
-            const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-            const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+            const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+            const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+            const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
             const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
             u32 nextWork = works, pending = 0, wholes = 0, unseen[TILE / 32];
-            if (lane == 0 && works > gridDim.x) nextWork = gridDim.x + atomicAdd(drawn, 1);
             i64 bounded = 0, tile = -1;
             do {
                 i64 next = -1;
@@ -620,6 +621,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                         if (seen[word]) next = start;
                     }
                 }
+                if (next < 0 && lane == 0 && works > gridDim.x) nextWork = gridDim.x + atomicAdd(drawn, 1);
                 {
                     kg_stage &own = stages[keysUsed % STAGES];
                     kg_pass_barrier(own.empty, ~(keysUsed / STAGES) % 2);
@@ -675,9 +677,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
     if (warp >= 4) kg_pass_turn(warp);
     while (work < works) {
         const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
-        const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-        const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+        const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+        const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+        const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
         const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
         float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
         uint4 weights[TILE / 16] = {};
@@ -853,9 +856,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             kg_pass_turn(warp);
             if (nextWork < works) {
                 const u32 task = (u32)nextWork / (u32)parts;
-                const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-                const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+                const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+                const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+                const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS,
+                        top = (i64)(within / abreast) * TALL;
                 const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
                 KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
                     const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
@@ -874,9 +879,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             kg_pass_turn(warp);
             if (nextWork < works) {
                 const u32 task = (u32)nextWork / (u32)parts;
-                const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-                const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+                const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+                const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+                const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS,
+                        top = (i64)(within / abreast) * TALL;
                 const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
                 KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
                     const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
@@ -945,9 +952,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
     KG_NO_UNROLL for (int owner = 0; owner < TEAM / 32; owner++) {
         for (i64 work = lastFailed[owner]; work >= 0; work = (int)earlierFailed[work * (TEAM / 32) + owner]) {
             const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
-            const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-            const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+            const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+            const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+            const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
             const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
             KG_NO_UNROLL for (int first = owner * 16; first < KG_MIN(owner * 16 + 16, present); first += FEW) {
                 KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
@@ -1095,15 +1103,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_j
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+        i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     extern __shared__ __align__(16) u8 ring[];
     const int warp = __shfl_sync(~0u, thread / 32, 0);
@@ -1419,15 +1428,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+        i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     extern __shared__ __align__(16) u8 ring[];
     const int warp = __shfl_sync(~0u, thread / 32, 0);
@@ -1743,16 +1753,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+        i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     __shared__ union { kg_tile_room tiles; kg_room plain; } space;
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     kg_tile_room *tiled = &space.tiles;
     const int x = thread % 16, y = thread / 16;
@@ -2028,15 +2039,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
 extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 slices, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+        i64 slices, i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     __shared__ kg_room space;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
     kg_room *room = &space;
     const int first = 0;
@@ -2178,13 +2190,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_join(i64 m_
 extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 slices, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+        i64 slices, i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
-    const u32 slice = task % (u32)slices, strip = task / (u32)slices, pair = strip / (u32)strips;
-    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS;
-    const i64 top = (strips - 1 - strip % (u32)strips) * TALL;
+    const u32 slice = task % (u32)slices, later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
     const i64 row = top, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
     const i64 left = (i64)slice * COLUMNS;

@@ -16,20 +16,16 @@
 #define PADDED 1
 #define RUN 2
 #define ROOM_0 420
-#define ROOM_1 32
 #define TEAMS 1
 #define START_0 0
-#define START_1 1680
-#define BYTES 1936
+#define BYTES 1680
 #define BLOCK 32
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
@@ -37,17 +33,6 @@ typedef float T;
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #endif
-
-typedef struct { u32 code; u64 index, length; } kg_fault;
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
-KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
-    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
-    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
-    __global u64 *words = (__global u64 *)slot;
-    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
-}
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -58,14 +43,6 @@ KG_INLINE void kg_meet(void) {
     KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #endif
 }
-
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
-#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
-#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -81,51 +58,7 @@ KG_INLINE T kg_div_T(T a, T b) {
     return a / b;
 #endif
 }
-#endif
-
-#if KG_PLAN == 0
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
-#if TEAM > 1
-    __local u8 *slots = (__local u8 *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
-    kg_meet();
-#endif
-    return value;
-}
-#elif KG_PLAN == 2
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
-#if TEAM > 1
-    __global u8 *slots = (__global u8 *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
-    kg_meet();
-#endif
-    return value;
-}
-#endif
-
-#if KG_VARIANT == 1
+#elif KG_VARIANT == 1
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) {
 #ifdef KG_SM
@@ -139,8 +72,7 @@ KG_INLINE T kg_div_T(T a, T b) {
 #endif
 
 #if KG_PLAN == 0
-KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local u64 *partials, u32 lane, __global u32 *slot,
-        i64 item) {
+KG_INLINE void item_fn(__global T *a_row, __local T *a, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -152,8 +84,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local u64 *partial
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + \
-        6) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -172,7 +103,6 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local u64 *partial
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -201,20 +131,11 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local u64 *partial
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < j && j <= i) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
-                            failed = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
                     }
                 }
             }
-        }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -228,11 +149,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local u64 *partial
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 #elif KG_PLAN == 2
-KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global u64 *partials, u32 lane, __global u32 *slot,
-        i64 item) {
+KG_INLINE void item_fn(__global T *a_row, __global T *a, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -244,8 +163,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global u64 *parti
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + \
-        6) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -264,7 +182,6 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global u64 *parti
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -293,20 +210,11 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global u64 *parti
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < j && j <= i) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
-                            failed = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
                     }
                 }
             }
-        }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -320,45 +228,39 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global u64 *parti
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 #endif
 
 #if KG_PLAN == 0
 // A team of TEAM threads takes an item. The arrays that they share are in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items, __global char *fault_base,
-        i64 fault_offset) {
+        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global T *a_buf = (__global T *)(a_buf_base + a_buf_offset);
-    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     __local u8 memory[BYTES] __attribute__((aligned(16)));
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __local T *a_2_array = (__local T *)(memory + START_0) + team * ROOM_0;
-    __local u64 *partials_array = (__local u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
+    item_fn(&a_buf[item * (N * N)], a_2_array, lane);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cholesky_teams(__global char *a_buf_base,
-        i64 a_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
-        i64 fault_offset) {
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items, __global char *scratch_base,
+        i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global T *a_buf = (__global T *)(a_buf_base + a_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     __global u8 *memory = scratch + (i64)get_group_id(0) * BYTES;
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __global T *a_2_array = (__global T *)(memory + START_0) + team * ROOM_0;
-    __global u64 *partials_array = (__global u64 *)(memory + START_1) + team * ROOM_1;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
+        item_fn(&a_buf[item * (N * N)], a_2_array, lane);
         kg_meet();
     }
 }

@@ -16,38 +16,23 @@
 #define PADDED 1
 #define RUN 2
 #define ROOM_0 420
-#define ROOM_1 1
 #define TEAMS 4
 #define START_0 0
-#define START_1 6720
-#define BYTES 6752
+#define BYTES 6720
 #define BLOCK 128
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
 #endif
-
-typedef struct { u32 code; u64 index, length; } kg_fault;
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
-KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
-    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
-    if (atomicCAS(slot, 0u, fault.code)) return;
-    u64 *words = (u64 *)slot;
-    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
-}
 
 // The lanes of its warp that are in this thread's team.
 KG_INLINE u32 kg_lanes(void) { return ~0u >> (32 - KG_MIN(TEAM, 32)) << (threadIdx.x % 32 & -TEAM); }
@@ -58,37 +43,6 @@ KG_INLINE void kg_meet(void) {
     else if (TEAM > 1) __syncwarp(kg_lanes());
 }
 
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
-#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
-
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
-#if TEAM > 1
-    u8 *slots = (u8 *)words;
-    const int thread = threadIdx.x;
-    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
-        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
-        value = value | other;
-    }
-    if (TEAM <= 32) return value;
-    if (thread % 32 == 0) slots[thread / 32] = value;
-    kg_meet();
-    value = slots[thread % SLOTS];
-    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
-        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
-        value = value | other;
-    }
-    kg_meet();
-#endif
-    return value;
-}
-
-#define KG_NO_FAULT kg_failure(0, 0, 0)
-
 #if KG_VARIANT == 0
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
@@ -97,7 +51,7 @@ KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 #endif
 
-KG_INLINE kg_fault item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot, i64 item) {
+KG_INLINE void item_fn(T *a_row, T *a, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -109,8 +63,7 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot, i
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + \
-        6) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -129,7 +82,6 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot, i
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -158,20 +110,11 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot, i
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < j && j <= i) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(6, i, N), item, 0);
-                            failed = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
                     }
                 }
             }
-        }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -185,43 +128,39 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, u64 *partials, u32 lane, u32 *slot, i
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 
 #if KG_PLAN == 0
 // A team of TEAM threads takes an item. The arrays that they share are in shared memory.
-extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items, u32 *fault) {
+extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items) {
     const int thread = threadIdx.x;
     __shared__ u8 memory[BYTES] __align__(16);
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
-    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
+    item_fn(&a_buf[item * (N * N)], a_2_array, lane);
 }
 #elif KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
-extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items, u32 *fault) {
+extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 memory[];
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
-    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
+    item_fn(&a_buf[item * (N * N)], a_2_array, lane);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
-extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items, u8 *scratch, u32 *fault) {
+extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items, u8 *scratch) {
     const int thread = threadIdx.x;
     u8 *memory = scratch + (i64)blockIdx.x * BYTES;
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
-    u64 *partials_array = (u64 *)(memory + START_1) + team * ROOM_1;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, partials_array, lane, fault, item), item, 0);
+        item_fn(&a_buf[item * (N * N)], a_2_array, lane);
         kg_meet();
     }
 }

@@ -423,8 +423,15 @@ __kernel KG_RESIDENT_BLOCK void cumsum_rows_level0(__global char *x_buf_base, i6
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -488,10 +495,16 @@ __kernel KG_RESIDENT_BLOCK void cumsum_rows_items(__global char *x_buf_base, i64
             T x_own[UNROLL];
             __global T *y_first = kg_pinned(y_buf + first + thread);
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state0_t share = identity0_fn();
@@ -585,8 +598,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_lev
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -650,10 +670,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_ite
             T x_own[UNROLL];
             __global T *y_first = kg_pinned(y_buf + first + thread);
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state0_t share = identity0_fn();

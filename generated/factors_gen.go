@@ -62,8 +62,8 @@ var kgCholesky = launch.Kernel{
 	Sizes:  []launch.Size{{Name: "N", Min: 1, Max: 64}},
 	Params: []launch.Param{{Name: "a", Form: launch.PerItem, Access: launch.Update, Length: "N * N"}},
 	Variants: []launch.Variant{
-		{Type: "float32", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgCholesky_float32_any_twin},
-		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgCholesky_float64_any_twin},
+		{Type: "float32", Sizes: []int{0}, Reserves: true, Twin: kgCholesky_float32_any_twin},
+		{Type: "float64", Sizes: []int{0}, Reserves: true, Twin: kgCholesky_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
 		When: "$BYTES <= $maxShared",
@@ -75,13 +75,9 @@ var kgCholesky = launch.Kernel{
 			"RUN = where($TEAM > 1, 2, 1)",
 			"ROOM_0 = (ceildiv(N * (N | $PADDED), where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
-			"ROOM_1 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
-				"where($TEAM < 32, $TEAM, 1)",
 			"TEAMS = where(!$cpu && $TEAM <= where($shuffles, 32, 1), " +
-				"min(max(min(128, $maxBlock) / $TEAM, 1), " +
-				"floorpow2(24576 / max($ROOM_0 * {4; 8} + $ROOM_1 * 8, 1))), 1)", "START_0 = 0",
-			"START_1 = ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16",
-			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8 * $TEAMS, 16) * 16, 16)",
+				"min(max(min(128, $maxBlock) / $TEAM, 1), floorpow2(24576 / max($ROOM_0 * {4; 8}, 1))), 1)",
+			"START_0 = 0", "BYTES = max(ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
@@ -92,9 +88,8 @@ var kgCholesky = launch.Kernel{
 				"floorpow2(N * N * {4; 8} / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = $SLOTS", "TEAMS = 1",
-			"START_0 = 0", "START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
-			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "TEAMS = 1", "START_0 = 0",
+			"BYTES = max(ceildiv($ROOM_0 * {4; 8}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$items",
 			Args: []string{"$items"}, Shared: "$BYTES"}},
 	}, {
@@ -103,9 +98,8 @@ var kgCholesky = launch.Kernel{
 				"floorpow2(N * N * {4; 8} / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = $SLOTS", "TEAMS = 1",
-			"START_0 = 0", "START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
-			"BYTES = max($START_1 + ceildiv($ROOM_1 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "TEAMS = 1", "START_0 = 0",
+			"BYTES = max(ceildiv($ROOM_0 * {4; 8}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$blocks",
@@ -119,7 +113,7 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize * NSize * 4) {
 		return
 	}
-	call.Parallel(call.Items(), 54592, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 48448, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		a0 := make([]float32, NSize*NSize)
 		for item := range hi - lo {
@@ -140,10 +134,6 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < j && j <= i {
-						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(6).Index(uint64(i), uint64(NSize)).In(lo + item)
-							return
-						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[j*NSize+k]
 					}
 				}
@@ -164,7 +154,7 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize * NSize * 8) {
 		return
 	}
-	call.Parallel(call.Items(), 54592, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 48448, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		a0 := make([]float64, NSize*NSize)
 		for item := range hi - lo {
@@ -185,10 +175,6 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < j && j <= i {
-						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(6).Index(uint64(i), uint64(NSize)).In(lo + item)
-							return
-						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[j*NSize+k]
 					}
 				}
@@ -273,7 +259,7 @@ func kgLU_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*NSize*4 + NSize*4) {
 		return
 	}
-	call.Parallel(call.Items(), 96832, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 90688, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float32, NSize*NSize)
@@ -327,10 +313,6 @@ func kgLU_float32_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < i && k < j {
-						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(14).Index(uint64(i), uint64(NSize)).In(lo + item)
-							return
-						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
 					}
 				}
@@ -354,7 +336,7 @@ func kgLU_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*NSize*8 + NSize*4) {
 		return
 	}
-	call.Parallel(call.Items(), 96832, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 90688, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float64, NSize*NSize)
@@ -408,10 +390,6 @@ func kgLU_float64_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < i && k < j {
-						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(14).Index(uint64(i), uint64(NSize)).In(lo + item)
-							return
-						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
 					}
 				}

@@ -77,6 +77,15 @@ typedef double T;
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
+#if (KG_VARIANT != 2 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN <= 3)
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+#endif
+
 #if (KG_VARIANT != 3 && (KG_PLAN <= 9 || (KG_PLAN >= 15 && KG_PLAN <= 20))) || (KG_VARIANT == 3 && KG_PLAN != 15)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -304,10 +313,10 @@ KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
 
 #if (KG_VARIANT <= 1 && KG_PLAN <= 3) || (KG_VARIANT == 2 && KG_PLAN <= 1) || (KG_VARIANT == 3 && KG_PLAN <= 2)
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
-        __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
-        i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void gemm_narrow(i64 m_arg, i64 k_arg, i64 n_arg, __global const char *restrict a_buf_base,
+        i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
+        i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);
@@ -415,10 +424,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_narrow(i64
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
-        __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
-        i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg, __global const char *restrict a_buf_base,
+        i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
+        i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);
@@ -468,10 +477,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64
 #elif (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 2 && KG_PLAN <= 3) || \
         (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
 // One operand is thin. A block streams down a strip of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_flat(i64 m_arg, i64 k_arg, i64 n_arg,
-        __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
-        i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void gemm_flat(i64 m_arg, i64 k_arg, i64 n_arg, __global const char *restrict a_buf_base,
+        i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
+        i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);
@@ -559,10 +568,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_flat(i64 m
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
-        __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
-        i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg, __global const char *restrict a_buf_base,
+        i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
+        i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);

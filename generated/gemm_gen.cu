@@ -787,7 +787,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_fragments(i64 m_arg, i6
 #elif (KG_VARIANT <= 1 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 2 && KG_PLAN <= 1) || \
         (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 2)
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span,
         i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -893,7 +893,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_narrow(i64 m_arg, i64 k
     }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -941,7 +941,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
 #elif (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 2 && KG_PLAN <= 3) || \
         (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
 // One operand is thin. A block streams down a strip of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_flat(i64 m_arg, i64 k_arg, i64 n_arg,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_flat(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span,
         i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -1027,7 +1027,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_flat(i64 m_arg, i64 k_a
     }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;

@@ -50,6 +50,15 @@ typedef unsigned long u64;
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
+#if KG_PLAN <= 5
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+#endif
+
 #if KG_PLAN != 22
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
@@ -209,7 +218,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 
 #if KG_PLAN <= 3
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
+__kernel KG_RESIDENT_BLOCK void gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
         i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
         i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, __global char *scratch_base, i64 scratch_offset) {
@@ -320,7 +329,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_narro
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+__kernel KG_RESIDENT_BLOCK void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
         i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
         i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, __global char *scratch_base, i64 scratch_offset) {
@@ -372,7 +381,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finis
 }
 #elif KG_PLAN >= 4 && KG_PLAN <= 5
 // One operand is thin. A block streams down a strip of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
+__kernel KG_RESIDENT_BLOCK void gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
         i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
         i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
@@ -463,7 +472,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_flat(
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+__kernel KG_RESIDENT_BLOCK void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
         i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
         i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {

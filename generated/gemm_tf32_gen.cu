@@ -606,7 +606,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_fragments(i64 m_ar
 }
 #elif KG_PLAN >= 2 && KG_PLAN <= 3
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 span, i64 parts,
         i64 pending, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -712,7 +712,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_narrow(i64 m_arg, 
     }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -759,7 +759,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
 }
 #elif KG_PLAN >= 4 && KG_PLAN <= 5
 // One operand is thin. A block streams down a strip of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 span, i64 parts,
         i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -845,7 +845,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_flat(i64 m_arg, i6
     }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;

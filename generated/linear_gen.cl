@@ -215,6 +215,15 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #endif
 }
 
+#if KG_PLAN >= 1 && KG_PLAN <= 2
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+#endif
+
 #if (KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -509,10 +518,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
 }
 #elif KG_PLAN == 1
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(__global const char *restrict x_buf_base,
-        i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,
-        __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
-        i64 items, i64 span, i64 parts, i64 pending, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void linear_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
+        __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict bias_buf_base,
+        i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *w_buf = (__global const stored_t *)(w_buf_base + w_buf_offset);
     __global const stored_t *bias_buf = (__global const stored_t *)(bias_buf_base + bias_buf_offset);
@@ -626,10 +635,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(_
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(__global const char *restrict x_buf_base,
-        i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,
-        __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
-        i64 items, i64 parts, i64 pending, i64 joiners, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void linear_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
+        __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict bias_buf_base,
+        i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts, i64 pending,
+        i64 joiners, __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *w_buf = (__global const stored_t *)(w_buf_base + w_buf_offset);
     __global const stored_t *bias_buf = (__global const stored_t *)(bias_buf_base + bias_buf_offset);
@@ -684,10 +693,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
 
 #if KG_PLAN == 2
 // One operand is thin. A block streams down a strip of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(__global const char *restrict x_buf_base,
-        i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,
-        __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
-        i64 items, i64 span, i64 parts, i64 pending, __global char *scratch_base, i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void linear_flat(__global const char *restrict x_buf_base, i64 x_buf_offset,
+        __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict bias_buf_base,
+        i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
+        __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *w_buf = (__global const stored_t *)(w_buf_base + w_buf_offset);
     __global const stored_t *bias_buf = (__global const stored_t *)(bias_buf_base + bias_buf_offset);

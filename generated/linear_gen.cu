@@ -727,7 +727,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
 }
 #elif KG_PLAN == 1
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span,
         i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -838,7 +838,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items,
         i64 parts, i64 pending, i64 joiners, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -890,7 +890,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
 
 #if KG_PLAN == 2
 // One operand is thin. A block streams down a strip of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(const stored_t *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span,
         i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;

@@ -211,6 +211,13 @@ typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits3
 #endif
 
 #if KG_PLAN >= 3 && KG_PLAN <= 4
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
 KG_INLINE kg_vector_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
     kg_vector_bf16 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -493,8 +500,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #elif KG_PLAN == 3
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void linear_int4_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
@@ -606,8 +612,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #endif
 
 #if KG_PLAN >= 3 && KG_PLAN <= 4
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void linear_int4_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void linear_int4_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
@@ -669,8 +674,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 
 #if KG_PLAN == 4
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void linear_int4_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
         i64 scale_buf_offset, __global const char *restrict bias_buf_base, i64 bias_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,

@@ -867,7 +867,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 4
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 items, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
@@ -1022,7 +1022,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
 }
 #elif KG_PLAN == 3
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16 *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -1123,9 +1123,64 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
         }
     }
 }
-#elif KG_PLAN == 4
+#endif
+
+#if KG_PLAN >= 3 && KG_PLAN <= 4
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish(const u16 *__restrict__ x_buf,
+        const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
+        i64 items, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float joined[EACH * BLOCK];
+    float *partials = (float *)scratch;
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const i64 size = items * ROWS * COLS, slot = 0, first = (i64)blockIdx.x * EACH * stride, outputs = size;
+    float sums[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 n = (first + at) % COLS, m = (first + at) / COLS % ROWS, batch = (first + at) / COLS / ROWS;
+        float sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        const u16 *x_at = x_buf + batch * K;
+        const u8 *w_at = w_buf;
+        const u16 *scale_at = scale_buf;
+        const u16 *bias_at = bias_buf;
+        u16 *y_at = y_buf + batch * N;
+        float overflow0 = 0;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+            float earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b);
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
+                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+        }
+        const float combined0 = sum;
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+    }
+}
+#endif
+
+#if KG_PLAN == 4
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16 *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;

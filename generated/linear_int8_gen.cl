@@ -206,6 +206,26 @@ KG_INLINE float kg_widen_f16(u16 stored) {
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
+#if KG_PLAN >= 1 && KG_PLAN <= 2
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
+#if KG_WARPS
+// Returns the value of another lane. The whole warp must call it.
+KG_INLINE i32 kg_shuffle0(i32 value, int lane) {
+    union { i32 value; u32 at[(sizeof(i32) + 3) / 4]; } words = {value};
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    }
+    return words.value;
+}
+#endif
+#endif
+
 #if KG_PLAN >= 1 && KG_PLAN <= 14
 typedef union { i8 at[16 / sizeof(i8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i8;
 
@@ -220,18 +240,7 @@ KG_INLINE kg_vector_i8 kg_load_i8(__global const i8 *from, bool aligned) {
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 2
-#if KG_WARPS
-// Returns the value of another lane. The whole warp must call it.
-KG_INLINE i32 kg_shuffle0(i32 value, int lane) {
-    union { i32 value; u32 at[(sizeof(i32) + 3) / 4]; } words = {value};
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
-    }
-    return words.value;
-}
-#endif
-#elif KG_PLAN >= 12 && KG_PLAN <= 14
+#if KG_PLAN >= 12 && KG_PLAN <= 14
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -436,8 +445,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #elif KG_PLAN == 1
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void linear_int8_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void linear_int8_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict xScale_buf_base, i64 xScale_buf_offset, __global const char *restrict w_buf_base,
         i64 w_buf_offset, __global const char *restrict wScale_buf_base, i64 wScale_buf_offset,
         __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -545,8 +553,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void linear_int8_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void linear_int8_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict xScale_buf_base, i64 xScale_buf_offset, __global const char *restrict w_buf_base,
         i64 w_buf_offset, __global const char *restrict wScale_buf_base, i64 wScale_buf_offset,
         __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -591,8 +598,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 
 #if KG_PLAN == 2
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void linear_int8_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void linear_int8_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict xScale_buf_base, i64 xScale_buf_offset, __global const char *restrict w_buf_base,
         i64 w_buf_offset, __global const char *restrict wScale_buf_base, i64 wScale_buf_offset,
         __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,

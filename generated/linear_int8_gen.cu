@@ -629,7 +629,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_staged(const i8 
 }
 #elif KG_PLAN == 1
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_narrow(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
@@ -729,7 +729,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 parts, i64 pending, i64 joiners,
         u8 *scratch) {
@@ -768,7 +768,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 
 
 #if KG_PLAN == 2
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_narrow(const i8 *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_narrow(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, i64 pending,
         u8 *scratch) {

@@ -359,7 +359,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -443,7 +443,6 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -472,20 +471,11 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                            failed_2 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
-        }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -536,7 +526,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -620,7 +610,6 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -649,20 +638,11 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                            failed_2 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
-        }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -713,7 +693,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -797,7 +777,6 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -826,20 +805,11 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                            failed_2 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
-        }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -890,7 +860,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -974,7 +944,6 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -1003,20 +972,11 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                            failed_2 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
-        }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();

@@ -260,7 +260,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -344,7 +344,6 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -373,20 +372,11 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                            failed_2 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
-        }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();
@@ -436,7 +426,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         pivots[i] = zero;
     }
 #if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 1 + 18) <= 2500
+        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -520,7 +510,6 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        bool failed_2 = false;
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
@@ -549,20 +538,11 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)i >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(14, i, N), item, 0);
-                            failed_2 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
-        }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
         }
     }
     kg_meet();

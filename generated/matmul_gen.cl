@@ -233,6 +233,15 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 }
 #endif
 
+#if (KG_VARIANT != 2 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 2)
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+#endif
+
 #if (KG_VARIANT != 2 && ((KG_PLAN >= 2 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 15))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -513,10 +522,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(_
 }
 #elif (KG_VARIANT != 2 && KG_PLAN == 2) || (KG_VARIANT == 2 && KG_PLAN == 1)
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(__global const char *restrict a_buf_base,
-        i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
-        i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending, __global char *scratch_base,
-        i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void matmul_narrow(__global const char *restrict a_buf_base, i64 a_buf_offset,
+        __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset,
+        i64 items, i64 span, i64 parts, i64 pending, __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);
@@ -626,10 +634,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(_
 #endif
 
 #if (KG_VARIANT != 2 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 2)
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(__global const char *restrict a_buf_base,
-        i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
-        i64 c_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners, __global char *scratch_base,
-        i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void matmul_finish(__global const char *restrict a_buf_base, i64 a_buf_offset,
+        __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset,
+        i64 items, i64 parts, i64 pending, i64 joiners, __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);
@@ -680,10 +687,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(_
 
 #if (KG_VARIANT != 2 && KG_PLAN == 3) || (KG_VARIANT == 2 && KG_PLAN == 2)
 // One operand is thin. A block streams down a strip of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(__global const char *restrict a_buf_base,
-        i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
-        i64 c_buf_offset, i64 items, i64 span, i64 parts, i64 pending, __global char *scratch_base,
-        i64 scratch_offset) {
+__kernel KG_RESIDENT_BLOCK void matmul_flat(__global const char *restrict a_buf_base, i64 a_buf_offset,
+        __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset,
+        i64 items, i64 span, i64 parts, i64 pending, __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);

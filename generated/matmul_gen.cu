@@ -927,7 +927,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 #elif (KG_VARIANT != 2 && KG_PLAN == 2) || (KG_VARIANT == 2 && KG_PLAN == 1)
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t *__restrict__ a_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_narrow(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
@@ -1034,7 +1034,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
 #endif
 
 #if (KG_VARIANT != 2 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 2)
-extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t *__restrict__ a_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts, i64 pending, i64 joiners,
         u8 *scratch) {
     const int thread = threadIdx.x;
@@ -1083,7 +1083,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t
 
 #if (KG_VARIANT != 2 && KG_PLAN == 3) || (KG_VARIANT == 2 && KG_PLAN == 2)
 // One operand is thin. A block streams down a strip of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(const stored_t *__restrict__ a_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_flat(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T columns[BLOCK * VECTOR];

@@ -459,8 +459,9 @@ var kgMatmul = launch.Kernel{
 			"(N <= 4 && !(N == 4 && M >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); !$cpu && N <= 4; " +
 			"!$cpu && N <= 4}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 8; 4; 2}, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
+			"BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(where($FEW * {4; 4; 4; 8} <= 16, 1024, 512) / $BLOCK, 1), 16)",
+			"VECTOR = min({8; 8; 4; 2}, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
 			"LINES = where(($FEW > 1 || $VECTOR == 1) && !(M <= 64), 4, 1)",
 			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / $UNROLL))",
 			"EACH = 1"},
@@ -484,6 +485,8 @@ var kgMatmul = launch.Kernel{
 		When: "!$cpu && M <= 8",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = M",
 			"BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(where($FEW * {4; 4; 4; 8} <= 4, 1536, " +
+				"where($FEW * {4; 4; 4; 8} <= 16, 1024, 512)) / $BLOCK, 1), 16)",
 			"VECTOR = min(min({8; 8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))",
 			"UNROLL = where($FEW > 2, 4, 8)", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))",
 			"EACH = 1"},
@@ -1265,9 +1268,10 @@ var kgLinear = launch.Kernel{
 			"!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); !$cpu && " +
 			"N <= 4}",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 8; 4}, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
+			"BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(where($FEW * 4 <= 16, 1024, 512) / $BLOCK, 1), 16)",
+			"VECTOR = min({8; 8; 4}, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
+			"LINES = 1", "TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * " +
@@ -1285,8 +1289,9 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $items <= 8",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 8; 4}, N & (0 - N)), 32)",
-			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))", "EACH = 1"},
+			"BLOCK = min(min(256, $maxBlock), 512)", "RESIDENT = min(max(1536 / $BLOCK, 1), 16)",
+			"VECTOR = min(min({8; 8; 4}, N & (0 - N)), 32)", "UNROLL = 8",
+			"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))", "EACH = 1"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * " +
@@ -1914,8 +1919,9 @@ var kgGemm = launch.Kernel{
 				"$PITCH_4", "$PITCH_5"}, Shared: "$TILE * (max(m * k * 2, m * n * 2) + k * n * 2) + 96"}},
 	}, {
 		When: "!$cpu && n == 1 && (k > 0 && k % {8; 8; 4; 2} == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}",
-			"UNROLL = 4", "LINES = 1", "EACH = 1"},
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = {8; 8; 4; 2}", "UNROLL = 4", "LINES = 1",
+			"EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min($BLOCK, floorpow2($INNER / {8; 8; 4; 2} / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
@@ -1936,8 +1942,8 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && n == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 4",
-			"LINES = 4", "EACH = 1"},
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = 1", "UNROLL = 4", "LINES = 4", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min(min($BLOCK, 32), floorpow2($INNER / 4))",
 			"count = ceildiv($items * ceildiv($ROWS, 4), $BLOCK / $TEAM)",
@@ -1957,7 +1963,8 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && m == 1 && (k > 0 && n % {8; 8; 4; 2} == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max({1536; 1536; 1536; 1024} / $BLOCK, 1), 16)", "VECTOR = {8; 8; 4; 2}",
 			"UNROLL = 8", "ACROSS = min($BLOCK, 32)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"count = $items * ceildiv($COLS, $ACROSS * {8; 8; 4; 2})",
@@ -1978,7 +1985,8 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && m == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 8",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max({1536; 1536; 1536; 1024} / $BLOCK, 1), 16)", "VECTOR = 1", "UNROLL = 8",
 			"ACROSS = min($BLOCK, 64)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
 			"span = $BLOCK / $ACROSS * 8 * " +
@@ -2859,8 +2867,9 @@ var kgLinearInt8 = launch.Kernel{
 	}, {
 		When: "!$cpu && N <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(16, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
+			"BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(where($FEW * 4 <= 16, 1024, 512) / $BLOCK, 1), 16)",
+			"VECTOR = min(16, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
@@ -2879,8 +2888,8 @@ var kgLinearInt8 = launch.Kernel{
 	}, {
 		When: "!$cpu && $items <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(16, K & (0 - K))", "UNROLL = 4",
-			"LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
+			"BLOCK = min(min(256, $maxBlock), 512)", "RESIDENT = min(max(1024 / $BLOCK, 1), 16)",
+			"VECTOR = min(16, K & (0 - K))", "UNROLL = 4", "LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
 			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / 4))",
 			"EACH = 1"},
 		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",
@@ -3478,8 +3487,9 @@ var kgLinearInt4 = launch.Kernel{
 	}, {
 		When: "!$cpu && N <= 4",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"FEW = N", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
+			"FEW = N", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(where($FEW * 4 <= 16, 1024, 512) / $BLOCK, 1), 16)",
+			"VECTOR = min(8, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
@@ -3498,7 +3508,7 @@ var kgLinearInt4 = launch.Kernel{
 	}, {
 		When: "!$cpu && $items <= 4",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "RESIDENT = min(max(1024 / $BLOCK, 1), 16)",
 			"VECTOR = min(min(8, K & (0 - K)), G & (0 - G))", "UNROLL = 4",
 			"LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
 			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / 4))",
@@ -4048,8 +4058,8 @@ var kgGemmTF32 = launch.Kernel{
 				"$PITCH_4", "$PITCH_5"}, Shared: "$TILE * (max(m * k * 4, m * n * 4) + k * n * 4) + 96"}},
 	}, {
 		When: "!$cpu && n == 1 && (k > 0 && k % 4 == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 4", "UNROLL = 4",
-			"LINES = 1", "EACH = 1"},
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = 4", "UNROLL = 4", "LINES = 1", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4 / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * 4 * " +
@@ -4068,8 +4078,8 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && n == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 4",
-			"LINES = 4", "EACH = 1"},
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = 1", "UNROLL = 4", "LINES = 4", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min(min($BLOCK, 32), floorpow2($INNER / 4))",
 			"count = ceildiv($items * ceildiv($ROWS, 4), $BLOCK / $TEAM)",
@@ -4088,7 +4098,8 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && m == 1 && (k > 0 && n % 4 == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 4", "UNROLL = 8",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(1536 / $BLOCK, 1), 16)", "VECTOR = 4", "UNROLL = 8",
 			"ACROSS = min($BLOCK, 32)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS * 4)",
 			"span = $BLOCK / $ACROSS * 8 * " +
@@ -4107,7 +4118,8 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && m == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 8",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(1536 / $BLOCK, 1), 16)", "VECTOR = 1", "UNROLL = 8",
 			"ACROSS = min($BLOCK, 64)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
 			"span = $BLOCK / $ACROSS * 8 * " +
@@ -4691,8 +4703,9 @@ var kgSwiGLU = launch.Kernel{
 	}, {
 		When: "!$cpu && N <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2 && $FEW * 2 > 1, 2, 4)", "LINES = 1",
+			"BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(where($FEW * 8 <= 16, 1024, 512) / $BLOCK, 1), 16)",
+			"VECTOR = min(8, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW * 2 > 1, 2, 4)", "LINES = 1",
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
@@ -4711,8 +4724,9 @@ var kgSwiGLU = launch.Kernel{
 	}, {
 		When: "!$cpu && $items <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
-			"UNROLL = where($VECTOR > 2, 2, 4)", "LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
+			"BLOCK = min(min(256, $maxBlock), 512)", "RESIDENT = min(max(1024 / $BLOCK, 1), 16)",
+			"VECTOR = min(8, K & (0 - K))", "UNROLL = where($VECTOR > 2, 2, 4)",
+			"LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
 			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / $UNROLL))",
 			"EACH = 1"},
 		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",

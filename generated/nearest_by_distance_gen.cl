@@ -17,7 +17,7 @@
 #define D 20
 #define Top 20
 #define BLOCK 256
-#define RESIDENT 4
+#define RESIDENT 3
 #define DIGITS 12
 #define PLACE 8
 #define UNROLL 11
@@ -666,7 +666,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
-    __local u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __local u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __local kg_place offsets[256];
     __local u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -726,19 +726,35 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
+#if KG_WARPS
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
+#else
         totals[thread] = total;
+#endif
     }
+#if !KG_WARPS
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread < 256) {
+#if KG_WARPS
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+#else
         KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
+            start += (i < thread / 16 ? runs[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
         }
+#endif
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];

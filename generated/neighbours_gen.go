@@ -1407,7 +1407,7 @@ var kgNearestByDistance = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "BLOCK = 256", "RESIDENT = 4", "DIGITS = 12", "PLACE = 8",
+		Constants: []string{"D = D", "Top = Top", "BLOCK = 256", "RESIDENT = 3", "DIGITS = 12", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 3072), 1)", "TILE = 256 * $UNROLL", "WORDS = 3",
 			"IN_FLIGHT = 1"},
 		Values: []string{"length = Top", "count = ceildiv($length, $TILE)", "chain = $count * 256",
@@ -1575,7 +1575,7 @@ var kgNearestByDistance = launch.Kernel{
 		},
 	}, {
 		When: "$items <= 1099511627776 && Top <= 1073741824",
-		Constants: []string{"D = D", "Top = Top", "BLOCK = 1", "RESIDENT = 4", "DIGITS = 12", "PLACE = 8",
+		Constants: []string{"D = D", "Top = Top", "BLOCK = 1", "RESIDENT = 3", "DIGITS = 12", "PLACE = 8",
 			"WORDS = 3", "IN_FLIGHT = 1"},
 		Values: []string{"length = Top",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",

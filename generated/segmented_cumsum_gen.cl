@@ -471,8 +471,15 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_level0(__global const char *res
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -543,10 +550,16 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_items(__global const char *rest
             T x_own[UNROLL];
             __global T *y_first = kg_pinned(y_buf + first + thread);
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state0_t share = identity0_fn();
@@ -725,8 +738,15 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_level0(__global const char *res
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -794,10 +814,16 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_items(__global const char *rest
             T x_own[UNROLL];
             __global T *y_first = kg_pinned(y_buf + first + thread);
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state0_t share = identity0_fn();
@@ -951,8 +977,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -1024,10 +1057,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             T x_own[UNROLL];
             __global T *y_first = kg_pinned(y_buf + first + thread);
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state0_t share = identity0_fn();
@@ -1209,8 +1248,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -1279,10 +1325,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             T x_own[UNROLL];
             __global T *y_first = kg_pinned(y_buf + first + thread);
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state0_t share = identity0_fn();

@@ -470,8 +470,15 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_level0(__global const char *restri
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -690,8 +697,15 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_level0(__global const char *restri
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -886,8 +900,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();
@@ -1110,8 +1131,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             __global const T *x_first = kg_pinned(x_buf + first + thread);
             T x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state0_t mine = identity0_fn();

@@ -214,7 +214,7 @@ var kgSort = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 2048), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -276,7 +276,7 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{2, 3, 5},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -347,7 +347,7 @@ var kgSort = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 1024), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -385,7 +385,7 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{0, 1, 4},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -592,7 +592,7 @@ var kgSortByKey = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 3072), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -654,7 +654,7 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{2, 3, 5},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -725,7 +725,7 @@ var kgSortByKey = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 2048), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -763,7 +763,7 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{0, 1, 4},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1010,7 +1010,7 @@ var kgArgsort = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 4096), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -1072,7 +1072,7 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{2, 3, 5},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1143,7 +1143,7 @@ var kgArgsort = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 3072), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -1181,7 +1181,7 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{0, 1, 4},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1541,7 +1541,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)",
-		Constants: []string{"K = K", "BLOCK = 256", "RESIDENT = 4", "DIGITS = 16", "PLACE = 8",
+		Constants: []string{"K = K", "BLOCK = 256", "RESIDENT = 3", "DIGITS = 16", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 4096), 1)", "TILE = 256 * $UNROLL", "WORDS = 4",
 			"IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)", "chain = $count * 256",
@@ -1770,7 +1770,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "$items <= 1099511627776 && K <= 1073741824",
-		Constants: []string{"K = K", "BLOCK = 1", "RESIDENT = 4", "DIGITS = 16", "PLACE = 8", "WORDS = 4",
+		Constants: []string{"K = K", "BLOCK = 1", "RESIDENT = 3", "DIGITS = 16", "PLACE = 8", "WORDS = 4",
 			"IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
@@ -2108,7 +2108,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)",
-		Constants: []string{"K = K", "BLOCK = 256", "RESIDENT = 4", "DIGITS = 12", "PLACE = 8",
+		Constants: []string{"K = K", "BLOCK = 256", "RESIDENT = 3", "DIGITS = 12", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 3072), 1)", "TILE = 256 * $UNROLL", "WORDS = 3",
 			"IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)", "chain = $count * 256",
@@ -2277,7 +2277,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "$items <= 1099511627776 && K <= 1073741824",
-		Constants: []string{"K = K", "BLOCK = 1", "RESIDENT = 4", "DIGITS = 12", "PLACE = 8", "WORDS = 3",
+		Constants: []string{"K = K", "BLOCK = 1", "RESIDENT = 3", "DIGITS = 12", "PLACE = 8", "WORDS = 3",
 			"IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",

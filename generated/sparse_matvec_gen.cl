@@ -525,9 +525,18 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
             __global const T *values_first = kg_pinned(values_buf + first + thread);
             T values_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    columns_own[u] = *(columns_first + u * BLOCK);
+                    values_own[u] = *(values_first + u * BLOCK);
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    columns_own[u] = u * BLOCK < left &&
+                            (u > 0 || thread >= skipped) ? *(columns_first + u * BLOCK) : 0;
+                    values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? *(values_first + u * BLOCK) : 0;
+                }
             }
 #if BLOCK > 1
             state_type mine = identity0_fn();
@@ -648,7 +657,6 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_cuts(__global const char *restrict
     cuts[slot] = cut;
 }
 
-// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
 __kernel KG_RESIDENT_BLOCK void sparse_matvec_tiles(__global const char *restrict starts_buf_base,
         i64 starts_buf_offset, i64 starts_len, __global char *columns_buf_base, i64 columns_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global const char *restrict x_buf_base,
@@ -688,8 +696,8 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_tiles(__global const char *restric
     T values_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? *(columns_first + u * BLOCK) : 0;
+        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? *(values_first + u * BLOCK) : 0;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -732,6 +740,7 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_tiles(__global const char *restric
     }
 }
 
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
 __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restrict starts_buf_base,
         i64 starts_buf_offset, i64 starts_len, __global char *columns_buf_base, i64 columns_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global const char *restrict x_buf_base,
@@ -770,9 +779,18 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
             __global const T *values_first = kg_pinned(values_buf + first + thread);
             T values_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    columns_own[u] = *(columns_first + u * BLOCK);
+                    values_own[u] = *(values_first + u * BLOCK);
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    columns_own[u] = u * BLOCK < left &&
+                            (u > 0 || thread >= skipped) ? *(columns_first + u * BLOCK) : 0;
+                    values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? *(values_first + u * BLOCK) : 0;
+                }
             }
 #if BLOCK > 1
             state_type mine = identity0_fn();
@@ -987,9 +1005,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             __global const T *values_first = kg_pinned(values_buf + first + thread);
             T values_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    columns_own[u] = *(columns_first + u * BLOCK);
+                    values_own[u] = *(values_first + u * BLOCK);
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    columns_own[u] = u * BLOCK < left &&
+                            (u > 0 || thread >= skipped) ? *(columns_first + u * BLOCK) : 0;
+                    values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? *(values_first + u * BLOCK) : 0;
+                }
             }
 #if BLOCK > 1
             state_type mine = identity0_fn();
@@ -1112,7 +1139,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     cuts[slot] = cut;
 }
 
-// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void sparse_matvec_tiles(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
         __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
@@ -1153,8 +1179,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     T values_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? *(columns_first + u * BLOCK) : 0;
+        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? *(values_first + u * BLOCK) : 0;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -1197,6 +1223,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
 }
 
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void sparse_matvec_level0(__global const char *restrict starts_buf_base, i64 starts_buf_offset, i64 starts_len,
         __global char *columns_buf_base, i64 columns_buf_offset, __global char *values_buf_base, i64 values_buf_offset,
@@ -1236,9 +1263,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             __global const T *values_first = kg_pinned(values_buf + first + thread);
             T values_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    columns_own[u] = *(columns_first + u * BLOCK);
+                    values_own[u] = *(values_first + u * BLOCK);
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    columns_own[u] = u * BLOCK < left &&
+                            (u > 0 || thread >= skipped) ? *(columns_first + u * BLOCK) : 0;
+                    values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? *(values_first + u * BLOCK) : 0;
+                }
             }
 #if BLOCK > 1
             state_type mine = identity0_fn();

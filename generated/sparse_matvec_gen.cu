@@ -385,8 +385,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tile
     T values_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? __ldcs(columns_first + u * BLOCK) : 0;
+        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? __ldcs(values_first + u * BLOCK) : 0;
     }
     __syncthreads();
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -461,8 +461,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_leve
             T values_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
-                columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+                columns_own[u] = u * BLOCK < left &&
+                        (u > 0 || thread >= skipped) ? __ldcs(columns_first + u * BLOCK) : 0;
+                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? __ldcs(values_first + u * BLOCK) : 0;
             }
 #if BLOCK > 1
             state_type mine = identity0_fn();
@@ -602,8 +603,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i3
     T values_own[UNROLL];
     int left = count - thread;
     KG_EACH for (int u = 0; u < UNROLL; u++) {
-        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+        columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? __ldcs(columns_first + u * BLOCK) : 0;
+        values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? __ldcs(values_first + u * BLOCK) : 0;
     }
     __syncthreads();
     KG_NO_UNROLL for (int batch = thread; batch < rows; batch += 8 * BLOCK) {
@@ -678,8 +679,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_level0(const i
             T values_own[UNROLL];
             int left = count - thread;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
-                columns_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? columns_first[u * BLOCK] : 0;
-                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? values_first[u * BLOCK] : 0;
+                columns_own[u] = u * BLOCK < left &&
+                        (u > 0 || thread >= skipped) ? __ldcs(columns_first + u * BLOCK) : 0;
+                values_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? __ldcs(values_first + u * BLOCK) : 0;
             }
 #if BLOCK > 1
             state_type mine = identity0_fn();

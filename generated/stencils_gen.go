@@ -153,7 +153,7 @@ var kgConvolve = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Type: "float32", Sizes: []int{0}, Twin: kgConvolve_float32_any_twin}},
 	Plans: []launch.Plan{{
-		When: "!$cpu && (($extent0 < 8 || $extent1 < 48) && (2 * R + 1) * (2 * R + 1) <= 49 && " +
+		When: "!$cpu && (($extent0 < 6 || $extent1 < 48) && (2 * R + 1) * (2 * R + 1) <= 49 && " +
 			"$items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
@@ -270,7 +270,7 @@ var kgMedian = launch.Kernel{
 		{Type: "float32", Twin: kgMedian_float32_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && (($extent0 < 8 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
+		When:      "!$cpu && (($extent0 < 6 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
 		Passes: []launch.Pass{{Entry: "median_points", Block: "$BLOCK", Groups: "$count",
@@ -374,7 +374,7 @@ var kgLaplacian2D = launch.Kernel{
 		{Type: "float64", Twin: kgLaplacian2D_float64_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && (($extent0 < 8 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
+		When:      "!$cpu && (($extent0 < 6 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
 		Passes: []launch.Pass{{Entry: "laplacian_2D_points", Block: "$BLOCK", Groups: "$count",
@@ -488,7 +488,7 @@ var kgLaplacian3D = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0},
-		When: "!$cpu && (($extent0 < 3 || $extent1 < 4 || $extent2 < 24) && $items >= 16384 && " +
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
 			"$items <= 2147483647)",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
@@ -616,7 +616,7 @@ var kgHeatStep = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0},
-		When: "!$cpu && (($extent0 < 3 || $extent1 < 4 || $extent2 < 24) && $items >= 16384 && " +
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
 			"$items <= 2147483647)",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",

@@ -256,21 +256,14 @@ KG_INLINE T kg_min_T(T a, T b) {
 #endif
 }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 12
-typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-
-KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
-}
+#if KG_PLAN >= 1 && KG_PLAN <= 2
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 2
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
@@ -292,7 +285,23 @@ KG_INLINE T kg_shuffle1(T value, int lane) {
     return words.value;
 }
 #endif
-#elif KG_PLAN >= 11 && KG_PLAN <= 12
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 12
+typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+#endif
+
+#if KG_PLAN >= 11 && KG_PLAN <= 12
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -703,8 +712,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #elif KG_PLAN == 1
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void swi_GLU_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict gate_buf_base, i64 gate_buf_offset, __global const char *restrict up_buf_base,
         i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
         __global char *scratch_base, i64 scratch_offset) {
@@ -888,8 +896,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void swi_GLU_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict gate_buf_base, i64 gate_buf_offset, __global const char *restrict up_buf_base,
         i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 parts, i64 pending, i64 joiners,
         __global char *scratch_base, i64 scratch_offset) {
@@ -995,8 +1002,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 
 #if KG_PLAN == 2
 // One operand is thin. A team of threads streams along the inner extent of the other.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void swi_GLU_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
+__kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict gate_buf_base, i64 gate_buf_offset, __global const char *restrict up_buf_base,
         i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 parts, i64 pending,
         __global char *scratch_base, i64 scratch_offset) {

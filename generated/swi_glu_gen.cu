@@ -875,7 +875,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
 }
 #elif KG_PLAN == 1
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_t *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
         i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -1053,7 +1053,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_t *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
         i64 parts, i64 pending, i64 joiners, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -1153,7 +1153,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
 
 #if KG_PLAN == 2
 // One operand is thin. A team of threads streams along the inner extent of the other.
-extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_narrow(const stored_t *__restrict__ x_buf,
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
         i64 span, i64 parts, i64 pending, u8 *scratch) {
     const int thread = threadIdx.x;

@@ -404,8 +404,15 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
             __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
             stored_t x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
             u32 pending[(UNROLL + 31) / 32];
             KG_EACH for (int word = 0; word < (UNROLL + 31) / 32; word++) {
@@ -663,8 +670,15 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_stage(__global char *x_buf_base, i64 
             __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
             stored_t x_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
             }
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;

@@ -2,16 +2,19 @@ package gpu_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
@@ -88,6 +91,55 @@ func TestWaitingCanBeGivenUp(t *testing.T) {
 
 		fails(t, gpu.Wait(t.Context(), slow), gpu.ErrFault, "spin (spec.yaml:12)")
 		ok(t, gpu.Wait(ended, slow), axpy(slow, 0, x, y), gpu.Wait(t.Context(), slow))
+	})
+}
+
+// threePasses is spin, whose only pass runs three times. The second of those faults.
+func threePasses() *launch.Kernel {
+	v := spinKernel.Variants[0]
+	v.Plans = []launch.Plan{{Passes: slices.Repeat(v.Plans[0].Passes, 3)}}
+	return kernel("spin", spinKernel.Params, v)
+}
+
+func TestFewCommandsAreInFlight(t *testing.T) {
+	f, k, launches, atFirstWait := newFake(), threePasses(), 0, 0
+	dev := f.open(t)
+	y := zeros(dev, 1)
+	f.onLaunch = func(int64, int64, []driver.Arg) error { launches++; return nil }
+	f.onWait = func() { atFirstWait = cmp.Or(atFirstWait, launches) }
+	for range 400 {
+		ok(t, k.Launch(dev, "", launch.Value(int64(0)), launch.Buffer(y)))
+	}
+	if atFirstWait < 500 || atFirstWait > 520 {
+		t.Errorf("the first wait came after %d launches, want about 512", atFirstWait)
+	}
+}
+
+func TestAFullStreamHoldsNobodyElseUp(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		if !gputest.IsGPU(dev) {
+			t.Skip("is about the queues of GPUs' drivers")
+		}
+		dev = reopen(t, dev)
+		steps, slow, k, y := stepsFor(t, dev), stream(t, dev), threePasses(), zeros(dev, 1)
+		ok(t, k.Launch(slow, "", launch.Value(int64(0)), launch.Buffer(y)), spin(slow, steps, zeros(dev, 1)))
+		var filler sync.WaitGroup
+		filler.Go(func() {
+			for range 2000 {
+				if err := k.Launch(slow, "", launch.Value(int64(0)), launch.Buffer(y)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+		defer cancel()
+		err := gpu.Wait(ctx, slow)
+		dev.Stats()
+		if deadline, _ := ctx.Deadline(); !errors.Is(err, context.DeadlineExceeded) || time.Since(deadline) > 100*time.Millisecond {
+			t.Errorf("got %v, %v after the deadline", err, time.Since(deadline))
+		}
+		filler.Wait()
+		fails(t, slow.Sync(), gpu.ErrFault, "spin")
 	})
 }
 

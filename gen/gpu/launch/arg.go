@@ -153,5 +153,5 @@ func TypeName[T any](declared ...Name) string {
 	case *gpu.BFloat16:
 		return "bfloat16"
 	}
-	return reflect.TypeFor[T]().Name()
+	return reflect.TypeFor[T]().Kind().String() // only built-in types are left, and their Name takes longer
 }

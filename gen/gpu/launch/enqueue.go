@@ -92,6 +92,7 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		list = append(list, g.tiles)
 	}
 	common, values := len(list), g.args
+	q.CountCommands(max(len(g.grids)-1, 0))
 	for i := range g.grids {
 		grid := &g.grids[i]
 		pass, function := &g.plan.passes[grid.pass], g.module.functions[grid.pass]
@@ -106,7 +107,9 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		if l.Variants[l.variant].Faults {
 			list = append(list, more.fault)
 		}
-		function.Shared, function.Maps = grid.shared, placeMaps(grid.maps, args[len(l.Sizes):], more.scratch)
+		if function.Shared = grid.shared; grid.maps != nil {
+			function.Maps = placeMaps(grid.maps, args[len(l.Sizes):], more.scratch)
+		}
 		if err := q.Driver.Launch(function, grid.groups, grid.block, list); err != nil {
 			if grid.block > function.MaxBlock {
 				return fmt.Errorf("%w: %w", blockError(grid.block, function.MaxBlock), err)

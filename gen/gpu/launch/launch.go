@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"runtime"
 	"slices"
@@ -51,6 +52,9 @@ func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
 }
 
 func (p *program) submit(q *core.Queue, elementType string, args []Arg) error {
+	if q != nil && q.Device.Logger(slog.LevelDebug) == nil { // the driver leaves the caches cold, so each call counts
+		return q.Submit(func() (core.Chore, error) { return p.launcherOn(q.Device).attempt(q, elementType, args) })
+	}
 	return submit(q, func() (*launcher, core.Chore, error) {
 		l := p.launcherOn(q.Device)
 		chore, err := l.attempt(q, elementType, args)

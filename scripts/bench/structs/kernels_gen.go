@@ -567,7 +567,7 @@ var kgSortKeys = launch.Kernel{
 	}, {
 		Variants: []int{3},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 2048), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -629,7 +629,7 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{3},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 8", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -700,7 +700,7 @@ var kgSortKeys = launch.Kernel{
 	}, {
 		Variants: []int{2},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 1024), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -738,7 +738,7 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{2},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -792,7 +792,7 @@ var kgSortKeys = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 2", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 2", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / {256; 512}), 1)", "TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -818,7 +818,7 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants:  []int{0, 1},
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 2", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 2", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -965,7 +965,7 @@ var kgSortPayloads = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / {1280; 2048; 3072; 5120; 3072}), 1)",
 			"TILE = 256 * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
@@ -1003,7 +1003,7 @@ var kgSortPayloads = launch.Kernel{
 				Args: []string{"$length", "$span", "$spans", "$pitch", "$chain", "3"}},
 		},
 	}, {
-		Constants: []string{"BLOCK = 1", "RESIDENT = 4", "DIGITS = 4", "PLACE = 8"},
+		Constants: []string{"BLOCK = 1", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8"},
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},

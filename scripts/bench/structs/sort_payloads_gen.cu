@@ -16,7 +16,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 1
 #define BLOCK 256
-#define RESIDENT 4
+#define RESIDENT 3
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 20
@@ -31,6 +31,10 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
+
+#if KG_PLAN != 2
+#define KG_WARPS 1
+#endif
 
 #if KG_VARIANT >= 3
 #define KG_AS_IN_GO(layout) static_assert(layout, "the layout differs from Go's")
@@ -196,7 +200,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -215,6 +219,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     spare += 2 * pitch * sizeof(u32);
     u8 *column1 = (u8 *)spare;
     spare += 2 * pitch * sizeof(u8);
+    const u32 drawn = thread == 0 ? kg_add_global_u32(tickets + digit, 1) : 0;
     u32 swept = 0;
     KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
     KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
@@ -224,8 +229,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     u32 *to0 = column0 + earlier % 2 * pitch;
     const u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     u8 *to1 = column1 + earlier % 2 * pitch;
+    if (thread == 0) ticket = drawn;
     if (!active) return;
-    if (thread == 0) ticket = kg_add_global_u32(tickets + digit, 1);
     __syncthreads();
     const int tile = ticket;
     const u32 first = tile * TILE;
@@ -257,20 +262,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
         *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -403,7 +414,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -455,19 +466,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -660,7 +677,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
         i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -679,6 +696,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     spare += 2 * pitch * sizeof(u32);
     u32 *column1 = (u32 *)spare;
     spare += 2 * pitch * sizeof(u32);
+    const u32 drawn = thread == 0 ? kg_add_global_u32(tickets + digit, 1) : 0;
     u32 swept = 0;
     KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
     KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
@@ -688,8 +706,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
+    if (thread == 0) ticket = drawn;
     if (!active) return;
-    if (thread == 0) ticket = kg_add_global_u32(tickets + digit, 1);
     __syncthreads();
     const int tile = ticket;
     const u32 first = tile * TILE;
@@ -721,20 +739,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
         *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -867,7 +891,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
         i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -919,19 +943,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -1124,7 +1154,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
         i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1143,6 +1173,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     spare += 2 * pitch * sizeof(u32);
     u64 *column1 = (u64 *)spare;
     spare += 2 * pitch * sizeof(u64);
+    const u32 drawn = thread == 0 ? kg_add_global_u32(tickets + digit, 1) : 0;
     u32 swept = 0;
     KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
     KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
@@ -1152,8 +1183,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     u32 *to0 = column0 + earlier % 2 * pitch;
     const u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     u64 *to1 = column1 + earlier % 2 * pitch;
+    if (thread == 0) ticket = drawn;
     if (!active) return;
-    if (thread == 0) ticket = kg_add_global_u32(tickets + digit, 1);
     __syncthreads();
     const int tile = ticket;
     const u32 first = tile * TILE;
@@ -1185,20 +1216,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
         *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -1331,7 +1368,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
         i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1383,19 +1420,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -1594,7 +1637,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1613,6 +1656,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     spare += 2 * pitch * sizeof(u32);
     u32_x4_type *column1 = (u32_x4_type *)spare;
     spare += 2 * pitch * sizeof(u32_x4_type);
+    const u32 drawn = thread == 0 ? kg_add_global_u32(tickets + digit, 1) : 0;
     u32 swept = 0;
     KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
     KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
@@ -1622,8 +1666,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     u32 *to0 = column0 + earlier % 2 * pitch;
     const u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
     u32_x4_type *to1 = column1 + earlier % 2 * pitch;
+    if (thread == 0) ticket = drawn;
     if (!active) return;
-    if (thread == 0) ticket = kg_add_global_u32(tickets + digit, 1);
     __syncthreads();
     const int tile = ticket;
     const u32 first = tile * TILE;
@@ -1655,20 +1699,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
         *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -1807,7 +1857,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1859,19 +1909,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -2080,7 +2136,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -2101,6 +2157,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     spare += 2 * pitch * sizeof(kg_place);
     u64_x8_type *payloads_saved = (u64_x8_type *)spare;
     spare += pitch * sizeof(u64_x8_type);
+    const u32 drawn = thread == 0 ? kg_add_global_u32(tickets + digit, 1) : 0;
     u32 swept = 0;
     KG_UNROLL for (int i = 0; i < DIGITS; i++) swept |= differs[i] << i;
     KG_UNROLL for (int i = 0; i < 2; i++) swept |= swept & (swept - 1) ? 0 : swept + 1 & ~swept; // two at least
@@ -2110,8 +2167,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     u32 *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
+    if (thread == 0) ticket = drawn;
     if (!active) return;
-    if (thread == 0) ticket = kg_add_global_u32(tickets + digit, 1);
     __syncthreads();
     const int tile = ticket;
     const u32 first = tile * TILE;
@@ -2143,20 +2200,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
         *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];
@@ -2298,7 +2361,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
-    __shared__ u32 counts[BLOCK / 32][256], totals[256], sixteens[16];
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
     __shared__ u8 shown[BLOCK];
     const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -2352,19 +2415,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        totals[thread] = total;
+        u32 through = total;
+        KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+            asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
+                    "+r"(through) : "r"(step));
+        }
+        if (lane == 31) runs[warp] = through;
+        start = through - total;
     }
+#if !KG_WARPS
     __syncthreads();
     if (thread < 16) {
         u32 sum = 0;
         KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
-        sixteens[thread] = sum;
+        runs[thread] = sum;
     }
+#endif
     __syncthreads();
     if (thread < 256) {
-        KG_UNROLL for (int i = 0; i < 15; i++) {
-            start += (i < thread / 16 ? sixteens[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
-        }
+        KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
         u32 running = start;
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
             const u32 count = counts[i][thread];

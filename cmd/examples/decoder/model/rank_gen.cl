@@ -689,8 +689,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_level0(T t
             __global const stored_t *logits_first = kg_pinned(logits_buf + first + thread);
             stored_t logits_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                logits_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? logits_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    logits_own[u] = logits_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    logits_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? logits_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             T mine = identity0_fn();
@@ -762,8 +769,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_level1(T t
             __global const stored_t *logits_first = kg_pinned(logits_buf + first + thread);
             stored_t logits_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                logits_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? logits_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    logits_own[u] = logits_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    logits_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? logits_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             T mine = identity1_fn();
@@ -843,8 +857,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_stage(T te
             __global const stored_t *logits_first = kg_pinned(logits_buf + first + thread);
             stored_t logits_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                logits_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? logits_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    logits_own[u] = logits_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    logits_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? logits_first[u * BLOCK] : 0;
+                }
             }
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;

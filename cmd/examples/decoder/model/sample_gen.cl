@@ -950,8 +950,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level0(u
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);
             float chances_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    chances_own[u] = chances_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
+                }
             }
 #if BLOCK > 1
             state_type mine = identity0_fn();
@@ -1021,10 +1028,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level1(u
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);
             float chances_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    chances_own[u] = chances_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
+                }
             }
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
@@ -1121,10 +1134,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level2(u
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);
             float chances_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    chances_own[u] = chances_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
+                }
             }
-            KG_BARRIER(CLK_LOCAL_MEM_FENCE); // NVIDIA's compiler would spread the loads out among their uses
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 state_type share = identity0_fn();
@@ -1220,8 +1239,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_items(u6
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);
             float chances_own[UNROLL];
             int left = count - thread;
-            KG_EACH for (int u = 0; u < UNROLL; u++) {
-                chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    chances_own[u] = chances_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    chances_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? chances_first[u * BLOCK] : 0;
+                }
             }
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;

@@ -224,7 +224,7 @@ var kgSobel = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Twin: kgSobel_twin}},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && (($extent0 < 8 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
+		When:      "!$cpu && (($extent0 < 6 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
 		Passes: []launch.Pass{{Entry: "sobel_points", Block: "$BLOCK", Groups: "$count",

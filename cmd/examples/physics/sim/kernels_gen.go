@@ -117,7 +117,7 @@ var kgDiffuse = launch.Kernel{
 	Shape:    []string{"side", "side", "side"},
 	Variants: []launch.Variant{{Twin: kgDiffuse_twin}},
 	Plans: []launch.Plan{{
-		When: "!$cpu && (($extent0 < 3 || $extent1 < 4 || $extent2 < 24) && $items >= 16384 && " +
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
 			"$items <= 2147483647)",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",

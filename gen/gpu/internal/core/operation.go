@@ -88,6 +88,7 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 		}
 	}
 	q.issued++
+	q.CountCommands(1)
 	q.Device.pending++
 	switch parents := inputs.result(); {
 	case reporter != nil || len(parents) > 1:
@@ -138,5 +139,8 @@ func (q *Queue) end(operands []Operand, failure error) error {
 	if q.replays > 0 {
 		return failure
 	}
-	return cmp.Or(failure, q.Driver.Flush())
+	if err := q.Driver.Flush(); failure == nil {
+		return err
+	}
+	return failure
 }

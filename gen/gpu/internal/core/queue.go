@@ -19,6 +19,10 @@ const (
 	halfWindow = window / 2
 )
 
+// A driver's own queue holds about a thousand commands. When it is full the driver waits, and we would hold the
+// mutex meanwhile. So a queue has at most two bursts of commands in flight, and waits for the older one itself.
+const burst = 256
+
 var (
 	errNilQueue     = driver.Errorf(driver.ErrArgument, "the queue is nil")
 	errClosedStream = driver.Errorf(driver.ErrArgument, "the stream is closed")
@@ -43,6 +47,8 @@ type Queue struct {
 	followers   map[*Queue]struct{} // those that have this one in awaited
 	latest      *fence
 	checkpoints [2]*fence // at the last two multiples of halfWindow
+	lastBurst   *fence    // at its end
+	commands    int       // since then
 
 	causes    [window]*cause // by slot
 	unfetched uint64         // the first operation whose slot must yet be fetched, or 0
@@ -126,6 +132,8 @@ func (q *Queue) Submit(attempt func() (Chore, error)) error {
 		switch {
 		case q.issued-q.done >= window:
 			err = q.checkpoints[(q.done/halfWindow+1)%2].wait()
+		case q.commands >= burst:
+			err = q.endBurst()
 		case q.retains > d.Traits.Memory/poolShare: // no driver would refuse memory to a program that runs far ahead
 			d.changed.Wait()
 		default:
@@ -138,6 +146,27 @@ func (q *Queue) Submit(attempt func() (Chore, error)) error {
 		if err = cmp.Or(err, q.usable()); err != nil {
 			return err
 		}
+	}
+}
+
+// endBurst first waits for the one before, and then has to be called again.
+func (q *Queue) endBurst() error {
+	if q.lastBurst != nil && q.lastBurst.number > q.done {
+		return q.lastBurst.wait()
+	}
+	f, err := q.fenceAfter(q.issued)
+	if err == nil {
+		f.holders++
+		q.lastBurst.release()
+		q.lastBurst, q.commands = f, 0
+	}
+	return err
+}
+
+// CountCommands adds those that the current operation gives the driver beyond its first.
+func (q *Queue) CountCommands(n int) {
+	if !q.captures && q.Device.Traits.API != driver.Go {
+		q.commands += n
 	}
 }
 
@@ -189,7 +218,7 @@ func (q *Queue) free() error {
 	defer d.endUse(&d.uses)
 	err := q.finish(context.Background())
 	q.advance(q.issued) // even after a failure, nothing may come to wait on this queue
-	for _, held := range []**fence{&q.latest, &q.checkpoints[0], &q.checkpoints[1]} {
+	for _, held := range []**fence{&q.latest, &q.lastBurst, &q.checkpoints[0], &q.checkpoints[1]} {
 		(*held).release()
 		*held = nil
 	}

@@ -60,7 +60,10 @@ func (d *device) Load(_ driver.Program, data []byte) (driver.Module, error) {
 
 func (d *device) load(m *module, image []byte, what string) (driver.Module, error) {
 	m.device = d
-	if err := d.call(cuModuleLoadData, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&image[0]))); err != nil {
+	err := d.call(cuModuleLoadData, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&image[0])))
+	if errors.Is(err, driver.ErrDeviceLost) || errors.Is(err, driver.ErrOutOfMemory) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("a driver for %s cannot load %s: %w", ptx.Describe(d.release), what, err)
 	}
 	return m, nil

@@ -93,7 +93,7 @@ var Builtins = map[string]struct {
 	"scan":            {Signature: "[V any](v, identity V, f func(V, V) V) V", Family: flow.Scans},
 	"exscan":          {Signature: "[V any](v, identity V, f func(V, V) V) V", Family: flow.Scans},
 	"dot":             {Signature: "[N numeric](a, b N) N", Family: flow.Products},
-	"dotScaled":     {Signature: "[F float](a, b F) F", Family: flow.Products},
+	"dotScaled":       {Signature: "[F float](a, b F) F", Family: flow.Products},
 	"attend":          {Signature: "[F float](score F, visible bool, value F) F", Family: flow.Attention},
 	"threads":         {Signature: "(n int) int", Family: flow.Threads},
 	"order":           {Signature: "(first any, others ...any)", Family: flow.Order},

@@ -32,6 +32,19 @@ func TestChecksStandOnlyWhereGoCouldPanic(t *testing.T) {
 	}
 }
 
+func TestAQuotientOfAProductNeedsNoCheck(t *testing.T) {
+	for loop, faults := range map[string]bool{
+		"range M*N { y += x[t/N][t%N] }": false, "range N*M { y += x[t/N][0] }": false, "range M*N { y += x[0][t/M] }": false,
+		"range M*N { y += x[t/M][0] }": true, "range M*N { y += x[(t+1)/N][0] }": true, "range M*N+1 { y += x[t/N][0] }": true,
+	} {
+		v := plantest.Plan(t, fmt.Sprintf(`op: map, sizes: {M: &s {min: 1, max: 9}, N: *s}, args: {x: "in [][M][N]int32", y: "out []int32"}, body: %q`,
+			"for t := "+loop)).Variants[0]
+		if got := ir.MayFault(v.Program.Item.Body); got != faults {
+			t.Errorf("%s: has a check: %v", loop, got)
+		}
+	}
+}
+
 func TestCallsShareALevelUnlessOneNeedsAnother(t *testing.T) {
 	for body, want := range map[string][]int{ // the scalars in each level's state
 		"x = sum(x)":                           {1},

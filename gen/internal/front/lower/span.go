@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"math/big"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -58,6 +59,23 @@ func limitOf(e ir.Expr) any {
 	return nil
 }
 
+// otherFactor is nil unless one open extent is the product of another and a third.
+func otherFactor(product, factor any) any {
+	text, _ := product.(string)
+	f, err := formula.Parse(text)
+	if err != nil {
+		return nil
+	}
+	if op, operands := f.Parts(); op == "*" && len(operands) == 2 {
+		for i, operand := range operands {
+			if operand.String() == factor {
+				return operands[1-i].String()
+			}
+		}
+	}
+	return nil
+}
+
 func (l *lowerer) spanOf(e ir.Expr) span {
 	t := e.Type()
 	if !t.IsInteger() {
@@ -85,7 +103,12 @@ func (l *lowerer) unwrappedSpan(e ir.Expr) (span, bool) {
 	case *ir.Convert:
 		return l.spanOf(e.X), e.X.Type().IsInteger()
 	case *ir.Binary:
-		return spanOfBinary(e.Op, l.spanOf(e.X), l.spanOf(e.Y))
+		x := l.spanOf(e.X)
+		s, ok := spanOfBinary(e.Op, x, l.spanOf(e.Y))
+		if ok && e.Op == token.QUO && x.isNatural() && x.gap > 0 && l.spanOf(e.Y).isNatural() {
+			s.limit, s.gap = otherFactor(x.limit, limitOf(e.Y)), 1
+		}
+		return s, ok
 	case *ir.Builtin:
 		return l.builtinSpan(e)
 	}

@@ -43,12 +43,14 @@ func TestPlans(t *testing.T) {
 	const kernel = `op: attention, type: bfloat16, sizes: {D: {min: 1, max: 1000}}, args: {m: int, n: int, q: "in [][m][32][D]T", k: &k "in [][n][8][D]T", ` +
 		`v: *k, y: "out [][m][32][D]T"}, body: "y = attend(dot(q, k), coord(3) <= coord(1), v)"`
 	plantest.Chooses(t, kernel, map[string]string{
-		"sm_90 m=4096 n=4096 D=128 $items=4":    "attend BLOCK=256 TILE=128 parts=1",
-		"sm_90 m=4096 n=4096 D=64,256 $items=4": "attend BLOCK=128 TILE=64 parts=1",
-		"sm_80 m=4096 n=4096 D=128 $items=4":    "attend BLOCK=128 TILE=64 parts=1",
-		"sm_90 m=1 n=8192 D=128 $items=16":      "attend join BLOCK=32 parts=3",
-		"sm_90 m=4096 n=4096 D=20,512 $items=4": "attend TALL=8",
-		"opencl m=1 n=8192 D=128 $items=1":      "attend join TALL=8",
-		"cpu m=100 n=100 D=128 $items=1":        "attend BLOCK=1",
+		"sm_90 m=4096 n=4096 D=64,128 $items=4":  "clear attend BLOCK=384 TILE=128 parts=1",
+		"sm_90 m=4096 n=4096 D=192,256 $items=4": "clear attend BLOCK=384 TILE=64 STAGES=2",
+		"sm_90 m=64 n=4096 D=128 $items=1":       "attend join BLOCK=384 parts=8",
+		"sm_80 m=4096 n=4096 D=128 $items=4":     "attend BLOCK=128 TILE=64 parts=1",
+		"sm_90 m=1 n=8192 D=128 $items=16":       "attend join BLOCK=32 TILE=32 parts=4",
+		"sm_90 m=4096 n=4096 D=20 $items=4":      "attend TALL=64",
+		"sm_90 m=4096 n=4096 D=512 $items=4":     "attend TALL=8",
+		"opencl m=1 n=8192 D=128 $items=1":       "attend join TALL=16",
+		"cpu m=100 n=100 D=128 $items=1":         "attend BLOCK=1",
 	})
 }

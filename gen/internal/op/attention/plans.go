@@ -14,11 +14,15 @@ var tuning = struct {
 	block, few, blocksPerUnit int64 // a plain block has so many threads, and takes so many rows at a time
 	coreTile, coreColumns     int64 // the keys and the columns that a core takes at a time
 	height                    int64 // a thread's rows in a tile of many
+	cachedElements            int64 // of the keys and values that works share in the L2 cache
 	tasksPerCore              int64
 	leastKeys                 int64 // of a part
 	mostKeys                  int64 // of a part on tensor cores, which truncate as they add
 	mostWide                  int64 // the largest head that their registers hold
-}{block: 128, few: 8, blocksPerUnit: 8, coreTile: 64, coreColumns: 256, height: 4, tasksPerCore: 2, leastKeys: 256, mostKeys: 1 << 18, mostWide: 256}
+}{
+	block: 128, few: 8, blocksPerUnit: 8, coreTile: 64, coreColumns: 256, height: 4, cachedElements: 8 << 20,
+	tasksPerCore: 2, leastKeys: 256, mostKeys: 1 << 18, mostWide: 256,
+}
 
 // A planner adds the plans in the order of preference. A row is one head of one query, and a block's rows are of one group.
 type planner struct {
@@ -90,7 +94,11 @@ func (a planner) shareOut(p *plan.Plan, tall, sliced, wanted, room *formula.Form
 	blocks, partBytes := a.Items().Mul(a.Groups, strips, across), lines.Mul(a.Wide.Add(2), a.Program.Levels[1].State.Bytes)
 	parts := p.Let("parts", wanted.Div(blocks.AtLeast(1)).AtLeast(a.Keys.CeilDiv(tuning.mostKeys)).
 		AtMost(a.Keys.Div(tuning.leastKeys), room.Div(partBytes.AtLeast(1))).AtLeast(1))
-	return sharing{blocks.Mul(parts), formula.Where(parts.Gt(1), parts.Mul(partBytes), 0), lines, parts, []plan.Value{strips, across, lines, parts}}
+	pairs := p.Let("pairs", a.Items().Mul(a.Groups))
+	cached := formula.Of(tuning.cachedElements).Div(a.Keys.Mul(a.Inner.Add(a.Wide)).AtLeast(1)).AtMost(pairs)
+	banded := p.Let("banded", formula.Where(device.CPU, 1, cached.AtLeast(1)))
+	args := []plan.Value{strips, across, pairs, banded, lines, parts}
+	return sharing{blocks.Mul(parts), formula.Where(parts.Gt(1), parts.Mul(partBytes), 0), lines, parts, args}
 }
 
 // addPasses gives each work a block.

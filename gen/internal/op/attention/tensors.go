@@ -16,7 +16,13 @@ const lineBytes, lineElements, stripRows = 128, 64, 16
 // A ring starts where the pattern of the swizzle does, and a copy moves a chunk of elements.
 const swizzleBytes, chunk = 8 * lineBytes, kit.VectorBytes / 2
 
-var warpTuning = struct{ warps, keys, stages, stageBytes int64 }{warps: 4, keys: 64, stages: 2, stageBytes: 32 << 10}
+// A warpShape has a block's warps, and the most bytes in a stage of a long tile.
+type warpShape struct{ warps, stageBytes int64 }
+
+var warpTuning = struct {
+	lone, usual            warpShape
+	keys, stages, resident int64
+}{lone: warpShape{1, 16 << 10}, usual: warpShape{4, 32 << 10}, keys: 64, stages: 2, resident: 4}
 
 var groupTuning = struct {
 	ringBytes                            int64 // with the queries and the slabs
@@ -80,8 +86,8 @@ func (a planner) planTensors() {
 		t.suits = formula.All(t.suits, device.Aligned(slot))
 	}
 	t.addWarpGroups()
-	t.addWarps(1, "One warp has all rows of a group, and streams its part of the keys through shared memory.", a.rows().Le(stripRows))
-	t.addWarps(warpTuning.warps, "Each warp has 16 rows, and all share the tiles of keys that stream through shared memory.")
+	t.addWarps(warpTuning.lone, "One warp has all rows of a group, and streams its part of the keys through shared memory.", a.rows().Le(stripRows))
+	t.addWarps(warpTuning.usual, "Each warp has 16 rows, and all share the tiles of keys that stream through shared memory.")
 }
 
 func (t tensorPlanner) add(template, summary string, team int64, when ...*formula.Formula) *plan.Plan {
@@ -98,7 +104,8 @@ func (t tensorPlanner) add(template, summary string, team int64, when ...*formul
 	return p
 }
 
-func (t tensorPlanner) addWarps(warps int64, summary string, when ...*formula.Formula) {
+func (t tensorPlanner) addWarps(shape warpShape, summary string, when ...*formula.Formula) {
+	warps := shape.warps
 	p := t.add("attention warps", summary, warps*device.Warp, append([]*formula.Formula{device.MMA}, when...)...)
 	if p == nil {
 		return
@@ -108,9 +115,9 @@ func (t tensorPlanner) addWarps(warps int64, summary string, when ...*formula.Fo
 		return p.Const(name, n.CeilPow2().AtLeast(lineElements))
 	}
 	keyBytes := padded("KEY_PITCH", t.Inner).Add(padded("VALUE_PITCH", t.Wide)).Mul(2)
-	stageBytes := keyBytes.Mul(p.Const("TILE", formula.Where(keyBytes.Mul(warpTuning.keys).Le(warpTuning.stageBytes), warpTuning.keys, warpTuning.keys/2)))
+	stageBytes := keyBytes.Mul(p.Const("TILE", formula.Where(keyBytes.Mul(warpTuning.keys).Le(shape.stageBytes), warpTuning.keys, warpTuning.keys/2)))
 	bytes := p.Const("RING_BYTES", stageBytes.Mul(p.Const("STAGES", warpTuning.stages))).Add(swizzleBytes)
-	resident := device.MaxDynamic.Div(bytes.Add(swizzleBytes)).AtLeast(1)
+	resident := device.MaxDynamic.Div(bytes.Add(swizzleBytes)).AtMost(warpTuning.resident).AtLeast(1)
 	t.addPasses(p, formula.Of(warps*stripRows), formula.Of(1), device.Units.Mul(resident))
 	p.Passes[0].Shared = bytes
 	p.Require(bytes.Le(device.MaxDynamic))
@@ -119,7 +126,7 @@ func (t tensorPlanner) addWarps(warps int64, summary string, when ...*formula.Fo
 func (t tensorPlanner) addWarpGroups() {
 	const team, tall, mostCoordinate = 8 * device.Warp, 8 * stripRows, 1 << 30
 	p := t.add("attention warp groups", "One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.",
-		team, device.WGMMA, t.rows().Gt(warpTuning.warps*stripRows), t.Keys.Gt(0), t.Keys.AtLeast(t.Groups.Mul(tuning.mostWide)).Lt(mostCoordinate),
+		team, device.WGMMA, t.rows().Gt(warpTuning.usual.warps*stripRows), t.Keys.Gt(0), t.Keys.AtLeast(t.Groups.Mul(tuning.mostWide)).Lt(mostCoordinate),
 		t.Items().Mul(t.Groups, t.rows().CeilDiv(tall)).AtLeast(device.Units).Mul(4*team/device.Warp*kit.RegisterBytes).Le(device.ScratchLimit))
 	if p == nil {
 		return

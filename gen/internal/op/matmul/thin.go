@@ -40,12 +40,25 @@ func (m planner) planThin(streamed, held operands, long, few *formula.Formula) {
 			outer = p.rows
 		}
 		few, block := p.Const("FEW", few), p.SetBlock(kit.Block(m.Variant, t.block).AtMost(t.maxBlock))
+		m.boundThinRegisters(p, block, few, narrow)
 		if narrow {
 			m.streamAlong(p, block, m.dividing(longest, runs), long, outer, few)
 		} else {
 			m.streamDown(p, block, m.dividing(longest, runs), outer, few, m.varies(long))
 		}
 	})
+}
+
+// boundThinRegisters names a number of blocks. Without one, NVIDIA's compiler saves registers by spreading the loads out.
+func (m planner) boundThinRegisters(p *productPlan, block, few *formula.Formula, narrow bool) {
+	t, bytes := thinTuning, few.Mul(m.allBytes)
+	threads := formula.Of(t.residentThreads / 4)
+	if m.program.Cost() <= kit.HeavyBody && !kit.HasRecords(m.Variant, kit.IsArray) {
+		if threads = formula.Where(bytes.Le(t.leanBytes), t.residentThreads, t.residentThreads/2); !narrow && len(m.Streamed.Slots()) == 1 {
+			threads = formula.Where(bytes.Le(kit.RegisterBytes), t.loneThreads, threads)
+		}
+	}
+	p.Const("RESIDENT", threads.Div(block).AtLeast(1).AtMost(t.blocksPerUnit))
 }
 
 func (m planner) streamAlong(p *productPlan, block, vector, long, outer, few *formula.Formula) {

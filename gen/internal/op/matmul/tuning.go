@@ -18,6 +18,8 @@ var thinTuning = struct {
 	block, maxBlock, blocksPerUnit int64
 	// The vectors that a thread has in flight, or half as many where the vector or the held operand is wider than crowdedAbove.
 	flatUnroll, narrowUnroll, crowdedAbove int64
+	residentThreads, leanBytes             int64 // so many fit a multiprocessor, if the sums of a line take no more than this
+	loneThreads                            int64 // the same where one row streams down one matrix
 	sums                                   int64 // the most that a thread keeps
 	// Of more than sharedAbove lines, a team of up to sharingTeam threads takes several.
 	lines, sharedAbove, sharingTeam int64
@@ -25,6 +27,7 @@ var thinTuning = struct {
 }{
 	flatFew: 8, narrowFew: 4, tileRows: 128, block: 256, maxBlock: 512, blocksPerUnit: 16,
 	flatUnroll: 8, narrowUnroll: 4, crowdedAbove: 2, sums: 32, across: 32, varyingAcross: 64,
+	residentThreads: 1024, leanBytes: 16, loneThreads: 1536,
 	lines: 4, sharedAbove: 64, sharingTeam: 32,
 }
 

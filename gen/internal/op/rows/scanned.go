@@ -49,7 +49,7 @@ func planScanned(r planner, needs stages) {
 	switch {
 	case s.Offsets == nil || s.record > 0:
 	case slices.ContainsFunc(s.Kernel.Args, isTable): // a thread waits for one lookup after another
-		resident, s.unroll = scanTuning.leanThreads, min(scanTuning.gatherUnroll, s.unroll)
+		resident, s.unroll, s.Gathers = scanTuning.leanThreads, min(scanTuning.gatherUnroll, s.unroll), true
 	case kit.CountOf(s.Kernel, kit.HasOwnArray) == 1: // so little moves that barriers count
 		threads, s.unroll = scanTuning.scanBlock, min(scanTuning.loneUnroll, r.held|1)
 	}

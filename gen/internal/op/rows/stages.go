@@ -25,6 +25,7 @@ type stages struct {
 	Selects    bool
 	Streams    bool  // whether a plan selects as it reads, and then runs only the selected elements
 	Walks      bool  // whether it walks along the ragged rows that are not cut, as suits a CPU
+	Gathers    bool  // whether ragged rows look values up, which the cache should keep rather than the rows
 	Owners     bool  // whether an element needs to know its row
 	Updates    bool  // whether a row's own value is read and then written
 	OrderBytes int64 // that the twin needs for each element of a row

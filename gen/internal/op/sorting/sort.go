@@ -50,13 +50,15 @@ var tuning = struct {
 	block, unroll   int64 // the most threads, and items for each
 	roomBytes       int64 // for a tile, where shared memory can be dynamic
 	residentThreads int64 // of a sweep on one unit, which bounds their registers
+	residentWide    int64 // the same where places have 64 bits
 	blocksPerUnit   int64 // of the passes in which a block takes a span
 	spanPerCore     int64 // the fewest items that repay a core's table of bins
 	carriedBytes    int64 // inputs that take more are fetched once, at the end
 	keyCost         int64 // a key that costs more is stored, not worked out in each sweep
 }{
-	block: 512, unroll: 20, roomBytes: 54 << 10, residentThreads: 1024, blocksPerUnit: 4,
-	spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32,
+	block: 512, unroll: 20, roomBytes: 54 << 10, residentThreads: 1024, residentWide: 768,
+	blocksPerUnit: 4,
+	spanPerCore:   1 << 12, carriedBytes: 32, keyCost: 32,
 }
 
 func isOutput(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() || arg.Result() }
@@ -122,7 +124,11 @@ func start(v *plan.Variant, p *plan.Plan, r record, placeBytes int64, threads *f
 	}
 	s.length, s.digits = p.Let("length", length), max(digits, leastDigits)
 	p.Data = r
-	p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(s.block.AtLeast(bins)).AtLeast(1))
+	resident := tuning.residentWide
+	if placeBytes == kit.RegisterBytes {
+		resident = tuning.residentThreads
+	}
+	p.Const("RESIDENT", formula.Of(resident).Div(s.block.AtLeast(bins)).AtLeast(1))
 	p.Const("DIGITS", s.digits)
 	p.Const("PLACE", placeBytes)
 	return s

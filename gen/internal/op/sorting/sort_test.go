@@ -51,13 +51,14 @@ func TestPlans(t *testing.T) {
 	const kernel = `op: sort, type: [bfloat16, uint8, float32, int64], args: {x: "in []T", at: "out []int64"}, body: "order(x); at = int64(index())"`
 	plantest.Chooses(t, kernel, map[string]string{
 		"sm_90 $items=100000":                               "count starts sweep sweep PLACE=4",
-		"sm_75 $items=100000":                               "count starts tally sweep tally sweep",
-		"sm_90 $items=1073741824 $scratchLimit=80000000000": "count starts tally sweep tally sweep PLACE=8",
+		"sm_75 $items=100000":                               "count starts tally spread sweep tally spread sweep",
+		"sm_90 $items=1073741824 $scratchLimit=80000000000": "count starts tally spread sweep tally spread sweep PLACE=8",
 		"cpu $items=100000":                                 "count starts tally sweep tally sweep BLOCK=1",
 		"opencl $items=1 $maxBlock=128":                     "count starts tally sweep tally sweep BLOCK=1",
 		"sm_90 $items=0":                                    "",
 	})
 	plantest.Holds(t, kernel, "$items=1,8193,100000000,10000000000 $scratchLimit=1000000000000",
 		"$spans * $span >= $items && $span <= 1 << 31 && scratch >= 2 * $items * (bytes + $PLACE)",
-		"$chain == 0 && $span % $TILE == 0 && $TILE * (bytes + $PLACE) + 12288 <= $maxShared || sweep * $TILE >= $items && $chain == sweep * $DIGITS * 256")
+		"sweep * $TILE >= $items && ($chain == sweep * $DIGITS * 256 || "+
+			"$chain == sweep * 256 && $span % $TILE == 0 && $TILE * (bytes + $PLACE) + 12288 <= $maxShared)")
 }

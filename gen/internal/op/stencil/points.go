@@ -14,7 +14,7 @@ var pointTuning = struct {
 	words         int64    // the most in an item's windows
 	thin          [3]int64 // tiles are mostly empty below so many planes, rows or columns
 	leastItems    int64    // fewer take no longer than the launch, whatever the plan
-}{block: 256, unroll: 4, words: 49, thin: [3]int64{3, 8, 48}, leastItems: 1 << 14}
+}{block: 256, unroll: 4, words: 49, thin: [3]int64{3, 6, 48}, leastItems: 1 << 14}
 
 // suitsPoints is the condition under which a grid is large, but thin along some axis, and 32 bits index its windows.
 func suitsPoints(v *plan.Variant, g grid) *formula.Formula {

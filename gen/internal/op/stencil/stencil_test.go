@@ -37,7 +37,10 @@ func TestRefusals(t *testing.T) {
 func TestPlans(t *testing.T) {
 	const kernel = `op: stencil, type: [float32, uint8, float64], sizes: {R: {min: 1, max: 100}}, shape: [h, w], ` +
 		`args: {h: int, w: int, x: "window [2*R+1][2*R+1]T", y: "out []T"}, body: "y = x[0][0] + x[R][R]"`
-	plantest.Chooses(t, kernel, map[string]string{"sm_90 R=1,10 h=9 w=9": "tiles", "sm_90 R=100 h=9 w=9": "lines", "cpu R=1 h=9 w=9": "lines BLOCK=1"})
+	plantest.Chooses(t, kernel, map[string]string{
+		"sm_90 R=1,10 h=9 w=9": "tiles", "sm_90 R=100 h=9 w=9": "lines", "cpu R=1 h=9 w=9": "lines BLOCK=1",
+		"sm_90 R=1 h=3 w=100000": "points", "sm_90 R=1 h=100000 w=3": "points", "sm_90 R=10 h=3 w=100000": "tiles", "sm_90 R=1 h=3 w=1000000000": "tiles",
+	})
 	plantest.Holds(t, kernel, "R=1,4,5,20,100 h=0,1,1001 w=1,129,100000",
 		"tiles >= ceildiv(h, $HEIGHT) * ceildiv(w, $WIDTH) && $WIDTH * $HEIGHT == $BLOCK * $UNROLL",
 		"$LEFT_2 >= R && $PITCH_2 >= $WIDTH + 2*R && $ROWS_2 >= $HEIGHT + 2*R && $PITCH_2 * $ROWS_2 * bytes <= $maxShared",
