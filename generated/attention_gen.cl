@@ -61,35 +61,6 @@ typedef int i32;
 typedef float stored_t;
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
-// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
-#ifdef KG_SM
-#define KG_RESIDENT_BLOCK
-#else
-#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-#endif
-
-typedef union { float4 all; float at[4]; } kg_four;
-
-// An odd number of vectors in a row keeps neighbouring rows in different banks.
-typedef struct {
-    union {
-        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
-        kg_four values[TILE][16];
-    } operands;
-    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
-    u8 seen[TILE];
-    u32 unsound;
-} kg_tile_room;
-
-KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-
-// Returns what was there.
-KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
-    return atomic_add((volatile __local u32 *)to, (u32)value);
-}
-#endif
-
 typedef T kg_real;
 typedef struct { kg_real peak, total; } kg_softmax;
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
@@ -145,8 +116,44 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 }
 
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-#elif KG_VARIANT == 1
+#endif
+
+#if (KG_VARIANT == 0 && KG_PLAN <= 4) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN <= 1)
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
+#endif
+
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
+typedef union { float4 all; float at[4]; } kg_four;
+
+// An odd number of vectors in a row keeps neighbouring rows in different banks.
+typedef struct {
+    union {
+        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
+        kg_four values[TILE][16];
+    } operands;
+    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
+    u8 seen[TILE];
+    u32 unsound;
+} kg_tile_room;
+
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
+    return atomic_add((volatile __local u32 *)to, (u32)value);
+}
+#endif
+
+#if KG_VARIANT == 1
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
 KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
@@ -281,8 +288,9 @@ __kernel KG_RESIDENT_BLOCK void attention_attend(i64 m_arg, i64 n_arg, __global 
                 }
             }
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-            KG_UNROLL for (int i = 0; i < TILE / 8; i++)
-                    tiled->operands.stretch.keys[own + 8 * i][d % 32 / 4].at[d % 4] = keys[i];
+            KG_UNROLL for (int i = 0; i < TILE / 8; i++) {
+                tiled->operands.stretch.keys[own + 8 * i][d % 32 / 4].at[d % 4] = keys[i];
+            }
             KG_UNROLL for (int i = 0; i < TALL / 8; i++) {
                 tiled->operands.stretch.queries[own + 8 * i][d % 32 / 4].at[d % 4] = queries[i];
             }
@@ -294,9 +302,9 @@ __kernel KG_RESIDENT_BLOCK void attention_attend(i64 m_arg, i64 n_arg, __global 
                         a[i].all = tiled->operands.stretch.queries[y + 16 * i][four].all;
                 KG_UNROLL for (int j = 0; j < 4; j++) b[j].all = tiled->operands.stretch.keys[x + 16 * j][four].all;
                 KG_UNROLL for (int term = 0; term < 16; term++) {
+                    const int j = term % 4, k = term / 4;
                     KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                            dots[i][term % 4] = multiplyAdd_fn(dots[i][term % 4], a[i].at[term / 4],
-                            b[term % 4].at[term / 4]);
+                            dots[i][j] = multiplyAdd_fn(dots[i][j], a[i].at[k], b[j].at[k]);
                 }
             }
         }
@@ -338,8 +346,9 @@ __kernel KG_RESIDENT_BLOCK void attention_attend(i64 m_arg, i64 n_arg, __global 
                 }
             }
             if (slice > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-            KG_UNROLL for (int i = 0; i < TILE / 4; i++)
-                    tiled->operands.values[own + 4 * i][thread % 64 / 4].at[thread % 4] = values[i];
+            KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                tiled->operands.values[own + 4 * i][thread % 64 / 4].at[thread % 4] = values[i];
+            }
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
             #pragma unroll 4
             for (int four = 0; four < TILE / 4; four++) {
@@ -358,12 +367,12 @@ __kernel KG_RESIDENT_BLOCK void attention_attend(i64 m_arg, i64 n_arg, __global 
         }
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    float zero = 0; // unless something is not finite
+    bool finite = true;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         tiled->peaks[y + 16 * i][x / 4].at[x % 4] = totals[i];
-        KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) zero += sums[i][j] * 0;
+        KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) finite &= kg_isfinite_f32(sums[i][j]);
     }
-    if (zero != 0) kg_add_shared_u32(&tiled->unsound, 1);
+    if (!finite) kg_add_shared_u32(&tiled->unsound, 1);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const bool sound = !tiled->unsound;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

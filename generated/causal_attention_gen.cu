@@ -139,8 +139,13 @@ KG_INLINE void kg_arrive_here(u64 *barrier) {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(KG_SHARED_ADDRESS(barrier)) : "memory");
 }
 
-KG_INLINE void kg_pass_turn(int warp) { asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory"); }
-KG_INLINE void kg_take_turn(int warp) { asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory"); }
+KG_INLINE void kg_pass_turn(int warp) {
+    asm volatile("bar.arrive %0, %1;" ::"r"(2 - warp / 4), "n"(TEAM) : "memory");
+}
+
+KG_INLINE void kg_take_turn(int warp) {
+    asm volatile("bar.sync %0, %1;" ::"r"(1 + warp / 4), "n"(TEAM) : "memory");
+}
 
 // The matrix descriptor for step number step, of 4, of a slice.
 KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
@@ -328,6 +333,10 @@ KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
+#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN <= 1)
+KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+#endif
+
 #if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
 typedef union { float4 all; float at[4]; } kg_four;
 
@@ -341,6 +350,9 @@ typedef struct {
     u8 seen[TILE];
     u32 unsound;
 } kg_tile_room;
+
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 
 // Returns what was there.
 KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
@@ -374,7 +386,6 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
 }
 
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
-KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
 #elif KG_VARIANT == 2
@@ -704,8 +715,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 const i64 coord3 = tile + word * 64 + lane / 4 * 8;
                 int bounds = 0;
                 if (coord3 < KEYS && lane < TILE / 2) {
-                    const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
-                            reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
+                    const int highest = KG_MIN(warp * 16, present - 1), lowest = KG_MIN(warp * 16 + 15, present - 1);
+                    const i64 coord1 = (u64)(top + highest) / SHARE, reach1 = (u64)(top + lowest) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
                     bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
                 }
@@ -737,6 +748,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
             if (whole) {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
+                    // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
+                    if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
                     scores[i] = score_fn(combined0);
                 }
             } else {
@@ -744,6 +757,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                     const float combined0 = scores[i];
                     scores[i] = KG_HIDDEN;
                     if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
+                    if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
                     scores[i] = score_fn(combined0);
                 }
             }
@@ -773,8 +788,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 const i64 coord3 = tile + word * 64 + lane / 4 * 8;
                 int bounds = 0;
                 if (coord3 < KEYS && lane < TILE / 2) {
-                    const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
-                            reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
+                    const int highest = KG_MIN(warp * 16, present - 1), lowest = KG_MIN(warp * 16 + 15, present - 1);
+                    const i64 coord1 = (u64)(top + highest) / SHARE, reach1 = (u64)(top + lowest) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
                     bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
                 }
@@ -814,6 +829,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
             if (whole) {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
+                    // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
+                    if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
                     scores[i] = score_fn(combined0);
                 }
             } else {
@@ -821,6 +838,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                     const float combined0 = scores[i];
                     scores[i] = KG_HIDDEN;
                     if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
+                    if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
                     scores[i] = score_fn(combined0);
                 }
             }
@@ -906,6 +925,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
         KG_UNROLL for (int h = 0; h < 2; h++) {
             KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
+            zeros[h] = fmaf(totals[h], 0, zeros[h]);
             if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
         }
         const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
@@ -925,13 +945,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < 16; i += 2) {
                     const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
-                    *(float2 *)(slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2) = {pair[0] * unit,
-                            pair[1] * unit};
+                    float *to = slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2;
+                    *(float2 *)to = {pair[0] * unit, pair[1] * unit};
                 }
                 __syncwarp();
                 KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
-                    const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR, r = warp * 16 + y,
-                            at = left + x;
+                    const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
+                    const int r = warp * 16 + y, at = left + x;
                     if (r >= present || at >= WIDE) continue;
                     const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
                     const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -1214,8 +1234,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 const i64 coord3 = tile + word * 64 + lane / 4 * 8;
                 int bounds = 0;
                 if (coord3 < KEYS && lane < TILE / 2) {
-                    const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
-                            reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
+                    const int highest = KG_MIN(warp * 16, present - 1), lowest = KG_MIN(warp * 16 + 15, present - 1);
+                    const i64 coord1 = (u64)(top + highest) / SHARE, reach1 = (u64)(top + lowest) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
                     bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
                 }
@@ -1272,6 +1292,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
     KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
     KG_UNROLL for (int h = 0; h < 2; h++) {
         KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
+        zeros[h] = fmaf(totals[h], 0, zeros[h]);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
     const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
@@ -1292,13 +1313,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
             __syncwarp();
             KG_UNROLL for (int i = 0; i < 16; i += 2) {
                 const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
-                *(float2 *)(slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2) = {pair[0] * unit,
-                        pair[1] * unit};
+                float *to = slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2;
+                *(float2 *)to = {pair[0] * unit, pair[1] * unit};
             }
             __syncwarp();
             KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
-                const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR, r = warp * 16 + y,
-                        at = left + x;
+                const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
+                const int r = warp * 16 + y, at = left + x;
                 if (r >= present || at >= WIDE) continue;
                 const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
                 const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -1539,8 +1560,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 const i64 coord3 = tile + word * 64 + lane / 4 * 8;
                 int bounds = 0;
                 if (coord3 < KEYS && lane < TILE / 2) {
-                    const i64 coord1 = (u64)(top + KG_MIN(warp * 16, present - 1)) / SHARE,
-                            reach1 = (u64)(top + KG_MIN(warp * 16 + 15, present - 1)) / SHARE - coord1;
+                    const int highest = KG_MIN(warp * 16, present - 1), lowest = KG_MIN(warp * 16 + 15, present - 1);
+                    const i64 coord1 = (u64)(top + highest) / SHARE, reach1 = (u64)(top + lowest) / SHARE - coord1;
                     const i64 reach3 = KG_MIN(KEYS - coord3, 8) - 1;
                     bounds = bounds_fn(m_arg, n_arg, span_arg, coord1, coord3, reach1, reach3);
                 }
@@ -1597,6 +1618,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
     KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
     KG_UNROLL for (int h = 0; h < 2; h++) {
         KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
+        zeros[h] = fmaf(totals[h], 0, zeros[h]);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
     const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
@@ -1617,13 +1639,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
             __syncwarp();
             KG_UNROLL for (int i = 0; i < 16; i += 2) {
                 const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
-                *(float2 *)(slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2) = {pair[0] * unit,
-                        pair[1] * unit};
+                float *to = slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2;
+                *(float2 *)to = {pair[0] * unit, pair[1] * unit};
             }
             __syncwarp();
             KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
-                const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR, r = warp * 16 + y,
-                        at = left + x;
+                const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
+                const int r = warp * 16 + y, at = left + x;
                 if (r >= present || at >= WIDE) continue;
                 const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
                 const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -1821,8 +1843,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 }
             }
             __syncthreads();
-            KG_UNROLL for (int i = 0; i < TILE / 8; i++)
-                    tiled->operands.stretch.keys[own + 8 * i][d % 32 / 4].at[d % 4] = keys[i];
+            KG_UNROLL for (int i = 0; i < TILE / 8; i++) {
+                tiled->operands.stretch.keys[own + 8 * i][d % 32 / 4].at[d % 4] = keys[i];
+            }
             KG_UNROLL for (int i = 0; i < TALL / 8; i++) {
                 tiled->operands.stretch.queries[own + 8 * i][d % 32 / 4].at[d % 4] = queries[i];
             }
@@ -1834,9 +1857,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                         a[i].all = tiled->operands.stretch.queries[y + 16 * i][four].all;
                 KG_UNROLL for (int j = 0; j < 4; j++) b[j].all = tiled->operands.stretch.keys[x + 16 * j][four].all;
                 KG_UNROLL for (int term = 0; term < 16; term++) {
+                    const int j = term % 4, k = term / 4;
                     KG_UNROLL for (int i = 0; i < HEIGHT; i++)
-                            dots[i][term % 4] = multiplyAdd_fn(dots[i][term % 4], a[i].at[term / 4],
-                            b[term % 4].at[term / 4]);
+                            dots[i][j] = multiplyAdd_fn(dots[i][j], a[i].at[k], b[j].at[k]);
                 }
             }
         }
@@ -1880,8 +1903,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 }
             }
             if (slice > 0) __syncthreads();
-            KG_UNROLL for (int i = 0; i < TILE / 4; i++)
-                    tiled->operands.values[own + 4 * i][thread % 64 / 4].at[thread % 4] = values[i];
+            KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                tiled->operands.values[own + 4 * i][thread % 64 / 4].at[thread % 4] = values[i];
+            }
             __syncthreads();
             #pragma unroll 4
             for (int four = 0; four < TILE / 4; four++) {
@@ -1900,12 +1924,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         }
     }
     __syncthreads();
-    float zero = 0; // unless something is not finite
+    bool finite = true;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         tiled->peaks[y + 16 * i][x / 4].at[x % 4] = totals[i];
-        KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) zero += sums[i][j] * 0;
+        KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) finite &= kg_isfinite_f32(sums[i][j]);
     }
-    if (zero != 0) kg_add_shared_u32(&tiled->unsound, 1);
+    if (!finite) kg_add_shared_u32(&tiled->unsound, 1);
     __syncthreads();
     const bool sound = !tiled->unsound;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {

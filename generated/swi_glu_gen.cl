@@ -666,7 +666,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -678,7 +678,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 }
                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -863,7 +863,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -875,7 +875,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                 }
                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -969,7 +969,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -981,7 +981,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
             }
             if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1147,7 +1147,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1159,7 +1159,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                 }
                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1662,7 +1662,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                     sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                     if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
                 }
-                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1674,7 +1674,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                     }
                     if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
                 }
-                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1794,7 +1794,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1806,7 +1806,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
             if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1907,7 +1907,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                 if (!kg_isfinite_T(totals1[m - top][n - left])) overflow1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
-                    (!(fabs(totals1[m - top][n - left]) < 65536))) {
+                    (kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1920,7 +1920,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
-                    (!(fabs(totals[m - top][n - left]) < 65536))) {
+                    (kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));

@@ -829,7 +829,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -841,7 +841,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                 }
                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1020,7 +1020,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1032,7 +1032,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                 }
                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1120,7 +1120,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1132,7 +1132,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
             }
             if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1292,7 +1292,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1304,7 +1304,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                 }
                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1632,7 +1632,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                         sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                                         if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
                                     }
-                                    if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                                    if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                                            (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                                         T earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                             a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1644,7 +1645,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                         }
                                         if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
                                     }
-                                    if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                                    if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                                            (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                                         T earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                             a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1746,7 +1748,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1758,7 +1760,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
             }
             if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2071,7 +2073,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
                             }
-                            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                                    (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2083,7 +2086,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                 }
                                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
                             }
-                            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                                    (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2181,7 +2185,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2193,7 +2197,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
             }
             if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2564,7 +2568,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                                 if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
                             }
-                            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                                    (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2576,7 +2581,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                 }
                                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
                             }
-                            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                                    (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2676,7 +2682,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2688,7 +2694,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
             }
             if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -3186,7 +3192,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                     sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
                     if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
                 }
-                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (!(fabs(sum1) < 65536))) {
+                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -3198,7 +3204,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                     }
                     if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
                 }
-                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (!(fabs(sum) < 65536))) {
+                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -3312,7 +3318,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                 if (!kg_isfinite_T(totals1[m - top][n - left])) overflow1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
-                    (!(fabs(totals1[m - top][n - left]) < 65536))) {
+                    (kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -3325,7 +3331,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                 if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
-                    (!(fabs(totals[m - top][n - left]) < 65536))) {
+                    (kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));

@@ -37,6 +37,8 @@ type Order struct {
 }
 
 // These are named after their bytes.
+//
+//nolint:revive // one comment says it all
 type (
 	Bytes3   [3]uint8
 	Bytes6   [3]uint16

@@ -130,6 +130,7 @@ func (r Rows) areRectangles(to, from *View) bool {
 }
 
 func (q *Queue) copyEachRow(to, from driver.Address, r Rows, width int) (err error) {
+	q.CountCommands(r.Count - 1)
 	for row := 0; err == nil && row < r.Count; row++ {
 		err = q.Driver.Copy(advanced(to, int64(row*r.DstPitch*width)), advanced(from, int64(row*r.SrcPitch*width)), int64(r.Length*width))
 	}

@@ -50,7 +50,7 @@ func TestPlans(t *testing.T) {
 		"sm_90 m=1 n=8192 D=128 $items=16":       "attend join BLOCK=32 TILE=32 parts=4",
 		"sm_90 m=4096 n=4096 D=20 $items=4":      "attend TALL=64",
 		"sm_90 m=4096 n=4096 D=512 $items=4":     "attend TALL=8",
-		"opencl m=1 n=8192 D=128 $items=1":       "attend join TALL=16",
+		"opencl m=1 n=8192 D=128 $items=1":       "attend join TALL=8",
 		"cpu m=100 n=100 D=128 $items=1":         "attend BLOCK=1",
 	})
 }

@@ -96,7 +96,7 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 	}
 	for i, d := range pr.Dots {
 		pr.Dots[i].Partners = slices.DeleteFunc(slices.Clone(pr.Dots), func(other dot) bool {
-			return other.Level == d.Level || !other.Overflows || !d.Overflows
+			return other.Level == d.Level || !other.Overflows || !d.Overflows || !other.Redoes
 		})
 	}
 	outside := arraysOf(v, program, program.Item)

@@ -35,6 +35,19 @@ kernels:
       near := 2*coord(3)-coord(1)+shift < limit
       y = attend(dot(queries, cache)/16, (near || coord(3) == 9*coord(1)) && !(int32(coord(2)-coord(3)) >= 3), cache)
 
+  # The score turns NaN into 0, and the size of a head is no whole step of the tensor cores.
+  - name: rectified
+    op: attention
+    args:
+      queries: in [][70][2][8]bfloat16
+      keys: in [][256][2][8]bfloat16
+      values: in [][256][2][8]bfloat16
+      y: out [][70][2][8]float32
+      floor: float32
+    body: |
+      s := dot(queries, keys)
+      y = attend(where(s > 0, s, 0)+where(coord(3) < 128, floor, 0), coord(3) > 0 || coord(2) == 0, values)
+
   - name: packed_cache
     op: attention
     args:

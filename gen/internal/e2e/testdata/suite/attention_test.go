@@ -56,6 +56,25 @@ func TestAttendInBands(t *testing.T) {
 	})
 }
 
+// The second group has an infinite key, which its own head does not see. Then the first tile has a huge additive mask.
+func TestAttendBesideInfinities(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		a := gputest.Attention{Count: 1, M: 70, N: 256, H: 2, G: 2, D: 8, Wide: 8}
+		queries, keys, values, output := a.Lengths()
+		q, k, v := gputest.Eighths(1, queries), gputest.Eighths(2, keys), gputest.Eighths(3, values)
+		for i := range v {
+			v[i] /= 128
+		}
+		for _, c := range []struct{ key, floor float64 }{{math.Inf(1), 0}, {0, -2.68e9}} {
+			k[a.D] = c.key
+			y := gputest.Output[float32](t, dev, output, 0)
+			gputest.Must(t, Rectified(dev, uploadAs[gpu.BFloat16](t, dev, q), uploadAs[gpu.BFloat16](t, dev, k), uploadAs[gpu.BFloat16](t, dev, v), y, float32(c.floor)))
+			gputest.Near(t, y, a.Attend(q, k, v, func(p gputest.Pair) bool { return (p.Key > 0 || p.Head == 0) && (c.floor == 0 || p.Key >= 128) },
+				func(_ gputest.Pair, dot float64) float64 { return max(dot, 0) }), gputest.Tolerance{Abs: 0x1p-15})
+		}
+	})
+}
+
 // The value of key 0 would fault, but no query sees it.
 func TestAttendToComputedOperands(t *testing.T) {
 	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
