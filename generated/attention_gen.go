@@ -145,9 +145,9 @@ var kgAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 256",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 384", "CLUSTER = 1", "PRODUCER_REGISTERS = 56",
-			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 256", "FEW = 8", "STRETCH = 32", "BLOCK = 384", "PRODUCER_REGISTERS = 56",
+			"CONSUMER_REGISTERS = 224", "CLUSTER = 1", "KEY_PITCH = ceildiv(D, 64) * 64",
 			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
 			"TILE = where($VALUE_PITCH <= 128 && " +
 				"(229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
@@ -179,8 +179,8 @@ var kgAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 32", "FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
 			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 16384, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
@@ -204,8 +204,8 @@ var kgAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 4 % 2 && $aligned / 8 % 2 && $aligned / 16 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 128", "FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
 			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
@@ -224,7 +224,7 @@ var kgAttention = launch.Kernel{
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 41984 && min(D, D) > 0 && max(D, D) <= 256 && " +
 			"H / max(G, 1) <= 1048576 && m * (H / max(G, 1)) <= 16",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
@@ -243,7 +243,7 @@ var kgAttention = launch.Kernel{
 				Args: []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 41984 && min(D, D) > 0 && max(D, D) <= 256 && " +
 			"H / max(G, 1) <= 1048576",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
@@ -542,9 +542,9 @@ var kgCausalAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 256",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 384", "CLUSTER = 1", "PRODUCER_REGISTERS = 56",
-			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 256", "FEW = 8", "STRETCH = 32", "BLOCK = 384", "PRODUCER_REGISTERS = 56",
+			"CONSUMER_REGISTERS = 224", "CLUSTER = 1", "KEY_PITCH = ceildiv(D, 64) * 64",
 			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
 			"TILE = where($VALUE_PITCH <= 128 && " +
 				"(229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
@@ -577,8 +577,8 @@ var kgCausalAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 32", "FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
 			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 16384, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
@@ -603,8 +603,8 @@ var kgCausalAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 128", "FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
 			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
@@ -624,7 +624,7 @@ var kgCausalAttention = launch.Kernel{
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 41984 && min(D, D) > 0 && max(D, D) <= 256 && " +
 			"H / max(G, 1) <= 1048576 && m * (H / max(G, 1)) <= 16",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
@@ -644,7 +644,7 @@ var kgCausalAttention = launch.Kernel{
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 41984 && min(D, D) > 0 && max(D, D) <= 256 && " +
 			"H / max(G, 1) <= 1048576",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
@@ -964,9 +964,9 @@ var kgCachedAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2)",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 256",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 384", "CLUSTER = 1", "PRODUCER_REGISTERS = 56",
-			"CONSUMER_REGISTERS = 224", "KEY_PITCH = ceildiv(D, 64) * 64",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 256", "FEW = 8", "STRETCH = 32", "BLOCK = 384", "PRODUCER_REGISTERS = 56",
+			"CONSUMER_REGISTERS = 224", "CLUSTER = 1", "KEY_PITCH = ceildiv(D, 64) * 64",
 			"VALUE_PITCH = max(ceilpow2(D), 64)", "RING_BYTES = 229376",
 			"TILE = where($VALUE_PITCH <= 128 && " +
 				"(229376 - $KEY_PITCH * 256 - 20480) / (($KEY_PITCH + $VALUE_PITCH) * 2) >= 256, 128, 64)",
@@ -999,8 +999,8 @@ var kgCachedAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 32",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 32", "FEW = 8", "STRETCH = 32", "BLOCK = 32", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
 			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 16384, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 16"},
@@ -1025,8 +1025,8 @@ var kgCachedAttention = launch.Kernel{
 			"(D % 8 == 0 && D % 8 == 0 && min(D, D) > 0 && max(D, D) <= 256 && H / max(G, 1) <= 1048576 && " +
 			"$aligned / 8 % 2 && $aligned / 16 % 2 && $aligned / 32 % 2) && $RING_BYTES + 1024 <= $maxDynamic",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
-			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "VECTOR = 8", "TEAM = 128",
-			"FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
+			"INNER = D", "WIDE = D", "CHUNK = 8", "STEP = 64", "RESIDENT = 1", "SLAB = 40", "VECTOR = 8",
+			"TEAM = 128", "FEW = 8", "STRETCH = 32", "BLOCK = 128", "KEY_PITCH = max(ceilpow2(D), 64)",
 			"VALUE_PITCH = max(ceilpow2(D), 64)",
 			"TILE = where(($KEY_PITCH + $VALUE_PITCH) * 2 * 64 <= 32768, 64, 32)", "STAGES = 2",
 			"RING_BYTES = ($KEY_PITCH + $VALUE_PITCH) * 2 * $TILE * 2", "TALL = 64"},
@@ -1046,7 +1046,7 @@ var kgCachedAttention = launch.Kernel{
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 41984 && min(D, D) > 0 && max(D, D) <= 256 && " +
 			"H / max(G, 1) <= 1048576 && m * (H / max(G, 1)) <= 16",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",
@@ -1066,7 +1066,7 @@ var kgCachedAttention = launch.Kernel{
 				Args:   []string{"$lines", "$parts", "$QUERIES", "$KEYS"}},
 		},
 	}, {
-		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 43008 && min(D, D) > 0 && max(D, D) <= 256 && " +
+		When: "!$cpu && $maxBlock >= 256 && $maxShared >= 41984 && min(D, D) > 0 && max(D, D) <= 256 && " +
 			"H / max(G, 1) <= 1048576",
 		Constants: []string{"H = H", "G = G", "D = D", "HEADS = H", "GROUPS = G", "SHARE = H / max(G, 1)",
 			"INNER = D", "WIDE = D", "TILE = 64", "SLICES = ceildiv(D, 64)",

@@ -67,7 +67,6 @@ typedef int i32;
 #define KG_KEY_BYTES (TILE * KEY_PITCH * 2)
 #define KG_STAGE_BYTES (KG_KEY_BYTES + TILE * VALUE_PITCH * 2)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_SLAB (16 * 40) // floats, for 16 by 32 results
 #define KG_STEPS(length) (((length) + 15) / 16)
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define KG_LOG2E 1.442695041f
@@ -691,7 +690,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         return; // later barriers wait only for the threads that are left
     }
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
-    float *slab = (float *)(ring + (queries - KG_SHARED_ADDRESS(ring)) + TALL * KEY_PITCH * 2) + warp * KG_SLAB;
+    u8 *slabs = ring + (queries - KG_SHARED_ADDRESS(ring)) + TALL * KEY_PITCH * 2;
+    float *slab = (float *)slabs + warp * 16 * SLAB;
     if (warp >= 4) kg_pass_turn(warp);
     while (work < works) {
         const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
@@ -945,7 +945,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 __syncwarp();
                 KG_UNROLL for (int i = 0; i < 16; i += 2) {
                     const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
-                    float *to = slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2;
+                    float *to = slab + (lane / 4 + i % 4 * 4) * SLAB + i / 4 * 8 + lane % 4 * 2;
                     *(float2 *)to = {pair[0] * unit, pair[1] * unit};
                 }
                 __syncwarp();
@@ -953,7 +953,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                     const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
                     const int r = warp * 16 + y, at = left + x;
                     if (r >= present || at >= WIDE) continue;
-                    const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
+                    const auto means = kg_load_run<VECTOR>(slab + y * SLAB + x);
                     const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
                     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
                     if (parts > 1) {
@@ -1297,7 +1297,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
     }
     const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
     if (__syncthreads_and(sound)) {
-        float *slab = (float *)ring + warp * KG_SLAB;
+        float *slab = (float *)ring + warp * 16 * SLAB;
         float units[2];
         KG_UNROLL for (int h = 0; h < 2; h++) {
             const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -1313,7 +1313,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
             __syncwarp();
             KG_UNROLL for (int i = 0; i < 16; i += 2) {
                 const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
-                float *to = slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2;
+                float *to = slab + (lane / 4 + i % 4 * 4) * SLAB + i / 4 * 8 + lane % 4 * 2;
                 *(float2 *)to = {pair[0] * unit, pair[1] * unit};
             }
             __syncwarp();
@@ -1321,7 +1321,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
                 const int r = warp * 16 + y, at = left + x;
                 if (r >= present || at >= WIDE) continue;
-                const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
+                const auto means = kg_load_run<VECTOR>(slab + y * SLAB + x);
                 const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
                 const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
                 if (parts > 1) {
@@ -1623,7 +1623,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
     }
     const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
     if (__syncthreads_and(sound)) {
-        float *slab = (float *)ring + warp * KG_SLAB;
+        float *slab = (float *)ring + warp * 16 * SLAB;
         float units[2];
         KG_UNROLL for (int h = 0; h < 2; h++) {
             const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -1639,7 +1639,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
             __syncwarp();
             KG_UNROLL for (int i = 0; i < 16; i += 2) {
                 const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
-                float *to = slab + (lane / 4 + i % 4 * 4) * 40 + i / 4 * 8 + lane % 4 * 2;
+                float *to = slab + (lane / 4 + i % 4 * 4) * SLAB + i / 4 * 8 + lane % 4 * 2;
                 *(float2 *)to = {pair[0] * unit, pair[1] * unit};
             }
             __syncwarp();
@@ -1647,7 +1647,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
                 const int r = warp * 16 + y, at = left + x;
                 if (r >= present || at >= WIDE) continue;
-                const auto means = kg_load_run<VECTOR>(slab + y * 40 + x);
+                const auto means = kg_load_run<VECTOR>(slab + y * SLAB + x);
                 const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
                 const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
                 if (parts > 1) {

@@ -336,9 +336,9 @@ KG_INLINE T biased_fn(T sum, T overflow, T bias) {
     return sum + bias;
 }
 
-KG_INLINE T item_fn(T bias, T combined, T overflow) {
+KG_INLINE T item_fn(T bias, T combined, T scaled) {
     T dot = combined;
-    T dotScaled = overflow;
+    T dotScaled = scaled;
     return biased_fn(dot, dotScaled, bias);
 }
 
@@ -485,7 +485,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            T overflow0 = 0;
+            T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -497,10 +497,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             const T combined0 = sum;
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
         }
     } else {
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -508,8 +508,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
                 const int m = top + i * DOWN, n = left + j * GAP;
                 if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
                 const T combined0 = sums[i][j];
-                const T overflow0 = 0;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                const T scaled0 = 0;
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
             }
         }
     }
@@ -613,7 +613,7 @@ __kernel KG_RESIDENT_BLOCK void linear_narrow(__global const char *restrict x_bu
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            T overflow0 = 0;
+            T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -625,10 +625,10 @@ __kernel KG_RESIDENT_BLOCK void linear_narrow(__global const char *restrict x_bu
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             const T combined0 = sum;
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
         }
     }
 }
@@ -671,7 +671,7 @@ __kernel KG_RESIDENT_BLOCK void linear_finish(__global const char *restrict x_bu
         __global const stored_t *w_at = w_buf;
         __global const stored_t *bias_at = bias_buf;
         __global stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
+        T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -683,10 +683,10 @@ __kernel KG_RESIDENT_BLOCK void linear_finish(__global const char *restrict x_bu
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -767,7 +767,7 @@ __kernel KG_RESIDENT_BLOCK void linear_flat(__global const char *restrict x_buf_
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
-                T overflow0 = 0;
+                T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -779,10 +779,10 @@ __kernel KG_RESIDENT_BLOCK void linear_flat(__global const char *restrict x_buf_
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                 }
                 const T combined0 = sum;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
             }
         }
     }
@@ -1080,7 +1080,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                T overflow0 = 0;
+                T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1092,10 +1092,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                 }
                 const T combined0 = sum;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
@@ -1108,8 +1108,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const T combined0 = sums[i][u + j];
-                        const T overflow0 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                        const T scaled0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -1164,7 +1164,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
         __global const stored_t *w_at = w_buf;
         __global const stored_t *bias_at = bias_buf;
         __global stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
+        T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1176,10 +1176,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -1495,7 +1495,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                T overflow0 = 0;
+                T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1507,10 +1507,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                 }
                 const T combined0 = sum;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
@@ -1523,8 +1523,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const T combined0 = sums[i][u + j];
-                        const T overflow0 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                        const T scaled0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -1576,7 +1576,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            T overflow0 = 0;
+            T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1588,10 +1588,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(totals[m - top][n - left])) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
         }
     }
 }

@@ -561,9 +561,9 @@ KG_INLINE T biased_fn(T sum, T overflow, T bias) {
     return sum + bias;
 }
 
-KG_INLINE T item_fn(T bias, T combined, T overflow) {
+KG_INLINE T item_fn(T bias, T combined, T scaled) {
     T dot = combined;
-    T dotScaled = overflow;
+    T dotScaled = scaled;
     return biased_fn(dot, dotScaled, bias);
 }
 
@@ -694,7 +694,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            T overflow0 = 0;
+            T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -706,10 +706,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             const T combined0 = sum;
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
         }
     } else {
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -717,8 +717,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
                 const int m = top + i * DOWN, n = left + j * GAP;
                 if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
                 const T combined0 = sums[i][j];
-                const T overflow0 = 0;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                const T scaled0 = 0;
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
             }
         }
     }
@@ -816,7 +816,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(cons
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            T overflow0 = 0;
+            T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -828,10 +828,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(cons
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             const T combined0 = sum;
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
         }
     }
 }
@@ -868,7 +868,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
+        T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -880,10 +880,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -958,7 +958,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const 
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
-                T overflow0 = 0;
+                T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -970,10 +970,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const 
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                 }
                 const T combined0 = sum;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
             }
         }
     }
@@ -1163,8 +1163,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
                                 const T combined0 = own.at[j];
-                                const T overflow0 = 0;
-                                y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                                const T scaled0 = 0;
+                                y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                             }
                             kg_store_T(y_at + m * COLS + at, y_vec, true);
                         }
@@ -1192,8 +1192,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                     const i64 n = at + j;
                                     const T combined0 = own.at[j];
-                                    const T overflow0 = 0;
-                                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                                    const T scaled0 = 0;
+                                    y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                                 }
                                 kg_store_T(y_at + m * COLS + at, y_vec, true);
                             }
@@ -1203,7 +1203,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                                 T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
-                                    T overflow0 = 0;
+                                    T scaled0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                         T earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1216,10 +1216,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
                                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                                        if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                                     }
                                     const T combined0 = sum;
-                                    y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                                    y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                                 }
                             }
                         }
@@ -1269,7 +1269,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
+        T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1281,10 +1281,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
     }
 }
 #elif KG_VARIANT != 2 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10))
@@ -1458,8 +1458,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const T combined0 = own.at[j];
-                        const T overflow0 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                        const T scaled0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, true);
                 }
@@ -1486,8 +1486,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i64 n = at + j;
                             const T combined0 = own.at[j];
-                            const T overflow0 = 0;
-                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                            const T scaled0 = 0;
+                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                         }
                         kg_store_T(y_at + m * COLS + at, y_vec, true);
                     }
@@ -1497,7 +1497,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                         const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
-                            T overflow0 = 0;
+                            T scaled0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1510,10 +1510,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                             }
                             const T combined0 = sum;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                         }
                     }
                 }
@@ -1560,7 +1560,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
+        T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1572,10 +1572,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
     }
 }
 #elif KG_VARIANT != 2 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
@@ -1789,8 +1789,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const T combined0 = own.at[j];
-                        const T overflow0 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                        const T scaled0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, true);
                 }
@@ -1817,8 +1817,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i64 n = at + j;
                             const T combined0 = own.at[j];
-                            const T overflow0 = 0;
-                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                            const T scaled0 = 0;
+                            y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                         }
                         kg_store_T(y_at + m * COLS + at, y_vec, true);
                     }
@@ -1828,7 +1828,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                         const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
-                            T overflow0 = 0;
+                            T scaled0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1841,10 +1841,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                             }
                             const T combined0 = sum;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                         }
                     }
                 }
@@ -1894,7 +1894,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
+        T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1906,10 +1906,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         const T combined0 = sum;
-        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -2201,7 +2201,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                T overflow0 = 0;
+                T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2213,10 +2213,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                 }
                 const T combined0 = sum;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
@@ -2229,8 +2229,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const T combined0 = sums[i][u + j];
-                        const T overflow0 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                        const T scaled0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -2543,7 +2543,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                T overflow0 = 0;
+                T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2555,10 +2555,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                 }
                 const T combined0 = sum;
-                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
@@ -2571,8 +2571,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const T combined0 = sums[i][u + j];
-                        const T overflow0 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+                        const T scaled0 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -2617,7 +2617,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            T overflow0 = 0;
+            T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2629,10 +2629,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(totals[m - top][n - left])) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
-            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
         }
     }
 }

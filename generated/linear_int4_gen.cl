@@ -312,9 +312,9 @@ KG_INLINE float biased_fn(float sum, float overflow, float bias) {
     return sum + bias;
 }
 
-KG_INLINE float item_fn(float bias, float combined, float overflow) {
+KG_INLINE float item_fn(float bias, float combined, float scaled) {
     float sum = combined;
-    float dotScaled = overflow;
+    float dotScaled = scaled;
     return biased_fn(sum, dotScaled, bias);
 }
 
@@ -466,7 +466,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -479,10 +479,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     } else {
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -490,8 +490,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int m = top + i * DOWN, n = left + j * GAP;
                 if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
                 const float combined0 = sums[i][j];
-                const float overflow0 = 0;
-                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                const float scaled0 = 0;
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
             }
         }
     }
@@ -589,7 +589,7 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -602,10 +602,10 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     }
 }
@@ -651,7 +651,7 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_finish(__global const char *restrict
         __global const u16 *scale_at = scale_buf;
         __global const u16 *bias_at = bias_buf;
         __global u16 *y_at = y_buf + batch * N;
-        float overflow0 = 0;
+        float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -664,10 +664,10 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_finish(__global const char *restrict
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -781,7 +781,7 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -794,10 +794,10 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     }
 }
@@ -1117,7 +1117,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                float overflow0 = 0;
+                float scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                     float earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1130,10 +1130,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
                 }
                 const float combined0 = sum;
-                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
@@ -1146,8 +1146,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const float combined0 = sums[i][u + j];
-                        const float overflow0 = 0;
-                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                        const float scaled0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -1206,7 +1206,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const u16 *scale_at = scale_buf;
         __global const u16 *bias_at = bias_buf;
         __global u16 *y_at = y_buf + batch * N;
-        float overflow0 = 0;
+        float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1219,10 +1219,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -1557,7 +1557,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                float overflow0 = 0;
+                float scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                     float earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1570,10 +1570,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
                 }
                 const float combined0 = sum;
-                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
@@ -1586,8 +1586,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const float combined0 = sums[i][u + j];
-                        const float overflow0 = 0;
-                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                        const float scaled0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -1644,7 +1644,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1657,10 +1657,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(totals[m - top][n - left])) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(totals[m - top][n - left])) scaled0 = earlier + recent;
             }
             const float combined0 = totals[m - top][n - left];
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     }
 }

@@ -584,9 +584,9 @@ KG_INLINE float biased_fn(float sum, float overflow, float bias) {
     return sum + bias;
 }
 
-KG_INLINE float item_fn(float bias, float combined, float overflow) {
+KG_INLINE float item_fn(float bias, float combined, float scaled) {
     float sum = combined;
-    float dotScaled = overflow;
+    float dotScaled = scaled;
     return biased_fn(sum, dotScaled, bias);
 }
 
@@ -735,7 +735,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -748,10 +748,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     } else {
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -759,8 +759,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
                 const int m = top + i * DOWN, n = left + j * GAP;
                 if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
                 const float combined0 = sums[i][j];
-                const float overflow0 = 0;
-                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                const float scaled0 = 0;
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
             }
         }
     }
@@ -845,7 +845,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -858,10 +858,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     }
 }
@@ -899,7 +899,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
-        float overflow0 = 0;
+        float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -912,10 +912,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -1000,7 +1000,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1013,10 +1013,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     }
 }
@@ -1103,7 +1103,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1116,10 +1116,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     }
 }
@@ -1157,7 +1157,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
-        float overflow0 = 0;
+        float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1170,10 +1170,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -1279,7 +1279,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1292,10 +1292,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
             }
             const float combined0 = sum;
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     }
 }
@@ -1394,7 +1394,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
-        float overflow0 = 0;
+        float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1407,10 +1407,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -1651,8 +1651,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
                                 const float combined0 = own.at[j];
-                                const float overflow0 = 0;
-                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                                const float scaled0 = 0;
+                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                             }
                             kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                         }
@@ -1680,9 +1680,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                     const i64 n = at + j;
                                     const float combined0 = own.at[j];
-                                    const float overflow0 = 0;
+                                    const float scaled0 = 0;
                                     y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
-                                            overflow0));
+                                            scaled0));
                                 }
                                 kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                             }
@@ -1692,7 +1692,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                                 float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
-                                    float overflow0 = 0;
+                                    float scaled0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                                         float earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1708,11 +1708,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                         }
                                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                                        if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
                                     }
                                     const float combined0 = sum;
                                     y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
-                                            overflow0));
+                                            scaled0));
                                 }
                             }
                         }
@@ -1857,8 +1857,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const i64 n = at + j;
                                 const float combined0 = own.at[j];
-                                const float overflow0 = 0;
-                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                                const float scaled0 = 0;
+                                y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                             }
                             kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                         }
@@ -1886,9 +1886,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                     const i64 n = at + j;
                                     const float combined0 = own.at[j];
-                                    const float overflow0 = 0;
+                                    const float scaled0 = 0;
                                     y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
-                                            overflow0));
+                                            scaled0));
                                 }
                                 kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                             }
@@ -1898,7 +1898,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                                 float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
-                                    float overflow0 = 0;
+                                    float scaled0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                                         float earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1914,11 +1914,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                         }
                                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                                        if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
                                     }
                                     const float combined0 = sum;
                                     y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
-                                            overflow0));
+                                            scaled0));
                                 }
                             }
                         }
@@ -2121,8 +2121,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const float combined0 = own.at[j];
-                        const float overflow0 = 0;
-                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                        const float scaled0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                 }
@@ -2149,8 +2149,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i64 n = at + j;
                             const float combined0 = own.at[j];
-                            const float overflow0 = 0;
-                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                            const float scaled0 = 0;
+                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                         }
                         kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                     }
@@ -2160,7 +2160,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                         float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
-                            float overflow0 = 0;
+                            float scaled0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                                 float earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2175,11 +2175,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
                             }
                             const float combined0 = sum;
-                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
-                                    overflow0));
+                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                         }
                     }
                 }
@@ -2229,7 +2228,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
-        float overflow0 = 0;
+        float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2242,10 +2241,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
         }
         const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
     }
 }
 #endif
@@ -2467,8 +2466,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const float combined0 = own.at[j];
-                        const float overflow0 = 0;
-                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                        const float scaled0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                 }
@@ -2495,8 +2494,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const i64 n = at + j;
                             const float combined0 = own.at[j];
-                            const float overflow0 = 0;
-                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                            const float scaled0 = 0;
+                            y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                         }
                         kg_store_bf16(y_at + m * COLS + at, y_vec, true);
                     }
@@ -2506,7 +2505,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
                         float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
-                            float overflow0 = 0;
+                            float scaled0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                                 float earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2521,11 +2520,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
                             }
                             const float combined0 = sum;
-                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
-                                    overflow0));
+                            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                         }
                     }
                 }
@@ -2840,7 +2838,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                float overflow0 = 0;
+                float scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                     float earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2853,10 +2851,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
                 }
                 const float combined0 = sum;
-                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
@@ -2869,8 +2867,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const float combined0 = sums[i][u + j];
-                        const float overflow0 = 0;
-                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                        const float scaled0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -3199,7 +3197,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
-                float overflow0 = 0;
+                float scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
                     float earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -3212,10 +3210,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_f32(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
                 }
                 const float combined0 = sum;
-                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(u16));
@@ -3228,8 +3226,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const i64 n = at + j;
                         const float combined0 = sums[i][u + j];
-                        const float overflow0 = 0;
-                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+                        const float scaled0 = 0;
+                        y_vec.at[j] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
                     }
                     kg_store_bf16(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -3276,7 +3274,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            float overflow0 = 0;
+            float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -3289,10 +3287,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(totals[m - top][n - left])) overflow0 = earlier + recent;
+                if (!kg_isfinite_f32(totals[m - top][n - left])) scaled0 = earlier + recent;
             }
             const float combined0 = totals[m - top][n - left];
-            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, overflow0));
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
         }
     }
 }

@@ -517,8 +517,8 @@ var kgMatmul = launch.Kernel{
 			"&& max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 256) * ceildiv(N, 256))",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -563,8 +563,8 @@ var kgMatmul = launch.Kernel{
 			"&& max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1317,8 +1317,8 @@ var kgLinear = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2",
+			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1363,8 +1363,8 @@ var kgLinear = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 1",
+			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1696,8 +1696,8 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 				combined0 := totals[j]
 				bias := biasBuf[n].Float32()
 				dot := combined0
-				var overflow0 float32
-				dotScaled := overflow0
+				var scaled0 float32
+				dotScaled := scaled0
 				y := kgLinear__biased(dot, dotScaled, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
@@ -1756,7 +1756,7 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				var overflow0 float32
+				var scaled0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1766,11 +1766,11 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
-					overflow0 = scaled.Overflow()
+					scaled0 = scaled.Overflow()
 				}
 				bias := biasBuf[n].Float32()
 				dot := combined0
-				dotScaled := overflow0
+				dotScaled := scaled0
 				y := kgLinear__biased(dot, dotScaled, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
@@ -1829,7 +1829,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				var overflow0 float32
+				var scaled0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1839,11 +1839,11 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
-					overflow0 = scaled.Overflow()
+					scaled0 = scaled.Overflow()
 				}
 				bias := biasBuf[n]
 				dot := combined0
-				dotScaled := overflow0
+				dotScaled := scaled0
 				yBuf[(batch*rows+m)*cols+n] = kgLinear__biased(dot, dotScaled, bias)
 			}
 		}
@@ -2014,9 +2014,9 @@ var kgGemm = launch.Kernel{
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
-			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1",
-			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2",
-			"LINES = 192", "STAGES = 4", "EACH = 4"},
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2060,9 +2060,9 @@ var kgGemm = launch.Kernel{
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
-			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1",
-			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1",
-			"LINES = 192", "STAGES = 6", "EACH = 4"},
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2916,8 +2916,8 @@ var kgLinearInt8 = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2961,8 +2961,8 @@ var kgLinearInt8 = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3542,8 +3542,9 @@ var kgLinearInt4 = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCERS = 2", "PRODUCER_REGISTERS = 80",
-			"CONSUMER_REGISTERS = 176", "RESIDENT = 1", "CLUSTER = 2", "LINES = 256", "STAGES = 4", "EACH = 4"},
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80",
+			"CONSUMER_REGISTERS = 176", "CLUSTER = 2", "PRODUCERS = 2", "RESIDENT = 1", "LINES = 256",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3593,8 +3594,9 @@ var kgLinearInt4 = launch.Kernel{
 			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3639,8 +3641,9 @@ var kgLinearInt4 = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCERS = 3", "PRODUCER_REGISTERS = 72",
-			"CONSUMER_REGISTERS = 128", "RESIDENT = 1", "CLUSTER = 1", "LINES = 320", "STAGES = 6", "EACH = 4"},
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCER_REGISTERS = 72",
+			"CONSUMER_REGISTERS = 128", "CLUSTER = 1", "PRODUCERS = 3", "RESIDENT = 1", "LINES = 320",
+			"STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3689,8 +3692,9 @@ var kgLinearInt4 = launch.Kernel{
 			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3981,7 +3985,7 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				var overflow0 float32
+				var scaled0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -3993,11 +3997,11 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
-					overflow0 = scaled.Overflow()
+					scaled0 = scaled.Overflow()
 				}
 				bias := biasBuf[n].Float32()
 				sum := combined0
-				dotScaled := overflow0
+				dotScaled := scaled0
 				y := kgLinearInt4__biased(sum, dotScaled, bias)
 				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
 			}
@@ -4148,9 +4152,9 @@ var kgGemmTF32 = launch.Kernel{
 			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit, $items * n * (ceildiv(k, 32) * 128), 0) <= " +
 			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCERS = 2",
-			"PRODUCER_REGISTERS = 80", "CONSUMER_REGISTERS = 176", "RESIDENT = 1", "CLUSTER = 2",
-			"LINES = 256", "STAGES = 4", "EACH = 4"},
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80",
+			"CONSUMER_REGISTERS = 176", "CLUSTER = 2", "PRODUCERS = 2", "RESIDENT = 1", "LINES = 256",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4195,9 +4199,9 @@ var kgGemmTF32 = launch.Kernel{
 			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1",
-			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 2",
-			"LINES = 192", "STAGES = 4", "EACH = 4"},
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4239,9 +4243,9 @@ var kgGemmTF32 = launch.Kernel{
 			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit, $items * n * (ceildiv(k, 32) * 128), 0) <= " +
 			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCERS = 3",
-			"PRODUCER_REGISTERS = 72", "CONSUMER_REGISTERS = 128", "RESIDENT = 1", "CLUSTER = 1",
-			"LINES = 320", "STAGES = 6", "EACH = 4"},
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCER_REGISTERS = 72",
+			"CONSUMER_REGISTERS = 128", "CLUSTER = 1", "PRODUCERS = 3", "RESIDENT = 1", "LINES = 320",
+			"STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4285,9 +4289,9 @@ var kgGemmTF32 = launch.Kernel{
 			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCERS = 1",
-			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "RESIDENT = 1", "CLUSTER = 1",
-			"LINES = 192", "STAGES = 6", "EACH = 4"},
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4754,8 +4758,8 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "EACH = 2"},
+			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2",
+			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4808,8 +4812,8 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCERS = 1", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 1",
+			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5102,11 +5106,11 @@ func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
 				combined0 := totals[j]
 				combined1 := totals1[j]
 				g := combined0
-				var overflow0 float32
-				gScaled := overflow0
+				var scaled0 float32
+				gScaled := scaled0
 				u := combined1
-				var overflow1 float32
-				uScaled := overflow1
+				var scaled1 float32
+				uScaled := scaled1
 				root := builtin.Exp32(-builtin.Abs32(g) / 2.0)
 				r := float32(1 / math.Sqrt(float64(1.0+root*root)))
 				gated := builtin.Max(g, -400.0) * (r * r)
@@ -5193,7 +5197,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 			for j := range width {
 				n := left + j
 				combined0 := totals[j]
-				var overflow0 float32
+				var scaled0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -5205,10 +5209,10 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined0 = scaled.Sum()
-					overflow0 = scaled.Overflow()
+					scaled0 = scaled.Overflow()
 				}
 				combined1 := totals1[j]
-				var overflow1 float32
+				var scaled1 float32
 				if !builtin.IsFinite(combined1) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -5220,7 +5224,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 						scaled.Add(factor, share)
 					}
 					combined1 = scaled.Sum()
-					overflow1 = scaled.Overflow()
+					scaled1 = scaled.Overflow()
 				}
 				if builtin.Abs(combined0)*1.0384594e+34 < 8 && (!(builtin.Abs(combined1) < 65536)) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
@@ -5232,7 +5236,7 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 						share = gateBuf[i].Float32()
 						scaled.AddGrown(factor, share)
 					}
-					overflow0 = scaled.Underflow()
+					scaled0 = scaled.Underflow()
 				}
 				if builtin.Abs(combined1)*1.0384594e+34 < 8 && (!(builtin.Abs(combined0) < 65536)) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
@@ -5244,12 +5248,12 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 						share = upBuf[i].Float32()
 						scaled.AddGrown(factor, share)
 					}
-					overflow1 = scaled.Underflow()
+					scaled1 = scaled.Underflow()
 				}
 				g := combined0
-				gScaled := overflow0
+				gScaled := scaled0
 				u := combined1
-				uScaled := overflow1
+				uScaled := scaled1
 				root := builtin.Exp32(-builtin.Abs32(g) / 2.0)
 				r := float32(1 / math.Sqrt(float64(1.0+root*root)))
 				gated := builtin.Max(g, -400.0) * (r * r)

@@ -13,7 +13,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, D = 20, Top = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define D 20
 #define Top 20
 #define BLOCK 256
@@ -42,7 +42,7 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -175,7 +175,7 @@ KG_INLINE float kg_widen_f16(u16 stored) {
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -309,7 +309,7 @@ KG_INLINE kg_fault item_fn(__global const stored_t *query, __global const stored
     return KG_NO_FAULT;
 }
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
@@ -796,7 +796,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
         }
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,

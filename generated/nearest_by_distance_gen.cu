@@ -13,7 +13,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, D = 20, Top = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define D 20
 #define Top 20
 #define BLOCK 256
@@ -37,16 +37,14 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_VARIANT != 2
-typedef unsigned short u16;
-typedef u16 stored_t;
-#endif
-
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 #define KG_WARPS 1
 #endif
 
-#if KG_VARIANT == 2
+#if KG_VARIANT != 2
+typedef unsigned short u16;
+typedef u16 stored_t;
+#elif KG_VARIANT == 2
 typedef float stored_t;
 #endif
 
@@ -131,7 +129,7 @@ KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -400,7 +398,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     }
 }
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_sift(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
@@ -493,7 +491,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_sweep(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
@@ -643,7 +641,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         }
     }
 }
-#elif KG_PLAN == 1
+#elif KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_tally(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch,
@@ -850,7 +848,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         }
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_sift(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,

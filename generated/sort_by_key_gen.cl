@@ -15,7 +15,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
@@ -33,7 +33,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
@@ -82,7 +82,7 @@ typedef u32 kg_place;
 typedef u64 kg_place;
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -200,7 +200,7 @@ KG_INLINE u32_x2_type key_fn(T keys) {
 }
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void sort_by_key_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
@@ -339,7 +339,7 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_spread(__global char *keys_buf_base,
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 1
+#if KG_VARIANT == 0 && KG_PLAN == 2
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
@@ -473,7 +473,7 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, 
         }
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_by_key_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
@@ -584,7 +584,7 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_tally(__global char *keys_buf_base, 
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 2
+#if KG_VARIANT == 0 && KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
@@ -645,7 +645,7 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, 
         }
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 1
+#elif KG_VARIANT != 0 && KG_PLAN == 2
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
@@ -779,7 +779,7 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, 
         }
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 2
+#elif KG_VARIANT != 0 && KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,

@@ -15,7 +15,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
@@ -33,11 +33,11 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 #define KG_WARPS 1
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
@@ -74,14 +74,14 @@ typedef u64 kg_place;
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 #endif
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -242,7 +242,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_starts
     }
 }
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
@@ -381,7 +381,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_PLAN == 1
+#elif KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_tally(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
@@ -457,7 +457,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_spread
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 1
+#if KG_VARIANT == 0 && KG_PLAN == 2
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
@@ -573,7 +573,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_tally(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
@@ -617,7 +617,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_tally(
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 2
+#if KG_VARIANT == 0 && KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
@@ -669,7 +669,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 0
+#elif KG_VARIANT != 0 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,
@@ -808,7 +808,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 1
+#elif KG_VARIANT != 0 && KG_PLAN == 2
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
@@ -924,7 +924,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 2
+#elif KG_VARIANT != 0 && KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 span, i64 spans, i64 pitch,

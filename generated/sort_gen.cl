@@ -13,7 +13,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
@@ -31,7 +31,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
@@ -80,7 +80,7 @@ typedef u32 kg_place;
 typedef u64 kg_place;
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -190,7 +190,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void sort_count(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {
@@ -431,7 +431,7 @@ __kernel KG_RESIDENT_BLOCK void sort_sweep(__global char *x_buf_base, i64 x_buf_
         }
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_count(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
         i64 scratch_offset) {

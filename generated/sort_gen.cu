@@ -13,7 +13,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
@@ -31,11 +31,11 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 #define KG_WARPS 1
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
@@ -72,14 +72,14 @@ typedef u64 kg_place;
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 #endif
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -228,7 +228,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     }
 }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_sweep(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
@@ -352,7 +352,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#elif KG_PLAN == 1
+#elif KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {
@@ -522,7 +522,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_tally(const T *x_buf, T *y_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
         u8 *scratch) {

@@ -382,11 +382,11 @@ KG_INLINE T multiplyAdd1_fn(T sum, T a, T b) {
     return sum + a * b;
 }
 
-KG_INLINE T item_fn(T y, T combined, T combined_2, T overflow, T overflow_2) {
+KG_INLINE T item_fn(T y, T combined, T combined_2, T scaled, T scaled_2) {
     T g = combined;
-    T gScaled = overflow;
+    T gScaled = scaled;
     T u = combined_2;
-    T uScaled = overflow_2;
+    T uScaled = scaled_2;
     T root = kg_exp_T(-kg_abs_T(g) / 2.0f);
     T r = rsqrt(1.0f + root * root);
     T gated = kg_max_T(g, -400.0f) * (r * r);
@@ -638,8 +638,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum1 = sums1[i][j];
             }
-            T overflow0 = 0;
-            T overflow1 = 0;
+            T scaled0 = 0;
+            T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -651,7 +651,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -664,7 +664,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -676,7 +676,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -688,11 +688,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     } else {
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -700,10 +700,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const int m = top + i * DOWN, n = left + j * GAP;
                 if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
                 const T combined0 = sums[i][j];
-                const T overflow0 = 0;
+                const T scaled0 = 0;
                 const T combined1 = sums1[i][j];
-                const T overflow1 = 0;
-                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                const T scaled1 = 0;
+                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
             }
         }
     }
@@ -835,8 +835,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
-            T overflow0 = 0;
-            T overflow1 = 0;
+            T scaled0 = 0;
+            T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -848,7 +848,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -861,7 +861,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -873,7 +873,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -885,11 +885,11 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     }
 }
@@ -941,8 +941,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
         __global const stored_t *gate_at = gate_buf;
         __global const stored_t *up_at = up_buf;
         __global stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
-        T overflow1 = 0;
+        T scaled0 = 0;
+        T scaled1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -954,7 +954,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -967,7 +967,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
         }
         if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -979,7 +979,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
                 const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
         }
         if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -991,11 +991,11 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
                 const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
 #endif
@@ -1119,8 +1119,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
-            T overflow0 = 0;
-            T overflow1 = 0;
+            T scaled0 = 0;
+            T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1132,7 +1132,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1145,7 +1145,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1157,7 +1157,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1169,11 +1169,11 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     }
 }
@@ -1634,8 +1634,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum1 = sums1[i][j];
                 }
-                T overflow0 = 0;
-                T overflow1 = 0;
+                T scaled0 = 0;
+                T scaled1 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1647,7 +1647,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                 }
                 if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                     T earlier = 0, recent = 0, a, b;
@@ -1660,7 +1660,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                    if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                    if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
                 }
                 if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                     T earlier = 0, recent = 0, a, b;
@@ -1672,7 +1672,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                         recent += kg_rounded_mul_T(grown, larger ? a : b);
                     }
-                    if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                    if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
                 }
                 if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                     T earlier = 0, recent = 0, a, b;
@@ -1684,11 +1684,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                         recent += kg_rounded_mul_T(grown, larger ? a : b);
                     }
-                    if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                    if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
                 }
                 const T combined0 = sum;
                 const T combined1 = sum1;
-                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
@@ -1700,10 +1700,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = sums[i][u + j];
-                        const T overflow0 = 0;
+                        const T scaled0 = 0;
                         const T combined1 = sums1[i][u + j];
-                        const T overflow1 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                        const T scaled1 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -1766,8 +1766,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const stored_t *gate_at = gate_buf;
         __global const stored_t *up_at = up_buf;
         __global stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
-        T overflow1 = 0;
+        T scaled0 = 0;
+        T scaled1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1779,7 +1779,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -1792,7 +1792,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
         }
         if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -1804,7 +1804,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
         }
         if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -1816,11 +1816,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
 #elif KG_PLAN == 13
@@ -1878,8 +1878,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            T overflow0 = 0;
-            T overflow1 = 0;
+            T scaled0 = 0;
+            T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1891,7 +1891,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(totals[m - top][n - left])) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(totals1[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1904,7 +1904,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals1[m - top][n - left] = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(totals1[m - top][n - left])) overflow1 = earlier + recent;
+                if (!kg_isfinite_T(totals1[m - top][n - left])) scaled1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
                     (kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) {
@@ -1917,7 +1917,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
                     (kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) {
@@ -1930,11 +1930,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
             const T combined1 = totals1[m - top][n - left];
-            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     }
 }

@@ -573,11 +573,11 @@ KG_INLINE T right1_fn(T up) {
     return up;
 }
 
-KG_INLINE T item_fn(T y, T combined, T combined_2, T overflow, T overflow_2) {
+KG_INLINE T item_fn(T y, T combined, T combined_2, T scaled, T scaled_2) {
     T g = combined;
-    T gScaled = overflow;
+    T gScaled = scaled;
     T u = combined_2;
-    T uScaled = overflow_2;
+    T uScaled = scaled_2;
     T root = exp(-kg_abs_T(g) / 2.0f);
     T r = rsqrt(1.0f + root * root);
     T gated = kg_max_T(g, -400.0f) * (r * r);
@@ -801,8 +801,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum1 = sums1[i][j];
             }
-            T overflow0 = 0;
-            T overflow1 = 0;
+            T scaled0 = 0;
+            T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -814,7 +814,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -827,7 +827,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -839,7 +839,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -851,11 +851,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     } else {
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -863,10 +863,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                 const int m = top + i * DOWN, n = left + j * GAP;
                 if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
                 const T combined0 = sums[i][j];
-                const T overflow0 = 0;
+                const T scaled0 = 0;
                 const T combined1 = sums1[i][j];
-                const T overflow1 = 0;
-                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                const T scaled1 = 0;
+                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
             }
         }
     }
@@ -992,8 +992,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
-            T overflow0 = 0;
-            T overflow1 = 0;
+            T scaled0 = 0;
+            T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1005,7 +1005,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1018,7 +1018,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1030,7 +1030,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1042,11 +1042,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     }
 }
@@ -1092,8 +1092,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
         stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
-        T overflow1 = 0;
+        T scaled0 = 0;
+        T scaled1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1105,7 +1105,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -1118,7 +1118,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
         }
         if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -1130,7 +1130,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
         }
         if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -1142,11 +1142,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
 #endif
@@ -1264,8 +1264,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
-            T overflow0 = 0;
-            T overflow1 = 0;
+            T scaled0 = 0;
+            T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1277,7 +1277,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1290,7 +1290,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1302,7 +1302,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                 T earlier = 0, recent = 0, a, b;
@@ -1314,11 +1314,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
             const T combined0 = sum;
             const T combined1 = sum1;
-            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     }
 }
@@ -1555,10 +1555,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             kg_vector_T y_vec;
                             KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                 const T combined0 = own.at[j];
-                                const T overflow0 = 0;
+                                const T scaled0 = 0;
                                 const T combined1 = own1.at[j];
-                                const T overflow1 = 0;
-                                y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                                const T scaled1 = 0;
+                                y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                             }
                             kg_store_T(y_at + m * COLS + at, y_vec, true);
                         }
@@ -1588,10 +1588,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 kg_vector_T y_vec;
                                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                                     const T combined0 = own.at[j];
-                                    const T overflow0 = 0;
+                                    const T scaled0 = 0;
                                     const T combined1 = own1.at[j];
-                                    const T overflow1 = 0;
-                                    y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                                    const T scaled1 = 0;
+                                    y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                                 }
                                 kg_store_T(y_at + m * COLS + at, y_vec, true);
                             }
@@ -1602,8 +1602,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
-                                    T overflow0 = 0;
-                                    T overflow1 = 0;
+                                    T scaled0 = 0;
+                                    T scaled1 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                         T earlier = 0, recent = 0, a, b;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1616,7 +1616,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
                                         sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                                        if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                                     }
                                     if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                                         T earlier = 0, recent = 0, a, b;
@@ -1630,7 +1630,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                         }
                                         sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                                        if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                                        if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
                                     }
                                     if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
                                             (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
@@ -1643,7 +1643,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                                             recent += kg_rounded_mul_T(grown, larger ? a : b);
                                         }
-                                        if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                                        if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
                                     }
                                     if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
                                             (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
@@ -1656,12 +1656,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                                             recent += kg_rounded_mul_T(grown, larger ? a : b);
                                         }
-                                        if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                                        if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
                                     }
                                     const T combined0 = sum;
                                     const T combined1 = sum1;
-                                    y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0,
-                                            overflow1));
+                                    y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                                 }
                             }
                         }
@@ -1720,8 +1719,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
         stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
-        T overflow1 = 0;
+        T scaled0 = 0;
+        T scaled1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -1733,7 +1732,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -1746,7 +1745,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
         }
         if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -1758,7 +1757,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
         }
         if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -1770,11 +1769,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
 #elif KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9
@@ -1998,10 +1997,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = own.at[j];
-                        const T overflow0 = 0;
+                        const T scaled0 = 0;
                         const T combined1 = own1.at[j];
-                        const T overflow1 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                        const T scaled1 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, true);
                 }
@@ -2029,10 +2028,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                         kg_vector_T y_vec;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T combined0 = own.at[j];
-                            const T overflow0 = 0;
+                            const T scaled0 = 0;
                             const T combined1 = own1.at[j];
-                            const T overflow1 = 0;
-                            y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                            const T scaled1 = 0;
+                            y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                         }
                         kg_store_T(y_at + m * COLS + at, y_vec, true);
                     }
@@ -2043,8 +2042,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
-                            T overflow0 = 0;
-                            T overflow1 = 0;
+                            T scaled0 = 0;
+                            T scaled1 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2057,7 +2056,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                             }
                             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                                 T earlier = 0, recent = 0, a, b;
@@ -2071,7 +2070,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
                             }
                             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
                                     (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
@@ -2084,7 +2083,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                                 }
-                                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
                             }
                             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
                                     (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
@@ -2097,11 +2096,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                                 }
-                                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
                             }
                             const T combined0 = sum;
                             const T combined1 = sum1;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                         }
                     }
                 }
@@ -2157,8 +2156,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
         stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
-        T overflow1 = 0;
+        T scaled0 = 0;
+        T scaled1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2170,7 +2169,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -2183,7 +2182,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
         }
         if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -2195,7 +2194,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
         }
         if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -2207,11 +2206,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
 #elif KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10
@@ -2493,10 +2492,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = own.at[j];
-                        const T overflow0 = 0;
+                        const T scaled0 = 0;
                         const T combined1 = own1.at[j];
-                        const T overflow1 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                        const T scaled1 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, true);
                 }
@@ -2524,10 +2523,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                         kg_vector_T y_vec;
                         KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                             const T combined0 = own.at[j];
-                            const T overflow0 = 0;
+                            const T scaled0 = 0;
                             const T combined1 = own1.at[j];
-                            const T overflow1 = 0;
-                            y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                            const T scaled1 = 0;
+                            y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                         }
                         kg_store_T(y_at + m * COLS + at, y_vec, true);
                     }
@@ -2538,8 +2537,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
-                            T overflow0 = 0;
-                            T overflow1 = 0;
+                            T scaled0 = 0;
+                            T scaled1 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                                 T earlier = 0, recent = 0, a, b;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2552,7 +2551,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                             }
                             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                                 T earlier = 0, recent = 0, a, b;
@@ -2566,7 +2565,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                                 }
                                 sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                                if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
                             }
                             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
                                     (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
@@ -2579,7 +2578,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                                 }
-                                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
                             }
                             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
                                     (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
@@ -2592,11 +2591,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                                 }
-                                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
                             }
                             const T combined0 = sum;
                             const T combined1 = sum1;
-                            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                         }
                     }
                 }
@@ -2654,8 +2653,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
         const stored_t *gate_at = gate_buf;
         const stored_t *up_at = up_buf;
         stored_t *y_at = y_buf + batch * N;
-        T overflow0 = 0;
-        T overflow1 = 0;
+        T scaled0 = 0;
+        T scaled1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -2667,7 +2666,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
             T earlier = 0, recent = 0, a, b;
@@ -2680,7 +2679,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
             sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+            if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
         }
         if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -2692,7 +2691,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
         }
         if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
             T earlier = 0, recent = 0, a, b;
@@ -2704,11 +2703,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                 recent += kg_rounded_mul_T(grown, larger ? a : b);
             }
-            if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
         }
         const T combined0 = sum;
         const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
 #endif
@@ -3164,8 +3163,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum1 = sums1[i][j];
                 }
-                T overflow0 = 0;
-                T overflow1 = 0;
+                T scaled0 = 0;
+                T scaled1 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -3177,7 +3176,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) overflow0 = earlier + recent;
+                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
                 }
                 if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
                     T earlier = 0, recent = 0, a, b;
@@ -3190,7 +3189,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
                     sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                    if (!kg_isfinite_T(sum1)) overflow1 = earlier + recent;
+                    if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
                 }
                 if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
                     T earlier = 0, recent = 0, a, b;
@@ -3202,7 +3201,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                         recent += kg_rounded_mul_T(grown, larger ? a : b);
                     }
-                    if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                    if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
                 }
                 if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
                     T earlier = 0, recent = 0, a, b;
@@ -3214,11 +3213,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                         recent += kg_rounded_mul_T(grown, larger ? a : b);
                     }
-                    if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                    if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
                 }
                 const T combined0 = sum;
                 const T combined1 = sum1;
-                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
             }
         } else {
             const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
@@ -3230,10 +3229,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                     kg_vector_T y_vec;
                     KG_UNROLL for (int j = 0; j < VECTOR; j++) {
                         const T combined0 = sums[i][u + j];
-                        const T overflow0 = 0;
+                        const T scaled0 = 0;
                         const T combined1 = sums1[i][u + j];
-                        const T overflow1 = 0;
-                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+                        const T scaled1 = 0;
+                        y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
                     }
                     kg_store_T(y_at + m * COLS + at, y_vec, aligned);
                 }
@@ -3289,8 +3288,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            T overflow0 = 0;
-            T overflow1 = 0;
+            T scaled0 = 0;
+            T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
@@ -3302,7 +3301,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(totals[m - top][n - left])) overflow0 = earlier + recent;
+                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = earlier + recent;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(totals1[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
@@ -3315,7 +3314,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
                 totals1[m - top][n - left] = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(totals1[m - top][n - left])) overflow1 = earlier + recent;
+                if (!kg_isfinite_T(totals1[m - top][n - left])) scaled1 = earlier + recent;
             }
             if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
                     (kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) {
@@ -3328,7 +3327,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow0 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
                     (kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) {
@@ -3341,11 +3340,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
                     recent += kg_rounded_mul_T(grown, larger ? a : b);
                 }
-                if (kg_isfinite_T(earlier + recent)) overflow1 = earlier + recent;
+                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
             const T combined0 = totals[m - top][n - left];
             const T combined1 = totals1[m - top][n - left];
-            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, overflow0, overflow1));
+            y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     }
 }

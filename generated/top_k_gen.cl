@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, K = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define K 20
 #define BLOCK 256
 #define RESIDENT 3
@@ -36,7 +36,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -95,7 +95,7 @@ typedef u32 kg_place;
 typedef u64 kg_place;
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -219,7 +219,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 1
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
@@ -677,7 +677,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
         }
     }
 }
-#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
+#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
@@ -1039,7 +1039,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
         }
     }
 }
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
+#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
@@ -1370,7 +1370,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_spread(__global char *x_buf_base, i64 x_bu
 }
 #endif
 
-#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 1
+#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
@@ -1524,7 +1524,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
         }
     }
 }
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
+#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
@@ -1834,7 +1834,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf
 }
 #endif
 
-#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
+#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
@@ -1908,7 +1908,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 1
+#elif KG_VARIANT == 3 && KG_PLAN == 2
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
@@ -2062,7 +2062,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 2
+#elif KG_VARIANT == 3 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
         i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,

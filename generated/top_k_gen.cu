@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, K = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define K 20
 #define BLOCK 256
 #define RESIDENT 3
@@ -36,7 +36,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 #define KG_WARPS 1
 #endif
 
@@ -84,7 +84,7 @@ typedef u64 kg_place;
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -333,7 +333,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
 }
 #endif
 
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 2
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
@@ -421,7 +421,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 }
 #endif
 
-#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 0
+#if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -569,7 +569,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
-#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 1
+#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -770,7 +770,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
-#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
+#elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
@@ -1098,7 +1098,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
 }
 #endif
 
-#if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 2
+#if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
@@ -1187,7 +1187,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 }
 #endif
 
-#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 0
+#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -1348,7 +1348,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 1
+#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -1434,7 +1434,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const
 }
 #endif
 
-#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 1
+#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
@@ -1570,7 +1570,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
-#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
+#elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
@@ -1711,7 +1711,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 }
 #endif
 
-#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 2
+#if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
@@ -1776,7 +1776,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 0
+#elif KG_VARIANT == 3 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -1937,7 +1937,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 1
+#elif KG_VARIANT == 3 && KG_PLAN == 2
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
@@ -2073,7 +2073,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 2
+#elif KG_VARIANT == 3 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;

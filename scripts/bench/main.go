@@ -123,7 +123,7 @@ func measureAll(dev *gpu.Device, shrink uint, names []string, show func(line str
 	return r, nil
 }
 
-// measure returns the median of 20 launches between device events, in milliseconds.
+// measure returns the median of 20 launches between device events, in milliseconds. It stops sooner after two seconds.
 func measure(dev *gpu.Device, data *inputs, setUp func(*setting) trial) (spent float64, bytes int, err error) {
 	s := &setting{inputs: data, dev: dev}
 	defer func() { err = errors.Join(err, s.free()) }()
@@ -137,18 +137,20 @@ func measure(dev *gpu.Device, data *inputs, setUp func(*setting) trial) (spent f
 	if err := t.verify(); err != nil || s.err != nil {
 		return 0, 0, errors.Join(s.err, err)
 	}
-	times := make([]time.Duration, 20)
-	for i := range times {
+	var times []time.Duration
+	for start := time.Now(); len(times) < 20 && (len(times) < 3 || time.Since(start) < 2*time.Second); {
 		// The fill keeps the device busy while the timed launch is enqueued, and an untimed one warms the cache again.
 		if err := errors.Join(gpu.Fill(dev, ballast, 0), t.run()); err != nil {
 			return 0, 0, err
 		}
-		if times[i], err = gpu.Time(dev, t.run); err != nil {
+		one, err := gpu.Time(dev, t.run)
+		if err != nil {
 			return 0, 0, err
 		}
+		times = append(times, one)
 	}
 	slices.Sort(times)
-	return (times[9] + times[10]).Seconds() / 2 * 1e3, t.bytes, dev.Sync()
+	return (times[(len(times)-1)/2] + times[len(times)/2]).Seconds() / 2 * 1e3, t.bytes, dev.Sync()
 }
 
 // launchCost is the time for each of many tiny launches in µs, the median of 5 rounds.

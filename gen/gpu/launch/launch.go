@@ -52,7 +52,7 @@ func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
 }
 
 func (p *program) submit(q *core.Queue, elementType string, args []Arg) error {
-	if q != nil && q.Device.Logger(slog.LevelDebug) == nil { // the driver leaves the caches cold, so each call counts
+	if q != nil && q.Device.Logger(slog.LevelDebug) == nil { // saves two calls, which show in the time of a tiny launch
 		return q.Submit(func() (core.Chore, error) { return p.launcherOn(q.Device).attempt(q, elementType, args) })
 	}
 	return submit(q, func() (*launcher, core.Chore, error) {

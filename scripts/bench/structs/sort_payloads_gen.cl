@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
@@ -32,7 +32,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
@@ -69,7 +69,7 @@ typedef u32 kg_place;
 typedef u64 kg_place;
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -149,7 +149,7 @@ KG_INLINE void item_fn(u32 keys, u64_x8_type payloads, u32 *sortedKeys, u64_x8_t
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 1
+#if KG_VARIANT == 0 && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -420,7 +420,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 2
+#elif KG_VARIANT == 0 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -590,7 +590,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 1
+#elif KG_VARIANT == 1 && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -861,7 +861,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 2
+#elif KG_VARIANT == 1 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1031,7 +1031,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 1
+#elif KG_VARIANT == 2 && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1302,7 +1302,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 2
+#elif KG_VARIANT == 2 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1472,7 +1472,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 1
+#elif KG_VARIANT == 3 && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1744,7 +1744,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 2
+#elif KG_VARIANT == 3 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1915,7 +1915,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 4 && KG_PLAN == 1
+#elif KG_VARIANT == 4 && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -2197,7 +2197,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 4 && KG_PLAN == 2
+#elif KG_VARIANT == 4 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,

@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
@@ -32,7 +32,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 #define KG_WARPS 1
 #endif
 
@@ -40,7 +40,7 @@ typedef unsigned long long u64;
 #define KG_AS_IN_GO(layout) static_assert(layout, "the layout differs from Go's")
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
@@ -62,14 +62,14 @@ typedef u64 kg_place;
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 #endif
 
-#if KG_PLAN != 2
+#if KG_PLAN != 3
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -194,7 +194,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
@@ -333,7 +333,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 1
+#elif KG_VARIANT == 0 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
@@ -523,7 +523,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 2
+#elif KG_VARIANT == 0 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
         i64 chain, i64 digit, u8 *scratch) {
@@ -671,7 +671,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 1 && KG_PLAN == 0
+#if KG_VARIANT == 1 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
@@ -810,7 +810,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 1
+#elif KG_VARIANT == 1 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
         i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -1000,7 +1000,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 2
+#elif KG_VARIANT == 1 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
         i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -1148,7 +1148,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 2 && KG_PLAN == 0
+#if KG_VARIANT == 2 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
@@ -1287,7 +1287,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 1
+#elif KG_VARIANT == 2 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
         i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -1477,7 +1477,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 2
+#elif KG_VARIANT == 2 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
         i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -1629,7 +1629,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 3 && KG_PLAN == 0
+#if KG_VARIANT == 3 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
@@ -1770,7 +1770,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 1
+#elif KG_VARIANT == 3 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
         i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -1966,7 +1966,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 2
+#elif KG_VARIANT == 3 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
         i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -2128,7 +2128,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 4 && KG_PLAN == 0
+#if KG_VARIANT == 4 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
@@ -2272,7 +2272,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 4 && KG_PLAN == 1
+#elif KG_VARIANT == 4 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
         i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
@@ -2473,7 +2473,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 4 && KG_PLAN == 2
+#elif KG_VARIANT == 4 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
         i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {

@@ -26,7 +26,7 @@ const (
 	Combined        // the State of level Slot: of all items, or in a scan up to this one
 	Through         // the latter, where a stage can also see the former
 	Before          // the same without this item
-	Overflow        // dotScaled of the product whose level is Slot
+	Scaled          // dotScaled of the product whose level is Slot
 	Share           // an output: this item's part in a level's State
 	Hoisted         // value number Slot of the Setup stage
 	Again           // an output: whether the Hasty stage has met an unlikely branch

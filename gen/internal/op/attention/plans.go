@@ -1,8 +1,6 @@
 package attention
 
 import (
-	"slices"
-
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
@@ -42,7 +40,7 @@ func planAttention(v *plan.Variant) {
 		p.Summary = "A block takes a few rows. Each thread scores one key of a tile, and then adds up one column of the values."
 		block := p.SetBlock(formula.Of(tuning.block).AtMost(device.MaxBlock.FloorPow2()))
 		p.Const("TILE", block)
-		a.definePlain(p, block, lineBytes)
+		a.definePlain(p, block, kit.LineBytes)
 		a.addPasses(p, formula.Of(tuning.few), a.Wide.CeilDiv(block), device.Units.Mul(tuning.blocksPerUnit))
 		p.Require(block.Ge(tuning.few))
 	}
@@ -118,31 +116,4 @@ func (a planner) bounded() *ir.Program {
 	program, attention := *a.Program, *a.Program.Attention
 	program.Attention, attention.Bounds = &attention, boundsOf(attention.Visible)
 	return &program
-}
-
-// planTiles adds the plans in registers, which work out operands whether or not they are visible.
-func (a planner) planTiles() {
-	const side, block, tile, sharedBytes = 16, 256, 64, 42 << 10
-	risky := func(stage *ir.Func) bool {
-		return stage.Faults || slices.ContainsFunc(stage.Params, func(v *ir.Var) bool { return v.Memory })
-	}
-	if slices.ContainsFunc(operandsOf(a.Program), risky) || a.Program.Levels[0].State != ir.Float32 || a.Program.Levels[1].State != ir.Float32 ||
-		a.Kernel.Math == "exact" || a.Kernel.Varies(a.Inner) || a.Kernel.Varies(a.Wide) {
-		return
-	}
-	suits := formula.All(device.GPU, device.MaxBlock.Ge(block), device.MaxShared.Ge(sharedBytes),
-		a.Inner.AtMost(a.Wide).Gt(0), a.Inner.AtLeast(a.Wide).Le(tuning.mostWide), a.share().Le(mostShare))
-	program := a.bounded()
-	for _, height := range []int64{1, tuning.height} {
-		p := a.start("attention tiles", program, suits, formula.Of(height).Gt(1).Or(a.rows().Le(side)))
-		if p == nil {
-			continue
-		}
-		p.Summary = "A block takes a tile of rows by keys, and each thread a few of their scores and sums, in registers."
-		p.Const("TILE", tile)
-		p.Const("SLICES", a.Wide.CeilDiv(tile))
-		p.Const("RESIDENT", formula.Where(a.Wide.Le(2*tile), 2, 1))
-		a.definePlain(p, p.SetBlock(block), lineBytes/2)
-		a.addPasses(p, p.Const("HEIGHT", height).Mul(side), formula.Of(1), device.Units.Mul(tuning.blocksPerUnit))
-	}
 }

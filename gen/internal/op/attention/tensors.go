@@ -10,11 +10,11 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
-// An operand lies in shared memory in lines of lineBytes, which hold so many 16-bit elements. A warp has stripRows.
-const lineBytes, lineElements, stripRows = 128, 64, 16
+// A line in shared memory holds so many 16-bit elements, and a copy moves a chunk of them.
+const lineElements, chunk = kit.LineBytes / 2, kit.VectorBytes / 2
 
-// A ring starts where the pattern of the swizzle does, and a copy moves a chunk of elements.
-const swizzleBytes, chunk = 8 * lineBytes, kit.VectorBytes / 2
+// A warp has stripRows. Their results pass through a slab 32 columns at a time, whose pitch keeps them in different banks.
+const stripRows, slabPitch = 16, 40
 
 // A warpShape has a block's warps, and the most bytes in a stage of a long tile.
 type warpShape struct{ warps, stageBytes int64 }
@@ -99,8 +99,9 @@ func (t tensorPlanner) add(template, summary string, team int64, when ...*formul
 	p.Const("CHUNK", chunk)
 	p.Const("STEP", lineElements)
 	p.Const("RESIDENT", 1)
+	p.Const("SLAB", slabPitch)
 	p.Const("VECTOR", min(chunk, kit.VectorOf(t.Variant, kit.HasOwnArray)))
-	t.definePlain(p, formula.Of(team), lineBytes)
+	t.definePlain(p, formula.Of(team), kit.LineBytes)
 	return p
 }
 
@@ -116,28 +117,25 @@ func (t tensorPlanner) addWarps(shape warpShape, summary string, when ...*formul
 	}
 	keyBytes := padded("KEY_PITCH", t.Inner).Add(padded("VALUE_PITCH", t.Wide)).Mul(2)
 	stageBytes := keyBytes.Mul(p.Const("TILE", formula.Where(keyBytes.Mul(warpTuning.keys).Le(shape.stageBytes), warpTuning.keys, warpTuning.keys/2)))
-	bytes := p.Const("RING_BYTES", stageBytes.Mul(p.Const("STAGES", warpTuning.stages))).Add(swizzleBytes)
-	resident := device.MaxDynamic.Div(bytes.Add(swizzleBytes)).AtMost(warpTuning.resident).AtLeast(1)
+	bytes := p.Const("RING_BYTES", stageBytes.Mul(p.Const("STAGES", warpTuning.stages))).Add(kit.SwizzleBytes)
+	resident := device.MaxDynamic.Div(bytes.Add(kit.SwizzleBytes)).AtMost(warpTuning.resident).AtLeast(1)
 	t.addPasses(p, formula.Of(warps*stripRows), formula.Of(1), device.Units.Mul(resident))
 	p.Passes[0].Shared = bytes
 	p.Require(bytes.Le(device.MaxDynamic))
 }
 
 func (t tensorPlanner) addWarpGroups() {
-	const team, tall, mostCoordinate = 8 * device.Warp, 8 * stripRows, 1 << 30
+	const team, tall, mostCoordinate = 2 * kit.WarpGroup, 8 * stripRows, 1 << 30
 	p := t.add("attention warp groups", "One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.",
 		team, device.WGMMA, t.rows().Gt(warpTuning.usual.warps*stripRows), t.Keys.Gt(0), t.Keys.AtLeast(t.Groups.Mul(tuning.mostWide)).Lt(mostCoordinate),
 		t.Items().Mul(t.Groups, t.rows().CeilDiv(tall)).AtLeast(device.Units).Mul(4*team/device.Warp*kit.RegisterBytes).Le(device.ScratchLimit))
 	if p == nil {
 		return
 	}
-	p.SetBlock(team + 4*device.Warp)
-	p.Const("CLUSTER", 1)
-	p.Const("PRODUCER_REGISTERS", groupTuning.producerRegisters)
-	p.Const("CONSUMER_REGISTERS", groupTuning.consumerRegisters)
+	kit.SplitRoles(p, 1, groupTuning.producerRegisters, groupTuning.consumerRegisters, 1)
 	keyPitch, valuePitch := p.Const("KEY_PITCH", t.Inner.RoundUp(lineElements)), p.Const("VALUE_PITCH", t.Wide.CeilPow2().AtLeast(lineElements))
 	bytes := p.Const("RING_BYTES", groupTuning.ringBytes)
-	const slabBytes = tall * 40 * kit.RegisterBytes
+	const slabBytes = tall * slabPitch * kit.RegisterBytes
 	keysHeld := bytes.Sub(keyPitch.Mul(2 * tall)).Sub(slabBytes).Div(keyPitch.Add(valuePitch).Mul(2))
 	long := formula.All(valuePitch.Le(groupTuning.wideWithLong), keysHeld.Ge(2*groupTuning.longTile))
 	p.Const("STAGES", keysHeld.Div(p.Const("TILE", formula.Where(long, groupTuning.longTile, groupTuning.longTile/2))).FloorPow2())
@@ -150,7 +148,7 @@ func (t tensorPlanner) addWarpGroups() {
 		rowBytes := t.Groups.Mul(length, 2)
 		return plan.TensorMap{Name: name, Source: formula.Of(slot), RowBytes: rowBytes, Rows: t.Keys, Planes: t.Items().Formula, Pitch: rowBytes}
 	}
-	pass.Shared = bytes.Add(swizzleBytes)
+	pass.Shared = bytes.Add(kit.SwizzleBytes)
 	pass.Maps = []plan.TensorMap{mapOf("keyMap", t.Tensor.Operands[1], t.Inner), mapOf("valueMap", t.Tensor.Operands[2], t.Wide)}
 	t.addJoin(p, s)
 }

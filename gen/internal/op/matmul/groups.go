@@ -3,11 +3,10 @@ package matmul
 import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
-
-const warpGroup = 4 * device.Warp
 
 // planWarpGroups adds the plans for wgmma.
 func (t tensorPlanner) planWarpGroups() {
@@ -80,14 +79,10 @@ func (t tensorPlanner) addWarpGroups(tile groupTile, when ...*formula.Formula) {
 	if t.Fuses() {
 		p.Summary = "A block stays for many tiles. Warp groups take turns to work slices out into a ring of stages, and two others multiply them."
 	}
-	block := (tile.producers + 2) * warpGroup
+	block := kit.SplitRoles(p.Plan, tile.producers, tile.producerRegisters, tile.consumerRegisters, cluster)
 	lines := block * tuning.packChunks / 8
-	p.SetBlock(block)
 	p.Const("PRODUCERS", tile.producers)
-	p.Const("PRODUCER_REGISTERS", tile.producerRegisters)
-	p.Const("CONSUMER_REGISTERS", tile.consumerRegisters)
 	p.Const("RESIDENT", 1)
-	p.Const("CLUSTER", cluster)
 	p.Const("LINES", lines)
 	p.Const("STAGES", tuning.ringBytes/t.stageBytes(tuning.rows, wide))
 	clusters := device.Units.Div(cluster)
@@ -117,6 +112,6 @@ func (t tensorPlanner) addWarpGroups(tile groupTile, when ...*formula.Formula) {
 	p.NeedScratch(used)
 	pass := p.AddPass("groups", s.works.AtMost(clusters).Mul(cluster), args...)
 	pass.Clustered, pass.Maps = true, maps
-	pass.Shared = formula.Of(tuning.ringBytes + 8*lineBytes) // the ring starts where the swizzle does
+	pass.Shared = formula.Of(tuning.ringBytes + kit.SwizzleBytes)
 	t.addFinish(p, s, block)
 }

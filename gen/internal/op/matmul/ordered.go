@@ -111,7 +111,7 @@ func (t tensorPlanner) addRings(shape warpShape, when ...*formula.Formula) {
 // ringAlignment is that of a stage. For wgmma it starts where the swizzle does.
 func (m planner) ringAlignment() int64 {
 	if m.Selection.WarpGroups {
-		return 8 * lineBytes
+		return kit.SwizzleBytes
 	}
 	return lineBytes
 }

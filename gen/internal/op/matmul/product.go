@@ -44,8 +44,8 @@ type dot struct {
 	Shrink string
 	// Redoes says that the code has a place for that, as this variant or another that shares it needs one.
 	Redoes bool
-	// Overflows says that the rest of the body uses its dotScaled.
-	Overflows bool
+	// UsesScaled says that the rest of the body uses its dotScaled.
+	UsesScaled bool
 	// Partners are the other such dots, if it is one. A large sum of theirs may make up for its underflow.
 	Partners []dot
 	// Alarm is the literal by which a large sum overflows.
@@ -90,13 +90,13 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 			d.Shrink = map[*ir.Type]string{ir.Float32: "5.169879e-26f", ir.Float64: "2.778448436856347e-163"}[state] // 2⁻⁸⁴, 2⁻⁵⁴⁰
 		}
 		d.Redoes = d.Shrink != "" || len(v.Kernel.Types) > 1 && state.Kind == ir.Float
-		d.Overflows = plan.Param(program.Item, ir.Overflow, level) != nil
+		d.UsesScaled = plan.Param(program.Item, ir.Scaled, level) != nil
 		d.Alarm = map[*ir.Type]string{ir.Float32: "1.0384594e+34f", ir.Float64: "5.486124068793689e+303"}[state] // 2¹¹³, 2¹⁰⁰⁹
 		pr.Dots = append(pr.Dots, d)
 	}
 	for i, d := range pr.Dots {
 		pr.Dots[i].Partners = slices.DeleteFunc(slices.Clone(pr.Dots), func(other dot) bool {
-			return other.Level == d.Level || !other.Overflows || !d.Overflows || !other.Redoes
+			return other.Level == d.Level || !other.UsesScaled || !d.UsesScaled || !other.Redoes
 		})
 	}
 	outside := arraysOf(v, program, program.Item)

@@ -12,7 +12,7 @@ import (
 )
 
 // A slice lies in shared memory in lines of lineBytes. A tensor map copies boxLines at once, and so many make a panel.
-const lineBytes, boxLines = 128, 64
+const lineBytes, boxLines = kit.LineBytes, 64
 
 // A tensorProduct describes a product to the templates for tensor cores.
 type tensorProduct struct {

@@ -47,16 +47,19 @@ const (
 )
 
 var tuning = struct {
-	block, unroll   int64 // the most threads, and items for each
-	roomBytes       int64 // for a tile, where shared memory can be dynamic
-	residentThreads int64 // of a sweep on one unit, which bounds their registers
-	residentWide    int64 // the same where places have 64 bits
-	blocksPerUnit   int64 // of the passes in which a block takes a span
-	spanPerCore     int64 // the fewest items that repay a core's table of bins
-	carriedBytes    int64 // inputs that take more are fetched once, at the end
-	keyCost         int64 // a key that costs more is stored, not worked out in each sweep
+	block, unroll       int64 // the most threads, and items for each
+	fewItems, fewUnroll int64 // so few items take as long as one tile does, so that is shorter
+	countUnroll         int64 // the fewest items that a thread counts, as each block leaves a table to add up
+	roomBytes           int64 // for a tile, where shared memory can be dynamic
+	residentThreads     int64 // of a sweep on one unit, which bounds their registers
+	residentWide        int64 // the same where places have 64 bits
+	blocksPerUnit       int64 // of the passes in which a block takes a span
+	spanPerCore         int64 // the fewest items that repay a core's table of bins
+	carriedBytes        int64 // inputs that take more are fetched once, at the end
+	keyCost             int64 // a key that costs more is stored, not worked out in each sweep
 }{
-	block: 512, unroll: 20, roomBytes: 54 << 10, residentThreads: 1024, residentWide: 768,
+	block: 512, unroll: 20, fewItems: 1 << 19, fewUnroll: 4, countUnroll: 8,
+	roomBytes: 54 << 10, residentThreads: 1024, residentWide: 768,
 	blocksPerUnit: 4,
 	spanPerCore:   1 << 12, carriedBytes: 32, keyCost: 32,
 }
@@ -78,20 +81,24 @@ func planSort(v *plan.Variant) {
 	r, fits := recordOf(v), kit.FrameFits(v)
 	threads := v.Knob(kit.BlockKnob, tuning.block).AtMost(device.MaxBlock)
 	tiled := formula.All(device.GPU, device.MaxBlock.Ge(bins), fits)
-	short := v.Items().Le(shortItems)
+	length := v.Items().Formula
 	if r.Selects {
 		fits = formula.All(fits, selectionFits(v))
-		tiled, short = formula.All(tiled, fits), selectedOf(v).Le(shortItems)
+		tiled, length = formula.All(tiled, fits), selectedOf(v)
 	}
-	if p := v.AddPlan("sort chained", v.Program, device.Progress, device.MMA, tiled, short); p != nil {
-		p.Summary = "One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start."
-		s := start(v, p, r, kit.RegisterBytes, threads)
-		s.addChained(s.defineTile(formula.Number(device.LeastDynamic).Sub(countersBytes(s.block)).AtMost(tuning.roomBytes)))
+	chain := func(unroll int64, when *formula.Formula) {
+		if p := v.AddPlan("sort chained", v.Program, device.Progress, device.MMA, tiled, when); p != nil {
+			p.Summary = "One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start."
+			s := start(v, p, r, kit.RegisterBytes, threads)
+			s.addChained(s.defineTile(unroll, formula.Number(device.LeastDynamic).Sub(countersBytes(s.block)).AtMost(tuning.roomBytes)))
+		}
 	}
+	chain(tuning.fewUnroll, length.Le(tuning.fewItems))
+	chain(tuning.unroll, length.Le(shortItems))
 	if p := v.AddPlan("sort tiles", v.Program, tiled); p != nil {
 		p.Summary = "No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the tiles."
 		s := start(v, p, r, 2*kit.RegisterBytes, formula.Of(bins))
-		s.addTiled(s.defineTile(device.MaxShared.Sub(countersBytes(formula.Number(bins)))))
+		s.addTiled(s.defineTile(tuning.unroll, device.MaxShared.Sub(countersBytes(formula.Number(bins)))))
 	}
 	if p := v.AddPlan("sort runs", v.Program, fits); p != nil {
 		p.Summary = "For each digit, a core counts the bins of a run of items, and a second pass deals them out."
@@ -145,8 +152,8 @@ func (s sorter) sweptDigits() (digits []int64) {
 }
 
 // defineTile gives a thread as many items as some shared memory holds.
-func (s sorter) defineTile(room *formula.Formula) *formula.Formula {
-	unroll := s.Knob(kit.UnrollKnob, tuning.unroll).AtMost(room.Div(s.block.Mul(s.bytes(s.placeBytes)))).AtLeast(1)
+func (s sorter) defineTile(usual int64, room *formula.Formula) *formula.Formula {
+	unroll := s.Knob(kit.UnrollKnob, usual).AtMost(room.Div(s.block.Mul(s.bytes(s.placeBytes)))).AtLeast(1)
 	return s.p.Const("TILE", s.block.Mul(s.p.Const("UNROLL", unroll)))
 }
 
@@ -171,7 +178,7 @@ func (s sorter) addCounts(grain *formula.Formula, chain plan.Value) (spans plan.
 
 func (s sorter) addChained(tile *formula.Formula) {
 	tiles := s.p.Let("count", s.length.CeilDiv(tile))
-	_, args := s.addCounts(s.block, s.p.Let("chain", tiles.Mul(s.digits*bins)))
+	_, args := s.addCounts(s.block.Mul(tuning.countUnroll), s.p.Let("chain", tiles.Mul(s.digits*bins)))
 	for _, digit := range s.sweptDigits() {
 		s.p.AddPass("sweep", tiles, append(args, plan.Counter("digit", digit))...).Shared = tile.Mul(s.bytes(s.placeBytes))
 	}

@@ -154,8 +154,8 @@ func (k kernelView) implicit(param *ir.Var) string {
 		return fmt.Sprint("combined", param.Slot)
 	case ir.Through:
 		return fmt.Sprint("through", param.Slot)
-	case ir.Overflow:
-		return fmt.Sprint("overflow", param.Slot)
+	case ir.Scaled:
+		return fmt.Sprint("scaled", param.Slot)
 	case ir.Before:
 		return fmt.Sprint("before", param.Slot)
 	case ir.Hoisted:

@@ -290,8 +290,8 @@ func (t *twinView) implicit(param *ir.Var) twin.Binding {
 		return twin.Binding{Value: "call.Page()"}
 	case ir.Combined:
 		return twin.Binding{Value: fmt.Sprintf("combined%dTmp", param.Slot), Alias: true}
-	case ir.Overflow:
-		return twin.Binding{Value: fmt.Sprintf("overflow%dTmp", param.Slot), Alias: true}
+	case ir.Scaled:
+		return twin.Binding{Value: fmt.Sprintf("scaled%dTmp", param.Slot), Alias: true}
 	case ir.Hoisted:
 		if param.Slot < 0 {
 			return twin.Binding{Value: param.Name, Alias: true}
