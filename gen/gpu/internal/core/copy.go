@@ -35,11 +35,11 @@ func (q *Queue) repeat(to driver.Address, bytes int64, pattern []byte) (err erro
 	}
 	for start, end := int64(0), word; err == nil && start < size; end += word {
 		if end == size || !slices.Equal(pattern[start:][:word], pattern[end:][:word]) {
-			err, start = q.Driver.Fill(advanced(to, start), end-start, pattern[start:][:word]), end
+			err, start = q.Driver.Fill(to.Plus(start), end-start, pattern[start:][:word]), end
 		}
 	}
 	for done := size; err == nil && done < bytes; done *= 2 {
-		err = q.Driver.Copy(advanced(to, done), to, min(done, bytes-done))
+		err = q.Driver.Copy(to.Plus(done), to, min(done, bytes-done))
 	}
 	return err
 }

@@ -144,7 +144,7 @@ func (s *Sequence) launch(q *Queue, g *graph) (Chore, error) {
 		var to driver.Arg
 		to, err = q.Driver.Slot(slot)
 		err = cmp.Or(err, q.Driver.Copy(driver.Address{Memory: driver.Memory{Handle: uintptr(to.Bits)}, Offset: to.Offset},
-			driver.Address{Memory: words.Memory, Offset: words.Offset + int64(done*driver.FaultBytes)}, int64(piece*driver.FaultBytes)))
+			words.Plus(int64(done*driver.FaultBytes)), int64(piece*driver.FaultBytes)))
 		done += piece
 	}
 	return nil, err

@@ -103,7 +103,7 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 
 // Zero clears some bytes of a view, as a part of the current operation.
 func (q *Queue) Zero(v *View, offset, bytes int64) error {
-	return q.Driver.Fill(advanced(v.address(), offset), bytes, make([]byte, 4))
+	return q.Driver.Fill(v.address().Plus(offset), bytes, make([]byte, 4))
 }
 
 // Run enqueues work on the Go device, as the current operation. That must have a reporter, which gets any fault that work returns.

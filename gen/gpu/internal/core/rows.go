@@ -60,7 +60,7 @@ func (v *View) ReadRows(dst []byte, r Rows) error {
 	part := v.Slice(0, span)
 	return part.read(span*v.width, func(from driver.Address) error {
 		return r.each(v.width, func(to, at int64, rows driver.Rows) error {
-			return v.device.driver.ReadRows(dst[to:], advanced(from, at), rows)
+			return v.device.driver.ReadRows(dst[to:], from.Plus(at), rows)
 		})
 	})
 }
@@ -77,14 +77,9 @@ func (v *View) WriteRows(src []byte, r Rows) error {
 	part := v.Slice(0, span)
 	return part.overwrite(span*v.width, r.DstPitch == r.Length, func(to driver.Address) error {
 		return r.each(v.width, func(at, from int64, rows driver.Rows) error {
-			return v.device.driver.WriteRows(advanced(to, at), src[from:], rows)
+			return v.device.driver.WriteRows(to.Plus(at), src[from:], rows)
 		})
 	})
-}
-
-func advanced(at driver.Address, bytes int64) driver.Address {
-	at.Offset += bytes
-	return at
 }
 
 // CopyRows is an operation that reads all that the rows of src reach over, and updates the same of dst.
@@ -116,7 +111,7 @@ func (q *Queue) CopyRows(dst, src *View, r Rows) error {
 			return nil, q.End(operands, q.copyEachRow(to.address(), from.address(), r, dst.width))
 		}
 		return nil, q.End(operands, r.each(dst.width, func(dstAt, srcAt int64, rows driver.Rows) error {
-			return q.Driver.CopyRows(advanced(to.address(), dstAt), advanced(from.address(), srcAt), rows)
+			return q.Driver.CopyRows(to.address().Plus(dstAt), from.address().Plus(srcAt), rows)
 		}))
 	})
 }
@@ -132,7 +127,7 @@ func (r Rows) areRectangles(to, from *View) bool {
 func (q *Queue) copyEachRow(to, from driver.Address, r Rows, width int) (err error) {
 	q.CountCommands(r.Count - 1)
 	for row := 0; err == nil && row < r.Count; row++ {
-		err = q.Driver.Copy(advanced(to, int64(row*r.DstPitch*width)), advanced(from, int64(row*r.SrcPitch*width)), int64(r.Length*width))
+		err = q.Driver.Copy(to.Plus(int64(row*r.DstPitch*width)), from.Plus(int64(row*r.SrcPitch*width)), int64(r.Length*width))
 	}
 	return err
 }

@@ -127,7 +127,7 @@ func (s *slab) copyIn(q *Queue, allocations []*allocation) error {
 	}
 	for i, to := 0, s.address(); err == nil && i < len(allocations); i++ {
 		a := allocations[i]
-		err, to = q.Driver.Copy(to, span{allocation: a}.address(), a.size), advanced(to, a.padded())
+		err, to = q.Driver.Copy(to, span{allocation: a}.address(), a.size), to.Plus(a.padded())
 	}
 	return q.End(operands, err)
 }

@@ -56,11 +56,9 @@ func (q *Queue) endBurst() error {
 	if q.lastBurst != nil && q.lastBurst.number > q.done {
 		return q.lastBurst.wait()
 	}
-	f, err := q.fenceAfter(q.issued)
+	err := q.holdFence(&q.lastBurst)
 	if err == nil {
-		f.holders++
-		q.lastBurst.release()
-		q.lastBurst, q.commands = f, 0
+		q.commands = 0
 	}
 	return err
 }
@@ -77,9 +75,13 @@ func (q *Queue) checkpoint() error {
 	if q.issued == q.done {
 		return nil
 	}
+	return q.holdFence(&q.checkpoints[q.issued/halfWindow%2])
+}
+
+// holdFence replaces a held fence by one after all operations so far.
+func (q *Queue) holdFence(held **fence) error {
 	f, err := q.fenceAfter(q.issued)
 	if err == nil {
-		held := &q.checkpoints[q.issued/halfWindow%2]
 		f.holders++
 		(*held).release()
 		*held = f

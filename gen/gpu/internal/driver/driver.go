@@ -193,6 +193,12 @@ type Address struct {
 	Offset int64
 }
 
+// Plus is the address so many bytes further on.
+func (a Address) Plus(bytes int64) Address {
+	a.Offset += bytes
+	return a
+}
+
 // An Arg is a kernel parameter: the low Size bytes of Bits or, if Size is 0, a
 // pointer Offset bytes into the memory whose handle is Bits. A value of more than 8 bytes is at Wide instead.
 type Arg struct {

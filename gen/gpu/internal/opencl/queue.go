@@ -114,7 +114,7 @@ func (q *queue) fillByCopies(dst driver.Address, bytes int64, pattern []byte) er
 		err = q.Copy(dst, seed, done)
 	}
 	for ; err == nil && done < bytes; done *= 2 {
-		err = q.Copy(driver.Address{Memory: dst.Memory, Offset: dst.Offset + done}, dst, min(done, bytes-done))
+		err = q.Copy(dst.Plus(done), dst, min(done, bytes-done))
 	}
 	return errors.Join(err, q.device.Free(memory)) // the driver keeps it until the copy has run
 }

@@ -22,8 +22,7 @@ func roomy(at driver.Address, pitch, rows int64) bool {
 }
 
 func lastRow(at driver.Address, pitch, rows int64) driver.Address {
-	at.Offset += (rows - 1) * pitch
-	return at
+	return at.Plus((rows - 1) * pitch)
 }
 
 func (d *device) ReadRows(dst []byte, src driver.Address, r driver.Rows) error {
