@@ -13,17 +13,17 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 3
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 11
 #define TILE 2816
+#define SPREAD 8
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
@@ -31,11 +31,15 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 3
+#if KG_PLAN != 4
 #define KG_WARPS 1
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN == 0 || KG_PLAN == 3
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
@@ -65,21 +69,9 @@ KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_count(u32 *bin) {
-    if (BLOCK == 1) ++*bin;
-    else kg_add_shared_u32(bin, 1);
-}
-
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 
-#if KG_PLAN <= 1
-// Returns what was there.
-KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
-    return atomicAdd((u32 *)to, (u32)value);
-}
-#endif
-
-#if KG_PLAN != 3
+#if KG_PLAN != 4
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -94,6 +86,20 @@ KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     if (lane == leader) before = kg_add_shared_u32(counts + bin, kg_onesCount_u32(peers));
     asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(before) : "r"(leader) : "memory");
     return before + kg_onesCount_u32(peers & ((1u << lane) - 1));
+}
+#endif
+
+#if KG_PLAN != 0
+KG_INLINE void kg_count(u32 *bin) {
+    if (BLOCK == 1) ++*bin;
+    else kg_add_shared_u32(bin, 1);
+}
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 2
+// Returns what was there.
+KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
 }
 #endif
 
@@ -186,8 +192,102 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
+#if KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        argsort_alone(const T *x_buf, i64 *places_buf, i64 length, i64 pitch, u8 *scratch) {
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __shared__ u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __shared__ T tile0[TILE];
+    __shared__ kg_place tile1[TILE];
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    T *column0 = (T *)spare;
+    spare += 2 * pitch * sizeof(T);
+    kg_place *column1 = (kg_place *)spare;
+    spare += 2 * pitch * sizeof(kg_place);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
+    const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    T held0[UNROLL];
+    kg_place held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = !earlier ? at : from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        __syncthreads();
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        __syncthreads();
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+        }
+#if !KG_WARPS
+        __syncthreads();
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        __syncthreads();
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        const i64 item = tile1[place];
+        places_buf[place] = item_fn(item);
+    }
+}
+#elif KG_PLAN != 0
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+        argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
@@ -212,7 +312,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_starts(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        argsort_starts(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
@@ -237,11 +337,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
+#endif
 
-#if KG_PLAN <= 1
+#if KG_PLAN >= 1 && KG_PLAN <= 2
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
@@ -270,8 +371,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    T *to0 = column0 + earlier % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -374,9 +475,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -425,7 +526,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_spread(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain,
+        argsort_spread(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span,
         i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
@@ -434,15 +535,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -452,7 +554,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
@@ -475,8 +577,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    T *to0 = column0 + earlier % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -561,9 +663,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -606,7 +708,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
-        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -622,8 +724,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-    T *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    T *to0 = column0 + earlier % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];

@@ -22,6 +22,7 @@
 #define PLACE 8
 #define UNROLL 11
 #define TILE 2816
+#define SPREAD 8
 #define WORDS 3
 #define IN_FLIGHT 1
 #endif
@@ -313,7 +314,7 @@ KG_INLINE kg_fault item_fn(__global const stored_t *query, __global const stored
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room,
         i64 stride, i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
     __global const stored_t *query_buf = (__global const stored_t *)(query_buf_base + query_buf_offset);
@@ -353,7 +354,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global co
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
     __global const stored_t *query_buf = (__global const stored_t *)(query_buf_base + query_buf_offset);
@@ -449,7 +450,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global con
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_restart(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -471,7 +472,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_restart(i64 n_arg, __global 
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_choose(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -485,30 +486,31 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_choose(i64 n_arg, __global c
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
-    __local u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __local u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_count(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -539,7 +541,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_count(i64 n_arg, __global co
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -570,7 +572,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_tally(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -626,7 +628,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_tally(i64 n_arg, __global co
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_spread(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -637,15 +639,16 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_spread(i64 n_arg, __global c
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -657,7 +660,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_spread(i64 n_arg, __global c
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global const stored_t *query_buf = (__global const stored_t *)(query_buf_base + query_buf_offset);
     __global const stored_t *base_buf = (__global const stored_t *)(base_buf_base + base_buf_offset);
@@ -689,10 +692,10 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
+    __global u32 *to1 = column1 + earlier % 2 * pitch;
     __global u32 *to2 = column2 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -800,7 +803,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room,
         i64 stride, i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
@@ -843,7 +846,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_begin(i64 n_arg, __global co
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
@@ -941,7 +944,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sift(i64 n_arg, __global con
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_restart(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
@@ -965,7 +968,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_restart(i64 n_arg, __global 
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_choose(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
         i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
@@ -981,30 +984,31 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_choose(i64 n_arg, __global c
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
-    __local u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __local u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_count(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
@@ -1037,7 +1041,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_count(i64 n_arg, __global co
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
@@ -1070,7 +1074,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_tally(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
@@ -1121,7 +1125,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_tally(i64 n_arg, __global co
 __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global const char *restrict query_buf_base,
         i64 query_buf_offset, __global const char *restrict base_buf_base, i64 base_buf_offset, i64 base_len,
         __global char *places_buf_base, i64 places_buf_offset, __global char *distances_buf_base,
-        i64 distances_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 distances_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
@@ -1147,10 +1151,10 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_sweep(i64 n_arg, __global co
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
+    __global u32 *to1 = column1 + earlier % 2 * pitch;
     __global u32 *to2 = column2 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];

@@ -22,6 +22,7 @@
 #define PLACE 8
 #define UNROLL 11
 #define TILE 2816
+#define SPREAD 8
 #define WORDS 3
 #define IN_FLIGHT 1
 #endif
@@ -255,7 +256,7 @@ KG_INLINE kg_fault item_fn(const stored_t *query, const stored_t *base, i64 *pla
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_begin(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, u8 *scratch, u32 *fault) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -289,7 +290,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_restart(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, u8 *scratch,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, u8 *scratch,
         u32 *fault) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -309,7 +310,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_choose(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, u8 *scratch, u32 *fault) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -322,29 +323,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     if (progress->settled) return;
-    __shared__ u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __shared__ u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     __syncthreads();
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     __syncthreads();
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_count(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch, u32 *fault) {
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch, u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -372,7 +374,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_starts(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch, u32 *fault) {
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch, u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
@@ -401,7 +403,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 #if KG_PLAN != 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_sift(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, u8 *scratch, u32 *fault) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -495,7 +497,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_sweep(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
@@ -528,10 +530,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
     u32 *to2 = column2 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -644,7 +646,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 #elif KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_tally(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -698,7 +700,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_spread(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
@@ -708,15 +710,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -727,7 +730,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_sweep(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
@@ -753,10 +756,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
     u32 *to2 = column2 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -852,7 +855,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_sift(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, u8 *scratch, u32 *fault) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -943,7 +946,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_tally(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
@@ -990,7 +993,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_sweep(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
-        float *distances_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch,
+        float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1008,10 +1011,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
     u32 *to2 = column2 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];

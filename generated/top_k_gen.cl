@@ -22,6 +22,7 @@
 #define PLACE 8
 #define UNROLL 11
 #define TILE 2816
+#define SPREAD 8
 #define WORDS 3
 #define IN_FLIGHT 8
 #endif
@@ -222,7 +223,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 #if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -251,7 +252,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -339,7 +340,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_
 
 __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -360,7 +361,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_b
 
 __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -373,29 +374,30 @@ __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_bu
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
-    __local u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __local u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -425,7 +427,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -455,7 +457,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
 
 __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -510,7 +512,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_spread(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -521,15 +523,16 @@ __kernel KG_RESIDENT_BLOCK void top_k_spread(__global char *x_buf_base, i64 x_bu
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -540,7 +543,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_spread(__global char *x_buf_base, i64 x_bu
 // tiles.
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
@@ -570,10 +573,10 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
+    __global u32 *to1 = column1 + earlier % 2 * pitch;
     __global u32 *to2 = column2 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -680,7 +683,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
 #elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -712,7 +715,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -802,7 +805,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_
 
 __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -825,7 +828,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_b
 
 __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -840,29 +843,30 @@ __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_bu
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
-    __local u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __local u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -894,7 +898,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -926,7 +930,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
 
 __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -976,7 +980,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1000,10 +1004,10 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
+    __global u32 *to1 = column1 + earlier % 2 * pitch;
     __global u32 *to2 = column2 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -1042,7 +1046,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1072,7 +1076,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1161,7 +1165,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_
 
 __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1183,7 +1187,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_b
 
 __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1197,29 +1201,30 @@ __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_bu
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
-    __local u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __local u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1250,7 +1255,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1281,7 +1286,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
 
 __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1342,7 +1347,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_spread(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1354,15 +1359,16 @@ __kernel KG_RESIDENT_BLOCK void top_k_spread(__global char *x_buf_base, i64 x_bu
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -1375,7 +1381,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_spread(__global char *x_buf_base, i64 x_bu
 // tiles.
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
@@ -1408,12 +1414,12 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    __global u32 *to2 = column2 + earlier % 2 * pitch;
     const __global u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
+    __global u32 *to1 = column1 + earlier % 2 * pitch;
+    __global u32 *to2 = column2 + earlier % 2 * pitch;
     __global u32 *to3 = column3 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -1527,7 +1533,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1560,7 +1566,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_begin(__global char *x_buf_base, i64 x_buf
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1651,7 +1657,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sift(__global char *x_buf_base, i64 x_buf_
 
 __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room,
         __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1675,7 +1681,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_restart(__global char *x_buf_base, i64 x_b
 
 __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1691,29 +1697,30 @@ __kernel KG_RESIDENT_BLOCK void top_k_choose(__global char *x_buf_base, i64 x_bu
     __global kg_progress *progress = (__global kg_progress *)spare;
     __global u32 *appended = (__global u32 *)(progress + 1);
     __global u32 *lows = (__global u32 *)(spare + 128), *highs = lows + 2048;
-    __local u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __local u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1746,7 +1753,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_count(__global char *x_buf_base, i64 x_buf
 
 __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1779,7 +1786,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
 
 __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1837,7 +1844,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_tally(__global char *x_buf_base, i64 x_buf
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -1863,12 +1870,12 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    __global u32 *to2 = column2 + earlier % 2 * pitch;
     const __global u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
+    __global u32 *to1 = column1 + earlier % 2 * pitch;
+    __global u32 *to2 = column2 + earlier % 2 * pitch;
     __global u32 *to3 = column3 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -1913,7 +1920,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
 // tiles.
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *greatest_buf = (__global T *)(greatest_buf_base + greatest_buf_offset);
@@ -1946,12 +1953,12 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    __global u32 *to2 = column2 + earlier % 2 * pitch;
     const __global u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
+    __global u32 *to1 = column1 + earlier % 2 * pitch;
+    __global u32 *to2 = column2 + earlier % 2 * pitch;
     __global u32 *to3 = column3 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -2065,7 +2072,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
 #elif KG_VARIANT == 3 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
-        i64 places_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit,
+        i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -2091,12 +2098,12 @@ __kernel KG_RESIDENT_BLOCK void top_k_sweep(__global char *x_buf_base, i64 x_buf
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    __global u32 *to1 = column1 + earlier % 2 * pitch;
     const __global u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    __global u32 *to2 = column2 + earlier % 2 * pitch;
     const __global u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
+    __global u32 *to1 = column1 + earlier % 2 * pitch;
+    __global u32 *to2 = column2 + earlier % 2 * pitch;
     __global u32 *to3 = column3 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];

@@ -22,6 +22,7 @@
 #define PLACE 8
 #define UNROLL 11
 #define TILE 2816
+#define SPREAD 8
 #define WORDS 3
 #define IN_FLIGHT 8
 #endif
@@ -201,7 +202,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 
 #if KG_VARIANT <= 1 || KG_VARIANT == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -227,7 +228,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -245,7 +246,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(cons
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -258,28 +259,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
     u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     if (progress->settled) return;
-    __shared__ u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __shared__ u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     __syncthreads();
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     __syncthreads();
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_count(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -306,7 +308,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_count(const 
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
@@ -335,7 +337,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
 
 #if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -424,7 +426,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 #if (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -456,10 +458,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
     u32 *to2 = column2 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -571,7 +573,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 }
 #elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -623,7 +625,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -632,15 +634,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -650,7 +653,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -675,10 +678,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
     u32 *to2 = column2 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -773,7 +776,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 #elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -859,7 +862,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -904,7 +907,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -921,10 +924,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
     u32 *to2 = column2 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -961,7 +964,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 }
 #elif (KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 stride,
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -988,7 +991,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1007,7 +1010,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(cons
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1021,28 +1024,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
     u32 *appended = (u32 *)(progress + 1);
     u32 *lows = (u32 *)(spare + 128), *highs = lows + 2048;
     if (progress->settled) return;
-    __shared__ u64 totals[2048], sums[64];
-    for (int i = thread; i < 2048; i += BLOCK) totals[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
+    __shared__ u64 counts[2048], sums[64];
+    for (int i = thread; i < 2048; i += BLOCK) counts[i] = (u64)highs[i] << 32 | lows[i], lows[i] = highs[i] = 0;
     __syncthreads();
     for (int i = thread; i < 64; i += BLOCK) {
         u64 sum = 0;
-        for (int j = 0; j < 32; j++) sum += totals[i * 32 + (i + j) % 32];
+        for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
         sums[i] = sum;
     }
     __syncthreads();
     if (thread == 0 && !progress->settled) {
-        u32 wanted = progress->wanted, bin = 0;
+        u32 wanted = progress->wanted;
+        u32 bin = 0;
         for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
-        for (; bin < 2048 - 1 && totals[bin] < wanted; bin++) wanted -= totals[bin];
+        for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
         progress->found[word] |= bin << shift, progress->known[word] |= 2047u << shift;
-        progress->wanted = wanted, progress->settled = totals[bin] == wanted;
+        progress->wanted = wanted, progress->settled = counts[bin] == wanted;
         progress->copied = *appended;
-        progress->copying = !progress->copied && length - wanted + (i64)totals[bin] <= room;
+        progress->copying = !progress->copied && length - wanted + (i64)counts[bin] <= room;
     }
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_count(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1070,7 +1074,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_count(const 
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
@@ -1100,7 +1104,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
 
 #if ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1190,7 +1194,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1226,12 +1230,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    u32 *to2 = column2 + earlier % 2 * pitch;
     const u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
+    u32 *to2 = column2 + earlier % 2 * pitch;
     u32 *to3 = column3 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -1350,7 +1354,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 }
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1408,7 +1412,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1418,15 +1422,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -1438,7 +1443,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1466,12 +1471,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    u32 *to2 = column2 + earlier % 2 * pitch;
     const u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
+    u32 *to2 = column2 + earlier % 2 * pitch;
     u32 *to3 = column3 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -1573,7 +1578,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 3
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 items, i64 room, i64 turn, i64 word,
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1660,7 +1665,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1713,7 +1718,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1732,12 +1737,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    u32 *to2 = column2 + earlier % 2 * pitch;
     const u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
+    u32 *to2 = column2 + earlier % 2 * pitch;
     u32 *to3 = column3 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -1779,7 +1784,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 #elif KG_VARIANT == 3 && KG_PLAN <= 1
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1815,12 +1820,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    u32 *to2 = column2 + earlier % 2 * pitch;
     const u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
+    u32 *to2 = column2 + earlier % 2 * pitch;
     u32 *to3 = column3 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -1941,7 +1946,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1969,12 +1974,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    u32 *to2 = column2 + earlier % 2 * pitch;
     const u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
+    u32 *to2 = column2 + earlier % 2 * pitch;
     u32 *to3 = column3 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -2075,7 +2080,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 }
 #elif KG_VARIANT == 3 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
-        i64 *places_buf, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -2094,12 +2099,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = column1 + (earlier + 1) % 2 * pitch;
-    u32 *to1 = column1 + earlier % 2 * pitch;
     const u32 *from2 = column2 + (earlier + 1) % 2 * pitch;
-    u32 *to2 = column2 + earlier % 2 * pitch;
     const u32 *from3 = column3 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
+    u32 *to1 = column1 + earlier % 2 * pitch;
+    u32 *to2 = column2 + earlier % 2 * pitch;
     u32 *to3 = column3 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];

@@ -44,16 +44,16 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if KG_PLAN == 1 || KG_PLAN == 3
+#if KG_PLAN == 1 || KG_PLAN >= 3
 typedef unsigned char u8;
+#endif
+
+#if KG_PLAN >= 3
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
 #if KG_VARIANT == 2
 typedef float stored_t;
-#endif
-
-#if KG_PLAN == 3
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
 typedef struct __attribute__((aligned(WORDS % 2 ? 4 : 8))) { u32 at[WORDS]; } kg_record;
@@ -227,7 +227,7 @@ KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 2
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 // Returns what was there.
 KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
     return atomic_add((volatile __local u32 *)to, (u32)value);
@@ -244,6 +244,13 @@ KG_INLINE void kg_keep_max_u32(__local u32 *to, u32 value) {
     if (BLOCK == 1) *to = KG_MAX(*to, value);
     else atomic_max((volatile __local u32 *)to, (u32)value);
 }
+#elif KG_PLAN == 3
+KG_INLINE void kg_count(__local u32 *bin) {
+    if (BLOCK == 1) ++*bin;
+    else kg_add_shared_u32(bin, 1);
+}
+
+KG_INLINE i64 kg_leadingZeros_u32(u32 x) { return clz((u32)x); }
 #endif
 
 #if KG_VARIANT == 1
@@ -638,7 +645,208 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_tiles(__global char *x_buf_base, i64 
         if (place < K) places_buf[row * K + place] = places_own[u];
     }
 }
-#elif KG_PLAN == 3
+#elif KG_VARIANT == 0 && KG_PLAN == 3
+// A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
+__kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
+    __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    __local u32 counts[2048], sums[64], found[3], collected;
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_record low = { {0} }, high = kg_last_record();
+        i64 rank = KEPT, tied = end - begin;
+        int open = 32 + 19;
+        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+            narrows = tied - rank > CANDIDATES - KEPT;
+            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+            if (thread == 0) collected = 0;
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+                const i64 first = start + from;
+                const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+                __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
+                stored_t x_own[UNROLL];
+                int left = count - thread;
+                // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after
+                // another.
+                if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        x_own[u] = x_first[u * BLOCK];
+                    }
+                } else {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                    }
+                }
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    const int at = u * BLOCK + thread;
+                    if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                    const i64 column = from + at;
+                    const order_t key = key_fn(kg_from_T(x_own[u]));
+                    kg_record record;
+                    record.at[0] = column;
+                    KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
+                    }
+                }
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            for (int i = thread; i < 64; i += BLOCK) {
+                u32 sum = 0;
+                for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
+                sums[i] = sum;
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            if (thread == 0 && narrows) {
+                u32 wanted = rank;
+                u32 bin = 0;
+                for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
+                for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
+                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_UNROLL for (int i = 0; i < WORDS; i++) {
+                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+            }
+            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
+            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+        }
+        for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+}
+#endif
+
+#if KG_PLAN == 3
+__kernel KG_RESIDENT_BLOCK void top_k_rows_stage(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    const u32 each = (parts * CANDIDATES + ROOM - 1) / ROOM;
+    const i64 row = (u32)get_group_id(0) / each, from = ((u32)get_group_id(0) - row * each) * ROOM;
+    __local kg_record records[ROOM + 1];
+    const int count = KG_MIN(parts * CANDIDATES - from, ROOM);
+    runs += row * parts * CANDIDATES + from;
+    #pragma unroll 4
+    for (int at = thread; at < count; at += BLOCK) records[at] = runs[at];
+    kg_sort_records(records, count);
+    for (int at = thread; at < KG_MIN(count, KEPT); at += BLOCK) runs[at] = records[at];
+}
+
+__kernel KG_RESIDENT_BLOCK void top_k_rows_merge(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    const u32 each = (parts * CANDIDATES + ROOM - 1) / ROOM;
+    const i64 row = (u32)get_group_id(0) / each, from = ((u32)get_group_id(0) - row * each) * ROOM;
+    __local kg_record records[ROOM + 1];
+    __local i64 edges[2];
+    const i64 run = (i64)ROOM << merges;
+    const i64 width = parts * CANDIDATES, start = row * width;
+    do {
+        const i64 pair = from / ROOM >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, KEPT);
+        const i64 aCount = KG_MIN(width - left, longest), bCount = KG_MAX(KG_MIN(width - left - run, longest), 0);
+        const i64 total = KG_MIN(aCount + bCount, KEPT), done = KG_MIN(from - left, total);
+        const int count = KG_MIN(total - done, ROOM);
+#if KG_WARPS
+        if (count == 0) continue;
+#endif
+        __global const kg_record *a = runs + merges % 2 * pitch + start + left, *b = a + KG_MIN(run, width - left);
+        for (int edge = thread; edge < 2; edge += BLOCK) {
+            const i64 skipped = done + edge * count;
+            i64 taken = KG_MAX(skipped - bCount, 0);
+            for (i64 most = KG_MIN(skipped, aCount); taken < most;) {
+                const i64 middle = (taken + most) >> 1;
+                if (kg_precedes(a[middle], b[skipped - 1 - middle])) taken = middle + 1;
+                else most = middle;
+            }
+            edges[edge] = taken;
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        const int firsts = edges[1] - edges[0];
+        a += edges[0], b += done - edges[0];
+        #pragma unroll 4
+        for (int at = thread; at < count; at += BLOCK) records[at] = at < firsts ? a[at] : b[at - firsts];
+        const int padded = kg_pad_records(records, count), skipped = thread * EACH;
+        kg_record own[EACH];
+        if (skipped < padded) kg_merge_runs(records, firsts, padded - firsts, skipped, own, count);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_EACH for (int u = 0; u < EACH; u++) {
+            if (skipped + u < count) records[skipped + u] = own[u];
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        for (int at = thread; at < count; at += BLOCK) runs[(merges + 1) % 2 * pitch + start + from + at] = records[at];
+    } while (false);
+}
+
+__kernel KG_RESIDENT_BLOCK void top_k_rows_choose(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
+    __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
+    __global stored_t *greatest_buf = (__global stored_t *)(greatest_buf_base + greatest_buf_offset);
+    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    const u32 each = (KEPT + ROOM - 1) / ROOM;
+    const i64 row = (u32)get_group_id(0) / each, from = ((u32)get_group_id(0) - row * each) * ROOM;
+    const i64 slot = row * parts, start = row * WIDTH;
+    int merges = 0;
+    while ((i64)ROOM << merges < parts * CANDIDATES) merges++;
+    __global const kg_record *records = runs + merges % 2 * pitch + slot * CANDIDATES;
+    #pragma unroll 4
+    for (i64 place = from + thread; place < KG_MIN(from + ROOM, KEPT); place += BLOCK) {
+        const i64 column = records[place].at[0], coord1 = column, item = start + column;
+        stored_t x_own = x_buf[item];
+        stored_t greatest_own;
+        i64 places_own;
+        T greatest_new = 0;
+        i64 places_new = 0;
+        item_fn(kg_from_T(x_own), &greatest_new, &places_new, coord1);
+        greatest_own = kg_to_T(greatest_new);
+        places_own = places_new;
+        if (place < K) greatest_buf[row * K + place] = greatest_own;
+        if (place < K) places_buf[row * K + place] = places_own;
+    }
+}
+#elif KG_PLAN == 4
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 __kernel KG_RESIDENT_BLOCK void top_k_rows_stage(__global char *x_buf_base, i64 x_buf_offset,
         __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
@@ -724,17 +932,17 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_merge(__global char *x_buf_base, i64 
     const i64 jobs = items * parts;
     __local kg_record records[ROOM + 1];
     __local i64 edges[2];
-    const i64 run = (i64)TILE << merges;
+    const i64 run = (i64)ROOM << merges;
     KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin; from < (run < width ? end : 0); from += TILE) {
-            const i64 pair = from / TILE >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, KEPT);
+            const i64 pair = from / ROOM >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, KEPT);
             const i64 aCount = KG_MIN(width - left, longest), bCount = KG_MAX(KG_MIN(width - left - run, longest), 0);
             const i64 total = KG_MIN(aCount + bCount, KEPT), done = KG_MIN(from - left, total);
-            const int count = KG_MIN(total - done, TILE);
+            const int count = KG_MIN(total - done, ROOM);
 #if KG_WARPS
             if (count == 0) continue;
 #endif
@@ -792,14 +1000,198 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_gather(__global char *x_buf_base, i64
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        int passes = 0;
-        while ((i64)TILE << passes < width) passes++;
+        int merges = 0;
+        while ((i64)ROOM << merges < width) merges++;
         #pragma unroll 4
         for (i64 place = begin + thread; place < KG_MIN(end, KEPT); place += BLOCK) {
-            const i64 origin = start + runs[passes % 2 * pitch + start + place].at[0];
+            const i64 origin = start + runs[merges % 2 * pitch + start + place].at[0];
             if (place < K) greatest_buf[row * K + place] = greatest_staged[origin];
             if (place < K) places_buf[row * K + place] = places_staged[origin];
         }
+    }
+}
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN == 3
+// A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
+__kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
+    __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    __local u32 counts[2048], sums[64], found[3], collected;
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_record low = { {0} }, high = kg_last_record();
+        i64 rank = KEPT, tied = end - begin;
+        int open = 32 + 16;
+        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+            narrows = tied - rank > CANDIDATES - KEPT;
+            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+            if (thread == 0) collected = 0;
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+                const i64 first = start + from;
+                const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+                __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
+                stored_t x_own[UNROLL];
+                int left = count - thread;
+                // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after
+                // another.
+                if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        x_own[u] = x_first[u * BLOCK];
+                    }
+                } else {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                    }
+                }
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    const int at = u * BLOCK + thread;
+                    if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                    const i64 column = from + at;
+                    const order_t key = key_fn(kg_from_T(x_own[u]));
+                    kg_record record;
+                    record.at[0] = column;
+                    KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
+                    }
+                }
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            for (int i = thread; i < 64; i += BLOCK) {
+                u32 sum = 0;
+                for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
+                sums[i] = sum;
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            if (thread == 0 && narrows) {
+                u32 wanted = rank;
+                u32 bin = 0;
+                for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
+                for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
+                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_UNROLL for (int i = 0; i < WORDS; i++) {
+                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+            }
+            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
+            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+        }
+        for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+}
+#elif KG_VARIANT == 2 && KG_PLAN == 3
+// A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
+__kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64 x_buf_offset,
+        __global char *greatest_buf_base, i64 greatest_buf_offset, __global char *places_buf_base,
+        i64 places_buf_offset, i64 items, i64 span, i64 parts, i64 pitch, __global char *scratch_base,
+        i64 scratch_offset) {
+    // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
+    if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
+    __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const int thread = get_local_id(0);
+    __global u8 *spare = scratch;
+    __global kg_record *runs = (__global kg_record *)spare;
+    const int team = BLOCK, teams = BLOCK / team;
+    const i64 jobs = items * parts;
+    __local u32 counts[2048], sums[64], found[3], collected;
+    KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
+        const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
+        const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
+        const i64 start = row * WIDTH, width = WIDTH;
+        const i64 begin = part * span, end = KG_MIN(begin + span, width);
+        kg_record low = { {0} }, high = kg_last_record();
+        i64 rank = KEPT, tied = end - begin;
+        int open = 32 + 32;
+        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+            narrows = tied - rank > CANDIDATES - KEPT;
+            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
+            if (thread == 0) collected = 0;
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+                const i64 first = start + from;
+                const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+                __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
+                stored_t x_own[UNROLL];
+                int left = count - thread;
+                // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after
+                // another.
+                if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        x_own[u] = x_first[u * BLOCK];
+                    }
+                } else {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                    }
+                }
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    const int at = u * BLOCK + thread;
+                    if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                    const i64 column = from + at;
+                    const order_t key = key_fn(kg_from_T(x_own[u]));
+                    kg_record record;
+                    record.at[0] = column;
+                    KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
+                    }
+                }
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            for (int i = thread; i < 64; i += BLOCK) {
+                u32 sum = 0;
+                for (int j = 0; j < 32; j++) sum += counts[i * 32 + (i + j) % 32];
+                sums[i] = sum;
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            if (thread == 0 && narrows) {
+                u32 wanted = rank;
+                u32 bin = 0;
+                for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
+                for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
+                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+            }
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            KG_UNROLL for (int i = 0; i < WORDS; i++) {
+                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+            }
+            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
+            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+        }
+        for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
 }
 #endif

@@ -11,17 +11,17 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 3
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 2
 #define PLACE 8
 #define UNROLL 20
 #define TILE 5120
+#define SPREAD 8
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
 typedef long i64;
@@ -29,9 +29,13 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN == 2
+#if KG_PLAN != 4
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#endif
+
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT == 0
@@ -52,6 +56,12 @@ typedef u64 T;
 #define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #endif
 
+#if PLACE == 4
+typedef u32 kg_place;
+#else
+typedef u64 kg_place;
+#endif
+
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
@@ -60,20 +70,9 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
     return atomic_add((volatile __local u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_count(__local u32 *bin) {
-    if (BLOCK == 1) ++*bin;
-    else kg_add_shared_u32(bin, 1);
-}
-
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 
-#if PLACE == 4
-typedef u32 kg_place;
-#else
-typedef u64 kg_place;
-#endif
-
-#if KG_PLAN == 2
+#if KG_PLAN != 4
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -97,6 +96,13 @@ KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     if (peers >> lane == 1) counts[bin] = before + kg_onesCount_u32(peers);
 #endif
     return before + kg_onesCount_u32(peers & ((1u << lane) - 1));
+}
+#endif
+
+#if KG_PLAN != 0
+KG_INLINE void kg_count(__local u32 *bin) {
+    if (BLOCK == 1) ++*bin;
+    else kg_add_shared_u32(bin, 1);
 }
 #endif
 
@@ -139,9 +145,108 @@ KG_INLINE u32_x2_type key_fn(T x) {
 }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+__kernel KG_RESIDENT_BLOCK void sort_keys_alone(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
+        i64 y_buf_offset, i64 length, i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+    __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
+    __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __local u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __local u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __local T tile0[TILE];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    __global T *column0 = (__global T *)spare;
+    spare += 2 * pitch * sizeof(T);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const __global T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    T held0[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+#if KG_WARPS
+#else
+#endif
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+#if KG_WARPS
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+#else
+            totals[thread] = total;
+#endif
+        }
+#if !KG_WARPS
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 256) {
+#if KG_WARPS
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+#else
+            KG_UNROLL for (int i = 0; i < 15; i++) {
+                start += (i < thread / 16 ? runs[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
+            }
+#endif
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        y_buf[place] = item_fn(tile0[place]);
+    }
+}
+#elif KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_keys_count(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -167,7 +272,7 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_count(__global char *x_buf_base, i64 x
 }
 
 __kernel KG_RESIDENT_BLOCK void sort_keys_starts(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -194,7 +299,7 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_starts(__global char *x_buf_base, i64 
 }
 
 __kernel KG_RESIDENT_BLOCK void sort_keys_tally(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base,
         i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -240,7 +345,7 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_tally(__global char *x_buf_base, i64 x
 }
 
 __kernel KG_RESIDENT_BLOCK void sort_keys_spread(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base,
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -249,15 +354,16 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_spread(__global char *x_buf_base, i64 
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -267,7 +373,7 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_spread(__global char *x_buf_base, i64 
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 __kernel KG_RESIDENT_BLOCK void sort_keys_sweep(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base,
         i64 scratch_offset) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
@@ -380,9 +486,9 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_sweep(__global char *x_buf_base, i64 x
         }
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 __kernel KG_RESIDENT_BLOCK void sort_keys_count(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -410,7 +516,7 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_count(__global char *x_buf_base, i64 x
 }
 
 __kernel KG_RESIDENT_BLOCK void sort_keys_starts(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -439,7 +545,7 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_starts(__global char *x_buf_base, i64 
 }
 
 __kernel KG_RESIDENT_BLOCK void sort_keys_tally(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base,
         i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
@@ -481,7 +587,7 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_tally(__global char *x_buf_base, i64 x
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel KG_RESIDENT_BLOCK void sort_keys_sweep(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
-        i64 y_buf_offset, i64 length, i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base,
+        i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base,
         i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;

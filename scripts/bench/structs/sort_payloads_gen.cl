@@ -14,17 +14,17 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 3
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 20
 #define TILE 5120
+#define SPREAD 8
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
 typedef long i64;
@@ -32,9 +32,13 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN == 2
+#if KG_PLAN != 4
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#endif
+
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 #if KG_VARIANT >= 3
@@ -48,6 +52,12 @@ typedef unsigned long u64;
 #define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #endif
 
+#if PLACE == 4
+typedef u32 kg_place;
+#else
+typedef u64 kg_place;
+#endif
+
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
@@ -56,20 +66,9 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
     return atomic_add((volatile __local u32 *)to, (u32)value);
 }
 
-KG_INLINE void kg_count(__local u32 *bin) {
-    if (BLOCK == 1) ++*bin;
-    else kg_add_shared_u32(bin, 1);
-}
-
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 
-#if PLACE == 4
-typedef u32 kg_place;
-#else
-typedef u64 kg_place;
-#endif
-
-#if KG_PLAN == 2
+#if KG_PLAN != 4
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -93,6 +92,13 @@ KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     if (peers >> lane == 1) counts[bin] = before + kg_onesCount_u32(peers);
 #endif
     return before + kg_onesCount_u32(peers & ((1u << lane) - 1));
+}
+#endif
+
+#if KG_PLAN != 0
+KG_INLINE void kg_count(__local u32 *bin) {
+    if (BLOCK == 1) ++*bin;
+    else kg_add_shared_u32(bin, 1);
 }
 #endif
 
@@ -149,11 +155,126 @@ KG_INLINE void item_fn(u32 keys, u64_x8_type payloads, u32 *sortedKeys, u64_x8_t
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 2
+#if KG_VARIANT == 0 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_alone(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+    __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
+    __global const u8 *payloads_buf = (__global const u8 *)(payloads_buf_base + payloads_buf_offset);
+    __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
+    __global u8 *sortedPayloads_buf = (__global u8 *)(sortedPayloads_buf_base + sortedPayloads_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __local u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __local u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __local u32 tile0[TILE];
+    __local u8 tile1[TILE];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    __global u32 *column0 = (__global u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    __global u8 *column1 = (__global u8 *)spare;
+    spare += 2 * pitch * sizeof(u8);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const __global u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u8 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+#if KG_WARPS
+#else
+#endif
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+#if KG_WARPS
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+#else
+            totals[thread] = total;
+#endif
+        }
+#if !KG_WARPS
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 256) {
+#if KG_WARPS
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+#else
+            KG_UNROLL for (int i = 0; i < 15; i++) {
+                start += (i < thread / 16 ? runs[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
+            }
+#endif
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        u32 sortedKeys_new = 0;
+        u8 sortedPayloads_new = 0;
+        item_fn(tile0[place], tile1[place], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 0 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -181,7 +302,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -210,7 +331,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u8 *payloads_buf = (__global const u8 *)(payloads_buf_base + payloads_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -263,7 +384,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 sums[BLOCK];
@@ -272,15 +393,16 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u8);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -292,7 +414,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u8 *payloads_buf = (__global const u8 *)(payloads_buf_base + payloads_buf_offset);
     __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
@@ -319,8 +441,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global u8 *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -420,11 +542,11 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#elif KG_VARIANT == 0 && KG_PLAN == 4
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -454,7 +576,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -485,7 +607,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -534,7 +656,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -556,8 +678,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global u8 *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -590,11 +712,126 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 2
+#elif KG_VARIANT == 1 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_alone(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+    __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
+    __global const u32 *payloads_buf = (__global const u32 *)(payloads_buf_base + payloads_buf_offset);
+    __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
+    __global u32 *sortedPayloads_buf = (__global u32 *)(sortedPayloads_buf_base + sortedPayloads_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __local u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __local u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __local u32 tile0[TILE];
+    __local u32 tile1[TILE];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    __global u32 *column0 = (__global u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    __global u32 *column1 = (__global u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const __global u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u32 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+#if KG_WARPS
+#else
+#endif
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+#if KG_WARPS
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+#else
+            totals[thread] = total;
+#endif
+        }
+#if !KG_WARPS
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 256) {
+#if KG_WARPS
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+#else
+            KG_UNROLL for (int i = 0; i < 15; i++) {
+                start += (i < thread / 16 ? runs[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
+            }
+#endif
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        u32 sortedKeys_new = 0;
+        u32 sortedPayloads_new = 0;
+        item_fn(tile0[place], tile1[place], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -622,7 +859,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -651,7 +888,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u32 *payloads_buf = (__global const u32 *)(payloads_buf_base + payloads_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -704,7 +941,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 sums[BLOCK];
@@ -713,15 +950,16 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -733,7 +971,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u32 *payloads_buf = (__global const u32 *)(payloads_buf_base + payloads_buf_offset);
     __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
@@ -760,8 +998,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -861,11 +1099,11 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 3
+#elif KG_VARIANT == 1 && KG_PLAN == 4
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -895,7 +1133,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -926,7 +1164,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -975,7 +1213,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -997,8 +1235,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global u32 *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -1031,11 +1269,126 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 2
+#elif KG_VARIANT == 2 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_alone(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+    __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
+    __global const u64 *payloads_buf = (__global const u64 *)(payloads_buf_base + payloads_buf_offset);
+    __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
+    __global u64 *sortedPayloads_buf = (__global u64 *)(sortedPayloads_buf_base + sortedPayloads_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __local u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __local u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __local u32 tile0[TILE];
+    __local u64 tile1[TILE];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    __global u32 *column0 = (__global u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    __global u64 *column1 = (__global u64 *)spare;
+    spare += 2 * pitch * sizeof(u64);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const __global u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u64 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+#if KG_WARPS
+#else
+#endif
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+#if KG_WARPS
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+#else
+            totals[thread] = total;
+#endif
+        }
+#if !KG_WARPS
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 256) {
+#if KG_WARPS
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+#else
+            KG_UNROLL for (int i = 0; i < 15; i++) {
+                start += (i < thread / 16 ? runs[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
+            }
+#endif
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        u32 sortedKeys_new = 0;
+        u64 sortedPayloads_new = 0;
+        item_fn(tile0[place], tile1[place], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 2 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1063,7 +1416,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -1092,7 +1445,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u64 *payloads_buf = (__global const u64 *)(payloads_buf_base + payloads_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1145,7 +1498,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 sums[BLOCK];
@@ -1154,15 +1507,16 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u64);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -1174,7 +1528,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u64 *payloads_buf = (__global const u64 *)(payloads_buf_base + payloads_buf_offset);
     __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
@@ -1201,8 +1555,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global u64 *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -1302,11 +1656,11 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 3
+#elif KG_VARIANT == 2 && KG_PLAN == 4
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -1336,7 +1690,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1367,7 +1721,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -1416,7 +1770,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -1438,8 +1792,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global u64 *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -1472,11 +1826,127 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 2
+#elif KG_VARIANT == 3 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_alone(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+    __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
+    __global const u32_x4_type *payloads_buf = (__global const u32_x4_type *)(payloads_buf_base + payloads_buf_offset);
+    __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
+    __global u32_x4_type *sortedPayloads_buf =
+            (__global u32_x4_type *)(sortedPayloads_buf_base + sortedPayloads_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __local u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __local u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __local u32 tile0[TILE];
+    __local u32_x4_type tile1[TILE];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    __global u32 *column0 = (__global u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    __global u32_x4_type *column1 = (__global u32_x4_type *)spare;
+    spare += 2 * pitch * sizeof(u32_x4_type);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const __global u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u32_x4_type held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+#if KG_WARPS
+#else
+#endif
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+#if KG_WARPS
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+#else
+            totals[thread] = total;
+#endif
+        }
+#if !KG_WARPS
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 256) {
+#if KG_WARPS
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+#else
+            KG_UNROLL for (int i = 0; i < 15; i++) {
+                start += (i < thread / 16 ? runs[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
+            }
+#endif
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        u32 sortedKeys_new = 0;
+        u32_x4_type sortedPayloads_new = zero_u32_x4_fn();
+        item_fn(tile0[place], tile1[place], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 3 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -1504,7 +1974,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -1533,7 +2003,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u32_x4_type *payloads_buf = (__global const u32_x4_type *)(payloads_buf_base + payloads_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1586,7 +2056,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 sums[BLOCK];
@@ -1595,15 +2065,16 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32_x4_type);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -1615,7 +2086,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u32_x4_type *payloads_buf = (__global const u32_x4_type *)(payloads_buf_base + payloads_buf_offset);
     __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
@@ -1643,8 +2114,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global u32_x4_type *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -1744,11 +2215,11 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 3
+#elif KG_VARIANT == 3 && KG_PLAN == 4
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -1778,7 +2249,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1809,7 +2280,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -1858,7 +2329,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -1881,8 +2352,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global u32_x4_type *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -1915,11 +2386,134 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 4 && KG_PLAN == 2
+#elif KG_VARIANT == 4 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+__kernel KG_RESIDENT_BLOCK void sort_payloads_alone(__global char *keys_buf_base, i64 keys_buf_offset,
+        __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
+        i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
+        i64 pitch, __global char *scratch_base, i64 scratch_offset) {
+    __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
+    __global const u64_x8_type *payloads_buf = (__global const u64_x8_type *)(payloads_buf_base + payloads_buf_offset);
+    __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
+    __global u64_x8_type *sortedPayloads_buf =
+            (__global u64_x8_type *)(sortedPayloads_buf_base + sortedPayloads_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = get_local_id(0);
+    __local u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __local u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __local u32 tile0[TILE];
+    __local kg_place tile1[TILE];
+    __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
+    __global u8 *spare = (__global u8 *)(descriptors + chain);
+    __global u32 *column0 = (__global u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    __global kg_place *column1 = (__global kg_place *)spare;
+    spare += 2 * pitch * sizeof(kg_place);
+    __global u64_x8_type *payloads_saved = (__global u64_x8_type *)spare;
+    spare += pitch * sizeof(u64_x8_type);
+    const i64 first = 0, begin = 0, end = length;
+    const u32 earlier = 0;
+    for (i64 i = begin + thread; i < end; i += BLOCK) {
+        payloads_saved[i] = payloads_buf[i];
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    kg_place held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = !earlier ? at : from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+#if KG_WARPS
+#else
+#endif
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+#if KG_WARPS
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+#else
+            totals[thread] = total;
+#endif
+        }
+#if !KG_WARPS
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        if (thread < 256) {
+#if KG_WARPS
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+#else
+            KG_UNROLL for (int i = 0; i < 15; i++) {
+                start += (i < thread / 16 ? runs[i] : 0) + (i < thread % 16 ? totals[thread / 16 * 16 + i] : 0);
+            }
+#endif
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        const i64 item = tile1[place];
+        u32 sortedKeys_new = 0;
+        u64_x8_type sortedPayloads_new = zero_u64_x8_fn();
+        item_fn(tile0[place], payloads_saved[item], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 4 && KG_PLAN == 3
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global const u64_x8_type *payloads_buf = (__global const u64_x8_type *)(payloads_buf_base + payloads_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -1953,7 +2547,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 totals[256];
@@ -1983,7 +2577,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
@@ -2036,7 +2630,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __local u64 sums[BLOCK];
@@ -2046,15 +2640,16 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(kg_place);
     spare += pitch * sizeof(u64_x8_type);
-    const int bin = get_group_id(0) * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = get_group_id(0) * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     __global u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -2066,7 +2661,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_spread(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
     __global u32 *sortedKeys_buf = (__global u32 *)(sortedKeys_buf_base + sortedKeys_buf_offset);
     __global u64_x8_type *sortedPayloads_buf =
@@ -2095,8 +2690,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = get_group_id(0), first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -2197,11 +2792,11 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 4 && KG_PLAN == 3
+#elif KG_VARIANT == 4 && KG_PLAN == 4
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -2237,7 +2832,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
@@ -2269,7 +2864,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
 __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -2318,7 +2913,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_tally(__global char *keys_buf_base
 __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
-        i64 span, i64 spans, i64 pitch, i64 chain, i64 digit, __global char *scratch_base, i64 scratch_offset) {
+        i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base, i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global const u32 *keys_buf = (__global const u32 *)(keys_buf_base + keys_buf_offset);
@@ -2342,8 +2937,8 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const __global u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    __global u32 *to0 = column0 + earlier % 2 * pitch;
     const __global kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    __global u32 *to0 = column0 + earlier % 2 * pitch;
     __global kg_place *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)get_group_id(0) * span, end = KG_MIN(begin + span, length);
     kg_place places[256];

@@ -14,17 +14,17 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 3
 #define BLOCK 256
 #define RESIDENT 3
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 20
 #define TILE 5120
+#define SPREAD 8
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
@@ -32,27 +32,21 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 3
+#if KG_PLAN != 4
 #define KG_WARPS 1
+#endif
+
+#if KG_PLAN != 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN == 0 || KG_PLAN == 3
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
 #if KG_VARIANT >= 3
 #define KG_AS_IN_GO(layout) static_assert(layout, "the layout differs from Go's")
 #endif
-
-#if KG_PLAN == 2
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#endif
-
-// Returns what was there.
-KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
-    return atomicAdd((u32 *)to, (u32)value);
-}
-
-KG_INLINE void kg_count(u32 *bin) {
-    if (BLOCK == 1) ++*bin;
-    else kg_add_shared_u32(bin, 1);
-}
 
 #if PLACE == 4
 typedef u32 kg_place;
@@ -60,16 +54,14 @@ typedef u32 kg_place;
 typedef u64 kg_place;
 #endif
 
-KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
-
-#if KG_PLAN <= 1
 // Returns what was there.
-KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
+KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
-#endif
 
-#if KG_PLAN != 3
+KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
+
+#if KG_PLAN != 4
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -84,6 +76,20 @@ KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     if (lane == leader) before = kg_add_shared_u32(counts + bin, kg_onesCount_u32(peers));
     asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(before) : "r"(leader) : "memory");
     return before + kg_onesCount_u32(peers & ((1u << lane) - 1));
+}
+#endif
+
+#if KG_PLAN != 0
+KG_INLINE void kg_count(u32 *bin) {
+    if (BLOCK == 1) ++*bin;
+    else kg_add_shared_u32(bin, 1);
+}
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 2
+// Returns what was there.
+KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
 }
 #endif
 
@@ -140,10 +146,106 @@ KG_INLINE void item_fn(u32 keys, u64_x8_type payloads, u32 *sortedKeys, u64_x8_t
 }
 #endif
 
-#if KG_VARIANT == 0
+#if KG_VARIANT == 0 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alone(const u32 *keys_buf,
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 pitch, u8 *scratch) {
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __shared__ u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __shared__ u32 tile0[TILE];
+    __shared__ u8 tile1[TILE];
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    u8 *column1 = (u8 *)spare;
+    spare += 2 * pitch * sizeof(u8);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u8 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        __syncthreads();
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        __syncthreads();
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+        }
+#if !KG_WARPS
+        __syncthreads();
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        __syncthreads();
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        u32 sortedKeys_new = 0;
+        u8 sortedPayloads_new = 0;
+        item_fn(tile0[place], tile1[place], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 0 && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
-        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, u8 *scratch) {
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -167,8 +269,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
-        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, u8 *scratch) {
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
@@ -194,11 +296,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN <= 1
+#if KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 2
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, i64 digit, u8 *scratch) {
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -226,8 +328,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u8 *to1 = column1 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -333,10 +435,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 2
+#elif KG_VARIANT == 0 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, i64 digit, u8 *scratch) {
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -384,8 +486,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
-        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, i64 digit, u8 *scratch) {
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -393,15 +495,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u8);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -411,8 +514,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, i64 digit, u8 *scratch) {
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -434,8 +537,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u8 *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -523,10 +626,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#elif KG_VARIANT == 0 && KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, i64 digit, u8 *scratch) {
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -568,8 +671,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 span, i64 spans, i64 pitch,
-        i64 chain, i64 digit, u8 *scratch) {
+        const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -584,8 +687,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u8 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u8 *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -617,10 +720,106 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 1
+#elif KG_VARIANT == 1 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alone(const u32 *keys_buf,
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 pitch, u8 *scratch) {
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __shared__ u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __shared__ u32 tile0[TILE];
+    __shared__ u32 tile1[TILE];
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    u32 *column1 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u32 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        __syncthreads();
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        __syncthreads();
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+        }
+#if !KG_WARPS
+        __syncthreads();
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        __syncthreads();
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        u32 sortedKeys_new = 0;
+        u32 sortedPayloads_new = 0;
+        item_fn(tile0[place], tile1[place], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
-        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, u8 *scratch) {
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -644,8 +843,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
-        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, u8 *scratch) {
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
@@ -671,11 +870,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 1 && KG_PLAN <= 1
+#if KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -703,8 +902,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -810,10 +1009,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 2
+#elif KG_VARIANT == 1 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -861,8 +1060,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
-        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -870,15 +1069,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -888,8 +1088,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -911,8 +1111,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -1000,10 +1200,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 3
+#elif KG_VARIANT == 1 && KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1045,8 +1245,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1061,8 +1261,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u32 *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -1094,10 +1294,106 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 2
+#elif KG_VARIANT == 2 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alone(const u32 *keys_buf,
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 pitch, u8 *scratch) {
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __shared__ u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __shared__ u32 tile0[TILE];
+    __shared__ u64 tile1[TILE];
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    u64 *column1 = (u64 *)spare;
+    spare += 2 * pitch * sizeof(u64);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u64 held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        __syncthreads();
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        __syncthreads();
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+        }
+#if !KG_WARPS
+        __syncthreads();
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        __syncthreads();
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        u32 sortedKeys_new = 0;
+        u64 sortedPayloads_new = 0;
+        item_fn(tile0[place], tile1[place], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 2 && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
-        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, u8 *scratch) {
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1121,8 +1417,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
-        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, u8 *scratch) {
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 totals[256];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
@@ -1148,11 +1444,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 2 && KG_PLAN <= 1
+#if KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 2
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1180,8 +1476,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u64 *to1 = column1 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -1287,10 +1583,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 2
+#elif KG_VARIANT == 2 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1338,8 +1634,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
-        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1347,15 +1643,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u64);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -1365,8 +1662,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1388,8 +1685,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u64 *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -1477,10 +1774,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 3
+#elif KG_VARIANT == 2 && KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1522,8 +1819,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 span, i64 spans,
-        i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
+        i64 chain, i64 span, i64 digit, u8 *scratch) {
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1538,8 +1835,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u64 *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u64 *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -1571,10 +1868,109 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 3
+#elif KG_VARIANT == 3 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alone(const u32 *keys_buf,
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 pitch,
+        u8 *scratch) {
+    payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
+    sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __shared__ u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __shared__ u32 tile0[TILE];
+    __shared__ u32_x4_type tile1[TILE];
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    u32_x4_type *column1 = (u32_x4_type *)spare;
+    spare += 2 * pitch * sizeof(u32_x4_type);
+    const i64 first = 0;
+    const u32 earlier = 0;
+    const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    u32_x4_type held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        __syncthreads();
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        __syncthreads();
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+        }
+#if !KG_WARPS
+        __syncthreads();
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        __syncthreads();
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        u32 sortedKeys_new = 0;
+        u32_x4_type sortedPayloads_new = zero_u32_x4_fn();
+        item_fn(tile0[place], tile1[place], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 3 && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
-        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, u8 *scratch) {
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -1600,8 +1996,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
-        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, u8 *scratch) {
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -1629,11 +2025,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 3 && KG_PLAN <= 1
+#if KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 2
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -1663,8 +2059,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u32_x4_type *to1 = column1 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -1770,10 +2166,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 2
+#elif KG_VARIANT == 3 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -1823,8 +2219,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
-        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -1834,15 +2230,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32_x4_type);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -1852,8 +2249,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -1877,8 +2274,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u32_x4_type *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -1966,10 +2363,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 3
+#elif KG_VARIANT == 3 && KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2013,8 +2410,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     u32 *differs = (u32 *)scratch;
@@ -2031,8 +2428,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const u32_x4_type *from1 = !earlier ? payloads_buf : column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     u32_x4_type *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];
@@ -2064,10 +2461,116 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 4
+#elif KG_VARIANT == 4 && KG_PLAN == 0
+// The items are few. One block keeps them in shared memory, and ranks them by each digit in turn.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alone(const u32 *keys_buf,
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 pitch,
+        u8 *scratch) {
+    payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
+    sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
+    const i64 spans = 0;
+    const i64 chain = 0;
+    const int thread = threadIdx.x;
+    __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
+    __shared__ u8 shown[BLOCK];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32;
+    __shared__ u32 tile0[TILE];
+    __shared__ kg_place tile1[TILE];
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    u32 *column0 = (u32 *)spare;
+    spare += 2 * pitch * sizeof(u32);
+    kg_place *column1 = (kg_place *)spare;
+    spare += 2 * pitch * sizeof(kg_place);
+    u64_x8_type *payloads_saved = (u64_x8_type *)spare;
+    spare += pitch * sizeof(u64_x8_type);
+    const i64 first = 0, begin = 0, end = length;
+    const u32 earlier = 0;
+    for (i64 i = begin + thread; i < end; i += BLOCK) {
+        payloads_saved[i] = payloads_buf[i];
+    }
+    __syncthreads();
+    const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
+    const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    const u32 present = KG_MIN(length - first, TILE);
+    u32 held0[UNROLL];
+    kg_place held1[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+        held0[u] = from0[at];
+        held1[u] = !earlier ? at : from1[at];
+    }
+    KG_NO_UNROLL for (int digit = 0; digit < DIGITS; digit++) {
+        for (int i = lane; i < 256; i += 32) counts[warp][i] = 0;
+        __syncthreads();
+        u32 ranks[UNROLL]; // each has its bin in the low byte
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            u32 word = 0;
+            {
+                const order_t key = key_fn(held0[u]);
+                KG_UNROLL for (int i = 0; i < (DIGITS + 3) / 4; i++) word = i == 0 || digit / 4 == i ? key.at[i] : word;
+            }
+            const u32 bin = word >> (u32)digit % 4 * 8 & 255;
+            const u32 kind = (warp * UNROLL + u) * 32 + lane < present ? bin : 255;
+            ranks[u] = kg_rank(counts[warp], shown, kind) << 8 | kind;
+        }
+        __syncthreads();
+        u32 total = 0, start = 0;
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
+            if (thread == 255) total -= TILE - present;
+            u32 through = total;
+            KG_UNROLL for (int step = 1; step < 32; step *= 2) {
+                asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }"
+                        : "+r"(through) : "r"(step));
+            }
+            if (lane == 31) runs[warp] = through;
+            start = through - total;
+        }
+#if !KG_WARPS
+        __syncthreads();
+        if (thread < 16) {
+            u32 sum = 0;
+            KG_UNROLL for (int i = 0; i < 16; i++) sum += totals[thread * 16 + (i + thread) % 16];
+            runs[thread] = sum;
+        }
+#endif
+        __syncthreads();
+        if (thread < 256) {
+            KG_UNROLL for (int i = 0; i < 7; i++) start += i < warp ? runs[i] : 0;
+            u32 running = start;
+            KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) {
+                const u32 count = counts[i][thread];
+                counts[i][thread] = running, running += count;
+            }
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const u32 at = counts[warp][ranks[u] & 255] + (ranks[u] >> 8);
+            tile0[at] = held0[u];
+            tile1[at] = held1[u];
+        }
+        __syncthreads();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            held0[u] = tile0[(warp * UNROLL + u) * 32 + lane];
+            held1[u] = tile1[(warp * UNROLL + u) * 32 + lane];
+        }
+    }
+    for (i64 place = thread; place < present; place += BLOCK) {
+        const i64 item = tile1[place];
+        u32 sortedKeys_new = 0;
+        u64_x8_type sortedPayloads_new = zero_u64_x8_fn();
+        item_fn(tile0[place], payloads_saved[item], &sortedKeys_new, &sortedPayloads_new);
+        sortedKeys_buf[place] = sortedKeys_new;
+        sortedPayloads_buf[place] = sortedPayloads_new;
+    }
+}
+#elif KG_VARIANT == 4 && KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
-        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, u8 *scratch) {
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2098,8 +2601,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
-        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, u8 *scratch) {
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, u8 *scratch) {
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2128,11 +2631,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 4 && KG_PLAN <= 1
+#if KG_VARIANT == 4 && KG_PLAN >= 1 && KG_PLAN <= 2
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2164,8 +2667,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
     if (thread == 0) ticket = drawn;
     if (!active) return;
@@ -2272,10 +2775,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 4 && KG_PLAN == 2
+#elif KG_VARIANT == 4 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2326,8 +2829,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
-        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2338,15 +2841,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(kg_place);
     spare += pitch * sizeof(u64_x8_type);
-    const int bin = blockIdx.x * 8 + thread % 8, each = (spans + 31) / 32;
-    const int begin = KG_MIN(thread / 8 * each, spans), end = KG_MIN(begin + each, spans);
+    const int bin = blockIdx.x * SPREAD + thread % SPREAD;
+    const int ways = BLOCK / SPREAD, each = (spans + ways - 1) / ways;
+    const int begin = KG_MIN(thread / SPREAD * each, spans), end = KG_MIN(begin + each, spans);
     u64 *column = counted + digit * spans * 256 + bin;
     u64 sum = 0;
     #pragma unroll 8
     for (int i = begin; i < end; i++) sum += column[i * 256];
     sums[thread] = sum, sum = starts[digit * 256 + bin];
     __syncthreads();
-    for (int i = thread % 8; i < thread; i += 8) sum += sums[i];
+    for (int i = thread % SPREAD; i < thread; i += SPREAD) sum += sums[i];
     for (int i = begin; i < end; i++) {
         const u64 count = column[i * 256];
         column[i * 256] = sum, sum += count;
@@ -2356,8 +2860,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2383,8 +2887,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
     if (!active) return;
     const i64 tile = blockIdx.x, first = tile * TILE, owner = (u32)tile / (u32)((u64)span / TILE);
@@ -2473,10 +2977,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 4 && KG_PLAN == 3
+#elif KG_VARIANT == 4 && KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
-        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2521,8 +3025,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
-        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 span,
-        i64 spans, i64 pitch, i64 chain, i64 digit, u8 *scratch) {
+        const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
+        i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     u32 *differs = (u32 *)scratch;
@@ -2541,8 +3045,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
     const u32 earlier = kg_onesCount_u32(swept & ((1 << digit) - 1));
     const bool active = swept >> digit & 1, last = swept >> digit == 1;
     const u32 *from0 = !earlier ? keys_buf : column0 + (earlier + 1) % 2 * pitch;
-    u32 *to0 = column0 + earlier % 2 * pitch;
     const kg_place *from1 = column1 + (earlier + 1) % 2 * pitch;
+    u32 *to0 = column0 + earlier % 2 * pitch;
     kg_place *to1 = column1 + earlier % 2 * pitch;
     const i64 begin = (i64)blockIdx.x * span, end = KG_MIN(begin + span, length);
     kg_place places[256];

@@ -914,17 +914,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_merge(T te
     const i64 jobs = items * parts;
     __local kg_record records[ROOM + 1];
     __local i64 edges[2];
-    const i64 run = (i64)TILE << merges;
+    const i64 run = (i64)ROOM << merges;
     KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin; from < (run < width ? end : 0); from += TILE) {
-            const i64 pair = from / TILE >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, width);
+            const i64 pair = from / ROOM >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, width);
             const i64 aCount = KG_MIN(width - left, longest), bCount = KG_MAX(KG_MIN(width - left - run, longest), 0);
             const i64 total = KG_MIN(aCount + bCount, width), done = KG_MIN(from - left, total);
-            const int count = KG_MIN(total - done, TILE);
+            const int count = KG_MIN(total - done, ROOM);
 #if KG_WARPS
             if (count == 0) continue;
 #endif
@@ -984,11 +984,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_gather(T t
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        int passes = 0;
-        while ((i64)TILE << passes < width) passes++;
+        int merges = 0;
+        while ((i64)ROOM << merges < width) merges++;
         #pragma unroll 4
         for (i64 place = begin + thread; place < KG_MIN(end, width); place += BLOCK) {
-            const i64 origin = start + runs[passes % 2 * pitch + start + place].at[0];
+            const i64 origin = start + runs[merges % 2 * pitch + start + place].at[0];
             tokens_buf[start + place] = tokens_staged[origin];
             chances_buf[start + place] = chances_staged[origin];
         }

@@ -785,17 +785,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_merge(T temperature_arg
     const i64 jobs = items * parts;
     __shared__ kg_record records[ROOM + 1];
     __shared__ i64 edges[2];
-    const i64 run = (i64)TILE << merges;
+    const i64 run = (i64)ROOM << merges;
     KG_NO_UNROLL for (i64 turn = (i64)blockIdx.x * teams; turn < jobs; turn += (i64)gridDim.x * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin; from < (run < width ? end : 0); from += TILE) {
-            const i64 pair = from / TILE >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, width);
+            const i64 pair = from / ROOM >> (merges + 1), left = pair * 2 * run, longest = KG_MIN(run, width);
             const i64 aCount = KG_MIN(width - left, longest), bCount = KG_MAX(KG_MIN(width - left - run, longest), 0);
             const i64 total = KG_MIN(aCount + bCount, width), done = KG_MIN(from - left, total);
-            const int count = KG_MIN(total - done, TILE);
+            const int count = KG_MIN(total - done, ROOM);
             if (count == 0) continue;
             const kg_record *a = runs + merges % 2 * pitch + start + left, *b = a + KG_MIN(run, width - left);
             for (int edge = thread; edge < 2; edge += BLOCK) {
@@ -846,11 +846,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_gather(T temperature_ar
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
-        int passes = 0;
-        while ((i64)TILE << passes < width) passes++;
+        int merges = 0;
+        while ((i64)ROOM << merges < width) merges++;
         #pragma unroll 4
         for (i64 place = begin + thread; place < KG_MIN(end, width); place += BLOCK) {
-            const i64 origin = start + runs[passes % 2 * pitch + start + place].at[0];
+            const i64 origin = start + runs[merges % 2 * pitch + start + place].at[0];
             tokens_buf[start + place] = tokens_staged[origin];
             chances_buf[start + place] = chances_staged[origin];
         }

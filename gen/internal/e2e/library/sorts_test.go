@@ -110,3 +110,19 @@ func TestOrderInRows(t *testing.T) {
 		gputest.Equal(t, buffer, sorted)
 	})
 }
+
+// Keys of 16 bits tie often, so the selection has to settle columns too.
+func TestLongSelectionInRows(t *testing.T) {
+	const rows, width, k = 3, 40_001, 3000
+	x := gputest.Make(rows*width, func(i int) gpu.BFloat16 { return gpu.ToBFloat16(float32(i*i%1009 - 500)) })
+	var greatest []gpu.BFloat16
+	var places []int64
+	for row := range slices.Chunk(x, width) {
+		columns := gputest.Make(width, func(i int) int64 { return int64(i) })
+		slices.SortStableFunc(columns, func(i, j int64) int { return cmp.Compare(row[j].Float32(), row[i].Float32()) })
+		greatest, places = append(greatest, gputest.Make(k, func(i int) gpu.BFloat16 { return row[columns[i]] })...), append(places, columns[:k]...)
+	}
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		gputest.Must(t, generated.TopKRows(dev, width, k, gputest.View(t, dev, x, 1), gputest.Expect(t, dev, greatest, 1), gputest.Expect(t, dev, places, 0)))
+	})
+}

@@ -14,6 +14,7 @@ type parts struct {
 	slots, elements, widest *formula.Formula
 	jobs, rows              *formula.Formula // the blocks of a pass that takes each part, and of one that takes each row
 	cut                     *formula.Formula // whether a row may have several
+	each                    *formula.Formula // how many a row of one width has
 	args                    []plan.Value
 }
 
@@ -27,12 +28,14 @@ func (s scanner) cutFixed(p *plan.Plan, tile *formula.Formula) parts {
 	items, least := s.Items(), formula.Number(1)
 	if s.Streams {
 		least = s.Selected.Mul(scanTuning.spanShare)
+	} else if s.Narrows {
+		least = s.Selected.Mul(narrowTuning.spanShare)
 	}
 	wanted := device.Units.Mul(scanTuning.blocksPerUnit).Div(items.AtLeast(1)).AtLeast(s.width.CeilDiv(scanTuning.accurateSpan))
 	span := p.Let("span", s.width.CeilDiv(wanted.AtMost(mostParts())).AtLeast(least).RoundUp(tile))
 	count := p.Let("parts", s.width.CeilDiv(span))
 	slots := items.Mul(count)
-	return parts{slots, items.Mul(s.width), s.width, slots, items.Formula, count.Gt(1), []plan.Value{items, span, count}}
+	return parts{slots, items.Mul(s.width), s.width, slots, items.Formula, count.Gt(1), count.Formula, []plan.Value{items, span, count}}
 }
 
 func (s scanner) cutRagged(p *plan.Plan, tile *formula.Formula) parts {
@@ -50,7 +53,7 @@ func (s scanner) cutRagged(p *plan.Plan, tile *formula.Formula) parts {
 	step := p.Const("STEP", whole.Sub(p.Const("SLACK", slack)))
 	slots := p.Let("slots", items.Add(elements).Div(step).Add(1))
 	jobs := slots.AtMost(device.Units.Mul(scanTuning.listedPerUnit))
-	return parts{slots.Formula, elements.Formula, elements.Formula, jobs, jobs, formula.Number(1), []plan.Value{items, elements, slots}}
+	return parts{slots.Formula, elements.Formula, elements.Formula, jobs, jobs, formula.Number(1), nil, []plan.Value{items, elements, slots}}
 }
 
 // addParts adds the passes over long rows and, before those, the ones that ragged rows need.
@@ -70,9 +73,13 @@ func (s scanner) addParts(p *plan.Plan, block, tile *formula.Formula) {
 		slotPitch := p.Let("slotPitch", c.slots.RoundUp(kit.VectorBytes))
 		args, scratch = append(args, slotPitch), slotPitch.Mul(slotBytes)
 	}
-	if s.Streams {
+	switch {
+	case s.Streams:
 		scratch = scratch.Add(c.slots.Mul(s.Selected, s.record))
-	} else if s.record > 0 {
+	case s.Narrows:
+		pitch := p.Let("pitch", c.slots.Mul(s.candidates))
+		args, scratch = append(args, pitch), scratch.Add(pitch.Mul(2*s.record))
+	case s.record > 0:
 		pitch, bytes := p.Let("pitch", c.elements.RoundUp(kit.VectorBytes)), 2*s.record
 		for _, slot := range s.Outputs {
 			bytes += s.Stored(s.Kernel.Args[slot]).Bytes
@@ -103,6 +110,8 @@ func (s scanner) addItems(p *plan.Plan, c parts, tile *formula.Formula, args []p
 	case s.Streams:
 		p.AddPass("sift", c.jobs, args...)
 		p.AddPass("choose", c.rows, args...)
+	case s.Narrows:
+		s.addNarrowed(p, c, args)
 	case s.record > 0:
 		p.AddPass("stage", c.jobs, args...)
 		round := plan.Round("merges")

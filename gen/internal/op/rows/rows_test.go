@@ -65,8 +65,9 @@ func TestScannedPlans(t *testing.T) {
 	})
 	plantest.Chooses(t, sort, map[string]string{"sm_90 K=1 N=1000 $items=9": "tiles ROWS=1", "sm_90 K=1 N=9000 $items=9": "stage merge gather"})
 	plantest.Chooses(t, best, map[string]string{
-		"sm_90 K=50,2000 N=50257 $items=9": "sift choose", "cpu K=100 N=1000 $items=9": "sift choose", "cpu K=50 N=1000 $items=9": "walk",
-		"sm_90 K=8 N=64 $items=9": "tiles", "sm_90 K=9000 N=500000 $items=9": "stage merge gather",
+		"sm_90 K=50,500 N=50257 $items=9": "sift choose", "cpu K=100 N=1000 $items=9": "sift choose", "cpu K=50 N=1000 $items=9": "walk",
+		"sm_90 K=8 N=64 $items=9": "tiles", "sm_90 K=9000 N=10000 $items=9": "stage merge gather",
+		"sm_90 K=2000 N=20000 $items=2000": "narrow stage choose", "sm_90 K=9000 N=500000 $items=9": "narrow stage merge choose",
 	})
 	const given = "N=1,37,1001,4353,50257,900000000 K=1 $items=1,1000 $scratchLimit=100000000000000"
 	for _, kernel := range []string{scan, sort, best} {

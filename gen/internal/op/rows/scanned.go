@@ -30,6 +30,7 @@ type scanner struct {
 	elementBytes, threadBytes int64            // of shared memory
 	tops                      int64            // the part of elementBytes that takes no registers
 	align                     *formula.Formula // what stands for ALIGN
+	candidates, room          *formula.Formula // the same for CANDIDATES and ROOM, where a plan narrows
 	unroll, cpuUnroll         int64            // the most elements of a tile for each thread
 }
 
@@ -79,6 +80,9 @@ func planScanned(r planner, needs stages) {
 	}
 	if s.Offsets == nil {
 		s.planTiles()
+	}
+	if s.mayNarrow() {
+		s.planNarrowed()
 	}
 	s.planParts(threads, resident)
 }
@@ -184,6 +188,9 @@ func (s scanner) planStreamed(when ...*formula.Formula) {
 	if s.Offsets == nil {
 		s.elementBytes, s.tops = s.elementBytes-s.tops, 0 // there are no tiles of whole rows
 		when = append(when, s.width.Gt(scanTuning.streamsAbove), s.width.Ge(s.Selected.Mul(scanTuning.streamedShare)))
+	}
+	if s.mayNarrow() {
+		when = append(when, device.CPU.Or(s.Selected.Lt(narrowTuning.from)))
 	}
 	p := s.start(s.partsTemplate(), when...)
 	if p == nil {

@@ -24,6 +24,7 @@ type stages struct {
 
 	Selects    bool
 	Streams    bool  // whether a plan selects as it reads, and then runs only the selected elements
+	Narrows    bool  // whether it finds few candidates by their leading bits, and sorts those
 	Walks      bool  // whether it walks along the ragged rows that are not cut, as suits a CPU
 	Gathers    bool  // whether ragged rows look values up, which the cache should keep rather than the rows
 	Owners     bool  // whether an element needs to know its row

@@ -2,6 +2,8 @@
 package sorting
 
 import (
+	"slices"
+
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
@@ -49,19 +51,21 @@ const (
 var tuning = struct {
 	block, unroll       int64 // the most threads, and items for each
 	fewItems, fewUnroll int64 // so few items take as long as one tile does, so that is shorter
+	loneUnroll          int64 // a block sorts alone if that leaves a thread no more items
 	countUnroll         int64 // the fewest items that a thread counts, as each block leaves a table to add up
 	roomBytes           int64 // for a tile, where shared memory can be dynamic
 	residentThreads     int64 // of a sweep on one unit, which bounds their registers
 	residentWide        int64 // the same where places have 64 bits
 	blocksPerUnit       int64 // of the passes in which a block takes a span
+	spreadBins          int64 // a block adds up what all spans have counted of so many bins
 	spanPerCore         int64 // the fewest items that repay a core's table of bins
 	carriedBytes        int64 // inputs that take more are fetched once, at the end
 	keyCost             int64 // a key that costs more is stored, not worked out in each sweep
 }{
-	block: 512, unroll: 20, fewItems: 1 << 19, fewUnroll: 4, countUnroll: 8,
+	block: 512, unroll: 20, fewItems: 1 << 19, fewUnroll: 4, loneUnroll: 8, countUnroll: 8,
 	roomBytes: 54 << 10, residentThreads: 1024, residentWide: 768,
-	blocksPerUnit: 4,
-	spanPerCore:   1 << 12, carriedBytes: 32, keyCost: 32,
+	blocksPerUnit: 4, spreadBins: 8,
+	spanPerCore: 1 << 12, carriedBytes: 32, keyCost: 32,
 }
 
 func isOutput(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() || arg.Result() }
@@ -86,6 +90,9 @@ func planSort(v *plan.Variant) {
 		fits = formula.All(fits, selectionFits(v))
 		tiled, length = formula.All(tiled, fits), selectedOf(v)
 	}
+	if !r.Selects {
+		planAlone(v, r, formula.Where(device.Shuffles, threads, bins), tiled)
+	}
 	chain := func(unroll int64, when *formula.Formula) {
 		if p := v.AddPlan("sort chained", v.Program, device.Progress, device.MMA, tiled, when); p != nil {
 			p.Summary = "One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start."
@@ -104,6 +111,20 @@ func planSort(v *plan.Variant) {
 		p.Summary = "For each digit, a core counts the bins of a run of items, and a second pass deals them out."
 		start(v, p, r, 2*kit.RegisterBytes, formula.Number(1)).addSpanned(formula.Of(tuning.spanPerCore))
 	}
+}
+
+func planAlone(v *plan.Variant, r record, threads, when *formula.Formula) {
+	p := v.AddPlan("sort alone", v.Program, when)
+	if p == nil {
+		return
+	}
+	p.Summary = "The items are few. One block keeps them in shared memory, and ranks them by each digit in turn."
+	s := start(v, p, r, kit.RegisterBytes, threads)
+	tile := s.defineTile(tuning.loneUnroll, device.MaxShared.Sub(countersBytes(s.block)))
+	args, scratch := s.tables(p.Let("spans", 0), p.Let("chain", 0))
+	p.NeedScratch(scratch)
+	p.AddPass("alone", s.length.Gt(0), args...)
+	p.Require(v.Items().Le(tile), tile.Mul(s.bytes(s.placeBytes)).Add(countersBytes(s.block)).Le(device.MaxShared))
 }
 
 // countersBytes bounds the shared memory of a sweep beside its tile: each warp's bins, a byte for each thread, and the tables.
@@ -157,23 +178,28 @@ func (s sorter) defineTile(usual int64, room *formula.Formula) *formula.Formula 
 	return s.p.Const("TILE", s.block.Mul(s.p.Const("UNROLL", unroll)))
 }
 
+// tables returns the arguments and the scratch bytes of the template "tables". Each table has a multiple of 16 bytes.
+func (s sorter) tables(spans, chain plan.Value) (args []plan.Value, bytes *formula.Formula) {
+	pitch := s.p.Let("pitch", s.length.RoundUp(kit.VectorBytes))
+	counts := spans.Add(1).Mul(s.digits).Add(1).Mul(bins * 2 * kit.RegisterBytes)
+	columns := pitch.Mul(s.savedBytes(s.Variant).Add(2 * s.bytes(s.placeBytes)))
+	return []plan.Value{s.length, spans, pitch, chain}, counts.Add(chain.Mul(kit.RegisterBytes), columns)
+}
+
 // addCounts adds the passes that count every digit's bins, given how many descriptors the first clears.
 // It returns the arguments of all passes.
 func (s sorter) addCounts(grain *formula.Formula, chain plan.Value) (spans plan.Value, args []plan.Value) {
 	p, items := s.p, s.length
 	span := p.Let("span", items.CeilDiv(device.Units.Mul(tuning.blocksPerUnit)).AtMost(longestSpan).AtLeast(1).RoundUp(grain))
 	spans = p.Let("spans", items.CeilDiv(span))
-	// Each table of the scratch memory has a multiple of 16 bytes, in the order of the template "tables".
-	pitch := p.Let("pitch", items.RoundUp(kit.VectorBytes))
-	tables := spans.Add(1).Mul(s.digits).Add(1).Mul(bins * 2 * kit.RegisterBytes)
-	scratch := tables.Add(chain.Mul(kit.RegisterBytes), pitch.Mul(s.savedBytes(s.Variant).Add(2*s.bytes(s.placeBytes))))
-	if args = []plan.Value{items, span, spans, pitch, chain}; s.Selects {
+	args, scratch := s.tables(spans, chain)
+	if args = append(args, span); s.Selects {
 		scratch = scratch.Add(s.addSelection(args))
 	}
 	p.NeedScratch(scratch)
 	p.AddPass("count", spans, args...)
 	p.AddPass("starts", spans.Gt(0).Mul(s.digits), args...)
-	return spans, args
+	return spans, slices.Clip(args)
 }
 
 func (s sorter) addChained(tile *formula.Formula) {
@@ -185,13 +211,13 @@ func (s sorter) addChained(tile *formula.Formula) {
 }
 
 func (s sorter) addTiled(tile *formula.Formula) {
-	const spreadBins = 8 // of a block
+	spread := s.p.Const("SPREAD", tuning.spreadBins)
 	tiles := s.p.Let("count", s.length.CeilDiv(tile))
 	spans, args := s.addCounts(tile, s.p.Let("chain", tiles.Mul(bins)))
 	for _, digit := range s.sweptDigits() {
 		args := append(args, plan.Counter("digit", digit))
 		s.p.AddPass("tally", spans, args...)
-		s.p.AddPass("spread", spans.Gt(0).Mul(bins/spreadBins), args...)
+		s.p.AddPass("spread", spans.Gt(0).Mul(formula.Number(bins).Div(spread)), args...)
 		s.p.AddPass("sweep", tiles, args...)
 	}
 }

@@ -55,6 +55,7 @@ func TestPlans(t *testing.T) {
 		"sm_90 $items=1073741824 $scratchLimit=80000000000": "count starts tally spread sweep tally spread sweep PLACE=8",
 		"cpu $items=100000":                                 "count starts tally sweep tally sweep BLOCK=1",
 		"opencl $items=1 $maxBlock=128":                     "count starts tally sweep tally sweep BLOCK=1",
+		"sm_90 $items=1,2000":                               "alone",
 		"sm_90 $items=0":                                    "",
 	})
 	plantest.Holds(t, kernel, "$items=1,8193,100000000,10000000000 $scratchLimit=1000000000000",

@@ -173,7 +173,8 @@ func TestRowOrder(t *testing.T) {
 
 func TestRowSelections(t *testing.T) {
 	type selection struct{ width, kept int }
-	eachExtent(t, 1, []selection{{20_011, 50}, {60, 3}, {300, 1}, {9, 9}, {30_011, 9000}, {200_003, 1024}}, func(t *testing.T, dev *gpu.Device, s selection) {
+	selections := []selection{{20_011, 50}, {30_011, 4200}, {60, 3}, {300, 1}, {9, 9}, {10_011, 9000}, {200_003, 500}, {200_003, 9000}}
+	eachExtent(t, 2, selections, func(t *testing.T, dev *gpu.Device, s selection) {
 		var x, over, places []int32
 		for _, row := range [][]int32{
 			gputest.Random[int32](1, s.width), make([]int32, s.width),

@@ -80,7 +80,7 @@ func TestLeaderboard(t *testing.T) {
 func TestSortRecords(t *testing.T) {
 	const width = 3
 	ranks := []int16{5, -300, 5, math.MinInt16, 256, 5, 7}
-	eachExtent(t, 1, []int{9001, 0, 2}, func(t *testing.T, dev *gpu.Device, n int) {
+	eachExtent(t, 2, []int{9001, 301, 0, 2}, func(t *testing.T, dev *gpu.Device, n int) {
 		kind := gputest.Make(n, func(i int) int32 { return int32(i * i % 11 % len(ranks)) })
 		weight, rows := gputest.Whole[float64](1, n), gputest.Random[uint8](2, n*width)
 		want := stably(n, func(i, j int64) int {
