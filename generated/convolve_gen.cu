@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 4
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -29,7 +29,7 @@
 typedef long long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN != 4
+#if KG_PLAN != 6
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
@@ -38,10 +38,10 @@ typedef unsigned int u32;
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 3
+#if KG_PLAN >= 1 && KG_PLAN <= 5
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#elif KG_PLAN == 4
+#elif KG_PLAN == 6
 typedef unsigned char u8;
 #endif
 
@@ -68,7 +68,7 @@ KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 3
+#if KG_PLAN >= 1 && KG_PLAN <= 5
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -104,7 +104,7 @@ KG_INLINE float shrunkProduct_fn(float a, float b) {
             b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
 }
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
@@ -145,7 +145,7 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN == 1
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
@@ -169,7 +169,7 @@ KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, b
     *again = !kg_isfinite_f32(y) || *again;
     return y;
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -220,7 +220,7 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 6
 KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -280,7 +280,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_points(i64 rows_arg
         y_buf[item] = item_fn(x_window, w_buf, 0, x_pitch);
     }
 }
-#elif KG_PLAN == 1
+#elif KG_PLAN >= 1 && KG_PLAN <= 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -293,46 +293,59 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
     const i64 stride = cols, ahead = rows - top - ty;
     {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2;
-        const int width = 16 / sizeof(float);
+        const int pixel = 1, width = 16 / sizeof(float);
         const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = ROWS_2, slab = PITCH_2;
+        const i64 apart = length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + dy * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_f32(x_tile + i, x_buf + corner + dy * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_f32(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - (2 * R + 1) / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = 0;
-                    const i64 y = kg_clamp(y0 + dy, rows);
+                const i64 y = 0;
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(x_tile + i, x_buf + from);
-                        break;
+                    const float *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        float *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(y0 + s, rows);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_f32(to, from + z * apart);
                     }
-                    kg_fetch_one_f32(x_tile + i + j, x_buf + from);
                 }
             }
         }
@@ -379,7 +392,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
         }
     }
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -392,46 +405,59 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
     const i64 stride = cols, ahead = rows - top - ty;
     {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2;
-        const int width = 16 / sizeof(float);
+        const int pixel = 1, width = 16 / sizeof(float);
         const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = ROWS_2, slab = PITCH_2;
+        const i64 apart = length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + dy * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_f32(x_tile + i, x_buf + corner + dy * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_f32(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - (2 * R + 1) / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = 0;
-                    const i64 y = kg_clamp(y0 + dy, rows);
+                const i64 y = 0;
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(x_tile + i, x_buf + from);
-                        break;
+                    const float *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        float *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(y0 + s, rows);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_f32(to, from + z * apart);
                     }
-                    kg_fetch_one_f32(x_tile + i + j, x_buf + from);
                 }
             }
         }
@@ -465,7 +491,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
         }
     }
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 6
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_lines(i64 rows_arg, i64 cols_arg,

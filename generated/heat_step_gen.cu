@@ -294,46 +294,59 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT;
     const i64 front = (i64)(group / across / down) * DEPTH, stride = rows * cols, ahead = planes - front;
     {
-        const int pixel = 1, size = PLANES_4 * ROWS_4 * PITCH_4;
-        const int width = 16 / sizeof(T);
+        const int pixel = 1, width = 16 / sizeof(T);
         const i64 z0 = front - (PLANES_4 - DEPTH) / 2, y0 = top - (ROWS_4 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_4) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = PLANES_4, slab = ROWS_4 * PITCH_4;
+        const i64 apart = rows * length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_4 <= planes && y0 + ROWS_4 <= rows &&
                 x0 + PITCH_4 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_4, dx = i % PITCH_4;
-                const u32 dy = line % ROWS_4, dz = line / ROWS_4;
-                if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + (dz * rows + dy) * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_4, dx = i % PITCH_4;
-                const u32 dy = line % ROWS_4, dz = line / ROWS_4;
-                if (i >= size) break;
-                kg_fetch_one_T(x_tile + i, x_buf + corner + (dz * rows + dy) * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_4, dx = i % PITCH_4;
-                const u32 dy = line % ROWS_4, dz = line / ROWS_4;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_4 - 3 / 2) * pixel, end = PITCH_4 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = kg_clamp(z0 + dz, planes);
-                    const i64 y = kg_clamp(y0 + dy, rows);
+                const i64 y = kg_clamp(y0 + dy, rows);
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_clamp(left - LEFT_4 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(x_tile + i, x_buf + from);
-                        break;
+                    const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        T *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(z0 + s, planes);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_T(to, from + z * apart);
                     }
-                    kg_fetch_one_T(x_tile + i + j, x_buf + from);
                 }
             }
         }
@@ -403,46 +416,59 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT;
     const i64 front = (i64)(group / across / down) * DEPTH, stride = rows * cols, ahead = planes - front;
     {
-        const int pixel = 1, size = PLANES_4 * ROWS_4 * PITCH_4;
-        const int width = 16 / sizeof(T);
+        const int pixel = 1, width = 16 / sizeof(T);
         const i64 z0 = front - (PLANES_4 - DEPTH) / 2, y0 = top - (ROWS_4 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_4) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = PLANES_4, slab = ROWS_4 * PITCH_4;
+        const i64 apart = rows * length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_4 <= planes && y0 + ROWS_4 <= rows &&
                 x0 + PITCH_4 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_4, dx = i % PITCH_4;
-                const u32 dy = line % ROWS_4, dz = line / ROWS_4;
-                if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + (dz * rows + dy) * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_4, dx = i % PITCH_4;
-                const u32 dy = line % ROWS_4, dz = line / ROWS_4;
-                if (i >= size) break;
-                kg_fetch_one_T(x_tile + i, x_buf + corner + (dz * rows + dy) * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_4, dx = i % PITCH_4;
-                const u32 dy = line % ROWS_4, dz = line / ROWS_4;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_4 - 3 / 2) * pixel, end = PITCH_4 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = kg_clamp(z0 + dz, planes);
-                    const i64 y = kg_clamp(y0 + dy, rows);
+                const i64 y = kg_clamp(y0 + dy, rows);
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_clamp(left - LEFT_4 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(x_tile + i, x_buf + from);
-                        break;
+                    const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        T *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(z0 + s, planes);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_T(to, from + z * apart);
                     }
-                    kg_fetch_one_T(x_tile + i + j, x_buf + from);
                 }
             }
         }

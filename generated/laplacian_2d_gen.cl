@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 4
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -27,12 +27,8 @@
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef long i64;
 
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 4)
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 6)
 typedef unsigned int u32;
-#endif
-
-#if KG_PLAN != 4
-#define KG_UNROLL _Pragma("unroll")
 #endif
 
 #if KG_PLAN != 0
@@ -44,7 +40,7 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 3
+#if KG_PLAN >= 4 && KG_PLAN <= 5
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -54,7 +50,9 @@ typedef double T;
 typedef unsigned long u64;
 #endif
 
-#if KG_PLAN == 4
+#if KG_PLAN == 0
+#define KG_UNROLL _Pragma("unroll")
+#elif KG_PLAN == 6
 typedef unsigned char u8;
 #endif
 
@@ -63,7 +61,7 @@ KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 3
+#if KG_PLAN >= 4 && KG_PLAN <= 5
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -95,7 +93,7 @@ KG_INLINE void kg_await(void) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#elif KG_PLAN == 4
+#elif KG_PLAN == 6
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -127,7 +125,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, bool *again) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -144,7 +142,7 @@ KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 6
 KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -184,7 +182,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_po
         y_buf[item] = item_fn(x_window, 0, x_pitch);
     }
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_tiles(i64 rows_arg, i64 cols_arg,
@@ -200,46 +198,59 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
     const i64 stride = cols, ahead = rows - top - ty;
     {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2;
-        const int width = 16 / sizeof(T);
+        const int pixel = 1, width = 16 / sizeof(T);
         const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = ROWS_2, slab = PITCH_2;
+        const i64 apart = length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + dy * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                __global const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_T(x_tile + i, x_buf + corner + dy * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                __global const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = 0;
-                    const i64 y = kg_clamp(y0 + dy, rows);
+                const i64 y = 0;
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(x_tile + i, x_buf + from);
-                        break;
+                    __global const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        __local T *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(y0 + s, rows);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_T(to, from + z * apart);
                     }
-                    kg_fetch_one_T(x_tile + i + j, x_buf + from);
                 }
             }
         }
@@ -274,7 +285,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
         }
     }
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 6
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_lines(i64 rows_arg, i64 cols_arg,

@@ -11,16 +11,16 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 3
 #define LARGE 0
 #define BLOCK 256
 #define UNROLL 16
-#define WIDTH 128
-#define HEIGHT 32
+#define WIDTH 256
+#define HEIGHT 64
 #define DEPTH 1
 #define LEFT_2 16
-#define PITCH_2 160
-#define ROWS_2 34
+#define PITCH_2 288
+#define ROWS_2 66
 #define PLANES_2 1
 #endif
 
@@ -30,7 +30,7 @@
 typedef long long i64;
 typedef unsigned char u8;
 
-#if (KG_VARIANT == 0 && KG_PLAN != 4) || KG_VARIANT == 1
+#if KG_PLAN != 7
 typedef unsigned int u32;
 #endif
 
@@ -39,7 +39,7 @@ typedef unsigned int u32;
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 3
+#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 5)
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
@@ -52,7 +52,7 @@ typedef float T;
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 3
+#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 5)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -83,7 +83,38 @@ KG_INLINE void kg_await(void) {
 }
 #endif
 
-#if KG_VARIANT == 1
+#if KG_VARIANT == 0 && KG_PLAN == 3
+// Each hexadecimal digit of choice picks one of the eight bytes of a and b.
+KG_INLINE u32 kg_pick_bytes(u32 a, u32 b, u32 choice) {
+    u32 word = 0;
+#if KG_SM >= 50
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(a), "r"(b), "r"(choice));
+#else
+    KG_UNROLL for (int i = 0; i < 32; i += 8, choice >>= 4) {
+        word |= ((choice & 4 ? b : a) >> choice % 4 * 8 & 255) << i;
+    }
+#endif
+    return word;
+}
+
+KG_INLINE u32 kg_minPairs_u32(u32 a, u32 b) {
+#if KG_SM >= 90
+    asm("min.u16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+#else
+    return KG_MIN(a >> 16, b >> 16) << 16 | KG_MIN(a & 0xffff, b & 0xffff);
+#endif
+}
+
+KG_INLINE u32 kg_maxPairs_u32(u32 a, u32 b) {
+#if KG_SM >= 90
+    asm("max.u16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+#else
+    return KG_MAX(a >> 16, b >> 16) << 16 | KG_MAX(a & 0xffff, b & 0xffff);
+#endif
+}
+#elif KG_VARIANT == 1
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 
@@ -101,7 +132,7 @@ KG_INLINE T kg_from_key_T(T key) {
 }
 #endif
 
-#if KG_VARIANT == 0
+#if KG_VARIANT == 0 && KG_PLAN != 3
 // Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = 9;
@@ -114,6 +145,32 @@ KG_INLINE void sort_T_fn(T *a) {
         a[i] = x < y ? x : y;
         a[j] = x < y ? y : x;
     }
+}
+#elif KG_VARIANT == 0 && KG_PLAN == 3
+typedef struct { u32 at[9]; } u32_x9_type;
+
+// Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
+KG_INLINE void sort_u32_fn(u32 *a) {
+    const i64 n = 9;
+    // Floyd's network. It sorts the rows of a 3 by 3 square first, and a stencil's neighbouring items share those.
+    const u8 lesser[] = {0, 1, 0, 3, 4, 3, 6, 7, 6, 0, 3, 0, 1, 4, 1, 2, 5, 2, 1, 5, 2, 4, 2, 2, 5};
+    const u8 greater[] = {1, 2, 1, 4, 5, 4, 7, 8, 7, 3, 6, 3, 4, 7, 4, 5, 8, 5, 3, 7, 6, 6, 4, 3, 6};
+    KG_UNROLL for (int pair = 0; pair < 25; pair++) {
+        const int i = lesser[pair], j = greater[pair];
+        const u32 x = a[i], y = a[j];
+        a[i] = kg_minPairs_u32(x, y);
+        a[j] = kg_maxPairs_u32(x, y);
+    }
+}
+
+KG_INLINE u32 pair_fn(const u32 *x, i64 x_pitch) {
+    u32_x9_type v = {};
+    KG_UNROLL for (i64 i = 0; i < 9; i++) {
+        v.at[i] = x[x_pitch * (i / 3) + i % 3];
+    }
+    u32_x9_type sorted = v;
+    sort_u32_fn(sorted.at);
+    return sorted.at[4];
 }
 #elif KG_VARIANT == 1
 // Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
@@ -133,6 +190,7 @@ KG_INLINE void sort_T_fn(T *a) {
 }
 #endif
 
+#if (KG_VARIANT == 0 && KG_PLAN != 3) || KG_VARIANT == 1
 typedef struct { T at[9]; } T_x9_type;
 
 KG_INLINE T item_fn(const T *x, i64 x_pitch) {
@@ -144,6 +202,7 @@ KG_INLINE T item_fn(const T *x, i64 x_pitch) {
     sort_T_fn(sorted.at);
     return sorted.at[4];
 }
+#endif
 
 #if KG_PLAN == 0
 // The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
@@ -170,7 +229,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         y_buf[item] = item_fn(x_window, x_pitch);
     }
 }
-#elif KG_PLAN == 1
+#elif (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 4)) || \
+        (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 3)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -183,46 +243,59 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
     const i64 stride = cols, ahead = rows - top - ty;
     {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2;
-        const int width = 16 / sizeof(T);
+        const int pixel = 1, width = 16 / sizeof(T);
         const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = ROWS_2, slab = PITCH_2;
+        const i64 apart = length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + dy * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_T(x_tile + i, x_buf + corner + dy * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = 0;
-                    const i64 y = kg_clamp(y0 + dy, rows);
+                const i64 y = 0;
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(x_tile + i, x_buf + from);
-                        break;
+                    const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        T *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(y0 + s, rows);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_T(to, from + z * apart);
                     }
-                    kg_fetch_one_T(x_tile + i + j, x_buf + from);
                 }
             }
         }
@@ -269,7 +342,111 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_VARIANT == 0 && KG_PLAN == 3
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// their windows share registers. It takes four neighbouring bytes, and compares two in one instruction.
+extern "C" __global__ void __launch_bounds__(BLOCK)
+        median_tiles(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 rows, i64 cols) {
+    const i64 planes = 1;
+    const int thread = threadIdx.x;
+    __shared__ T x_tile[PLANES_2 * ROWS_2 * PITCH_2] __align__(16);
+    const u32 group = blockIdx.x, across = (cols + WIDTH - 1) / WIDTH;
+    const int tx = (u32)thread * 4 % WIDTH, ty = (u32)thread * 4 / WIDTH * UNROLL;
+    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
+    const i64 stride = cols, ahead = rows - top - ty;
+    {
+        const int pixel = 1, width = 16 / sizeof(T);
+        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
+        const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = ROWS_2, slab = PITCH_2;
+        const i64 apart = length;
+        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
+                x0 + PITCH_2 <= length;
+        const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
+        if (inside && aligned) {
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
+            }
+        } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
+                }
+            }
+        } else {
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
+                const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
+                const i64 y = 0;
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
+                    const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
+                    const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        T *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(y0 + s, rows);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_T(to, from + z * apart);
+                    }
+                }
+            }
+        }
+    }
+    const i64 first = (front * rows + top + ty) * cols + left + tx;
+    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
+    const u32 *x_words = (const u32 *)(x_tile + ty * PITCH_2 + tx);
+    const int x_pitch = 3 + 1;
+    u32 x_patch[(UNROLL - 1 + 3) * x_pitch];
+    kg_await();
+    __syncthreads();
+    u32 y_own[2], y_words[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        KG_UNROLL for (int i = 0; i < 3 * x_pitch; i++) {
+            const int line = u + i / x_pitch, at = LEFT_2 - 3 / 2 + i % x_pitch;
+            if (u > 0 && line < u + 3 - 1) continue;
+            const u32 *words = x_words + line * PITCH_2 / 4;
+            const u32 choice = at % 4 * 0x11 | (4 + (at + 2) % 4) * 0x1100;
+            x_patch[u * x_pitch + i] = kg_pick_bytes(words[at / 4], words[(at + 2) / 4], choice);
+        }
+        KG_UNROLL for (int side = 0; side < 2; side++) {
+            const u32 *x_window = x_patch + u * x_pitch + side;
+            y_own[side] = pair_fn(x_window, x_pitch);
+        }
+        y_words[u] = kg_pick_bytes(y_own[0], y_own[1], 0x6240);
+    }
+    if (cols % 4 == 0 && kg_aligned(y_buf, 4)) {
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (u < count) *(u32 *)(y_buf + first + u * stride) = y_words[u];
+        }
+    } else {
+        KG_NO_UNROLL for (int i = 0; i < KG_MIN(cols - left - tx, 4); i++) {
+            KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+                if (u < count) y_buf[first + u * stride + i] = y_words[u] >> 8 * i;
+            }
+        }
+    }
+}
+#elif (KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -282,46 +459,59 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
     const i64 stride = cols, ahead = rows - top - ty;
     {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2;
-        const int width = 16 / sizeof(T);
+        const int pixel = 1, width = 16 / sizeof(T);
         const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = ROWS_2, slab = PITCH_2;
+        const i64 apart = length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + dy * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_T(x_tile + i, x_buf + corner + dy * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = 0;
-                    const i64 y = kg_clamp(y0 + dy, rows);
+                const i64 y = 0;
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(x_tile + i, x_buf + from);
-                        break;
+                    const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        T *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(y0 + s, rows);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_T(to, from + z * apart);
                     }
-                    kg_fetch_one_T(x_tile + i + j, x_buf + from);
                 }
             }
         }
@@ -342,7 +532,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         y_buf[item] = y_own[u];
     }
 }
-#elif KG_PLAN == 4
+#elif (KG_VARIANT == 0 && KG_PLAN == 7) || (KG_VARIANT == 1 && KG_PLAN == 6)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) median_lines(i64 rows_arg, i64 cols_arg,

@@ -153,12 +153,40 @@ var kgConvolve = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Type: "float32", Sizes: []int{0}, Twin: kgConvolve_float32_any_twin}},
 	Plans: []launch.Plan{{
-		When: "!$cpu && (($extent0 < 6 || $extent1 < 48) && (2 * R + 1) * (2 * R + 1) <= 49 && " +
+		When: "!$cpu && (($extent0 < 4 || $extent1 < 8) && (2 * R + 1) * (2 * R + 1) <= 49 && " +
 			"$items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
 		Passes: []launch.Pass{{Entry: "convolve_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$items", "$rows", "$cols"}}},
+	}, {
+		When: "$extent1 < 96 && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"R = R", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
+			"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
+			"WIDTH = min($BLOCK, 16)", "HEIGHT = $BLOCK / min($BLOCK, 16) * $UNROLL", "DEPTH = 1",
+			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
+			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "$extent0 < 25 && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"R = R", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
+			"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 8))",
+			"WIDTH = min($BLOCK, 256)", "HEIGHT = $BLOCK / min($BLOCK, 256) * $UNROLL", "DEPTH = 1",
+			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
+			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
 	}, {
 		When: "$manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && " +
 			"$BLOCK >= 16",
@@ -166,7 +194,7 @@ var kgConvolve = launch.Kernel{
 			"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
 				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
-			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * $UNROLL", "DEPTH = 1",
+			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / min($BLOCK, 128) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
@@ -178,7 +206,7 @@ var kgConvolve = launch.Kernel{
 		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
 				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
-			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * $UNROLL", "DEPTH = 1",
+			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / min($BLOCK, 128) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
@@ -190,7 +218,7 @@ var kgConvolve = launch.Kernel{
 		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
 				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 4))",
-			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * $UNROLL", "DEPTH = 1",
+			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / min($BLOCK, 128) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
@@ -270,16 +298,47 @@ var kgMedian = launch.Kernel{
 		{Type: "float32", Twin: kgMedian_float32_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && (($extent0 < 6 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
+		When:      "!$cpu && (($extent0 < 4 || $extent1 < 8) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
 		Passes: []launch.Pass{{Entry: "median_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$items", "$rows", "$cols"}}},
 	}, {
-		When: "{$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; $manyRegisters && " +
+		When: "{$extent1 < 96 && $manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; " +
+			"$extent1 < 96 && $manyRegisters && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
+		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 16)",
+			"HEIGHT = $BLOCK / min($BLOCK, 16) * 16", "DEPTH = 1", "LEFT_2 = {16; 4}",
+			"PITCH_2 = $WIDTH + {32; 8}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "{$extent0 < 25 && $manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; " +
+			"$extent0 < 25 && $manyRegisters && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
+		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 8", "WIDTH = min($BLOCK, 256)",
+			"HEIGHT = $BLOCK / min($BLOCK, 256) * 8", "DEPTH = 1", "LEFT_2 = {16; 4}",
+			"PITCH_2 = $WIDTH + {32; 8}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "{!$cpu && $extent1 >= 96 && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; $manyRegisters && " +
 			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
+		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16",
+			"WIDTH = {min($BLOCK, 64) * 4; min($BLOCK, 128)}", "HEIGHT = $BLOCK / min($BLOCK, {64; 128}) * 16",
+			"DEPTH = 1", "LEFT_2 = {16; 4}", "PITCH_2 = $WIDTH + {32; 8}", "ROWS_2 = $HEIGHT + 2",
+			"PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		Variants: []int{0},
+		When:     "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
-			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = {16; 4}", "PITCH_2 = $WIDTH + {32; 8}",
+			"HEIGHT = $BLOCK / min($BLOCK, 128) * 16", "DEPTH = 1", "LEFT_2 = 16", "PITCH_2 = $WIDTH + 32",
 			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
@@ -289,8 +348,8 @@ var kgMedian = launch.Kernel{
 		When: "{!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; !$cpu && " +
 			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
-			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = {16; 4}", "PITCH_2 = $WIDTH + {32; 8}",
-			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+			"HEIGHT = $BLOCK / min($BLOCK, 128) * 16", "DEPTH = 1", "LEFT_2 = {16; 4}",
+			"PITCH_2 = $WIDTH + {32; 8}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
@@ -299,8 +358,8 @@ var kgMedian = launch.Kernel{
 		When: "{!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; !$cpu && " +
 			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "WIDTH = min($BLOCK, 128)",
-			"HEIGHT = $BLOCK / $WIDTH * 4", "DEPTH = 1", "LEFT_2 = {16; 4}", "PITCH_2 = $WIDTH + {32; 8}",
-			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+			"HEIGHT = $BLOCK / min($BLOCK, 128) * 4", "DEPTH = 1", "LEFT_2 = {16; 4}",
+			"PITCH_2 = $WIDTH + {32; 8}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
@@ -374,16 +433,34 @@ var kgLaplacian2D = launch.Kernel{
 		{Type: "float64", Twin: kgLaplacian2D_float64_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && (($extent0 < 6 || $extent1 < 48) && $items >= 16384 && $items <= 2147483647)",
+		When:      "!$cpu && (($extent0 < 4 || $extent1 < 8) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
 		Passes: []launch.Pass{{Entry: "laplacian_2D_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$items", "$rows", "$cols"}}},
 	}, {
+		When: "$extent1 < 96 && $manyRegisters && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = {16; 8}",
+			"WIDTH = min($BLOCK, 16)", "HEIGHT = $BLOCK / min($BLOCK, 16) * {16; 8}", "DEPTH = 1",
+			"LEFT_2 = {4; 2}", "PITCH_2 = $WIDTH + {8; 4}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "$extent0 < 25 && $manyRegisters && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = {8; 4}",
+			"WIDTH = min($BLOCK, 256)", "HEIGHT = $BLOCK / min($BLOCK, 256) * {8; 4}", "DEPTH = 1",
+			"LEFT_2 = {4; 2}", "PITCH_2 = $WIDTH + {8; 4}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "$manyRegisters && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = {16; 8}",
-			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * {16; 8}", "DEPTH = 1", "LEFT_2 = {4; 2}",
-			"PITCH_2 = $WIDTH + {8; 4}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / min($BLOCK, 128) * {16; 8}", "DEPTH = 1",
+			"LEFT_2 = {4; 2}", "PITCH_2 = $WIDTH + {8; 4}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
@@ -391,8 +468,8 @@ var kgLaplacian2D = launch.Kernel{
 	}, {
 		When: "!$cpu && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = {16; 8}", "WIDTH = min($BLOCK, 128)",
-			"HEIGHT = $BLOCK / $WIDTH * {16; 8}", "DEPTH = 1", "LEFT_2 = {4; 2}", "PITCH_2 = $WIDTH + {8; 4}",
-			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+			"HEIGHT = $BLOCK / min($BLOCK, 128) * {16; 8}", "DEPTH = 1", "LEFT_2 = {4; 2}",
+			"PITCH_2 = $WIDTH + {8; 4}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
@@ -400,8 +477,8 @@ var kgLaplacian2D = launch.Kernel{
 	}, {
 		When: "!$cpu && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = {4; 2}", "WIDTH = min($BLOCK, 128)",
-			"HEIGHT = $BLOCK / $WIDTH * {4; 2}", "DEPTH = 1", "LEFT_2 = {4; 2}", "PITCH_2 = $WIDTH + {8; 4}",
-			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+			"HEIGHT = $BLOCK / min($BLOCK, 128) * {4; 2}", "DEPTH = 1", "LEFT_2 = {4; 2}",
+			"PITCH_2 = $WIDTH + {8; 4}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",

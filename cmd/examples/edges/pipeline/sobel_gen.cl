@@ -10,7 +10,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 4
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -35,7 +35,7 @@ typedef unsigned int u32;
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 3
+#if KG_PLAN >= 4 && KG_PLAN <= 5
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -49,7 +49,7 @@ KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return min(a, b); }
 KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 
-#if KG_PLAN >= 2 && KG_PLAN <= 3
+#if KG_PLAN >= 4 && KG_PLAN <= 5
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -100,7 +100,7 @@ KG_INLINE u8 item_fn(const u8 *grey, i64 grey_pitch) {
     }
     return (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 KG_INLINE u8 item_fn(__local const u8 *grey, i64 grey_pitch) {
     i32 across = 0;
     i32 down = 0;
@@ -115,7 +115,7 @@ KG_INLINE u8 item_fn(__local const u8 *grey, i64 grey_pitch) {
     }
     return (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 6
 KG_INLINE u8 item_fn(__global const u8 *grey, i64 grey_pitch) {
     i32 across = 0;
     i32 down = 0;
@@ -159,7 +159,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_points(i6
         slope_buf[item] = item_fn(grey_window, grey_pitch);
     }
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64 rows_arg, i64 cols_arg,
@@ -175,46 +175,59 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
     const i64 stride = cols, ahead = rows - top - ty;
     {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2;
-        const int width = 16 / sizeof(u8);
+        const int pixel = 1, width = 16 / sizeof(u8);
         const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = ROWS_2, slab = PITCH_2;
+        const i64 apart = length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(grey_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch(grey_tile + i, grey_buf + corner + dy * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                __global const u8 *from = grey_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(grey_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_u8(grey_tile + i, grey_buf + corner + dy * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                __global const u8 *from = grey_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_u8(grey_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = 0;
-                    const i64 y = kg_clamp(y0 + dy, rows);
+                const i64 y = 0;
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(grey_tile + i, grey_buf + from);
-                        break;
+                    __global const u8 *from = grey_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        __local u8 *to = grey_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(y0 + s, rows);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_u8(to, from + z * apart);
                     }
-                    kg_fetch_one_u8(grey_tile + i + j, grey_buf + from);
                 }
             }
         }
@@ -236,7 +249,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64
         slope_buf[item] = slope_own[u];
     }
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 6
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_lines(i64 rows_arg, i64 cols_arg,

@@ -227,47 +227,63 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT;
     const i64 front = (i64)(group / across / down) * DEPTH, stride = rows * cols, ahead = planes - front;
     {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2;
-        const int width = 16 / sizeof(float);
+        const int pixel = 1, width = 16 / sizeof(float);
         const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = PLANES_2, slab = ROWS_2 * PITCH_2;
+        const i64 apart = rows * length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(u_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch(u_tile + i, u_buf + corner + (dz * rows + dy) * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = u_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(u_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_f32(u_tile + i, u_buf + corner + (dz * rows + dy) * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = u_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_f32(u_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = kg_zero(z0 + dz, planes);
-                    const i64 y = kg_zero(y0 + dy, rows);
+                const i64 y = kg_zero(y0 + dy, rows);
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = (z | y | x) < 0 ? -1 : ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(u_tile + i, u_buf + from);
-                        break;
+                    const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        float *to = u_tile + s * slab + i + j;
+                        const i64 z = kg_zero(z0 + s, planes);
+                        if ((z | y | x) < 0) {
+                            for (int k = 0; k < (within ? width : 1); k++) to[k] = 0;
+                            continue;
+                        }
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_f32(to, from + z * apart);
                     }
-                    if (from < 0) u_tile[i + j] = 0;
-                    else kg_fetch_one_f32(u_tile + i + j, u_buf + from);
                 }
             }
         }
@@ -342,47 +358,63 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT;
     const i64 front = (i64)(group / across / down) * DEPTH, stride = rows * cols, ahead = planes - front;
     {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2;
-        const int width = 16 / sizeof(float);
+        const int pixel = 1, width = 16 / sizeof(float);
         const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
         const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = PLANES_2, slab = ROWS_2 * PITCH_2;
+        const i64 apart = rows * length;
         const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(u_buf, 16);
         if (inside && aligned) {
-            KG_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch(u_tile + i, u_buf + corner + (dz * rows + dy) * length + dx);
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            #pragma unroll 8
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = u_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(u_tile + (s + way) * slab + i, from);
+                }
             }
         } else if (inside) {
+            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK) {
-                const u32 i = start + thread, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_f32(u_tile + i, u_buf + corner + (dz * rows + dy) * length + dx);
+            for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = u_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 12
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_f32(u_tile + (s + way) * slab + i, from);
+                }
             }
         } else {
-            KG_NO_UNROLL for (int start = 0; start < size; start += BLOCK * width) {
-                const u32 i = start + thread * width, line = i / PITCH_2, dx = i % PITCH_2;
-                const u32 dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                // The ends of a row, which only fill its vectors up, are not read.
+            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
+                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(width, end); j++) {
-                    const i64 z = kg_zero(z0 + dz, planes);
-                    const i64 y = kg_zero(y0 + dy, rows);
+                const i64 y = kg_zero(y0 + dy, rows);
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
                     const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = (z | y | x) < 0 ? -1 : ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (within && from >= 0) {
-                        kg_fetch(u_tile + i, u_buf + from);
-                        break;
+                    const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        float *to = u_tile + s * slab + i + j;
+                        const i64 z = kg_zero(z0 + s, planes);
+                        if ((z | y | x) < 0) {
+                            for (int k = 0; k < (within ? width : 1); k++) to[k] = 0;
+                            continue;
+                        }
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_f32(to, from + z * apart);
                     }
-                    if (from < 0) u_tile[i + j] = 0;
-                    else kg_fetch_one_f32(u_tile + i + j, u_buf + from);
                 }
             }
         }

@@ -221,7 +221,10 @@ type Invoke struct {
 }
 
 // A Sort orders an array variable, or all of a Scratch memory, in place.
-type Sort struct{ Var *Var }
+type Sort struct {
+	Var   *Var
+	Pairs bool // whether the halves of its elements are two arrays
+}
 
 func (*Line) stmt()       {}
 func (*Declare) stmt()    {}

@@ -40,7 +40,7 @@ func (s scanner) planNarrowed() {
 	}
 	s.room, _ = s.defineRecords(p, block, each)
 	s.addParts(p, block, block.Mul(unroll))
-	p.Require(block.Mul(unroll.Mul(s.elementBytes-s.record).Add(s.threadBytes)).Add(binBytes + spareBytes).Le(device.MaxShared))
+	p.Require(block.Mul(unroll.Mul(s.elementBytes - s.record).Add(s.threadBytes)).Add(binBytes + spareBytes).Le(device.MaxShared))
 }
 
 func (s scanner) addNarrowed(p *plan.Plan, c parts, args []plan.Value) {

@@ -17,10 +17,14 @@ import (
 type tileShape struct {
 	block, run [3]int64
 	width      [3]int64 // the most threads along a row; in rank 1 all are
+	across     int64    // the neighbouring items that each of those takes
 }
 
 var tuning = struct {
 	tiles []tileShape // the smaller is for when the halos of the usual one do not fit
+	// An image of fewer columns or rows than these would leave most of the usual tile empty.
+	narrow, flat         tileShape
+	narrowCols, flatRows int64
 	// Windows of up to patchWords can be in registers. Above largeWords those would hold only two usual blocks.
 	patchWords, largeWords, largeBlock int64
 	code, minBlock                     int64 // the most cost of all copies of the body, and the fewest threads, of a tile
@@ -32,9 +36,12 @@ var tuning = struct {
 	stretchesEach, maxBlocks int64 // there are more where a block would take more stretches than this
 }{
 	tiles: []tileShape{
-		{block: [3]int64{256, 256, 512}, run: [3]int64{16, 16, 8}, width: [3]int64{0, 128, 64}}, // a squatter tile has less halo
-		{block: [3]int64{256, 256, 256}, run: [3]int64{4, 4, 4}, width: [3]int64{0, 128, 32}},
+		{block: [3]int64{256, 256, 512}, run: [3]int64{16, 16, 8}, width: [3]int64{0, 128, 64}, across: 1}, // a squatter tile has less halo
+		{block: [3]int64{256, 256, 256}, run: [3]int64{4, 4, 4}, width: [3]int64{0, 128, 32}, across: 1},
 	},
+	narrow:     tileShape{block: [3]int64{1: 256}, run: [3]int64{1: 16}, width: [3]int64{1: 16}, across: 1},
+	flat:       tileShape{block: [3]int64{1: 256}, run: [3]int64{1: 8}, width: [3]int64{1: 256}, across: 1},
+	narrowCols: 96, flatRows: 25,
 	patchWords: 100, largeWords: 64, largeBlock: 128, code: 64 * kit.HeavyBody, minBlock: 16, openPixel: 4,
 	lineBlock: 64, stretch: 4096, summedStretch: 128, blocksPerUnit: 32, stretchesEach: 64, maxBlocks: 16384,
 }
@@ -106,7 +113,7 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, shape tileShape) {
 	p.Data = g
 	// A branch after each item would keep their work from overlapping. Running an item twice must change nothing.
 	if !v.Kernel.NoChecks && !slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return arg.Contended() || kit.IsItemInput(arg) }) {
-		p.Program = v.Program.WithHasty()
+		p.Program = p.Program.WithHasty()
 	}
 	extents := kit.LetGrid(v, p)
 	block, unroll := defineThreads(v, p, g, shape)
@@ -161,9 +168,10 @@ func defineTile(p *plan.Plan, rank int, block, unroll *formula.Formula, shape ti
 	if rank == 1 {
 		return p.Const("WIDTH", block.Mul(unroll)), p.Const("HEIGHT", 1), p.Const("DEPTH", 1)
 	}
-	width = p.Const("WIDTH", block.AtMost(shape.width[rank-1]))
+	threads := block.AtMost(shape.width[rank-1])
+	width = p.Const("WIDTH", threads.Mul(shape.across))
 	if rank == 2 {
-		return width, p.Const("HEIGHT", block.Div(width).Mul(unroll)), p.Const("DEPTH", 1)
+		return width, p.Const("HEIGHT", block.Div(threads).Mul(unroll)), p.Const("DEPTH", 1)
 	}
 	return width, p.Const("HEIGHT", block.Div(width)), p.Const("DEPTH", unroll)
 }

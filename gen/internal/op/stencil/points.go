@@ -11,10 +11,10 @@ import (
 
 var pointTuning = struct {
 	block, unroll int64
-	words         int64    // the most in an item's windows
-	thin          [3]int64 // tiles are mostly empty below so many planes, rows or columns
-	leastItems    int64    // fewer take no longer than the launch, whatever the plan
-}{block: 256, unroll: 4, words: 49, thin: [3]int64{3, 6, 48}, leastItems: 1 << 14}
+	words         int64           // the most in an item's windows
+	thin          map[int][]int64 // by rank, the extents below which tiles are mostly empty
+	leastItems    int64           // fewer take no longer than the launch, whatever the plan
+}{block: 256, unroll: 4, words: 49, thin: map[int][]int64{2: {4, 8}, 3: {3, 3, 24}}, leastItems: 1 << 14}
 
 // suitsPoints is the condition under which a grid is large, but thin along some axis, and 32 bits index its windows.
 func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
@@ -23,11 +23,7 @@ func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
 	}
 	thin, words := formula.Number(0), patchWords(v, g)
 	for axis := range g.Rank {
-		limit := pointTuning.thin[3-g.Rank+axis]
-		if g.Rank == 3 && axis > 0 { // its tiles are half as large both ways
-			limit /= 2
-		}
-		thin = thin.Or(v.Extent(axis).Lt(limit))
+		thin = thin.Or(v.Extent(axis).Lt(pointTuning.thin[g.Rank][axis]))
 	}
 	when := formula.All(thin, words.Le(pointTuning.words), v.Items().Ge(pointTuning.leastItems))
 	for _, w := range g.Windows {

@@ -102,11 +102,19 @@ func planStencil(v *plan.Variant) {
 		if p := add("stencil points", device.GPU, suitsPoints(v, g)); p != nil {
 			planPoints(v, p, g)
 		}
-		if p := add("stencil tiles", device.ManyRegisters, patchesFit(v, g)); p != nil {
-			patched := g
-			patched.Patched = true
-			planHalos(v, p, patched, tuning.tiles[0])
+		patched := g
+		patched.Patched = true
+		addPatched := func(shape tileShape, when ...*formula.Formula) {
+			if p := add("stencil tiles", append(when, device.ManyRegisters, patchesFit(v, g))...); p != nil {
+				planHalos(v, p, patched, shape)
+			}
 		}
+		if g.Rank == 2 {
+			addPatched(tuning.narrow, v.Extent(1).Lt(tuning.narrowCols))
+			addPatched(tuning.flat, v.Extent(0).Lt(tuning.flatRows))
+			planPairs(v, patched, formula.All(fits, patchesFit(v, g), v.Extent(1).Ge(tuning.narrowCols)))
+		}
+		addPatched(tuning.tiles[0])
 		for _, shape := range tuning.tiles {
 			if p := add("stencil tiles", device.GPU); p != nil {
 				planHalos(v, p, g, shape)

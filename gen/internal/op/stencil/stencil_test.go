@@ -34,11 +34,23 @@ func TestRefusals(t *testing.T) {
 			each item writes to d by itself, and cannot see a total in the same pass; use a second kernel`)
 }
 
+func TestOnlyOrderedBytesGoInPairs(t *testing.T) {
+	const kernel = `op: stencil, shape: [500, 500], args: {k: uint8, x: "window [3][3]uint8", y: "out []uint8"}, body: `
+	for body, width := range map[string]string{
+		`"y = max(x[0][0], x[2][2], 9)"`: "256", `"y = sorted(x[1])[1]"`: "256",
+		`"y = x[0][0] + x[2][2]"`: "128", `"y = max(x[0][0], k)"`: "128", `"y = x[index()%3][0]"`: "128",
+		`"if x[0][0] > 9 { y = x[1][1] }"`: "128", `"y = x[0][x[1][1]%3]"`: "128",
+	} {
+		plantest.Chooses(t, kernel+body, map[string]string{"sm_90": "tiles WIDTH=" + width})
+	}
+}
+
 func TestPlans(t *testing.T) {
 	const kernel = `op: stencil, type: [float32, uint8, float64], sizes: {R: {min: 1, max: 100}}, shape: [h, w], ` +
 		`args: {h: int, w: int, x: "window [2*R+1][2*R+1]T", y: "out []T"}, body: "y = x[0][0] + x[R][R]"`
 	plantest.Chooses(t, kernel, map[string]string{
 		"sm_90 R=1,10 h=9 w=9": "tiles", "sm_90 R=100 h=9 w=9": "lines", "cpu R=1 h=9 w=9": "lines BLOCK=1",
+		"sm_90 R=1 h=9 w=100000": "tiles HEIGHT=8", "sm_90 R=1 h=100000 w=20": "tiles WIDTH=16",
 		"sm_90 R=1 h=3 w=100000": "points", "sm_90 R=1 h=100000 w=3": "points", "sm_90 R=10 h=3 w=100000": "tiles", "sm_90 R=1 h=3 w=1000000000": "tiles",
 	})
 	plantest.Holds(t, kernel, "R=1,4,5,20,100 h=0,1,1001 w=1,129,100000",

@@ -24,7 +24,7 @@ func (g Generic) Value(t *ir.Type) Scalar {
 func (p *Printer) Element(slot int, t *ir.Type) Scalar {
 	if t.IsRecord() {
 		return Scalar{of: t, record: &record{p, slot}}
-	} else if p.Generic.Slots[slot] {
+	} else if p.Generic.Slots[slot] && t.Computed() == p.Generic.T.Computed() { // not so for bytes in pairs
 		return p.Generic.Scalar()
 	}
 	return Scalar{of: t}

@@ -19,12 +19,13 @@ type Sorter struct {
 	Stride  string // follows an index; empty unless the array is in scratch memory
 	Unroll  string // what to put before each loop
 	Levels  string // of merging that n elements need, or a few more
+	Pairs   bool   // as in ir.Sort
 }
 
 // sort calls the function for such an array, and defines it.
-func (p *Printer) sort(v *ir.Var) {
+func (p *Printer) sort(v *ir.Var, pairs bool) {
 	elem, length, array := v.Of, v.Len, p.names.Of(v)
-	sorter := Sorter{Stride: " * LANES"}
+	sorter := Sorter{Stride: " * LANES", Pairs: pairs}
 	if v.Memory {
 		sorter.Pointer = p.Pointer(v)
 	} else {

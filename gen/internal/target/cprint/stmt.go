@@ -80,7 +80,7 @@ func (p *Printer) stmt(s ir.Stmt) {
 	case *ir.Invoke:
 		p.invoke(s)
 	case *ir.Sort:
-		p.sort(s.Var)
+		p.sort(s.Var, s.Pairs)
 	case *ir.Barrier:
 		p.barrier()
 	case *ir.Across:

@@ -42,7 +42,7 @@ func eachShape(t *testing.T, grids []gputest.Grid, test func(t *testing.T, g gpu
 func planes(dev *gpu.Device) []gputest.Grid {
 	grids := []gputest.Grid{
 		{1, 0, 0}, {1, 0, 5}, {1, 5, 0}, {1, 1, 1}, {1, 2, 2}, {1, 2, 3}, {1, 1, 5001}, {1, 1031, 1}, {1, 301, 2}, {1, 3, 300},
-		{1, 31, 127}, {1, 32, 128}, {1, 33, 129}, {1, 64, 64}, {1, 101, 403}, {1, 144, 416}, {1, 3, 5501}, {1, 3301, 5},
+		{1, 31, 127}, {1, 32, 128}, {1, 33, 129}, {1, 64, 64}, {1, 101, 403}, {1, 144, 416}, {1, 3, 5501}, {1, 19, 801}, {1, 801, 52}, {1, 3301, 5},
 	}
 	if gputest.IsGPU(dev) {
 		grids = append(grids, gputest.Grid{1, 511, 513}, gputest.Grid{1, 512, 640}, gputest.Grid{1, 70001, 3})

@@ -114,3 +114,26 @@ kernels:
       x: window [3][3]uint8
       y: out []uint8
     body: y = x[0][0] + 3*x[2][2] + uint8(index()%241)
+
+  # It only orders bytes, so a GPU takes them in pairs.
+  - name: ranked_bytes
+    op: stencil
+    boundary: zero
+    shape: [rows, cols]
+    args:
+      rows: int
+      cols: int
+      a: window [3][5]uint8
+      b: window [5][1]uint8
+      eroded: out []uint8
+      second: out []uint8
+    body: |
+      eroded = 200
+      for i := range 3 {
+          for j := range 5 {
+              if (i+j)%2 == 0 {
+                  eroded = min(eroded, max(a[i][j], 7))
+              }
+          }
+      }
+      second = sorted([4]uint8{b[0][0], b[4][0], a[0][4], a[2][1]})[1]

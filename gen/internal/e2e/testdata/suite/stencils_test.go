@@ -129,6 +129,24 @@ func TestMixedWindows(t *testing.T) {
 	})
 }
 
+func TestRankedBytes(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		eachShape(t, append(planes(dev), gputest.Grid{1, 140, 784}, gputest.Grid{1, 140, 781}), func(t *testing.T, g gputest.Grid, offset int) {
+			a, b := gputest.Random[uint8](1, g.Len()), gputest.Random[uint8](2, g.Len())
+			eroded, second := slices.Repeat([]uint8{200}, g.Len()), make([]uint8, g.Len())
+			for i := range g.Len() {
+				at := func(data []uint8, dy, dx int) uint8 { return gputest.Neighbour(data, g, "zero", i, 0, dy, dx) }
+				for j := 0; j < 15; j += 2 {
+					eroded[i] = min(eroded[i], max(at(a, j/5-1, j%5-2), 7))
+				}
+				second[i] = slices.Sorted(slices.Values([]uint8{at(b, -2, 0), at(b, 2, 0), at(a, -1, 2), at(a, 1, -1)}))[1]
+			}
+			gputest.Must(t, RankedBytes(dev, g[1], g[2], gputest.View(t, dev, a, offset), gputest.Upload(t, dev, b),
+				gputest.Expect(t, dev, eroded, offset), gputest.Expect(t, dev, second, 0)))
+		})
+	})
+}
+
 func TestStencilPast32Bits(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 65552 * 65536
