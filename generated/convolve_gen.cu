@@ -25,7 +25,6 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_NO_UNROLL _Pragma("unroll 1")
 typedef long long i64;
 typedef unsigned int u32;
 
@@ -36,6 +35,7 @@ typedef unsigned int u32;
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 5
@@ -257,18 +257,21 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
 #endif
 
 #if KG_PLAN == 0
-// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+// The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_points(i64 rows_arg, i64 cols_arg,
-        const float *__restrict__ x_buf, const float *__restrict__ w_buf, float *y_buf, i64 items, i64 rows, i64 cols) {
+        const float *__restrict__ x_buf, const float *__restrict__ w_buf, float *y_buf, i64 rows, i64 cols) {
     const int thread = threadIdx.x;
-    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
-        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
-        if (at >= items) break;
-        const i64 item = at, plane = 0;
-        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
-        float x_window[((2 * R + 1) * (2 * R + 1))];
-        const int x_pitch = (2 * R + 1);
+    const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
+    const u32 run = line;
+    const int x_pitch = (2 * R + 1);
+    float x_patch[(UNROLL - 1) * (2 * R + 1) + ((2 * R + 1) * (2 * R + 1))];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const i64 plane = 0, row = run * UNROLL + u;
+        if (row >= rows) break;
+        const i64 col = at - line * (u32)cols, item = (u32)((plane * rows + row) * cols + col);
+        float *x_window = x_patch + u * x_pitch;
         KG_UNROLL for (int i = 0; i < ((2 * R + 1) * (2 * R + 1)); i++) {
+            if (u > 0 && i < ((2 * R + 1) * (2 * R + 1)) - x_pitch) continue;
             const int pixel = 1;
             const int dy = i / x_pitch % (2 * R + 1) - (2 * R + 1) / 2, dx = i / pixel % (2 * R + 1) - (2 * R + 1) / 2;
             const i64 z = 0;

@@ -222,22 +222,25 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
 }
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
-// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+// The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_points(i64 planes_arg, i64 rows_arg, i64 cols_arg,
-        T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 items, i64 planes, i64 rows, i64 cols,
+        T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
     T mine = identity0_fn();
-    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
-        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
-        if (at >= items) break;
-        const i64 item = at, plane = line / (u32)rows;
-        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
-        T x_window[27];
-        const int x_pitch = 3, x_plane = 3 * x_pitch;
+    const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
+    const u32 run = line / (u32)rows;
+    const int x_pitch = 3, x_plane = 3 * x_pitch;
+    T x_patch[(UNROLL - 1) * 3 * 3 + 27];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const i64 plane = run * UNROLL + u, row = line - run * (u32)rows;
+        if (plane >= planes) break;
+        const i64 col = at - line * (u32)cols, item = (u32)((plane * rows + row) * cols + col);
+        T *x_window = x_patch + u * x_plane;
         KG_UNROLL for (int i = 0; i < 27; i++) {
+            if (u > 0 && i < 27 - x_plane) continue;
             const int pixel = 1, dz = i / x_plane - 27 / x_plane / 2;
             const int dy = i / x_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
             const i64 z = kg_clamp(plane + dz, planes);

@@ -24,7 +24,6 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 typedef long i64;
 
 #if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 6)
@@ -34,6 +33,7 @@ typedef unsigned int u32;
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
 #if KG_VARIANT == 0
@@ -156,21 +156,25 @@ KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
 #endif
 
 #if KG_PLAN == 0
-// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+// The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
-        i64 items, i64 rows, i64 cols) {
+        i64 rows, i64 cols) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);
-    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
-        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
-        if (at >= items) break;
-        const i64 item = at, plane = 0;
-        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
-        T x_window[9];
-        const int x_pitch = 3;
+    const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
+    const u32 run = line;
+    const int x_pitch = 3;
+    T x_patch[(UNROLL - 1) * 3 + 9];
+    #pragma unroll UNROLL
+    for (int u = 0; u < UNROLL; u++) {
+        const i64 plane = 0, row = run * UNROLL + u;
+        if (row >= rows) break;
+        const i64 col = at - line * (u32)cols, item = (u32)((plane * rows + row) * cols + col);
+        T *x_window = x_patch + u * x_pitch;
         KG_UNROLL for (int i = 0; i < 9; i++) {
+            if (u > 0 && i < 9 - x_pitch) continue;
             const int pixel = 1;
             const int dy = i / x_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
             const i64 z = 0;

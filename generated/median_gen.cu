@@ -25,7 +25,6 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
@@ -37,6 +36,7 @@ typedef unsigned int u32;
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
 #if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 5)
@@ -205,19 +205,21 @@ KG_INLINE T item_fn(const T *x, i64 x_pitch) {
 #endif
 
 #if KG_PLAN == 0
-// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+// The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-        median_points(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 items, i64 rows,
-        i64 cols) {
+        median_points(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 rows, i64 cols) {
     const int thread = threadIdx.x;
-    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
-        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
-        if (at >= items) break;
-        const i64 item = at, plane = 0;
-        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
-        T x_window[9];
-        const int x_pitch = 3;
+    const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
+    const u32 run = line;
+    const int x_pitch = 3;
+    T x_patch[(UNROLL - 1) * 3 + 9];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const i64 plane = 0, row = run * UNROLL + u;
+        if (row >= rows) break;
+        const i64 col = at - line * (u32)cols, item = (u32)((plane * rows + row) * cols + col);
+        T *x_window = x_patch + u * x_pitch;
         KG_UNROLL for (int i = 0; i < 9; i++) {
+            if (u > 0 && i < 9 - x_pitch) continue;
             const int pixel = 1;
             const int dy = i / x_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
             const i64 z = 0;

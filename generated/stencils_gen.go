@@ -155,10 +155,14 @@ var kgConvolve = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "!$cpu && (($extent0 < 4 || $extent1 < 8) && (2 * R + 1) * (2 * R + 1) <= 49 && " +
 			"$items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
-		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
+		Constants: []string{"R = R",
+			"UNROLL = min(floorpow2(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5)), 8)",
+			"BLOCK = min(256, $maxBlock)"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv(ceildiv($rows, $UNROLL) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "convolve_points", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$items", "$rows", "$cols"}}},
+			Args: []string{"$rows", "$cols"}}},
 	}, {
 		When: "$extent1 < 96 && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && " +
 			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
@@ -299,10 +303,10 @@ var kgMedian = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		When:      "!$cpu && (($extent0 < 4 || $extent1 < 8) && $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
-		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
+		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "median_points", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$items", "$rows", "$cols"}}},
+			Args: []string{"$rows", "$cols"}}},
 	}, {
 		When: "{$extent1 < 96 && $manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; " +
 			"$extent1 < 96 && $manyRegisters && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
@@ -434,10 +438,10 @@ var kgLaplacian2D = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		When:      "!$cpu && (($extent0 < 4 || $extent1 < 8) && $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
-		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
+		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "laplacian_2D_points", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$items", "$rows", "$cols"}}},
+			Args: []string{"$rows", "$cols"}}},
 	}, {
 		When: "$extent1 < 96 && $manyRegisters && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = {16; 8}",
@@ -567,11 +571,11 @@ var kgLaplacian3D = launch.Kernel{
 		Variants: []int{0},
 		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
 			"$items <= 2147483647)",
-		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
+		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
-			"count = ceildiv($items, $BLOCK * 4)"},
+			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "laplacian_3D_points", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$items", "$planes", "$rows", "$cols"}}},
+			Args: []string{"$planes", "$rows", "$cols"}}},
 	}, {
 		When: "$manyRegisters && $PITCH_3 * $ROWS_3 * {10; 6} * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}",
@@ -695,13 +699,12 @@ var kgHeatStep = launch.Kernel{
 		Variants: []int{0},
 		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
 			"$items <= 2147483647)",
-		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "BATCH = 32"},
+		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
-			"count = ceildiv($items, $BLOCK * 4)"},
+			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
 		Scratch: "$count * 8",
 		Passes: []launch.Pass{
-			{Entry: "heat_step_points", Block: "$BLOCK", Groups: "$count",
-				Args: []string{"$items", "$planes", "$rows", "$cols"}},
+			{Entry: "heat_step_points", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
 		},
 	}, {

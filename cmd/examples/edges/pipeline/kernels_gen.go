@@ -243,10 +243,10 @@ var kgSobel = launch.Kernel{
 	Variants: []launch.Variant{{Twin: kgSobel_twin}},
 	Plans: []launch.Plan{{
 		When:      "!$cpu && (($extent0 < 4 || $extent1 < 8) && $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4"},
-		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($items, $BLOCK * 4)"},
+		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "sobel_points", Block: "$BLOCK", Groups: "$count",
-			Args: []string{"$items", "$rows", "$cols"}}},
+			Args: []string{"$rows", "$cols"}}},
 	}, {
 		When: "$extent1 < 96 && $manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 16)",

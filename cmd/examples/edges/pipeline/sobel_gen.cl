@@ -23,7 +23,6 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef int i32;
 typedef long i64;
@@ -33,6 +32,7 @@ typedef unsigned int u32;
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
 #if KG_PLAN >= 4 && KG_PLAN <= 5
@@ -133,21 +133,25 @@ KG_INLINE u8 item_fn(__global const u8 *grey, i64 grey_pitch) {
 #endif
 
 #if KG_PLAN == 0
-// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+// The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict grey_buf_base, i64 grey_buf_offset, __global char *slope_buf_base,
-        i64 slope_buf_offset, i64 items, i64 rows, i64 cols) {
+        i64 slope_buf_offset, i64 rows, i64 cols) {
     __global const u8 *grey_buf = (__global const u8 *)(grey_buf_base + grey_buf_offset);
     __global u8 *slope_buf = (__global u8 *)(slope_buf_base + slope_buf_offset);
     const int thread = get_local_id(0);
-    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
-        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
-        if (at >= items) break;
-        const i64 item = at, plane = 0;
-        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
-        u8 grey_window[9];
-        const int grey_pitch = 3;
+    const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
+    const u32 run = line;
+    const int grey_pitch = 3;
+    u8 grey_patch[(UNROLL - 1) * 3 + 9];
+    #pragma unroll UNROLL
+    for (int u = 0; u < UNROLL; u++) {
+        const i64 plane = 0, row = run * UNROLL + u;
+        if (row >= rows) break;
+        const i64 col = at - line * (u32)cols, item = (u32)((plane * rows + row) * cols + col);
+        u8 *grey_window = grey_patch + u * grey_pitch;
         KG_UNROLL for (int i = 0; i < 9; i++) {
+            if (u > 0 && i < 9 - grey_pitch) continue;
             const int pixel = 1;
             const int dy = i / grey_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
             const i64 z = 0;

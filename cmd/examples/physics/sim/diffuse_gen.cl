@@ -213,12 +213,11 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 }
 
 #if KG_PLAN == 0
-// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+// The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_points(i64 side_arg,
         __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
         i64 u_buf_offset, __global char *next_buf_base, i64 next_buf_offset, __global char *residual_buf_base,
-        i64 residual_buf_offset, i64 items, i64 planes, i64 rows, i64 cols, __global char *scratch_base,
-        i64 scratch_offset) {
+        i64 residual_buf_offset, i64 planes, i64 rows, i64 cols, __global char *scratch_base, i64 scratch_offset) {
     __global const float *source_buf = (__global const float *)(source_buf_base + source_buf_offset);
     __global const float *u_buf = (__global const float *)(u_buf_base + u_buf_offset);
     __global float *next_buf = (__global float *)(next_buf_base + next_buf_offset);
@@ -227,14 +226,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_points(
     __local float slots0[BLOCK];
     __global float *partials = (__global float *)scratch;
     float mine = identity0_fn();
-    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
-        const u32 at = ((u32)get_group_id(0) * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
-        if (at >= items) break;
-        const i64 item = at, plane = line / (u32)rows;
-        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
-        float u_window[27];
-        const int u_pitch = 3, u_plane = 3 * u_pitch;
+    const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
+    const u32 run = line / (u32)rows;
+    const int u_pitch = 3, u_plane = 3 * u_pitch;
+    float u_patch[(UNROLL - 1) * 3 * 3 + 27];
+    #pragma unroll UNROLL
+    for (int u = 0; u < UNROLL; u++) {
+        const i64 plane = run * UNROLL + u, row = line - run * (u32)rows;
+        if (plane >= planes) break;
+        const i64 col = at - line * (u32)cols, item = (u32)((plane * rows + row) * cols + col);
+        float *u_window = u_patch + u * u_plane;
         KG_UNROLL for (int i = 0; i < 27; i++) {
+            if (u > 0 && i < 27 - u_plane) continue;
             const int pixel = 1, dz = i / u_plane - 27 / u_plane / 2;
             const int dy = i / u_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
             const i64 z = kg_zero(plane + dz, planes);

@@ -155,22 +155,25 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
 }
 
 #if KG_PLAN == 0
-// The grid is thin. A thread gathers each item's windows, and the caches serve what they share.
+// The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_points(i64 side_arg, const float *source_buf,
-        const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 items, i64 planes, i64 rows,
-        i64 cols, u8 *scratch) {
+        const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
     float mine = identity0_fn();
-    KG_NO_UNROLL for (u32 u = 0; u < UNROLL; u++) {
-        const u32 at = ((u32)blockIdx.x * UNROLL + u) * BLOCK + thread, line = at / (u32)cols;
-        if (at >= items) break;
-        const i64 item = at, plane = line / (u32)rows;
-        const i64 row = line - (u32)plane * (u32)rows, col = at - line * (u32)cols;
-        float u_window[27];
-        const int u_pitch = 3, u_plane = 3 * u_pitch;
+    const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
+    const u32 run = line / (u32)rows;
+    const int u_pitch = 3, u_plane = 3 * u_pitch;
+    float u_patch[(UNROLL - 1) * 3 * 3 + 27];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const i64 plane = run * UNROLL + u, row = line - run * (u32)rows;
+        if (plane >= planes) break;
+        const i64 col = at - line * (u32)cols, item = (u32)((plane * rows + row) * cols + col);
+        float *u_window = u_patch + u * u_plane;
         KG_UNROLL for (int i = 0; i < 27; i++) {
+            if (u > 0 && i < 27 - u_plane) continue;
             const int pixel = 1, dz = i / u_plane - 27 / u_plane / 2;
             const int dy = i / u_pitch % 3 - 3 / 2, dx = i / pixel % 3 - 3 / 2;
             const i64 z = kg_zero(plane + dz, planes);

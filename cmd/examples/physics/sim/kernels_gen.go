@@ -119,13 +119,12 @@ var kgDiffuse = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
 			"$items <= 2147483647)",
-		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "BATCH = 32"},
+		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
-			"count = ceildiv($items, $BLOCK * 4)"},
+			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
 		Scratch: "$count * 8",
 		Passes: []launch.Pass{
-			{Entry: "diffuse_points", Block: "$BLOCK", Groups: "$count",
-				Args: []string{"$items", "$planes", "$rows", "$cols"}},
+			{Entry: "diffuse_points", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
 		},
 	}, {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
@@ -14,7 +15,7 @@ var pointTuning = struct {
 	words         int64           // the most in an item's windows
 	thin          map[int][]int64 // by rank, the extents below which tiles are mostly empty
 	leastItems    int64           // fewer take no longer than the launch, whatever the plan
-}{block: 256, unroll: 4, words: 49, thin: map[int][]int64{2: {4, 8}, 3: {3, 3, 24}}, leastItems: 1 << 14}
+}{block: 256, unroll: 8, words: 49, thin: map[int][]int64{2: {4, 8}, 3: {3, 3, 24}}, leastItems: 1 << 14}
 
 // suitsPoints is the condition under which a grid is large, but thin along some axis, and 32 bits index its windows.
 func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
@@ -33,14 +34,19 @@ func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
 }
 
 func planPoints(v *plan.Variant, p *plan.Plan, g grid) {
-	p.Summary = "The grid is thin. A thread gathers each item's windows, and the caches serve what they share."
+	p.Summary = "The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share."
 	p.Data = g
 	for _, w := range g.Windows {
 		p.Spaces[w.Slot] = cprint.Private
 	}
 	extents := kit.LetGrid(v, p)
-	count := p.Let("count", v.Items().CeilDiv(p.SetBlock(kit.Block(v, pointTuning.block)).Mul(p.Const("UNROLL", pointTuning.unroll))))
-	p.AddPass("points", count, v.Items(), extents.Planes, extents.Rows, extents.Cols)
+	unroll := p.Const("UNROLL", formula.Fit(tuning.code, ir.OpenCost(v.Program.Work())).AtMost(pointTuning.unroll))
+	runs := extents.Tiles(1, unroll, 1)
+	if g.Rank == 3 {
+		runs = extents.Tiles(unroll, 1, 1)
+	}
+	count := p.Let("count", runs.CeilDiv(p.SetBlock(kit.Block(v, pointTuning.block))))
+	p.AddPass("points", count, extents.Planes, extents.Rows, extents.Cols)
 	if partial := partialBytes(v.Program); partial > 0 {
 		p.NeedScratch(count.Mul(partial))
 		kit.AddFinish(p, 1, count)
