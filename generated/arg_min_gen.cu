@@ -21,6 +21,7 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
@@ -36,10 +37,12 @@ typedef int i32;
 typedef i32 T;
 #endif
 
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
+}
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -53,6 +56,11 @@ KG_INLINE kg_vector_T kg_load_T(const T *from, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
 
 #if KG_VARIANT != 2
 // Whether a is preferred to b: NaN, then the better, then a if it comes first.
@@ -138,6 +146,7 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, ranked_typ
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         arg_min_tiles(const T *x_buf, i64 *at_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ ranked_type slots0[(BLOCK + 31) / 32];
     ranked_type *partials = (ranked_type *)scratch;
@@ -190,6 +199,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
         arg_min_finish(const T *x_buf, i64 *at_buf, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ ranked_type slots0[(BLOCK + 31) / 32];
     ranked_type *partials = (ranked_type *)scratch;

@@ -37,6 +37,7 @@ typedef unsigned long long u64;
 
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_PLAN == 0 || KG_PLAN == 3
@@ -90,6 +91,13 @@ KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
 #endif
 
 #if KG_PLAN != 0
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 KG_INLINE void kg_count(u32 *bin) {
     if (BLOCK == 1) ++*bin;
     else kg_add_shared_u32(bin, 1);
@@ -175,7 +183,7 @@ KG_INLINE T item_fn(i64 index) {
 #elif KG_VARIANT == 4
 KG_INLINE u32_x1_type key_fn(T x) {
     u32 bits = kg_bits_T(x);
-    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32_x1_type key = {};
     key.at[0] = rank;
     return key;
@@ -183,8 +191,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 #elif KG_VARIANT == 5
 KG_INLINE u32_x2_type key_fn(T x) {
     u64 bits = kg_bits_T(x);
-    u64 rank = kg_where_u64(kg_isnan_T(x), 0u,
-            bits ^ kg_where_u64(bits >= 9223372036854775808u, 18446744073709551615u, 9223372036854775808u));
+    u64 rank = kg_where_u64(kg_isnan_T(x), 0u, bits ^ (-(bits >> 63) | 9223372036854775808u));
     u32_x2_type key = {};
     key.at[0] = (u32)rank;
     key.at[1] = (u32)(rank >> 32);
@@ -289,6 +296,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_count(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -314,27 +322,41 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_starts(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
     spare += 2 * pitch * sizeof(kg_place);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -344,6 +366,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -479,6 +502,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -528,6 +552,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_spread(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span,
         i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -556,6 +581,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -667,6 +693,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_tally(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -710,6 +737,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_sweep(const T *x_buf, i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);

@@ -164,6 +164,10 @@ KG_INLINE void kg_sort_records(__local kg_record *records, int count) {
 #endif
 }
 
+#if KG_PLAN == 1
+#define kg_prefetch(from, bytes, keep)
+#endif
+
 #if KG_VARIANT == 2
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
@@ -220,7 +224,7 @@ KG_INLINE void item_fn(T x, T *y, T *places, i64 coord1) {
 #elif KG_VARIANT == 2
 KG_INLINE u32_x1_type key_fn(T x) {
     u32 bits = kg_bits_T(x);
-    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32_x1_type key = {0};
     key.at[0] = rank;
     return key;
@@ -228,8 +232,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 #elif KG_VARIANT == 3
 KG_INLINE u32_x2_type key_fn(T x) {
     u64 bits = kg_bits_T(x);
-    u64 rank = kg_where_u64(kg_isnan_T(x), 0u,
-            bits ^ kg_where_u64(bits >= 9223372036854775808u, 18446744073709551615u, 9223372036854775808u));
+    u64 rank = kg_where_u64(kg_isnan_T(x), 0u, bits ^ (-(bits >> 63) | 9223372036854775808u));
     u32_x2_type key = {0};
     key.at[0] = (u32)rank;
     key.at[1] = (u32)(rank >> 32);
@@ -321,6 +324,9 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i6
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -542,6 +548,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -769,6 +778,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);

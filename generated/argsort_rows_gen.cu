@@ -35,6 +35,7 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 
 #if KG_PLAN == 1
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef unsigned char u8;
 #endif
 
@@ -154,6 +155,27 @@ KG_INLINE void kg_sort_records(kg_record *records, int count) {
 #endif
 }
 
+#if KG_PLAN == 1
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
+#endif
+
 #if KG_VARIANT == 2
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
@@ -210,7 +232,7 @@ KG_INLINE void item_fn(T x, T *y, T *places, i64 coord1) {
 #elif KG_VARIANT == 2
 KG_INLINE u32_x1_type key_fn(T x) {
     u32 bits = kg_bits_T(x);
-    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32_x1_type key = {};
     key.at[0] = rank;
     return key;
@@ -218,8 +240,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 #elif KG_VARIANT == 3
 KG_INLINE u32_x2_type key_fn(T x) {
     u64 bits = kg_bits_T(x);
-    u64 rank = kg_where_u64(kg_isnan_T(x), 0u,
-            bits ^ kg_where_u64(bits >= 9223372036854775808u, 18446744073709551615u, 9223372036854775808u));
+    u64 rank = kg_where_u64(kg_isnan_T(x), 0u, bits ^ (-(bits >> 63) | 9223372036854775808u));
     u32_x2_type key = {};
     key.at[0] = (u32)rank;
     key.at[1] = (u32)(rank >> 32);
@@ -285,6 +306,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_rows_stage(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -302,6 +324,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -339,6 +364,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) argsort_rows_merge(const T *x_buf, T *y_buf,
         i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -394,6 +420,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) argsort_rows_merge
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         argsort_rows_gather(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -477,6 +504,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 extern "C" __global__ void __launch_bounds__(BLOCK)
         argsort_rows_stage(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -494,6 +522,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -533,6 +564,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #if (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
 extern "C" __global__ void __launch_bounds__(BLOCK) argsort_rows_merge(const T *x_buf, T *y_buf, i64 *places_buf,
         i64 items, i64 span, i64 parts, i64 pitch, i64 merges, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -588,6 +620,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) argsort_rows_merge(const T *
 extern "C" __global__ void __launch_bounds__(BLOCK)
         argsort_rows_gather(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -673,6 +706,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 extern "C" __global__ void __launch_bounds__(BLOCK)
         argsort_rows_stage(const T *x_buf, T *y_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -690,6 +724,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);

@@ -160,7 +160,8 @@ var kgAttention = launch.Kernel{
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
 			"works = $items * G * $strips * $parts",
 			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
-		Scratch: "$counterStart + ($works * 8 + 1) * 4",
+		Scratch:  "$counterStart + ($works * 8 + 1) * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "attention_clear", Block: "384", Groups: "$works > $units",
 				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
@@ -190,7 +191,8 @@ var kgAttention = launch.Kernel{
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
 				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
@@ -215,7 +217,8 @@ var kgAttention = launch.Kernel{
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
 				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
@@ -235,7 +238,8 @@ var kgAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -254,7 +258,8 @@ var kgAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -271,7 +276,8 @@ var kgAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
 				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "$BLOCK", Groups: "$items * G * $strips * $slices * $parts",
 				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
@@ -287,7 +293,8 @@ var kgAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 2 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
 				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
 				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
@@ -557,7 +564,8 @@ var kgCausalAttention = launch.Kernel{
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
 			"works = $items * G * $strips * $parts",
 			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
-		Scratch: "$counterStart + ($works * 8 + 1) * 4",
+		Scratch:  "$counterStart + ($works * 8 + 1) * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_clear", Block: "384", Groups: "$works > $units",
 				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
@@ -588,7 +596,8 @@ var kgCausalAttention = launch.Kernel{
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
 				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
@@ -614,7 +623,8 @@ var kgCausalAttention = launch.Kernel{
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
 				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
@@ -635,7 +645,8 @@ var kgCausalAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -655,7 +666,8 @@ var kgCausalAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -673,7 +685,8 @@ var kgCausalAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
 				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "$BLOCK", Groups: "$items * G * $strips * $slices * $parts",
 				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
@@ -690,7 +703,8 @@ var kgCausalAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 2 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
 				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "causal_attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
 				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
@@ -979,7 +993,8 @@ var kgCachedAttention = launch.Kernel{
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
 			"works = $items * G * $strips * $parts",
 			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
-		Scratch: "$counterStart + ($works * 8 + 1) * 4",
+		Scratch:  "$counterStart + ($works * 8 + 1) * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_clear", Block: "384", Groups: "$works > $units",
 				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
@@ -1010,7 +1025,8 @@ var kgCachedAttention = launch.Kernel{
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "32", Groups: "$items * G * $strips * $parts",
 				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
@@ -1036,7 +1052,8 @@ var kgCachedAttention = launch.Kernel{
 				"max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "128", Groups: "$items * G * $strips * $parts",
 				Args:   []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"},
@@ -1057,7 +1074,8 @@ var kgCachedAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -1077,7 +1095,8 @@ var kgCachedAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips, 1), ceildiv(n, 262144)), n / 256), " +
 				"$scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "256", Groups: "$items * G * $strips * $parts",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$QUERIES", "$KEYS"}},
@@ -1095,7 +1114,8 @@ var kgCachedAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 8 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
 				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "$BLOCK", Groups: "$items * G * $strips * $slices * $parts",
 				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",
@@ -1112,7 +1132,8 @@ var kgCachedAttention = launch.Kernel{
 			"parts = max(min(min(max($units * 2 / max($items * G * $strips * $slices, 1), ceildiv(n, 262144)), " +
 				"n / 256), $scratchLimit / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))"},
-		Scratch: "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Scratch:  "where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cached_attention_attend", Block: "1", Groups: "$items * G * $strips * $slices * $parts",
 				Args: []string{"$strips", "$slices", "$pairs", "$banded", "$lines", "$parts", "$QUERIES",

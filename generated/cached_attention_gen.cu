@@ -38,6 +38,7 @@
 
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef float T;
 typedef int i32;
 typedef long long i64;
@@ -53,10 +54,6 @@ typedef unsigned long long u64;
 #if KG_VARIANT != 2
 typedef unsigned short u16;
 typedef u16 stored_t;
-#endif
-
-#if KG_VARIANT == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN <= 2
@@ -80,6 +77,39 @@ typedef float stored_t;
 #elif KG_VARIANT == 1 && KG_PLAN == 0
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+typedef T kg_real;
+typedef struct { kg_real peak, total; } kg_softmax;
+KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+
+// Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
+KG_INLINE u32 kg_as_is(u32 bits) {
+    asm("" : "+r"(bits));
+    return bits;
+}
+
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
+KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
+
+KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
+    kg_softmax both = {b.peak > a.peak ? b.peak : a.peak, 0};
+    both.total = a.total * kg_weight(a.peak, both.peak) + b.total * kg_weight(b.peak, both.peak);
+    return both;
+}
+
+// The share that some keys have of the weight of all.
+KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
+    return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
+}
 
 #if KG_VARIANT != 2 && KG_PLAN == 0
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
@@ -196,32 +226,6 @@ KG_INLINE void kg_value_step(float *sums, uint4 a, u32 b, int step) {
 #endif
 }
 #endif
-
-typedef T kg_real;
-typedef struct { kg_real peak, total; } kg_softmax;
-KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
-
-// Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
-KG_INLINE u32 kg_as_is(u32 bits) {
-    asm("" : "+r"(bits));
-    return bits;
-}
-
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
-KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
-
-KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
-    kg_softmax both = {b.peak > a.peak ? b.peak : a.peak, 0};
-    both.total = a.total * kg_weight(a.peak, both.peak) + b.total * kg_weight(b.peak, both.peak);
-    return both;
-}
-
-// The share that some keys have of the weight of all.
-KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
-    return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
-}
 
 #if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
 typedef struct {
@@ -531,8 +535,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_c
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf,
         i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
     u32 *drawn = (u32 *)(scratch + counterStart);
-    if (threadIdx.x == 0) *drawn = 0;
+    if (thread == 0) *drawn = 0;
 }
 
 // One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.
@@ -541,6 +547,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
         i64 pairs, i64 banded, i64 lines, i64 parts, i64 works, i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch,
         const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
+    kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -1100,6 +1107,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_j
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 lines,
         i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
@@ -1124,6 +1132,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
         i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -1450,6 +1459,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
         i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -1777,6 +1787,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
         i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     __shared__ union { kg_tile_room tiles; kg_room plain; } space;
+    kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -2065,6 +2076,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
         i64 slices, i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     __shared__ kg_room space;
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
@@ -2191,6 +2203,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_join(i64 m_
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 lines,
         i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
@@ -2215,6 +2228,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
         i64 slices, i64 pairs, i64 banded, i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;

@@ -38,6 +38,7 @@
 
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef float T;
 typedef long long i64;
 typedef unsigned char u8;
@@ -56,10 +57,6 @@ typedef u16 stored_t;
 
 #if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
 typedef int i32;
-#endif
-
-#if KG_VARIANT == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN <= 2
@@ -83,6 +80,33 @@ typedef float stored_t;
 #elif KG_VARIANT == 1 && KG_PLAN == 0
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+typedef T kg_real;
+typedef struct { kg_real peak, total; } kg_softmax;
+KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
+KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
+
+KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
+    kg_softmax both = {b.peak > a.peak ? b.peak : a.peak, 0};
+    both.total = a.total * kg_weight(a.peak, both.peak) + b.total * kg_weight(b.peak, both.peak);
+    return both;
+}
+
+// The share that some keys have of the weight of all.
+KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
+    return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
+}
 
 #if KG_VARIANT != 2 && KG_PLAN == 0
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
@@ -199,26 +223,6 @@ KG_INLINE void kg_value_step(float *sums, uint4 a, u32 b, int step) {
 #endif
 }
 #endif
-
-typedef T kg_real;
-typedef struct { kg_real peak, total; } kg_softmax;
-KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
-KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
-
-KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
-    kg_softmax both = {b.peak > a.peak ? b.peak : a.peak, 0};
-    both.total = a.total * kg_weight(a.peak, both.peak) + b.total * kg_weight(b.peak, both.peak);
-    return both;
-}
-
-// The share that some keys have of the weight of all.
-KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
-    return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
-}
 
 #if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
 typedef struct {
@@ -538,8 +542,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_c
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 counterStart, i64 QUERIES, i64 KEYS,
         u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
     u32 *drawn = (u32 *)(scratch + counterStart);
-    if (threadIdx.x == 0) *drawn = 0;
+    if (thread == 0) *drawn = 0;
 }
 
 // One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.
@@ -548,6 +554,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
         i64 parts, i64 works, i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch,
         const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
+    kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -1107,6 +1114,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_j
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 lines, i64 parts, i64 QUERIES, i64 KEYS,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
@@ -1131,6 +1139,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         i64 span_arg, const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
         i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -1457,6 +1466,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         i64 span_arg, const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
         i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -1784,6 +1794,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
         i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     __shared__ union { kg_tile_room tiles; kg_room plain; } space;
+    kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
@@ -2072,6 +2083,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 slices, i64 pairs, i64 banded,
         i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
     __shared__ kg_room space;
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
@@ -2198,6 +2210,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_join(i64 m_
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 lines, i64 parts, i64 QUERIES, i64 KEYS,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
@@ -2222,6 +2235,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
         const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 slices, i64 pairs, i64 banded,
         i64 lines, i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
     const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;

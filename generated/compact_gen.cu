@@ -38,6 +38,13 @@ typedef int i32;
 typedef i32 T;
 #endif
 
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
@@ -129,12 +136,15 @@ KG_INLINE i64 share0_fn(T limit, T x) {
     return keep;
 }
 
-KG_INLINE kg_fault item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined) {
+KG_INLINE kg_fault item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined, u32 *slot, i64 item) {
     i64 keep = kg_where_i64(kg_gt_T(x, limit), 1, 0);
     i64 through = combined;
     if (keep != 0) {
         i64 k = kg_sub_i64(through, 1);
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1, k, kept_len);
+        if ((u64)k >= (u64)kept_len) {
+            kg_report(slot, KG_BAD_INDEX(1, k, kept_len), item, 0);
+            return KG_NO_FAULT;
+        }
         kept[(i64)k] = x;
     }
     return KG_NO_FAULT;
@@ -160,12 +170,15 @@ KG_INLINE i64 share0_fn(T limit, T x) {
     return keep;
 }
 
-KG_INLINE kg_fault item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined) {
+KG_INLINE kg_fault item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined, u32 *slot, i64 item) {
     i64 keep = kg_where_i64(x > limit, 1, 0);
     i64 through = combined;
     if (keep != 0) {
         i64 k = kg_sub_i64(through, 1);
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1, k, kept_len);
+        if ((u64)k >= (u64)kept_len) {
+            kg_report(slot, KG_BAD_INDEX(1, k, kept_len), item, 0);
+            return KG_NO_FAULT;
+        }
         kept[(i64)k] = x;
     }
     return KG_NO_FAULT;
@@ -206,6 +219,7 @@ KG_INLINE i64 kg_gather0(u8 *scratch, u32 count, int tier, u32 tile) {
 extern "C" __global__ void __launch_bounds__(BLOCK)
         compact_clear(T limit_arg, const T *x_buf, T *kept_buf, i64 kept_len, i64 *count_buf, i64 words, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
@@ -215,6 +229,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 // together.
 extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(T limit_arg, const T *x_buf, T *kept_buf, i64 kept_len,
         i64 *count_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 warps[BLOCK / 32];
     __shared__ u32 ticket;
@@ -299,7 +314,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(T limit_arg, co
                 const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0), item, 0);
+                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0, fault, item), item, 0);
             }
         } else {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -313,7 +328,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(T limit_arg, co
                 const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0), item, 0);
+                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0, fault, item), item, 0);
             }
         }
         if (thread == 0 && group == count - 1) {

@@ -24,17 +24,14 @@
 
 typedef long long i64;
 typedef unsigned char u8;
+#define KG_INLINE static __device__ __forceinline__
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef unsigned long long u64;
 typedef unsigned int u32;
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
-
-#if KG_PLAN == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
-#endif
 
 #if KG_VARIANT <= 1 && KG_PLAN == 1
 #define KG_SECOND_TABLE(count) ((u64)((count) + (count) / 31) * WORDS)
@@ -54,6 +51,13 @@ typedef i32 T;
 #elif KG_VARIANT == 3
 typedef i64 T;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -438,6 +442,7 @@ KG_INLINE T kg_gather0(u8 *scratch, u32 count, int tier, u32 tile) {
 #if KG_PLAN == 1
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         cumsum_clear(const T *x_buf, T *y_buf, i64 words, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
@@ -449,6 +454,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 // totals.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         cumsum_scan(const T *x_buf, T *y_buf, i64 items, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots[BLOCK / 32];
     __shared__ T sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector
@@ -611,6 +617,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK)
         cumsum_totals(const T *x_buf, T *y_buf, i64 items, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state0_t slots0[(BLOCK + 31) / 32];
     state0_t *partials = (state0_t *)scratch;
@@ -654,6 +661,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_starts(const T *x_buf, T *y_buf, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state0_t slots[BLOCK / 32];
     state0_t *partials = (state0_t *)scratch;
@@ -676,6 +684,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_starts(const T *x_buf
 // its start.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         cumsum_scan(const T *x_buf, T *y_buf, i64 items, i64 span, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state0_t slots[BLOCK / 32];
     __shared__ state0_t sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector
@@ -773,6 +782,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 // totals.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         cumsum_scan(const T *x_buf, T *y_buf, i64 items, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots[BLOCK / 32];
     __shared__ T sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector

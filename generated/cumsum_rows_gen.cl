@@ -108,6 +108,10 @@ KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
 }
 #endif
 
+#if KG_PLAN == 2
+#define kg_prefetch(from, bytes, keep)
+#endif
+
 #if KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
@@ -418,6 +422,9 @@ __kernel KG_RESIDENT_BLOCK void cumsum_rows_level0(__global char *x_buf_base, i6
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -489,6 +496,9 @@ __kernel KG_RESIDENT_BLOCK void cumsum_rows_items(__global char *x_buf_base, i64
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -593,6 +603,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_lev
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -664,6 +677,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_rows_ite
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);

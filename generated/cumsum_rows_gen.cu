@@ -38,6 +38,7 @@ typedef unsigned long long u64;
 #elif KG_PLAN == 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_VARIANT == 0
@@ -87,7 +88,30 @@ KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 2
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
+#endif
+
+#if KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
@@ -302,6 +326,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_rows_tiles(
 #elif KG_VARIANT != 1 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         cumsum_rows_level0(const T *x_buf, T *y_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     state0_t *partials0 = (state0_t *)spare;
@@ -319,6 +344,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -357,6 +385,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         cumsum_rows_items(const T *x_buf, T *y_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     state0_t *partials0 = (state0_t *)spare;
@@ -379,6 +408,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         __syncthreads();
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -452,6 +484,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_rows_tiles(const T *x
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK)
         cumsum_rows_level0(const T *x_buf, T *y_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     state0_t *partials0 = (state0_t *)spare;
@@ -469,6 +502,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -507,6 +543,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         cumsum_rows_items(const T *x_buf, T *y_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     state0_t *partials0 = (state0_t *)spare;
@@ -529,6 +566,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         __syncthreads();
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);

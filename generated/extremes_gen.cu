@@ -22,13 +22,13 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
 #if KG_VARIANT == 0
-#define KG_SM (__CUDA_ARCH__ / 10)
 typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
@@ -37,6 +37,26 @@ typedef unsigned long long u64;
 typedef int i32;
 typedef i32 T;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+KG_INLINE kg_vector_T kg_load_T(const T *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
@@ -64,22 +84,7 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 #endif
 }
-#endif
-
-KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-
-KG_INLINE kg_vector_T kg_load_T(const T *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
-}
-
-#if KG_VARIANT == 1
+#elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
@@ -171,6 +176,7 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         extremes_tiles(const T *x_buf, T *least_buf, T *greatest_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     state_type *partials = (state_type *)scratch;
@@ -223,6 +229,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
         extremes_finish(const T *x_buf, T *least_buf, T *greatest_buf, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     state_type *partials = (state_type *)scratch;

@@ -40,6 +40,11 @@ typedef long long i64;
 typedef unsigned int u32;
 #endif
 
+#if (KG_VARIANT == 0 && KG_PLAN != 21) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN != 10) || \
+        (KG_VARIANT == 3 && KG_PLAN != 15)
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
 #if (KG_VARIANT <= 1 && KG_PLAN != 21) || (KG_VARIANT == 2 && KG_PLAN != 10) || (KG_VARIANT == 3 && KG_PLAN != 15)
 typedef unsigned char u8;
 #endif
@@ -51,11 +56,6 @@ typedef unsigned short u16;
 
 #if KG_VARIANT != 3
 typedef float T;
-#endif
-
-#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 8 && KG_PLAN <= 20))) || KG_VARIANT == 1 || (KG_VARIANT == 2 && \
-        KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 14)))
-#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_VARIANT <= 1
@@ -249,6 +249,13 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
 #if (KG_VARIANT <= 1 && KG_PLAN >= 2 && KG_PLAN <= 20) || (KG_VARIANT == 2 && KG_PLAN != 10) || \
         (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 14)
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
@@ -790,6 +797,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_fragments(i64 m_arg, i6
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span,
         i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -896,6 +904,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_narrow(i64 m_
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -944,6 +953,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_flat(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span,
         i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T columns[BLOCK * VECTOR];
     T *partials = (T *)scratch;
@@ -1030,6 +1040,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_flat(i64 m_ar
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1076,6 +1087,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_pack_left(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows,
         i64 leftStart, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = rows, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1102,6 +1114,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_pack_left(i64
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_pack_right(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows,
         i64 rightStart, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = INNER, length = COLS;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1130,6 +1143,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         i64 k_arg, i64 n_arg, const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf,
         i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch,
         const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1320,6 +1334,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 parts, i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1376,6 +1391,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1605,6 +1621,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 parts, i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1660,6 +1677,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1929,6 +1947,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 parts, i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1987,6 +2006,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);
@@ -2282,6 +2302,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);
@@ -2645,6 +2666,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_a
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;

@@ -189,6 +189,13 @@ KG_INLINE uint4 kg_chunk(const float *values) {
 #endif
 
 #if KG_PLAN >= 2 && KG_PLAN <= 21
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 #endif
@@ -609,6 +616,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_fragments(i64 m_ar
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 span, i64 parts,
         i64 pending, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
@@ -715,6 +723,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_narrow(i
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, i64 TEAM, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
@@ -762,6 +771,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 span, i64 parts,
         i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float columns[BLOCK * VECTOR];
     float *partials = (float *)scratch;
@@ -848,6 +858,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_flat(i64
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 items, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
@@ -894,6 +905,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_left(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 leftStart,
         i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = rows, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -920,6 +932,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_lef
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_right(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 rightStart,
         i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = COLS, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -946,6 +959,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_rig
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
@@ -1006,6 +1020,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works,
         i64 rightPacked, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1258,6 +1273,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works,
         i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1449,6 +1465,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
         i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1714,6 +1731,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 parts,
         i64 pending, i64 joiners, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
@@ -1771,6 +1789,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
         i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -2045,6 +2064,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
         i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
@@ -2338,6 +2358,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
         i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);

@@ -31,14 +31,11 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 3)
-#define KG_SM (__CUDA_ARCH__ / 10)
-#endif
 
 #if (KG_VARIANT == 0 && KG_PLAN != 0) || KG_VARIANT == 1
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -117,6 +114,13 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
@@ -226,6 +230,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_points(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -260,6 +265,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_points(i64 planes_
 
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -287,6 +293,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(i64 planes_
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -310,23 +317,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_4, dy = i / PITCH_4;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_4, dy = i / PITCH_4;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
                 }
@@ -335,7 +344,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_4, dy = i / PITCH_4;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_4 - 3 / 2) * pixel, end = PITCH_4 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
@@ -409,6 +419,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -432,23 +443,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_4, dy = i / PITCH_4;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_4, dy = i / PITCH_4;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
                 }
@@ -457,7 +470,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_4, dy = i / PITCH_4;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_4 - 3 / 2) * pixel, end = PITCH_4 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
@@ -518,6 +532,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_lines(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
         i64 stretches, i64 each, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;

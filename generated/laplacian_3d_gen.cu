@@ -201,23 +201,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_3, dy = i / PITCH_3;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_3, dy = i / PITCH_3;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
                 }
@@ -226,7 +228,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_3, dy = i / PITCH_3;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_3 - 3 / 2) * pixel, end = PITCH_3 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
@@ -312,23 +315,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_3, dy = i / PITCH_3;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_3, dy = i / PITCH_3;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
                 }
@@ -337,7 +342,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_3, dy = i / PITCH_3;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_3 - 3 / 2) * pixel, end = PITCH_3 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;

@@ -42,6 +42,10 @@ typedef float T;
 typedef long long i64;
 typedef unsigned int u32;
 
+#if (KG_VARIANT == 0 && KG_PLAN != 15) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN != 6)
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
 #if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
 typedef unsigned short u16;
 #endif
@@ -52,11 +56,6 @@ typedef unsigned char u8;
 
 #if KG_VARIANT != 2
 typedef u16 stored_t;
-#endif
-
-#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 14))) || KG_VARIANT == 1 || \
-        (KG_VARIANT == 2 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 5)))
-#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if (KG_VARIANT != 2 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 11))) || (KG_VARIANT == 2 && KG_PLAN == 0)
@@ -222,6 +221,13 @@ KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
 #if (KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5)
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
 
@@ -730,6 +736,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span,
         i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -841,6 +848,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(cons
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items,
         i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -893,6 +901,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span,
         i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T columns[BLOCK * VECTOR];
     T *partials = (T *)scratch;
@@ -982,6 +991,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_pack_left(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows,
         i64 leftStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = rows, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1008,6 +1018,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_pack_left(c
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_pack_right(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows,
         i64 rightStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = INNER, length = COLS;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1037,6 +1048,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1234,6 +1246,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole,
         i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1292,6 +1305,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1525,6 +1539,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole,
         i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1583,6 +1598,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1859,6 +1875,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole,
         i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1920,6 +1937,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);
@@ -2244,6 +2262,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole,
         i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);

@@ -211,6 +211,15 @@ KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
+#if KG_PLAN >= 1 && KG_PLAN <= 17
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+#endif
+
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 14)
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
@@ -772,6 +781,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const u32 warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32, width = 8 * LINES;
     __shared__ float columns[warps][8][width];
@@ -871,6 +881,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 items, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
@@ -925,6 +936,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const u32 warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32, width = 8 * LINES;
     __shared__ float columns[warps][8][width];
@@ -1025,6 +1037,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
@@ -1129,6 +1142,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 items, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
@@ -1183,6 +1197,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
@@ -1303,6 +1318,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_left(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 leftStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = rows, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1329,6 +1345,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_l
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_right(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 rightStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = COLS, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1358,6 +1375,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_r
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
@@ -1423,6 +1441,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 span,
         i64 parts, i64 pending, i64 works, i64 rightPacked, i64 rightWhole, u8 *scratch,
         const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1730,6 +1749,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 span,
         i64 parts, i64 pending, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1934,6 +1954,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -2192,6 +2213,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float joined[EACH * BLOCK];
     float *partials = (float *)scratch;
@@ -2254,6 +2276,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -2537,6 +2560,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE + RUN] __align__(16);
@@ -2882,6 +2906,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE + RUN] __align__(16);

@@ -45,6 +45,10 @@ typedef long long i64;
 typedef signed char i8;
 typedef unsigned int u32;
 
+#if (KG_VARIANT != 1 && KG_PLAN != 15) || KG_VARIANT == 1
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
 #if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 14)
 typedef unsigned short u16;
 #endif
@@ -52,10 +56,6 @@ typedef unsigned short u16;
 #if KG_PLAN >= 1 && KG_PLAN <= 14
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef unsigned char u8;
-#endif
-
-#if (KG_VARIANT != 1 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 14))) || KG_VARIANT == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_VARIANT != 2
@@ -215,6 +215,15 @@ extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the
 KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 14
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 #endif
 
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 14)
@@ -633,6 +642,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_narrow
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 slots0[(BLOCK + 31) / 32];
     i32 *partials = (i32 *)scratch;
@@ -733,6 +743,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 parts, i64 pending, i64 joiners,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 joined[EACH * BLOCK];
     i32 *partials = (i32 *)scratch;
@@ -772,6 +783,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_narrow
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 slots0[(BLOCK + 31) / 32];
     i32 *partials = (i32 *)scratch;
@@ -869,6 +881,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_narrow
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_pack_left(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 leftStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = rows, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -895,6 +908,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_pack_l
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_pack_right(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 rightStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = COLS, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -924,6 +938,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf, const stored_t *__restrict__ bias_buf,
         stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works, u8 *scratch,
         const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1096,6 +1111,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 parts, i64 pending,
         i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 joined[EACH * BLOCK];
     i32 *partials = (i32 *)scratch;
@@ -1141,6 +1157,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1348,6 +1365,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 parts, i64 pending,
         i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 joined[EACH * BLOCK];
     i32 *partials = (i32 *)scratch;
@@ -1393,6 +1411,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1641,6 +1660,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 parts, i64 pending,
         i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 joined[EACH * BLOCK];
     i32 *partials = (i32 *)scratch;
@@ -1689,6 +1709,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ i32 rights[2][STEP][WIDE + RUN] __align__(16);
@@ -1956,6 +1977,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ i32 rights[2][STEP][WIDE + RUN] __align__(16);

@@ -46,6 +46,11 @@ typedef long long i64;
 typedef unsigned int u32;
 #endif
 
+#if (KG_VARIANT == 0 && KG_PLAN != 16) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN != 6) || \
+        (KG_VARIANT == 3 && KG_PLAN != 12)
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
 #if KG_VARIANT <= 1 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 11)))
 typedef unsigned short u16;
@@ -54,12 +59,6 @@ typedef unsigned short u16;
 #if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 2 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && KG_PLAN >= 1 && \
         KG_PLAN <= 5) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 2 && KG_PLAN <= 11)))
 typedef unsigned char u8;
-#endif
-
-#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15))) || KG_VARIANT == 1 || (KG_VARIANT == 2 && \
-        (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 11)))
-#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_VARIANT != 3
@@ -298,6 +297,13 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
 }
 #elif (KG_VARIANT <= 1 && KG_PLAN >= 2 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 11)
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
 
@@ -929,6 +935,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_narrow(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -1037,6 +1044,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_narrow(cons
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts, i64 pending, i64 joiners,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1085,6 +1093,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
 // One operand is thin. A block streams down a strip of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_flat(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T columns[BLOCK * VECTOR];
     T *partials = (T *)scratch;
@@ -1170,6 +1179,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_flat(const 
 #elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_pack_left(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 leftStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = rows, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1195,6 +1205,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_pack_left(c
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_pack_right(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 rightStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = INNER, length = COLS;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1223,6 +1234,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         matmul_groups(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows,
         i64 whole, i64 span, i64 parts, i64 pending, i64 works, u8 *scratch,
         const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1413,6 +1425,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1469,6 +1482,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -1698,6 +1712,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -1753,6 +1768,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -2022,6 +2038,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     T *partials = (T *)scratch;
@@ -2080,6 +2097,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);
@@ -2374,6 +2392,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);
@@ -2736,6 +2755,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;

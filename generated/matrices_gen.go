@@ -473,7 +473,8 @@ var kgMatmul = launch.Kernel{
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -498,7 +499,8 @@ var kgMatmul = launch.Kernel{
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -533,7 +535,8 @@ var kgMatmul = launch.Kernel{
 			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_pack_left", Block: "384",
 				Groups: "where($leftPacked, $items * ceildiv(M, 192) * ceildiv(K * 2, 128), 0)",
@@ -579,7 +582,8 @@ var kgMatmul = launch.Kernel{
 			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_pack_left", Block: "384",
 				Groups: "where($leftPacked, $items * ceildiv(M, 192) * ceildiv(K * 2, 128), 0)",
@@ -616,7 +620,8 @@ var kgMatmul = launch.Kernel{
 				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -638,7 +643,8 @@ var kgMatmul = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -668,7 +674,8 @@ var kgMatmul = launch.Kernel{
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * {4096; 4096; 1024}",
 			"joiners = min(min(floorpow2($parts / 8), {128; 128; 64}), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "{128; 128; 64}", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
@@ -694,7 +701,8 @@ var kgMatmul = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
@@ -728,7 +736,8 @@ var kgMatmul = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {32768; 32768; 4096}",
 			"joiners = min(min(floorpow2($parts / 8), {256; 256; 128}), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "{256; 256; 128}", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
@@ -766,7 +775,8 @@ var kgMatmul = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {16384; 16384; 4096}",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "128", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
@@ -789,7 +799,8 @@ var kgMatmul = launch.Kernel{
 				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -810,7 +821,8 @@ var kgMatmul = launch.Kernel{
 				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -833,7 +845,8 @@ var kgMatmul = launch.Kernel{
 				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -863,7 +876,8 @@ var kgMatmul = launch.Kernel{
 				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -906,7 +920,8 @@ var kgMatmul = launch.Kernel{
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -936,7 +951,8 @@ var kgMatmul = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -1278,7 +1294,8 @@ var kgLinear = launch.Kernel{
 				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -1298,7 +1315,8 @@ var kgLinear = launch.Kernel{
 				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -1333,7 +1351,8 @@ var kgLinear = launch.Kernel{
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_pack_left", Block: "384",
 				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
@@ -1379,7 +1398,8 @@ var kgLinear = launch.Kernel{
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_pack_left", Block: "384",
 				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
@@ -1415,7 +1435,8 @@ var kgLinear = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -1437,7 +1458,8 @@ var kgLinear = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -1462,7 +1484,8 @@ var kgLinear = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
@@ -1486,7 +1509,8 @@ var kgLinear = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
@@ -1509,7 +1533,8 @@ var kgLinear = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 32768",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "147456"},
@@ -1533,7 +1558,8 @@ var kgLinear = launch.Kernel{
 				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -1556,7 +1582,8 @@ var kgLinear = launch.Kernel{
 				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -1580,7 +1607,8 @@ var kgLinear = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -1602,7 +1630,8 @@ var kgLinear = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -1628,7 +1657,8 @@ var kgLinear = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -1932,7 +1962,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
@@ -1953,7 +1984,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
@@ -1975,7 +2007,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -1996,7 +2029,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -2031,7 +2065,8 @@ var kgGemm = launch.Kernel{
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
 			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_pack_left", Block: "384",
 				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 2, 128), 0)",
@@ -2077,7 +2112,8 @@ var kgGemm = launch.Kernel{
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
 			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_pack_left", Block: "384",
 				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 2, 128), 0)",
@@ -2113,7 +2149,8 @@ var kgGemm = launch.Kernel{
 				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "64", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2135,7 +2172,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "64", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2167,7 +2205,8 @@ var kgGemm = launch.Kernel{
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * {4096; 4096; 1024}",
 			"joiners = min(min(floorpow2($parts / 8), {128; 128; 64}), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "{128; 128; 64}", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2192,7 +2231,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "128", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2228,7 +2268,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {32768; 32768; 4096}",
 			"joiners = min(min(floorpow2($parts / 8), {256; 256; 128}), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "{256; 256; 128}", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2267,7 +2308,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {16384; 16384; 4096}",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * {4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "128", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2290,7 +2332,8 @@ var kgGemm = launch.Kernel{
 				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2312,7 +2355,8 @@ var kgGemm = launch.Kernel{
 				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2335,7 +2379,8 @@ var kgGemm = launch.Kernel{
 				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -2367,7 +2412,8 @@ var kgGemm = launch.Kernel{
 				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -2408,7 +2454,8 @@ var kgGemm = launch.Kernel{
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -2451,7 +2498,8 @@ var kgGemm = launch.Kernel{
 			"pending = {($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * $WIDE); " +
 				"($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * 128)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -2499,7 +2547,8 @@ var kgGemm = launch.Kernel{
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * {4; 4; 4; 8}",
+		Scratch:  "$pending * {4; 4; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -2525,7 +2574,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -2549,7 +2599,8 @@ var kgGemm = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -2877,7 +2928,8 @@ var kgLinearInt8 = launch.Kernel{
 				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -2898,7 +2950,8 @@ var kgLinearInt8 = launch.Kernel{
 				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -2932,7 +2985,8 @@ var kgLinearInt8 = launch.Kernel{
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
 			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_pack_left", Block: "384",
 				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K, 128), 0)",
@@ -2977,7 +3031,8 @@ var kgLinearInt8 = launch.Kernel{
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
 			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_pack_left", Block: "384",
 				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K, 128), 0)",
@@ -3011,7 +3066,8 @@ var kgLinearInt8 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -3032,7 +3088,8 @@ var kgLinearInt8 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -3055,7 +3112,8 @@ var kgLinearInt8 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
@@ -3078,7 +3136,8 @@ var kgLinearInt8 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
@@ -3100,7 +3159,8 @@ var kgLinearInt8 = launch.Kernel{
 				"128", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 32768",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "147456"},
@@ -3123,7 +3183,8 @@ var kgLinearInt8 = launch.Kernel{
 				"(max($tail, 1) * 16384 * 4)))), 128) * 128", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -3145,7 +3206,8 @@ var kgLinearInt8 = launch.Kernel{
 				"(max($tail, 1) * 16384 * 4)))), 128) * 128", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -3170,7 +3232,8 @@ var kgLinearInt8 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -3193,7 +3256,8 @@ var kgLinearInt8 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -3219,7 +3283,8 @@ var kgLinearInt8 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -3458,7 +3523,8 @@ var kgLinearInt4 = launch.Kernel{
 				"512 * max(min($units * 8 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_streamed", Block: "128", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts", "$pending"}},
@@ -3476,7 +3542,8 @@ var kgLinearInt4 = launch.Kernel{
 				"512 * max(min($units * 8 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_streamed", Block: "128", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts", "$pending"}},
@@ -3497,7 +3564,8 @@ var kgLinearInt4 = launch.Kernel{
 				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -3519,7 +3587,8 @@ var kgLinearInt4 = launch.Kernel{
 				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -3565,7 +3634,8 @@ var kgLinearInt4 = launch.Kernel{
 				"(ceildiv(K, 64) * 128) <= $scratchLimit",
 			"rightWhole = K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 512), 8)"},
-		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_pack_left", Block: "512",
 				Groups: "where($leftPacked, ceildiv($items, 256) * ceildiv(K * 2, 128), 0)",
@@ -3609,7 +3679,8 @@ var kgLinearInt4 = launch.Kernel{
 			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + N * (ceildiv(K, 64) * 128)",
+		Scratch:  "$rightStart + N * (ceildiv(K, 64) * 128)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_pack_left", Block: "384",
 				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
@@ -3664,7 +3735,8 @@ var kgLinearInt4 = launch.Kernel{
 				"(ceildiv(K, 64) * 128) <= $scratchLimit",
 			"rightWhole = K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 640), 8)"},
-		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_pack_left", Block: "640",
 				Groups: "where($leftPacked, ceildiv($items, 320) * ceildiv(K * 2, 128), 0)",
@@ -3707,7 +3779,8 @@ var kgLinearInt4 = launch.Kernel{
 			"leftStart = $pending * 4", "leftPacked = !(K % 8 == 0 && $aligned % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + N * (ceildiv(K, 64) * 128)",
+		Scratch:  "$rightStart + N * (ceildiv(K, 64) * 128)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_pack_left", Block: "384",
 				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
@@ -3740,7 +3813,8 @@ var kgLinearInt4 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -3761,7 +3835,8 @@ var kgLinearInt4 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
@@ -3785,7 +3860,8 @@ var kgLinearInt4 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
@@ -3808,7 +3884,8 @@ var kgLinearInt4 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
@@ -3830,7 +3907,8 @@ var kgLinearInt4 = launch.Kernel{
 				"64) * 64", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -3850,7 +3928,8 @@ var kgLinearInt4 = launch.Kernel{
 				"64) * 64", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -3875,7 +3954,8 @@ var kgLinearInt4 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -3898,7 +3978,8 @@ var kgLinearInt4 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -3925,7 +4006,8 @@ var kgLinearInt4 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -4072,7 +4154,8 @@ var kgGemmTF32 = launch.Kernel{
 				"4)", "parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
@@ -4092,7 +4175,8 @@ var kgGemmTF32 = launch.Kernel{
 				"$scratchLimit / (max($items * $ROWS * $COLS, 1) * 4)), 1)), 4)", "parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
@@ -4112,7 +4196,8 @@ var kgGemmTF32 = launch.Kernel{
 				"4)", "parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -4132,7 +4217,8 @@ var kgGemmTF32 = launch.Kernel{
 				"4)", "parts = ceildiv($INNER, $span)",
 			"pending = where($parts > 1, $parts * ($items * $ROWS * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -4171,7 +4257,8 @@ var kgGemmTF32 = launch.Kernel{
 			"rightPacked = m > 256 && " +
 				"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 				"(ceildiv(k, 32) * 128) <= $scratchLimit", "joiners = min(min(floorpow2($parts / 8), 512), 8)"},
-		Scratch: "$rightStart + where($rightPacked, $items * n * (ceildiv(k, 32) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, $items * n * (ceildiv(k, 32) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_pack_left", Block: "512",
 				Groups: "where($leftPacked, $items * ceildiv(m, 256) * ceildiv(k * 4, 128), 0)",
@@ -4214,7 +4301,8 @@ var kgGemmTF32 = launch.Kernel{
 			"leftStart = $pending * 4", "leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
+		Scratch:  "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_pack_left", Block: "384",
 				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 4, 128), 0)",
@@ -4262,7 +4350,8 @@ var kgGemmTF32 = launch.Kernel{
 			"rightPacked = m > 256 && " +
 				"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 				"(ceildiv(k, 32) * 128) <= $scratchLimit", "joiners = min(min(floorpow2($parts / 8), 640), 8)"},
-		Scratch: "$rightStart + where($rightPacked, $items * n * (ceildiv(k, 32) * 128), 0)",
+		Scratch:  "$rightStart + where($rightPacked, $items * n * (ceildiv(k, 32) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_pack_left", Block: "640",
 				Groups: "where($leftPacked, $items * ceildiv(m, 320) * ceildiv(k * 4, 128), 0)",
@@ -4304,7 +4393,8 @@ var kgGemmTF32 = launch.Kernel{
 			"leftStart = $pending * 4", "leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
 			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
+		Scratch:  "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_pack_left", Block: "384",
 				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 4, 128), 0)",
@@ -4335,7 +4425,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "64", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -4356,7 +4447,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "64", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -4379,7 +4471,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "128", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -4402,7 +4495,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "128", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -4422,7 +4516,8 @@ var kgGemmTF32 = launch.Kernel{
 				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "256", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -4442,7 +4537,8 @@ var kgGemmTF32 = launch.Kernel{
 				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "256", Groups: "$works",
 				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
@@ -4467,7 +4563,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -4489,7 +4586,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -4512,7 +4610,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -4536,7 +4635,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -4558,7 +4658,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -4581,7 +4682,8 @@ var kgGemmTF32 = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 4",
+		Scratch:  "$pending * 4",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
@@ -4717,7 +4819,8 @@ var kgSwiGLU = launch.Kernel{
 				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 8)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -4739,7 +4842,8 @@ var kgSwiGLU = launch.Kernel{
 				"max(min($units * 16 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 8)), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "pending = where($parts > 1, $parts * ($items * $COLS), 0)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pending"}},
@@ -4777,7 +4881,8 @@ var kgSwiGLU = launch.Kernel{
 			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
 			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_pack_left", Block: "384",
 				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
@@ -4831,7 +4936,8 @@ var kgSwiGLU = launch.Kernel{
 			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
 			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
 			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch: "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_pack_left", Block: "384",
 				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
@@ -4871,7 +4977,8 @@ var kgSwiGLU = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "92160"},
@@ -4892,7 +4999,8 @@ var kgSwiGLU = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 1024",
 			"joiners = min(min(floorpow2($parts / 8), 64), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "64", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "92160"},
@@ -4916,7 +5024,8 @@ var kgSwiGLU = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -4939,7 +5048,8 @@ var kgSwiGLU = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 4096",
 			"joiners = min(min(floorpow2($parts / 8), 128), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "128", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -4960,7 +5070,8 @@ var kgSwiGLU = launch.Kernel{
 				"64) * 64", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -4980,7 +5091,8 @@ var kgSwiGLU = launch.Kernel{
 				"64) * 64", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
 			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "256", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
@@ -5003,7 +5115,8 @@ var kgSwiGLU = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
@@ -5029,7 +5142,8 @@ var kgSwiGLU = launch.Kernel{
 			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
 			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
-		Scratch: "$pending * 8",
+		Scratch:  "$pending * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$works",
 				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},

@@ -258,23 +258,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
                 }
@@ -283,7 +285,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
@@ -370,23 +373,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
                 }
@@ -395,7 +400,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
@@ -474,23 +480,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
                 }
@@ -499,7 +507,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;

@@ -241,7 +241,7 @@ KG_INLINE kg_fault key_fn(__global const stored_t *query, __global const stored_
     }
     T key_2 = -distance;
     u32 bits = kg_bits_T(key_2);
-    u32 rank = kg_where_u32(kg_isnan_T(key_2), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(key_2), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32 rank_2 = rank ^ 4294967295u;
     u32_x1_type key_3 = {0};
     key_3.at[0] = rank_2;
@@ -545,7 +545,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
         i64 scratch_offset, __global char *fault_base, i64 fault_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -553,19 +553,32 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -1047,7 +1060,7 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
     if (BLOCK == 1 && (i64)get_global_id(0) < -query_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1055,19 +1068,32 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 

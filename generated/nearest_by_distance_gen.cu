@@ -31,6 +31,7 @@
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef float T;
 typedef long long i64;
@@ -48,6 +49,13 @@ typedef u16 stored_t;
 #elif KG_VARIANT == 2
 typedef float stored_t;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 typedef struct {
     u32 found[8], known[8]; // the bits so far, and their mask
@@ -185,7 +193,7 @@ KG_INLINE kg_fault key_fn(const stored_t *query, const stored_t *base, i64 base_
     }
     T key_2 = -distance;
     u32 bits = kg_bits_T(key_2);
-    u32 rank = kg_where_u32(kg_isnan_T(key_2), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(key_2), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32 rank_2 = rank ^ 4294967295u;
     u32_x1_type key_3 = {};
     key_3.at[0] = rank_2;
@@ -258,6 +266,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -292,6 +301,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -312,6 +322,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -347,6 +358,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_count(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -375,8 +387,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distance_starts(i64 n_arg,
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -384,19 +397,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -405,6 +431,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -499,6 +526,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -648,6 +676,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -702,6 +731,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -732,6 +762,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -857,6 +888,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn,
         i64 word, i64 shift, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -948,6 +980,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -995,6 +1028,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_distanc
         const stored_t *__restrict__ query_buf, const stored_t *__restrict__ base_buf, i64 base_len, i64 *places_buf,
         float *distances_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);

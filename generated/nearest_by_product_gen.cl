@@ -207,8 +207,7 @@ KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
 KG_INLINE u32_x1_type key_fn(T combined) {
     T product = combined;
     u32 bits = kg_bits_T(product);
-    u32 rank = kg_where_u32(kg_isnan_T(product), 0u,
-            bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(product), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32 rank_2 = rank ^ 4294967295u;
     u32_x1_type key = {0};
     key.at[0] = rank_2;

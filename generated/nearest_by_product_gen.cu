@@ -45,6 +45,7 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef float T;
 typedef long long i64;
@@ -69,7 +70,6 @@ typedef u16 stored_t;
 #elif (KG_VARIANT != 2 && KG_PLAN >= 8 && KG_PLAN <= 10) || (KG_VARIANT == 2 && KG_PLAN != 3)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
-#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
@@ -84,6 +84,13 @@ typedef float stored_t;
 #elif KG_VARIANT == 1 && KG_PLAN <= 1
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 #if COLUMN_BYTES == 4
 typedef u32 kg_column;
@@ -355,8 +362,7 @@ typedef u32_x1_type order_t;
 KG_INLINE u32_x1_type key_fn(T combined) {
     T product = combined;
     u32 bits = kg_bits_T(product);
-    u32 rank = kg_where_u32(kg_isnan_T(product), 0u,
-            bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(product), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32 rank_2 = rank ^ 4294967295u;
     u32_x1_type key = {};
     key.at[0] = rank_2;
@@ -445,6 +451,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
         i64 phase, i64 COLS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
@@ -688,6 +695,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product_merge(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 COLS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
@@ -724,6 +732,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 seeds, i64 COLS,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
@@ -774,6 +783,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
         i64 phase, i64 COLS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
@@ -1029,6 +1039,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_merge(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 COLS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
@@ -1065,6 +1076,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_finish(i6
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 seeds, i64 COLS,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     kg_column runs = parts, run = length, side = 0;
     for (int i = 0; i < merges && runs > FAN; i++) {
@@ -1115,6 +1127,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
         i64 phase, i64 COLS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
@@ -1369,6 +1382,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
         i64 phase, i64 COLS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     __shared__ kg_entry bounds[TALL];
@@ -1632,6 +1646,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
         i64 phase, i64 COLS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE + RUN] __align__(16);
@@ -2005,6 +2020,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
         i64 phase, i64 COLS, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE + RUN] __align__(16);
@@ -2398,6 +2414,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 COLS,
         u8 *scratch) {
+    kg_await_pass();
     const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
     const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
     const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;

@@ -116,7 +116,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -187,7 +188,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -258,7 +260,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -329,7 +332,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -400,7 +404,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -471,7 +476,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -542,7 +548,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -612,7 +619,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -684,7 +692,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -755,7 +764,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -826,7 +836,8 @@ var kgNearestByProduct = launch.Kernel{
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))",
 			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
-		Scratch: "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "128", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -892,7 +903,8 @@ var kgNearestByProduct = launch.Kernel{
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
 			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
 			"cycle = ceilpow2(ceildiv($breadth, $parts))"},
-		Scratch: "$spare * 2 * 16",
+		Scratch:  "$spare * 2 * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "1", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
@@ -934,7 +946,7 @@ func kgNearestByProduct_float16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, nSize, DSize
 	const strip, run = 512, 1024
 	kept := TopSize
-	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+11,
+	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+12,
 		func(line, first, end int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[gpu.Float16](call, 3)
 			baseBuf := launch.SliceOf[gpu.Float16](call, 4)
@@ -965,8 +977,7 @@ func kgNearestByProduct_float16_any_any_twin(call *launch.Call) {
 					n := left + j
 					product := totals[j]
 					bits_ := math.Float32bits(product)
-					rank := builtin.Where(builtin.IsNaN(product), 0,
-						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+					rank := builtin.Where(builtin.IsNaN(product), 0, bits_^(-(bits_>>31)|2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
 					if best.MayTake(share[len(share)-1]) {
@@ -1026,7 +1037,7 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, nSize, DSize
 	const strip, run = 512, 1024
 	kept := TopSize
-	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+11,
+	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+12,
 		func(line, first, end int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 			baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
@@ -1070,8 +1081,7 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 					}
 					product := combined0
 					bits_ := math.Float32bits(product)
-					rank := builtin.Where(builtin.IsNaN(product), 0,
-						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+					rank := builtin.Where(builtin.IsNaN(product), 0, bits_^(-(bits_>>31)|2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
 					if best.MayTake(share[len(share)-1]) {
@@ -1143,7 +1153,7 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 	rows, cols, inner := 1, nSize, DSize
 	const strip, run = 512, 1024
 	kept := TopSize
-	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+11,
+	launch.SelectColumns(call, call.Items()*rows, cols, kept, inner+12,
 		func(line, first, end int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 			queriesBuf := launch.SliceOf[float32](call, 3)
 			baseBuf := launch.SliceOf[float32](call, 4)
@@ -1187,8 +1197,7 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 					}
 					product := combined0
 					bits_ := math.Float32bits(product)
-					rank := builtin.Where(builtin.IsNaN(product), 0,
-						bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+					rank := builtin.Where(builtin.IsNaN(product), 0, bits_^(-(bits_>>31)|2147483648))
 					rank_2 := rank ^ 4294967295
 					share := [1]uint32{rank_2}
 					if best.MayTake(share[len(share)-1]) {
@@ -1285,7 +1294,8 @@ var kgNearestByDistance = launch.Kernel{
 			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $BLOCK))",
 			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
 			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Scratch:  "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_distance_begin", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -1419,7 +1429,8 @@ var kgNearestByDistance = launch.Kernel{
 			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $BLOCK))",
 			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
 			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Scratch:  "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_distance_begin", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -1551,7 +1562,8 @@ var kgNearestByDistance = launch.Kernel{
 			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, 256))",
 			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
 			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Scratch:  "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_distance_begin", Block: "256", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -1718,7 +1730,8 @@ var kgNearestByDistance = launch.Kernel{
 			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), $items)",
 			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
 			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $pitch * 24 + ($room * 12 + 16512)",
+		Scratch:  "(($spans + 1) * 12 + 1) * 2048 + $pitch * 24 + ($room * 12 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_distance_begin", Block: "1", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span", "$items", "$room", "$stride",
@@ -1864,7 +1877,7 @@ var kgNearestByDistance = launch.Kernel{
 func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
+	origins := launch.Select(call, TopSize, 1180, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		queryBuf := launch.SliceOf[gpu.Float16](call, 3)
 		baseBuf := launch.SliceOf[gpu.Float16](call, 4)
 		for item := range hi - lo {
@@ -1897,8 +1910,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 			}
 			key := -distance
 			bits_ := math.Float32bits(key)
-			rank := builtin.Where(builtin.IsNaN(key), 0,
-				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank := builtin.Where(builtin.IsNaN(key), 0, bits_^(-(bits_>>31)|2147483648))
 			rank_2 := rank ^ 4294967295
 			share := [1]uint32{rank_2}
 			if best.MayTake(share[len(share)-1]) {
@@ -1932,7 +1944,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 		}
 		return nil
 	})
-	call.Parallel(len(origins), 1179, func(first, end int) (fault *launch.Fault) {
+	call.Parallel(len(origins), 1180, func(first, end int) (fault *launch.Fault) {
 		lo := 0
 		queryBuf := launch.SliceOf[gpu.Float16](call, 3)
 		baseBuf := launch.SliceOf[gpu.Float16](call, 4)
@@ -1981,7 +1993,7 @@ func kgNearestByDistance_float16_any_any_twin(call *launch.Call) {
 func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
+	origins := launch.Select(call, TopSize, 1180, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		queryBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
 		for item := range hi - lo {
@@ -2014,8 +2026,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 			}
 			key := -distance
 			bits_ := math.Float32bits(key)
-			rank := builtin.Where(builtin.IsNaN(key), 0,
-				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank := builtin.Where(builtin.IsNaN(key), 0, bits_^(-(bits_>>31)|2147483648))
 			rank_2 := rank ^ 4294967295
 			share := [1]uint32{rank_2}
 			if best.MayTake(share[len(share)-1]) {
@@ -2049,7 +2060,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 		}
 		return nil
 	})
-	call.Parallel(len(origins), 1179, func(first, end int) (fault *launch.Fault) {
+	call.Parallel(len(origins), 1180, func(first, end int) (fault *launch.Fault) {
 		lo := 0
 		queryBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		baseBuf := launch.SliceOf[gpu.BFloat16](call, 4)
@@ -2098,7 +2109,7 @@ func kgNearestByDistance_bfloat16_any_any_twin(call *launch.Call) {
 func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 	DSize := launch.ValueOf[int](call, 0)
 	TopSize := launch.ValueOf[int](call, 1)
-	origins := launch.Select(call, TopSize, 1179, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
+	origins := launch.Select(call, TopSize, 1180, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		queryBuf := launch.SliceOf[float32](call, 3)
 		baseBuf := launch.SliceOf[float32](call, 4)
 		for item := range hi - lo {
@@ -2130,8 +2141,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 			}
 			key := -distance
 			bits_ := math.Float32bits(key)
-			rank := builtin.Where(builtin.IsNaN(key), 0,
-				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank := builtin.Where(builtin.IsNaN(key), 0, bits_^(-(bits_>>31)|2147483648))
 			rank_2 := rank ^ 4294967295
 			share := [1]uint32{rank_2}
 			if best.MayTake(share[len(share)-1]) {
@@ -2164,7 +2174,7 @@ func kgNearestByDistance_float32_any_any_twin(call *launch.Call) {
 		}
 		return nil
 	})
-	call.Parallel(len(origins), 1179, func(first, end int) (fault *launch.Fault) {
+	call.Parallel(len(origins), 1180, func(first, end int) (fault *launch.Fault) {
 		lo := 0
 		queryBuf := launch.SliceOf[float32](call, 3)
 		baseBuf := launch.SliceOf[float32](call, 4)

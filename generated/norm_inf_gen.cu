@@ -20,35 +20,25 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
 #if KG_VARIANT == 0
-#define KG_SM (__CUDA_ARCH__ / 10)
 typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
 typedef unsigned long long u64;
 #endif
 
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
-
-// As in Go, NaN is passed on, and -0 is less than 0.
-KG_INLINE T kg_max_T(T a, T b) {
-#if KG_SM >= 80
-    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
-    return a > b || a != a ? a : a == b ? tie : b;
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
-#endif
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -74,7 +64,22 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 
-#if KG_VARIANT == 1
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+#elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
@@ -127,6 +132,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         norm_inf_tiles(const T *x_buf, T *norm_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -175,6 +181,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
         norm_inf_finish(const T *x_buf, T *norm_buf, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;

@@ -20,6 +20,7 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
@@ -30,6 +31,13 @@ typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -96,6 +104,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         norm_l1_tiles(const T *x_buf, T *norm_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
@@ -144,6 +153,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
         norm_l1_finish(const T *x_buf, T *norm_buf, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;

@@ -309,7 +309,8 @@ var kgSum = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * {8; 16; 4; 8}",
+		Scratch:  "$count * {8; 16; 4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sum_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "sum_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -453,7 +454,8 @@ var kgDot = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, {2; 8}, {4; 16}), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * {12; 24}",
+		Scratch:  "$count * {12; 24}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "dot_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "dot_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -570,7 +572,8 @@ var kgSquaredDistance = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * {8; 16}",
+		Scratch:  "$count * {8; 16}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "squared_distance_tiles", Block: "$BLOCK", Groups: "$count",
 				Args: []string{"$items", "$rounds", "$count"}},
@@ -672,7 +675,8 @@ var kgNormL1 = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * {4; 8}",
+		Scratch:  "$count * {4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "norm_l1_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "norm_l1_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -747,7 +751,8 @@ var kgNormL2 = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, {2; 8}, {4; 16}), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * {12; 24}",
+		Scratch:  "$count * {12; 24}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "norm_l2_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "norm_l2_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -852,7 +857,8 @@ var kgNormInf = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * {4; 8}",
+		Scratch:  "$count * {4; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "norm_inf_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "norm_inf_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -938,7 +944,8 @@ var kgExtremes = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * {8; 16; 8}",
+		Scratch:  "$count * {8; 16; 8}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "extremes_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "extremes_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -1084,7 +1091,8 @@ var kgArgMin = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * 16",
+		Scratch:  "$count * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "arg_min_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "arg_min_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -1219,7 +1227,8 @@ var kgArgMax = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * 16",
+		Scratch:  "$count * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "arg_max_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "arg_max_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -1357,7 +1366,8 @@ var kgMeanVariance = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * {24; 48}",
+		Scratch:  "$count * {24; 48}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "mean_variance_tiles", Block: "$BLOCK", Groups: "$count",
 				Args: []string{"$items", "$rounds", "$count"}},
@@ -1518,7 +1528,8 @@ var kgCumsum = launch.Kernel{
 		Values: []string{"count = max(ceildiv($items, $TILE), 1)",
 			"words = {16 + ($count + $count / 31) * 2; 16 + ($count + $count / 31) * 4; " +
 				"16 + ($count + $count / 31); 16 + ($count + $count / 31) * 2}"},
-		Scratch: "$words * 8",
+		Scratch:  "$words * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)",
 				Args: []string{"$words"}},
@@ -1526,13 +1537,29 @@ var kgCumsum = launch.Kernel{
 				Args: []string{"$items", "$count"}},
 		},
 	}, {
-		Constants: []string{"VECTOR = {4; 2; 4; 2}", "UNROLL = {8; 4; 8; 8}",
-			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / {88; 112; 44; 88}))",
-			"TILE = $BLOCK * {4; 2; 4; 2} * {8; 4; 8; 8}"},
+		Variants: []int{1},
+		Constants: []string{"VECTOR = 2", "UNROLL = 4",
+			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 112))", "TILE = $BLOCK * 2 * 4"},
 		Values: []string{"span = $TILE * " +
-			"max(ceildiv($items, $TILE * max(min($scratchLimit / {8; 16; 4; 8}, 262144), 1)), 1)",
+			"max(ceildiv($items, $TILE * max(min($scratchLimit / 16, 262144), 1)), 1)",
 			"count = max(ceildiv($items, $span), 1)"},
-		Scratch: "$count * {8; 16; 4; 8}",
+		Scratch:  "$count * 16",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
+				Args: []string{"$items", "$span"}},
+			{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+			{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
+		},
+	}, {
+		Variants: []int{0, 2, 3},
+		Constants: []string{"VECTOR = {4; 4; 2}", "UNROLL = 8",
+			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / {88; 44; 88}))",
+			"TILE = $BLOCK * {4; 4; 2} * 8"},
+		Values: []string{"span = $TILE * " +
+			"max(ceildiv($items, $TILE * max(min($scratchLimit / {8; 4; 8}, 262144), 1)), 1)",
+			"count = max(ceildiv($items, $span), 1)"},
+		Scratch: "$count * {8; 4; 8}",
 		Passes: []launch.Pass{
 			{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
 				Args: []string{"$items", "$span"}},
@@ -1723,6 +1750,7 @@ var kgCompact = launch.Kernel{
 		Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 144", "TICKETS = 16", "WORDS = 2"},
 		Values:    []string{"count = max(ceildiv($items, 16384), 1)", "words = 16 + ($count + $count / 31) * 2"},
 		Scratch:   "$words * 8",
+		Overlaps:  true,
 		Passes: []launch.Pass{
 			{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)",
 				Args: []string{"$words"}},

@@ -45,7 +45,8 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT != 1 && KG_PLAN == 1) || KG_VARIANT == 1
+#if (KG_VARIANT == 0 && (KG_PLAN <= 2 || KG_PLAN == 4)) || KG_VARIANT == 1 || \
+        (KG_VARIANT == 2 && (KG_PLAN == 1 || KG_PLAN == 4))
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
@@ -241,6 +242,20 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
 }
 #endif
 
+#if KG_VARIANT != 2 && KG_PLAN == 2
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
+#endif
+
 #if KG_PLAN >= 2 && KG_PLAN <= 4
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -267,6 +282,15 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+}
+#endif
+
+#if KG_PLAN == 4
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
 }
 #elif KG_PLAN == 5
 // A store that the cache may drop first.
@@ -487,6 +511,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             x_vec[u] = kg_load_T(x_row + at, false);
         }
     }
+    if (thread == 0 && row + AHEAD < gridDim.x / CLUSTER) {
+        const u32 share = WIDTH / CLUSTER / 16 * 16;
+        const i64 ahead = (row + AHEAD) * WIDTH + blockIdx.x % CLUSTER * share;
+        kg_prefetch(x_buf + ahead, share * sizeof(stored_t), false);
+    }
     asm volatile("barrier.cluster.wait;" ::: "memory"); // all blocks have started, and set their mbarriers
     state_type combined0;
     {
@@ -583,6 +612,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 // combined value that the next depends on.
 extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(T epsilon_arg, const stored_t *x_buf,
         const stored_t *__restrict__ scale_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
@@ -623,6 +653,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(T epsilon_ar
 
 extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(T epsilon_arg, const stored_t *x_buf,
         const stored_t *__restrict__ scale_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);

@@ -163,11 +163,21 @@ var kgSoftmax = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
+		Variants: []int{2},
 		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
 			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(4, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
 			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+		Passes: []launch.Pass{{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
+	}, {
+		Variants: []int{0, 1},
+		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(8, N & (0 - N))",
+			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "AHEAD = max(8388608 / max(N * 2, 1), 1)",
+			"CLUSTER = max($TEAM / $BLOCK, 1)"},
 		Passes: []launch.Pass{{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
 	}, {
 		When: "N <= 32768 && $UNROLL * $VECTOR <= 64",
@@ -188,8 +198,9 @@ var kgSoftmax = launch.Kernel{
 			"UNROLL = ceildiv($WIDTH, " +
 				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
 			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 16"},
-		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-		Scratch: "$items * $parts * 16 * 2",
+		Values:   []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
+		Scratch:  "$items * $parts * 16 * 2",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "softmax_level0", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -439,7 +450,8 @@ var kgLayerNorm = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(8, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
 			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
-			"RESIDENT = where($UNROLL * $VECTOR <= 32, 1024 / $BLOCK, 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+			"RESIDENT = where($UNROLL * $VECTOR <= 32, 1024 / $BLOCK, 1)",
+			"AHEAD = max(8388608 / max(N * 2, 1), 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
 		Passes: []launch.Pass{{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
 	}, {
 		When: "N <= 32768 && $UNROLL * $VECTOR <= 64",
@@ -460,8 +472,9 @@ var kgLayerNorm = launch.Kernel{
 			"UNROLL = ceildiv($WIDTH, " +
 				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
 			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 24"},
-		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-		Scratch: "$items * $parts * 24 * 2",
+		Values:   []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
+		Scratch:  "$items * $parts * 24 * 2",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "layer_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -827,7 +840,8 @@ var kgRMSNorm = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(8, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
 			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
-			"RESIDENT = where($UNROLL * $VECTOR <= 32, 1024 / $BLOCK, 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+			"RESIDENT = where($UNROLL * $VECTOR <= 32, 1024 / $BLOCK, 1)",
+			"AHEAD = max(8388608 / max(N * 2, 1), 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
 		Passes: []launch.Pass{{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
 	}, {
 		When: "N <= 32768 && $UNROLL * $VECTOR <= 64",
@@ -848,8 +862,9 @@ var kgRMSNorm = launch.Kernel{
 			"UNROLL = ceildiv($WIDTH, " +
 				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
 			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 16"},
-		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-		Scratch: "$items * $parts * 16",
+		Values:   []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
+		Scratch:  "$items * $parts * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -1100,7 +1115,8 @@ var kgColumnSums = launch.Kernel{
 				"$BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), " +
 				"min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / max($WIDTH * {8; 16}, 1), 1))), " +
 				"2)", "parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)"},
-		Scratch: "where($parts > 1, $parts * $WIDTH * {8; 16}, 0)",
+		Scratch:  "where($parts > 1, $parts * $WIDTH * {8; 16}, 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts",
 				Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
@@ -1117,7 +1133,8 @@ var kgColumnSums = launch.Kernel{
 				"$BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), " +
 				"min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / max($WIDTH * {8; 16}, 1), 1))), " +
 				"2)", "parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)"},
-		Scratch: "where($parts > 1, $parts * $WIDTH * {8; 16}, 0)",
+		Scratch:  "where($parts > 1, $parts * $WIDTH * {8; 16}, 0)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts",
 				Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},

@@ -30,10 +30,11 @@
 typedef long long i64;
 typedef unsigned int u32;
 typedef unsigned char u8;
+#define KG_INLINE static __device__ __forceinline__
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef unsigned long long u64;
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
 
@@ -52,19 +53,12 @@ typedef float T;
 typedef double T;
 #endif
 
-#if KG_PLAN == 1
-// Returns what was there.
-KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
-    return atomicAdd((u32 *)to, (u32)value);
-}
-
-KG_INLINE volatile u64 *kg_descriptor(u8 *scratch, u32 count, int tier, u32 at) {
-    for (int below = 0; below < tier; below++) at += count >> 5 * below;
-    return (volatile u64 *)scratch + TICKETS + (u64)at * WORDS;
-}
-
-template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
+}
 
 typedef struct { u32 code; u64 index, length; } kg_fault;
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
@@ -85,6 +79,20 @@ KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
 #define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 #define KG_NO_FAULT kg_failure(0, 0, 0)
+
+#if KG_PLAN == 1
+// Returns what was there.
+KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
+}
+
+KG_INLINE volatile u64 *kg_descriptor(u8 *scratch, u32 count, int tier, u32 at) {
+    for (int below = 0; below < tier; below++) at += count >> 5 * below;
+    return (volatile u64 *)scratch + TICKETS + (u64)at * WORDS;
+}
+
+template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
+#endif
 
 #if KG_VARIANT != 3
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
@@ -376,6 +384,7 @@ KG_INLINE tally_type kg_gather0(u8 *scratch, u32 count, int tier, u32 tile) {
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_clear(i64 n_arg,
         const T *__restrict__ keys_buf, i64 keys_len, T *unique_buf, i64 unique_len, i64 *lengths_buf, i64 lengths_len,
         i64 *count_buf, i64 words, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
@@ -386,6 +395,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_clear(
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_scan(i64 n_arg,
         const T *__restrict__ keys_buf, i64 keys_len, T *unique_buf, i64 unique_len, i64 *lengths_buf, i64 lengths_len,
         i64 *count_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ tally_type slots[BLOCK / 32];
     __shared__ tally_type sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector
@@ -506,6 +516,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_lengths_scan(i
 extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_totals(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, T *unique_buf, i64 unique_len, i64 *lengths_buf, i64 lengths_len, i64 *count_buf, i64 items,
         i64 span, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ tally_type slots0[(BLOCK + 31) / 32];
     tally_type *partials = (tally_type *)scratch;
@@ -547,6 +558,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_totals(i64 n_arg
 extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_starts(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, T *unique_buf, i64 unique_len, i64 *lengths_buf, i64 lengths_len, i64 *count_buf, i64 count,
         u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ tally_type slots[BLOCK / 32];
     tally_type *partials = (tally_type *)scratch;
@@ -570,6 +582,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_starts(i64 n_arg
 extern "C" __global__ void __launch_bounds__(BLOCK) run_lengths_scan(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, T *unique_buf, i64 unique_len, i64 *lengths_buf, i64 lengths_len, i64 *count_buf, i64 items,
         i64 span, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ tally_type slots[BLOCK / 32];
     __shared__ tally_type sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector

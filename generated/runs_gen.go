@@ -219,6 +219,7 @@ var kgUnique = launch.Kernel{
 		Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 576", "TICKETS = 16", "WORDS = 2"},
 		Values:    []string{"count = max(ceildiv($items, 16384), 1)", "words = 16 + ($count + $count / 31) * 2"},
 		Scratch:   "$words * 8",
+		Overlaps:  true,
 		Passes: []launch.Pass{
 			{Entry: "unique_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)",
 				Args: []string{"$words"}},
@@ -750,8 +751,9 @@ var kgRunLengths = launch.Kernel{
 		Constants: []string{"VECTOR = 16", "UNROLL = 1",
 			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 64))", "TILE = $BLOCK * 16",
 			"RESIDENT = max(512 / $BLOCK, 1)", "AHEAD = 13107200 / $TILE", "TICKETS = 16", "WORDS = 4"},
-		Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 4"},
-		Scratch: "$words * 8",
+		Values:   []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 4"},
+		Scratch:  "$words * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "run_lengths_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)",
 				Args: []string{"$words"}},
@@ -764,7 +766,8 @@ var kgRunLengths = launch.Kernel{
 		Values: []string{"span = $TILE * " +
 			"max(ceildiv($items, $TILE * max(min($scratchLimit / 16, 262144), 1)), 1)",
 			"count = max(ceildiv($items, $span), 1)"},
-		Scratch: "$count * 16",
+		Scratch:  "$count * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "run_lengths_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
 				Args: []string{"$items", "$span"}},
@@ -1377,8 +1380,9 @@ var kgSumByKey = launch.Kernel{
 		Constants: []string{"VECTOR = 4", "UNROLL = 4",
 			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 168))", "TILE = $BLOCK * 4 * 4",
 			"AHEAD = 13107200 / ($TILE * 4)", "TICKETS = 16", "WORDS = 6"},
-		Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 6"},
-		Scratch: "$words * 8",
+		Values:   []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 6"},
+		Scratch:  "$words * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)",
 				Args: []string{"$words"}},
@@ -1391,7 +1395,8 @@ var kgSumByKey = launch.Kernel{
 		Values: []string{"span = $TILE * " +
 			"max(ceildiv($items, $TILE * max(min($scratchLimit / 24, 262144), 1)), 1)",
 			"count = max(ceildiv($items, $span), 1)"},
-		Scratch: "$count * 24",
+		Scratch:  "$count * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
 				Args: []string{"$items", "$span"}},
@@ -2042,8 +2047,9 @@ var kgSumByKeyFloat64 = launch.Kernel{
 		Constants: []string{"VECTOR = 2", "UNROLL = 4",
 			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 168))", "TILE = $BLOCK * 2 * 4",
 			"AHEAD = 13107200 / ($TILE * 8)", "TICKETS = 16", "WORDS = 6"},
-		Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 6"},
-		Scratch: "$words * 8",
+		Values:   []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 6"},
+		Scratch:  "$words * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_float64_clear", Block: "$BLOCK",
 				Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -2056,7 +2062,8 @@ var kgSumByKeyFloat64 = launch.Kernel{
 		Values: []string{"span = $TILE * " +
 			"max(ceildiv($items, $TILE * max(min($scratchLimit / 24, 262144), 1)), 1)",
 			"count = max(ceildiv($items, $span), 1)"},
-		Scratch: "$count * 24",
+		Scratch:  "$count * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_float64_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
 				Args: []string{"$items", "$span"}},
@@ -2715,8 +2722,9 @@ var kgSumByKeyInt64 = launch.Kernel{
 		Constants: []string{"VECTOR = 2", "UNROLL = 8",
 			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 176))", "TILE = $BLOCK * 2 * 8",
 			"RESIDENT = max(512 / $BLOCK, 1)", "AHEAD = 13107200 / ($TILE * 8)", "TICKETS = 16", "WORDS = 4"},
-		Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 4"},
-		Scratch: "$words * 8",
+		Values:   []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 4"},
+		Scratch:  "$words * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_int64_clear", Block: "$BLOCK",
 				Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -2729,7 +2737,8 @@ var kgSumByKeyInt64 = launch.Kernel{
 		Values: []string{"span = $TILE * " +
 			"max(ceildiv($items, $TILE * max(min($scratchLimit / 16, 262144), 1)), 1)",
 			"count = max(ceildiv($items, $span), 1)"},
-		Scratch: "$count * 16",
+		Scratch:  "$count * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sum_by_key_int64_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
 				Args: []string{"$items", "$span"}},

@@ -92,6 +92,7 @@ KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
 }
 
 #define KG_BAD_OFFSETS kg_failure(4, 0, 0)
+#define kg_prefetch(from, bytes, keep)
 #define kg_pinned(p) (p)
 
 #if BLOCK == 1
@@ -466,6 +467,9 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_level0(__global const char *res
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -544,6 +548,9 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_items(__global const char *rest
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -733,6 +740,9 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_level0(__global const char *res
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -808,6 +818,9 @@ __kernel KG_RESIDENT_BLOCK void segmented_cumsum_items(__global const char *rest
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -972,6 +985,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -1051,6 +1067,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -1243,6 +1262,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -1319,6 +1341,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         carry0 = kg_start_chain0(kg_team0(carry0.all, team, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);

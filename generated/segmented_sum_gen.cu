@@ -27,12 +27,13 @@ typedef int i32;
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+#define KG_INLINE static __device__ __forceinline__
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef unsigned long long u64;
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MARK_WORDS ((UNROLL + 3) / 4)
-#define KG_INLINE static __device__ __forceinline__
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MARK(at) ((at) + (u32)(at) / UNROLL * (KG_MARK_WORDS * 4 - UNROLL))
 
@@ -49,6 +50,13 @@ typedef i64 T;
 #if KG_VARIANT >= 2
 typedef T state0_t;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 typedef struct {
     i64 row, start, end, span; // start is -1 if the row does not lie in the buffers
@@ -106,6 +114,18 @@ KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 
 KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
+}
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
 }
 
 #if KG_VARIANT == 0
@@ -286,6 +306,7 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, state0_t *slots)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_cuts(const i32 *__restrict__ starts_buf,
         i64 starts_len, const T *x_buf, T *totals_buf, i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     u32 *broken = (u32 *)spare, *listed = broken + 1, *list = broken + 4;
@@ -330,6 +351,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_cuts
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_tiles(const i32 *__restrict__ starts_buf,
         i64 starts_len, const T *x_buf, T *totals_buf, i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state0_t values0[TILE + BLOCK / 16];
     __shared__ u32 marks[BLOCK * KG_MARK_WORDS] __align__(16);
@@ -396,6 +418,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_tile
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_level0(const i32 *__restrict__ starts_buf,
         i64 starts_len, const T *x_buf, T *totals_buf, i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     u32 *broken = (u32 *)spare, *listed = broken + 1, *list = broken + 4;
@@ -417,6 +440,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_leve
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -455,6 +481,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_leve
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_result(const i32 *__restrict__ starts_buf,
         i64 starts_len, const T *x_buf, T *totals_buf, i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     u32 *broken = (u32 *)spare, *listed = broken + 1, *list = broken + 4;
@@ -487,6 +514,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) segmented_sum_resu
 extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_cuts(const i32 *__restrict__ starts_buf,
         i64 starts_len, const T *x_buf, T *totals_buf, i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     u32 *broken = (u32 *)spare, *listed = broken + 1, *list = broken + 4;
@@ -531,6 +559,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_cuts(const i32
 extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_tiles(const i32 *__restrict__ starts_buf,
         i64 starts_len, const T *x_buf, T *totals_buf, i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state0_t values0[TILE + BLOCK / 16];
     __shared__ u32 marks[BLOCK * KG_MARK_WORDS] __align__(16);
@@ -597,6 +626,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_tiles(const i3
 extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_level0(const i32 *__restrict__ starts_buf,
         i64 starts_len, const T *x_buf, T *totals_buf, i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     u32 *broken = (u32 *)spare, *listed = broken + 1, *list = broken + 4;
@@ -618,6 +648,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_level0(const i
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -656,6 +689,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_level0(const i
 extern "C" __global__ void __launch_bounds__(BLOCK) segmented_sum_result(const i32 *__restrict__ starts_buf,
         i64 starts_len, const T *x_buf, T *totals_buf, i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     u32 *broken = (u32 *)spare, *listed = broken + 1, *list = broken + 4;

@@ -146,7 +146,8 @@ var kgCumsumRows = launch.Kernel{
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
 			"slotPitch = ceildiv($items * $parts, 16) * 16"},
-		Scratch: "$slotPitch * 16",
+		Scratch:  "$slotPitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cumsum_rows_level0", Block: "$BLOCK", Groups: "$items * $parts * ($parts > 1)",
 				Args: []string{"$items", "$span", "$parts", "$slotPitch"}},
@@ -175,7 +176,8 @@ var kgCumsumRows = launch.Kernel{
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
 			"slotPitch = ceildiv($items * $parts, 16) * 16"},
-		Scratch: "$slotPitch * 8",
+		Scratch:  "$slotPitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "cumsum_rows_level0", Block: "$BLOCK", Groups: "$items * $parts * ($parts > 1)",
 				Args: []string{"$items", "$span", "$parts", "$slotPitch"}},
@@ -369,8 +371,9 @@ var kgSegmentedSum = launch.Kernel{
 			"UNROLL = where($cpu, 1287, 17)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
 			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
 			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
-		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
-		Scratch: "$slotPitch * 68 + 16",
+		Values:   []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch:  "$slotPitch * 68 + 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "segmented_sum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
@@ -412,8 +415,9 @@ var kgSegmentedSum = launch.Kernel{
 			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
 			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
 			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
-		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
-		Scratch: "$slotPitch * 60 + 16",
+		Values:   []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch:  "$slotPitch * 60 + 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "segmented_sum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
@@ -720,8 +724,9 @@ var kgSegmentedCumsum = launch.Kernel{
 			"UNROLL = where($cpu, 975, 15)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
 			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
 			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
-		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
-		Scratch: "$slotPitch * 68 + 16",
+		Values:   []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch:  "$slotPitch * 68 + 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "segmented_cumsum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
@@ -761,8 +766,9 @@ var kgSegmentedCumsum = launch.Kernel{
 			"RESIDENT = min(max(768 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
 			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
 			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
-		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
-		Scratch: "$slotPitch * 60 + 16",
+		Values:   []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch:  "$slotPitch * 60 + 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "segmented_cumsum_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
@@ -1145,8 +1151,9 @@ var kgSparseMatvec = launch.Kernel{
 			"UNROLL = where($cpu, 1109, 9)", "TILE = $BLOCK * $UNROLL", "ALIGN = min($BLOCK, 32)",
 			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
 			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
-		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
-		Scratch: "$slotPitch * 68 + 16",
+		Values:   []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch:  "$slotPitch * 68 + 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sparse_matvec_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},
@@ -1185,8 +1192,9 @@ var kgSparseMatvec = launch.Kernel{
 			"RESIDENT = min(max(1024 / $BLOCK, 1), 24)", "ALIGN = min($BLOCK, 32)",
 			"PARTS = where($cpu, 256, 1024)", "SLACK = $BLOCK * $UNROLL / 8",
 			"STEP = $BLOCK * $UNROLL + 1 - $ALIGN - $SLACK"},
-		Values:  []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
-		Scratch: "$slotPitch * 60 + 16",
+		Values:   []string{"slots = ($items + $elements) / $STEP + 1", "slotPitch = ceildiv($slots, 16) * 16"},
+		Scratch:  "$slotPitch * 60 + 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sparse_matvec_cuts", Block: "$BLOCK", Groups: "ceildiv($slots, $BLOCK)",
 				Args: []string{"$items", "$elements", "$slots", "$slotPitch"}},

@@ -257,6 +257,20 @@ KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
 }
 #endif
 
+#if KG_VARIANT != 2 && KG_PLAN == 2
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
+#endif
+
 #if KG_PLAN >= 2 && KG_PLAN <= 4
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -283,6 +297,15 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+}
+#endif
+
+#if KG_PLAN == 4
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
 }
 #elif KG_PLAN == 5
 // A store that the cache may drop first.
@@ -506,7 +529,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(const stored_t 
     __syncthreads();
     kg_stage_out_T(y_tile, y_buf + first * N, count, N, PITCH_1);
 }
-#elif KG_PLAN == 2
+#elif KG_VARIANT != 2 && KG_PLAN == 2
 // A cluster of blocks keeps a row in registers, so that it is read and written once.
 extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1)
         softmax_cluster(const stored_t *x_buf, stored_t *y_buf) {
@@ -535,6 +558,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1,
             const int at = KG_MIN(first + (u * team + lane) * VECTOR, width - VECTOR);
             x_vec[u] = kg_load_T(x_row + at, false);
         }
+    }
+    if (thread == 0 && row + AHEAD < gridDim.x / CLUSTER) {
+        const u32 share = WIDTH / CLUSTER / 16 * 16;
+        const i64 ahead = (row + AHEAD) * WIDTH + blockIdx.x % CLUSTER * share;
+        kg_prefetch(x_buf + ahead, share * sizeof(stored_t), false);
     }
     asm volatile("barrier.cluster.wait;" ::: "memory"); // all blocks have started, and set their mbarriers
     T combined0;
@@ -652,6 +680,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(const stored_t 
 #elif KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK)
         softmax_level0(const stored_t *x_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
@@ -694,6 +723,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 // combined value that the next depends on.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         softmax_level1(const stored_t *x_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     __shared__ T slots1[(BLOCK + 31) / 32];
@@ -738,6 +768,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
         softmax_items(const stored_t *x_buf, stored_t *y_buf, i64 items, i64 span, i64 parts, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     __shared__ T slots1[(BLOCK + 31) / 32];
@@ -856,6 +887,75 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(const stored_t 
             }
             if (present) kg_stream_T(y_row + at, y_vec[u], aligned);
         }
+    }
+}
+#elif KG_VARIANT == 2 && KG_PLAN == 2
+// A cluster of blocks keeps a row in registers, so that it is read and written once.
+extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1)
+        softmax_cluster(const stored_t *x_buf, stored_t *y_buf) {
+    const int thread = threadIdx.x;
+    __shared__ kg_words<T> slots0[TEAM / 32];
+    __shared__ u64 counter0;
+    if (thread == 0) kg_expect(&counter0, sizeof(slots0));
+    __shared__ kg_words<T> slots1[TEAM / 32];
+    __shared__ u64 counter1;
+    if (thread == 0) kg_expect(&counter1, sizeof(slots1));
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+    const int team = TEAM, lane = (blockIdx.x * BLOCK + thread) & (TEAM - 1), width = WIDTH, first = 0;
+    const bool aligned = kg_aligned(x_buf, VECTOR * sizeof(stored_t)) && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+    const i64 row = blockIdx.x / CLUSTER;
+    const stored_t *x_row = kg_pinned(x_buf + row * WIDTH);
+    stored_t *y_row = kg_pinned(y_buf + row * WIDTH);
+    kg_vector_T x_vec[UNROLL];
+    kg_vector_T y_vec[UNROLL];
+    if (aligned) {
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const int at = KG_MIN(first + (u * team + lane) * VECTOR, width - VECTOR);
+            x_vec[u] = kg_load_T(x_row + at, true);
+        }
+    } else {
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const int at = KG_MIN(first + (u * team + lane) * VECTOR, width - VECTOR);
+            x_vec[u] = kg_load_T(x_row + at, false);
+        }
+    }
+    asm volatile("barrier.cluster.wait;" ::: "memory"); // all blocks have started, and set their mbarriers
+    T combined0;
+    {
+        T mine = identity0_fn();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const bool present = first + (u * team + lane) * VECTOR < width;
+            const int at = present ? first + (u * team + lane) * VECTOR : width - VECTOR;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                T own = share0_fn(kg_from_T(x_vec[u].at[j]));
+                if (!present) own = identity0_fn();
+                mine = combine0_fn(mine, own);
+            }
+        }
+        combined0 = kg_cluster0(mine, slots0, &counter0);
+    }
+    T combined1;
+    {
+        T mine = identity1_fn();
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const bool present = first + (u * team + lane) * VECTOR < width;
+            const int at = present ? first + (u * team + lane) * VECTOR : width - VECTOR;
+            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                T own = share1_fn(kg_from_T(x_vec[u].at[j]), combined0);
+                if (!present) own = identity1_fn();
+                mine = combine1_fn(mine, own);
+            }
+        }
+        combined1 = kg_cluster1(mine, slots1, &counter1);
+    }
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        const bool present = first + (u * team + lane) * VECTOR < width;
+        const int at = present ? first + (u * team + lane) * VECTOR : width - VECTOR;
+        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+            if (!present) break;
+            y_vec[u].at[j] = kg_to_T(item_fn(kg_from_T(x_vec[u].at[j]), combined0, combined1));
+        }
+        if (present) kg_store_T(y_row + at, y_vec[u], aligned);
     }
 }
 #endif

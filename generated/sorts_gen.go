@@ -199,7 +199,8 @@ var kgSort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -232,7 +233,8 @@ var kgSort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -263,7 +265,8 @@ var kgSort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -324,7 +327,8 @@ var kgSort = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -373,7 +377,8 @@ var kgSort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -398,7 +403,8 @@ var kgSort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -421,7 +427,8 @@ var kgSort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -458,7 +465,8 @@ var kgSort = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * 8",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $pitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -568,14 +576,13 @@ func kgSort_float32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float32bits(x)
-			rank := builtin.Where(builtin.IsNaN(x), 0,
-				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>31)|2147483648))
 			keys[lo+item] = [1]uint32{rank}
 			yBuf[item] = xBuf[item]
 		}
@@ -590,15 +597,13 @@ func kgSort_float64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 10, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 11, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float64bits(x)
-			rank := builtin.Where(builtin.IsNaN(x), 0,
-				bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
-					9223372036854775808))
+			rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>63)|9223372036854775808))
 			keys[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
 			yBuf[item] = xBuf[item]
 		}
@@ -646,7 +651,8 @@ var kgSortByKey = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_by_key_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -679,7 +685,8 @@ var kgSortByKey = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_by_key_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -710,7 +717,8 @@ var kgSortByKey = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_by_key_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -771,7 +779,8 @@ var kgSortByKey = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $pitch * 24",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_by_key_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -820,7 +829,8 @@ var kgSortByKey = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_by_key_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -845,7 +855,8 @@ var kgSortByKey = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_by_key_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -868,7 +879,8 @@ var kgSortByKey = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_by_key_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -905,7 +917,8 @@ var kgSortByKey = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_by_key_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -1043,7 +1056,7 @@ func kgSortByKey_float32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8, func(lo, hi int) (fault *launch.Fault) {
 		keysBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		valuesBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		sortedKeysBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -1051,8 +1064,7 @@ func kgSortByKey_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			keys := keysBuf[item]
 			bits_ := math.Float32bits(keys)
-			rank := builtin.Where(builtin.IsNaN(keys), 0,
-				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank := builtin.Where(builtin.IsNaN(keys), 0, bits_^(-(bits_>>31)|2147483648))
 			keysTmp[lo+item] = [1]uint32{rank}
 			keys_2 := keysBuf[item]
 			values := valuesBuf[item]
@@ -1072,7 +1084,7 @@ func kgSortByKey_float64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 10, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 11, func(lo, hi int) (fault *launch.Fault) {
 		keysBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		valuesBuf := launch.SliceOf[uint32](call, 1)[lo:hi]
 		sortedKeysBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -1080,9 +1092,7 @@ func kgSortByKey_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			keys := keysBuf[item]
 			bits_ := math.Float64bits(keys)
-			rank := builtin.Where(builtin.IsNaN(keys), 0,
-				bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
-					9223372036854775808))
+			rank := builtin.Where(builtin.IsNaN(keys), 0, bits_^(-(bits_>>63)|9223372036854775808))
 			keysTmp[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
 			keys_2 := keysBuf[item]
 			values := valuesBuf[item]
@@ -1133,7 +1143,8 @@ var kgArgsort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1166,7 +1177,8 @@ var kgArgsort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1197,7 +1209,8 @@ var kgArgsort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 32",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 32",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1258,7 +1271,8 @@ var kgArgsort = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $pitch * 32",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $pitch * 32",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -1307,7 +1321,8 @@ var kgArgsort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1332,7 +1347,8 @@ var kgArgsort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1355,7 +1371,8 @@ var kgArgsort = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1392,7 +1409,8 @@ var kgArgsort = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * 24",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -1506,14 +1524,13 @@ func kgArgsort_float32_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 7, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		placesBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float32bits(x)
-			rank := builtin.Where(builtin.IsNaN(x), 0,
-				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>31)|2147483648))
 			keys[lo+item] = [1]uint32{rank}
 			index := lo + item
 			placesBuf[item] = int64(index)
@@ -1529,15 +1546,13 @@ func kgArgsort_float64_twin(call *launch.Call) {
 	if !ok {
 		return
 	}
-	call.Parallel(call.Items(), 10, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 11, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		placesBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float64bits(x)
-			rank := builtin.Where(builtin.IsNaN(x), 0,
-				bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
-					9223372036854775808))
+			rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>63)|9223372036854775808))
 			keys[lo+item] = [2]uint32{uint32(rank), uint32(rank >> 32)}
 			index := lo + item
 			placesBuf[item] = int64(index)
@@ -1581,7 +1596,8 @@ var kgTopK = launch.Kernel{
 				"ceildiv($items, $BLOCK * $IN_FLIGHT))", "sampled = $items >= 4194304 && $items >= $length * 16",
 			"stride = max($items / 131072, 256)", "samples = $items / $stride * $sampled",
 			"guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 16 + 1) * 2048 + $chain * 4 + $pitch * 32 + ($room * 16 + 16512)",
+		Scratch:  "(($spans + 1) * 16 + 1) * 2048 + $chain * 4 + $pitch * 32 + ($room * 16 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -1761,7 +1777,8 @@ var kgTopK = launch.Kernel{
 				"ceildiv($items, $BLOCK * $IN_FLIGHT))", "sampled = $items >= 4194304 && $items >= $length * 16",
 			"stride = max($items / 131072, 256)", "samples = $items / $stride * $sampled",
 			"guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 16 + 1) * 2048 + $chain * 4 + $pitch * 32 + ($room * 16 + 16512)",
+		Scratch:  "(($spans + 1) * 16 + 1) * 2048 + $chain * 4 + $pitch * 32 + ($room * 16 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -1938,7 +1955,8 @@ var kgTopK = launch.Kernel{
 			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, 256 * $IN_FLIGHT))",
 			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
 			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 16 + 1) * 2048 + $chain * 4 + $pitch * 32 + ($room * 16 + 16512)",
+		Scratch:  "(($spans + 1) * 16 + 1) * 2048 + $chain * 4 + $pitch * 32 + ($room * 16 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "256", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -2166,7 +2184,8 @@ var kgTopK = launch.Kernel{
 			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $IN_FLIGHT))",
 			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
 			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 16 + 1) * 2048 + $pitch * 32 + ($room * 16 + 16512)",
+		Scratch:  "(($spans + 1) * 16 + 1) * 2048 + $pitch * 32 + ($room * 16 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "1", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span", "$items", "$room", "$stride",
@@ -2372,7 +2391,8 @@ var kgTopK = launch.Kernel{
 				"ceildiv($items, $BLOCK * $IN_FLIGHT))", "sampled = $items >= 4194304 && $items >= $length * 16",
 			"stride = max($items / 131072, 256)", "samples = $items / $stride * $sampled",
 			"guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Scratch:  "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -2508,7 +2528,8 @@ var kgTopK = launch.Kernel{
 				"ceildiv($items, $BLOCK * $IN_FLIGHT))", "sampled = $items >= 4194304 && $items >= $length * 16",
 			"stride = max($items / 131072, 256)", "samples = $items / $stride * $sampled",
 			"guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Scratch:  "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "$BLOCK", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -2641,7 +2662,8 @@ var kgTopK = launch.Kernel{
 			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, 256 * $IN_FLIGHT))",
 			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
 			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Scratch:  "(($spans + 1) * 12 + 1) * 2048 + $chain * 4 + $pitch * 24 + ($room * 12 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "256", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "$items", "$room", "$stride",
@@ -2809,7 +2831,8 @@ var kgTopK = launch.Kernel{
 			"sifters = min(max($units * 4, ceildiv($items, 1073741824)), ceildiv($items, $IN_FLIGHT))",
 			"sampled = $items >= 4194304 && $items >= $length * 16", "stride = max($items / 131072, 256)",
 			"samples = $items / $stride * $sampled", "guess = $length * 2 / $stride + 16"},
-		Scratch: "(($spans + 1) * 12 + 1) * 2048 + $pitch * 24 + ($room * 12 + 16512)",
+		Scratch:  "(($spans + 1) * 12 + 1) * 2048 + $pitch * 24 + ($room * 12 + 16512)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_begin", Block: "1", Groups: "$sifters",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span", "$items", "$room", "$stride",
@@ -3087,13 +3110,12 @@ func kgTopK_int64_any_twin(call *launch.Call) {
 // kgTopK_float32_any_twin is top_k for T = float32, any K on the Go device.
 func kgTopK_float32_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
-	origins := launch.Select(call, KSize, 8, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
+	origins := launch.Select(call, KSize, 9, func(lo, hi int, best *launch.Best[[1]uint32]) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float32bits(x)
-			rank := builtin.Where(builtin.IsNaN(x), 0,
-				bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+			rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>31)|2147483648))
 			rank_2 := rank ^ 4294967295
 			share := [1]uint32{rank_2}
 			if best.MayTake(share[len(share)-1]) {
@@ -3102,7 +3124,7 @@ func kgTopK_float32_any_twin(call *launch.Call) {
 		}
 		return nil
 	})
-	call.Parallel(len(origins), 8, func(first, end int) (fault *launch.Fault) {
+	call.Parallel(len(origins), 9, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		greatestBuf := launch.SliceOf[float32](call, 2)
@@ -3123,14 +3145,12 @@ func kgTopK_float32_any_twin(call *launch.Call) {
 // kgTopK_float64_any_twin is top_k for T = float64, any K on the Go device.
 func kgTopK_float64_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
-	origins := launch.Select(call, KSize, 11, func(lo, hi int, best *launch.Best[[2]uint32]) (fault *launch.Fault) {
+	origins := launch.Select(call, KSize, 12, func(lo, hi int, best *launch.Best[[2]uint32]) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
 			bits_ := math.Float64bits(x)
-			rank := builtin.Where(builtin.IsNaN(x), 0,
-				bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
-					9223372036854775808))
+			rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>63)|9223372036854775808))
 			rank_2 := rank ^ 18446744073709551615
 			share := [2]uint32{uint32(rank_2), uint32(rank_2 >> 32)}
 			if best.MayTake(share[len(share)-1]) {
@@ -3139,7 +3159,7 @@ func kgTopK_float64_any_twin(call *launch.Call) {
 		}
 		return nil
 	})
-	call.Parallel(len(origins), 11, func(first, end int) (fault *launch.Fault) {
+	call.Parallel(len(origins), 12, func(first, end int) (fault *launch.Fault) {
 		lo, hi := 0, call.Items()
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		greatestBuf := launch.SliceOf[float64](call, 2)
@@ -3194,7 +3214,8 @@ var kgArgsortRows = launch.Kernel{
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
 			"pitch = ceildiv($items * N, 16) * 16"},
-		Scratch: "$pitch * 40",
+		Scratch:  "$pitch * 40",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pitch"}, Idles: true},
@@ -3227,7 +3248,8 @@ var kgArgsortRows = launch.Kernel{
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
 			"pitch = ceildiv($items * N, 16) * 16"},
-		Scratch: "$pitch * 28",
+		Scratch:  "$pitch * 28",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "argsort_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pitch"}, Idles: true},
@@ -3337,7 +3359,7 @@ func kgArgsortRows_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 36) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*7, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*8, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
@@ -3349,8 +3371,7 @@ func kgArgsortRows_float32_any_twin(call *launch.Call) {
 			for column := range width {
 				x := xBuf[start+column]
 				bits_ := math.Float32bits(x)
-				rank := builtin.Where(builtin.IsNaN(x), 0,
-					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+				rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>31)|2147483648))
 				share := [1]uint32{rank}
 				if ranking.MayTake(share[len(share)-1]) {
 					ranking.Offer(share, column)
@@ -3384,7 +3405,7 @@ func kgArgsortRows_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 48) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*10, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*11, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		placesBuf := launch.SliceOf[int64](call, 3)[lo*NSize : hi*NSize]
@@ -3396,9 +3417,7 @@ func kgArgsortRows_float64_any_twin(call *launch.Call) {
 			for column := range width {
 				x := xBuf[start+column]
 				bits_ := math.Float64bits(x)
-				rank := builtin.Where(builtin.IsNaN(x), 0,
-					bits_^builtin.Where(bits_ >= 9223372036854775808, uint64(18446744073709551615),
-						9223372036854775808))
+				rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>63)|9223372036854775808))
 				share := [2]uint32{uint32(rank), uint32(rank >> 32)}
 				if ranking.MayTake(share[len(share)-1]) {
 					ranking.Offer(share, column)
@@ -3447,11 +3466,11 @@ var kgTopKRows = launch.Kernel{
 	Plans: []launch.Plan{{
 		When:      "$cpu && K > 0 && K <= 64 && K < N && N <= 4294967295",
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K", "BLOCK = 1", "WORDS = 2", "ROOM = 64"},
-		Values:    []string{"span = ceildiv({7281; 7281; 8192}, max(N, 1))"},
+		Values:    []string{"span = ceildiv({6553; 6553; 7281}, max(N, 1))"},
 		Passes: []launch.Pass{{Entry: "top_k_rows_walk", Block: "1", Groups: "ceildiv($items, $span)",
 			Args: []string{"$items", "$span"}, Idles: true}},
 	}, {
-		When: "N > 256 && N >= K * 8 && ($cpu || K < 512) && N <= 4294967295 && K > 0 && K * 2 <= $ROOM && " +
+		When: "N > 256 && N >= K * 8 && ($cpu || K < 768) && N <= 4294967295 && K > 0 && K * 2 <= $ROOM && " +
 			"$ROOM * 8 + $BLOCK * $UNROLL + $BLOCK * 5 + 512 <= $maxShared",
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
 			"BLOCK = where($cpu, 1, " +
@@ -3467,7 +3486,8 @@ var kgTopKRows = launch.Kernel{
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), K * 64), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)",
 			"parts = ceildiv(N, $span)"},
-		Scratch: "$items * $parts * K * 8",
+		Scratch:  "$items * $parts * K * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_rows_sift", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}, Idles: true},
@@ -3496,7 +3516,8 @@ var kgTopKRows = launch.Kernel{
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), K * 8), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)",
 			"parts = ceildiv(N, $span)", "pitch = $items * $parts * $CANDIDATES"},
-		Scratch: "$pitch * 16",
+		Scratch:  "$pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_rows_narrow", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pitch"}, Idles: true},
@@ -3520,7 +3541,8 @@ var kgTopKRows = launch.Kernel{
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), 1), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(N, $span)",
 			"pitch = ceildiv($items * N, 16) * 16"},
-		Scratch: "$pitch * {26; 26; 28}",
+		Scratch:  "$pitch * {26; 26; 28}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_rows_stage", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts", "$pitch"}, Idles: true},
@@ -3538,7 +3560,7 @@ func kgTopKRows_float16_any_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	KSize := launch.ValueOf[int](call, 1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*10, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[gpu.Float16](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
@@ -3550,8 +3572,7 @@ func kgTopKRows_float16_any_any_twin(call *launch.Call) {
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				bits_ := math.Float32bits(x)
-				rank := builtin.Where(builtin.IsNaN(x), 0,
-					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648)) >> 13
+				rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>31)|2147483648)) >> 13
 				rank_2 := rank ^ 524287
 				share := [1]uint32{rank_2}
 				if ranking.MayTake(share[len(share)-1]) {
@@ -3584,7 +3605,7 @@ func kgTopKRows_bfloat16_any_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	KSize := launch.ValueOf[int](call, 1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*10, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[gpu.BFloat16](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
@@ -3596,8 +3617,7 @@ func kgTopKRows_bfloat16_any_any_twin(call *launch.Call) {
 			for column := range width {
 				x := xBuf[start+column].Float32()
 				bits_ := math.Float32bits(x)
-				rank := builtin.Where(builtin.IsNaN(x), 0,
-					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648)) >> 16
+				rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>31)|2147483648)) >> 16
 				rank_2 := rank ^ 65535
 				share := [1]uint32{rank_2}
 				if ranking.MayTake(share[len(share)-1]) {
@@ -3630,7 +3650,7 @@ func kgTopKRows_float32_any_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	KSize := launch.ValueOf[int](call, 1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*8, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*9, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		greatestBuf := launch.SliceOf[float32](call, 3)[lo*KSize : hi*KSize]
 		placesBuf := launch.SliceOf[int64](call, 4)[lo*KSize : hi*KSize]
@@ -3642,8 +3662,7 @@ func kgTopKRows_float32_any_any_twin(call *launch.Call) {
 			for column := range width {
 				x := xBuf[start+column]
 				bits_ := math.Float32bits(x)
-				rank := builtin.Where(builtin.IsNaN(x), 0,
-					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+				rank := builtin.Where(builtin.IsNaN(x), 0, bits_^(-(bits_>>31)|2147483648))
 				rank_2 := rank ^ 4294967295
 				share := [1]uint32{rank_2}
 				if ranking.MayTake(share[len(share)-1]) {

@@ -702,7 +702,8 @@ var kgHeatStep = launch.Kernel{
 		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
-		Scratch: "$count * 8",
+		Scratch:  "$count * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "heat_step_points", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
@@ -715,7 +716,8 @@ var kgHeatStep = launch.Kernel{
 			"PITCH_4 = $WIDTH + {8; 4}", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = {10; 6}", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
-		Scratch: "$count * 8",
+		Scratch:  "$count * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
@@ -727,7 +729,8 @@ var kgHeatStep = launch.Kernel{
 			"ROWS_4 = $HEIGHT + 2", "PLANES_4 = {10; 6}", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
-		Scratch: "$count * 8",
+		Scratch:  "$count * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
@@ -739,7 +742,8 @@ var kgHeatStep = launch.Kernel{
 			"ROWS_4 = $HEIGHT + 2", "PLANES_4 = {6; 4}", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {4; 2}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
-		Scratch: "$count * 8",
+		Scratch:  "$count * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
@@ -753,7 +757,8 @@ var kgHeatStep = launch.Kernel{
 			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
 				"max($scratchLimit / ({112; 216} * $BLOCK + 8), 1))", "each = max(ceildiv($stretches, $most), 1)",
 			"count = ceildiv($stretches, $each)"},
-		Scratch: "$count * ({112; 216} * $BLOCK + 8)",
+		Scratch:  "$count * ({112; 216} * $BLOCK + 8)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "heat_step_lines", Block: "$BLOCK", Groups: "$count",
 				Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true},

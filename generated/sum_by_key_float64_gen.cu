@@ -30,16 +30,13 @@
 typedef long long i64;
 typedef unsigned int u32;
 typedef unsigned char u8;
+#define KG_INLINE static __device__ __forceinline__
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef unsigned long long u64;
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
-
-#if KG_PLAN == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
-#endif
 
 #if KG_VARIANT == 0
 typedef u32 T;
@@ -55,6 +52,13 @@ typedef float T;
 #elif KG_VARIANT == 5
 typedef double T;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f64;
@@ -508,6 +512,7 @@ KG_INLINE floatTally_type kg_gather0(u8 *scratch, u32 count, int tier, u32 tile)
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_clear(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, const double *values_buf, T *unique_buf, i64 unique_len, double *sums_buf, i64 sums_len,
         i64 *count_buf, i64 words, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
@@ -518,6 +523,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_clear(i64
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, const double *values_buf, T *unique_buf, i64 unique_len, double *sums_buf, i64 sums_len,
         i64 *count_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ floatTally_type slots[BLOCK / 32];
     __shared__ floatTally_type sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector
@@ -657,6 +663,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_totals(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, const double *values_buf, T *unique_buf, i64 unique_len, double *sums_buf, i64 sums_len,
         i64 *count_buf, i64 items, i64 span, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ floatTally_type slots0[(BLOCK + 31) / 32];
     floatTally_type *partials = (floatTally_type *)scratch;
@@ -712,6 +719,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_totals(i6
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_starts(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, const double *values_buf, T *unique_buf, i64 unique_len, double *sums_buf, i64 sums_len,
         i64 *count_buf, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ floatTally_type slots[BLOCK / 32];
     floatTally_type *partials = (floatTally_type *)scratch;
@@ -735,6 +743,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_starts(i6
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_float64_scan(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, const double *values_buf, T *unique_buf, i64 unique_len, double *sums_buf, i64 sums_len,
         i64 *count_buf, i64 items, i64 span, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ floatTally_type slots[BLOCK / 32];
     __shared__ floatTally_type sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector

@@ -31,16 +31,13 @@
 typedef long long i64;
 typedef unsigned int u32;
 typedef unsigned char u8;
+#define KG_INLINE static __device__ __forceinline__
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef unsigned long long u64;
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
-
-#if KG_PLAN == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
-#endif
 
 #if KG_VARIANT == 0
 typedef u32 T;
@@ -56,6 +53,13 @@ typedef float T;
 #elif KG_VARIANT == 5
 typedef double T;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i64;
@@ -418,6 +422,7 @@ KG_INLINE tally_type kg_gather0(u8 *scratch, u32 count, int tier, u32 tile) {
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_clear(i64 n_arg,
         const T *__restrict__ keys_buf, i64 keys_len, const i64 *values_buf, T *unique_buf, i64 unique_len,
         i64 *sums_buf, i64 sums_len, i64 *count_buf, i64 words, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
@@ -428,6 +433,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_c
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_scan(i64 n_arg,
         const T *__restrict__ keys_buf, i64 keys_len, const i64 *values_buf, T *unique_buf, i64 unique_len,
         i64 *sums_buf, i64 sums_len, i64 *count_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ tally_type slots[BLOCK / 32];
     __shared__ tally_type sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector
@@ -566,6 +572,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sum_by_key_int64_s
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_totals(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, const i64 *values_buf, T *unique_buf, i64 unique_len, i64 *sums_buf, i64 sums_len, i64 *count_buf,
         i64 items, i64 span, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ tally_type slots0[(BLOCK + 31) / 32];
     tally_type *partials = (tally_type *)scratch;
@@ -621,6 +628,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_totals(i64 
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_starts(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, const i64 *values_buf, T *unique_buf, i64 unique_len, i64 *sums_buf, i64 sums_len, i64 *count_buf,
         i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ tally_type slots[BLOCK / 32];
     tally_type *partials = (tally_type *)scratch;
@@ -644,6 +652,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_starts(i64 
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_by_key_int64_scan(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, const i64 *values_buf, T *unique_buf, i64 unique_len, i64 *sums_buf, i64 sums_len, i64 *count_buf,
         i64 items, i64 span, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ tally_type slots[BLOCK / 32];
     __shared__ tally_type sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector

@@ -22,6 +22,7 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
@@ -45,6 +46,13 @@ typedef i64 T;
 #if KG_VARIANT >= 2
 typedef T state0_t;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -164,6 +172,7 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, state0_t *slots)
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         sum_tiles(const T *x_buf, T *total_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state0_t slots0[(BLOCK + 31) / 32];
     state0_t *partials = (state0_t *)scratch;
@@ -211,6 +220,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_finish(const T *x_buf, T *total_buf, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state0_t slots0[(BLOCK + 31) / 32];
     state0_t *partials = (state0_t *)scratch;

@@ -235,6 +235,13 @@ KG_INLINE T kg_min_T(T a, T b) {
 }
 
 #if KG_PLAN >= 1 && KG_PLAN <= 12
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
 
@@ -878,6 +885,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
         i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     __shared__ T slots1[(BLOCK + 31) / 32];
@@ -1056,6 +1064,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
         i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     __shared__ T joined1[EACH * BLOCK];
@@ -1156,6 +1165,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 items,
         i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     __shared__ T slots1[(BLOCK + 31) / 32];
@@ -1326,6 +1336,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_left(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 leftStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = rows, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1352,6 +1363,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_left(
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_right(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 rightStart, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = COLS, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1378,6 +1390,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_right
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_right1(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 right1Start, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 lines = COLS, length = INNER;
     const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
@@ -1407,6 +1420,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
         i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap, const __grid_constant__ kg_tensor_map right1Map) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
     __shared__ u64 full[STAGES], empty[STAGES];
@@ -1675,6 +1689,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     __shared__ T joined1[EACH * BLOCK];
@@ -1781,6 +1796,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -2112,6 +2128,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     __shared__ T joined1[EACH * BLOCK];
@@ -2218,6 +2235,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
     const u32 work = blockIdx.x, warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32;
@@ -2609,6 +2627,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T joined[EACH * BLOCK];
     __shared__ T joined1[EACH * BLOCK];
@@ -2718,6 +2737,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE + RUN] __align__(16);

@@ -201,7 +201,7 @@ KG_INLINE void item_fn(T x, T *greatest, T *places, i64 index) {
 #elif KG_VARIANT == 4
 KG_INLINE u32_x1_type key_fn(T x) {
     u32 bits = kg_bits_T(x);
-    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32 rank_2 = rank ^ 4294967295u;
     u32_x1_type key = {0};
     key.at[0] = rank_2;
@@ -210,8 +210,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 #elif KG_VARIANT == 5
 KG_INLINE u32_x2_type key_fn(T x) {
     u64 bits = kg_bits_T(x);
-    u64 rank = kg_where_u64(kg_isnan_T(x), 0u,
-            bits ^ kg_where_u64(bits >= 9223372036854775808u, 18446744073709551615u, 9223372036854775808u));
+    u64 rank = kg_where_u64(kg_isnan_T(x), 0u, bits ^ (-(bits >> 63) | 9223372036854775808u));
     u64 rank_2 = rank ^ 18446744073709551615u;
     u32_x2_type key = {0};
     key.at[0] = (u32)rank_2;
@@ -431,7 +430,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -439,19 +438,32 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -904,7 +916,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -912,19 +924,32 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -1259,7 +1284,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
         i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1268,19 +1293,32 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -1759,7 +1797,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -1768,19 +1806,32 @@ __kernel KG_RESIDENT_BLOCK void top_k_starts(__global char *x_buf_base, i64 x_bu
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 

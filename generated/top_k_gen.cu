@@ -31,6 +31,7 @@
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
@@ -55,6 +56,13 @@ typedef float T;
 #elif KG_VARIANT == 5
 typedef double T;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 typedef struct {
     u32 found[8], known[8]; // the bits so far, and their mask
@@ -181,7 +189,7 @@ KG_INLINE void item_fn(T x, T *greatest, T *places, i64 index) {
 #elif KG_VARIANT == 4
 KG_INLINE u32_x1_type key_fn(T x) {
     u32 bits = kg_bits_T(x);
-    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32 rank_2 = rank ^ 4294967295u;
     u32_x1_type key = {};
     key.at[0] = rank_2;
@@ -190,8 +198,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 #elif KG_VARIANT == 5
 KG_INLINE u32_x2_type key_fn(T x) {
     u64 bits = kg_bits_T(x);
-    u64 rank = kg_where_u64(kg_isnan_T(x), 0u,
-            bits ^ kg_where_u64(bits >= 9223372036854775808u, 18446744073709551615u, 9223372036854775808u));
+    u64 rank = kg_where_u64(kg_isnan_T(x), 0u, bits ^ (-(bits >> 63) | 9223372036854775808u));
     u64 rank_2 = rank ^ 18446744073709551615u;
     u32_x2_type key = {};
     key.at[0] = (u32)rank_2;
@@ -204,6 +211,7 @@ KG_INLINE u32_x2_type key_fn(T x) {
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -229,6 +237,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -248,6 +257,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(cons
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -282,6 +292,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_count(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -309,8 +320,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_count(const 
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -318,19 +330,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -339,6 +364,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -427,6 +453,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -574,6 +601,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 #elif (KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -626,6 +654,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -654,6 +683,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -778,6 +808,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -863,6 +894,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -908,6 +940,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -966,6 +999,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 stride,
         i64 samples, i64 guess, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -992,6 +1026,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_begin(const 
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1012,6 +1047,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_restart(cons
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1047,6 +1083,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_choose(const
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_count(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1075,8 +1112,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_count(const 
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1085,19 +1123,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -1106,6 +1157,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_starts(const
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1195,6 +1247,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1355,6 +1408,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 #elif ((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 2
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1413,6 +1467,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1444,6 +1499,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_spread(const
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1580,6 +1636,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 items, i64 room, i64 turn, i64 word,
         i64 shift, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1666,6 +1723,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sift(const T
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1719,6 +1777,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_tally(const 
 #if (KG_VARIANT == 2 || KG_VARIANT == 5) && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1785,6 +1844,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1947,6 +2007,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -2081,6 +2142,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const 
 #elif KG_VARIANT == 3 && KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_sweep(const T *x_buf, T *greatest_buf,
         i64 *places_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);

@@ -36,6 +36,10 @@ typedef long long i64;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
+#if (KG_VARIANT != 1 && KG_PLAN != 2) || KG_VARIANT == 1
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
 #if KG_PLAN != 2
 typedef unsigned char u8;
 #endif
@@ -43,14 +47,29 @@ typedef unsigned char u8;
 #if KG_VARIANT != 2
 typedef unsigned short u16;
 typedef u16 stored_t;
-#endif
-
-#if (KG_VARIANT != 1 && KG_PLAN == 1) || KG_VARIANT == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
-#endif
-
-#if KG_VARIANT == 2
+#elif KG_VARIANT == 2
 typedef float stored_t;
+#endif
+
+#if KG_PLAN != 2
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
 #endif
 
 typedef struct __attribute__((aligned(WORDS % 2 ? 4 : 8))) { u32 at[WORDS]; } kg_record;
@@ -162,19 +181,23 @@ KG_INLINE void kg_sort_records(kg_record *records, int count) {
 #endif
 }
 
-#if KG_PLAN == 1
-// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
-#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
-    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    u64 policy;
-    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
-    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
-    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
-            "l"(policy));
-#endif
+#if KG_VARIANT == 0
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
+KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
+
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+    return stored;
 }
 
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+#endif
+
+#if KG_PLAN == 1
 // Returns whether a record has found no room. If so, the block keeps the first ones and sets the bound.
 KG_INLINE bool kg_trim(kg_record *records, u32 *collected, kg_record *bound, int kept) {
     __syncthreads();
@@ -191,22 +214,6 @@ KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
 }
-#endif
-
-#if KG_VARIANT == 0
-extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
-KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
-
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-    return stored;
-}
-
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
 #if KG_PLAN != 4
@@ -270,8 +277,7 @@ KG_INLINE void item_fn(T x, T *greatest, i64 *places, i64 coord1) {
 #if KG_VARIANT == 0
 KG_INLINE u32_x1_type key_fn(T x) {
     u32 bits = kg_bits_T(x);
-    u32 rank = kg_where_u32(kg_isnan_T(x), 0u,
-            bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u)) >> 13;
+    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ (-(bits >> 31) | 2147483648u)) >> 13;
     u32 rank_2 = rank ^ 524287u;
     u32_x1_type key = {};
     key.at[0] = rank_2;
@@ -280,8 +286,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 #elif KG_VARIANT == 1
 KG_INLINE u32_x1_type key_fn(T x) {
     u32 bits = kg_bits_T(x);
-    u32 rank = kg_where_u32(kg_isnan_T(x), 0u,
-            bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u)) >> 16;
+    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ (-(bits >> 31) | 2147483648u)) >> 16;
     u32 rank_2 = rank ^ 65535u;
     u32_x1_type key = {};
     key.at[0] = rank_2;
@@ -290,7 +295,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 #elif KG_VARIANT == 2
 KG_INLINE u32_x1_type key_fn(T x) {
     u32 bits = kg_bits_T(x);
-    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(x), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32 rank_2 = rank ^ 4294967295u;
     u32_x1_type key = {};
     key.at[0] = rank_2;
@@ -303,6 +308,7 @@ KG_INLINE u32_x1_type key_fn(T x) {
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         top_k_rows_sift(const stored_t *x_buf, stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -383,6 +389,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         top_k_rows_choose(const stored_t *x_buf, stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span,
         i64 parts, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -552,6 +559,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -564,6 +572,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
+        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int open = 32 + 19;
         KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
@@ -573,6 +582,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
             if (thread == 0) collected = 0;
             __syncthreads();
             KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+                if (thread == 0 && from + 2 * TILE <= end) {
+                    kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(stored_t), false);
+                }
                 const i64 first = start + from;
                 const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
                 const stored_t *x_first = kg_pinned(x_buf + first + thread);
@@ -581,6 +593,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                 }
+                kg_record held[UNROLL];
+                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -589,14 +603,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    if (kg_precedes(high, record)) continue;
-                    if (!narrows) {
-                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
-                                record;
-                    } else if (!kg_precedes(record, low)) {
-                        u32 bits = 0;
-                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
-                        kg_count(counts + (bits >> shift & 2047));
+                    held[u] = record;
+                }
+                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
+                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        const u32 above = held[u].at[WORDS - 1] - least;
+                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
+                    }
+                } else if (narrows) {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        u32 bits = held[u].at[0];
+                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
+                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
+                                kg_count(counts + (bits >> shift & 2047));
+                    }
+                } else {
+                    u32 kept = 0;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
+                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
+                            kept) : 0;
+                    kg_record *to = runs + slot * CANDIDATES + place;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        if (!kg_precedes(high, held[u])) *to++ = held[u];
                     }
                 }
             }
@@ -630,6 +659,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
 #if KG_PLAN == 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_stage(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -646,6 +676,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_stage(c
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_merge(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -691,6 +722,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_merge(c
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_choose(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -719,6 +751,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_choose(
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_stage(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -736,6 +769,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_stage(c
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(stored_t), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const stored_t *x_first = kg_pinned(x_buf + first + thread);
@@ -773,6 +809,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_stage(c
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_merge(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, i64 merges, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -827,6 +864,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_merge(c
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_gather(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -858,6 +896,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_gather(
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -870,6 +909,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
+        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int open = 32 + 16;
         KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
@@ -879,6 +919,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
             if (thread == 0) collected = 0;
             __syncthreads();
             KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+                if (thread == 0 && from + 2 * TILE <= end) {
+                    kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(stored_t), false);
+                }
                 const i64 first = start + from;
                 const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
                 const stored_t *x_first = kg_pinned(x_buf + first + thread);
@@ -887,6 +930,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                 }
+                kg_record held[UNROLL];
+                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -895,14 +940,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    if (kg_precedes(high, record)) continue;
-                    if (!narrows) {
-                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
-                                record;
-                    } else if (!kg_precedes(record, low)) {
-                        u32 bits = 0;
-                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
-                        kg_count(counts + (bits >> shift & 2047));
+                    held[u] = record;
+                }
+                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
+                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        const u32 above = held[u].at[WORDS - 1] - least;
+                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
+                    }
+                } else if (narrows) {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        u32 bits = held[u].at[0];
+                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
+                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
+                                kg_count(counts + (bits >> shift & 2047));
+                    }
+                } else {
+                    u32 kept = 0;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
+                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
+                            kept) : 0;
+                    kg_record *to = runs + slot * CANDIDATES + place;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        if (!kg_precedes(high, held[u])) *to++ = held[u];
                     }
                 }
             }
@@ -935,6 +995,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(const stored_t *x_buf,
         stored_t *greatest_buf, i64 *places_buf, i64 items, i64 span, i64 parts, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     kg_record *runs = (kg_record *)spare;
@@ -947,6 +1008,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
+        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int open = 32 + 32;
         KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
@@ -956,6 +1018,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
             if (thread == 0) collected = 0;
             __syncthreads();
             KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+                if (thread == 0 && from + 2 * TILE <= end) {
+                    kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(stored_t), false);
+                }
                 const i64 first = start + from;
                 const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
                 const stored_t *x_first = kg_pinned(x_buf + first + thread);
@@ -964,6 +1029,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                 }
+                kg_record held[UNROLL];
+                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -972,14 +1039,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    if (kg_precedes(high, record)) continue;
-                    if (!narrows) {
-                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
-                                record;
-                    } else if (!kg_precedes(record, low)) {
-                        u32 bits = 0;
-                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
-                        kg_count(counts + (bits >> shift & 2047));
+                    held[u] = record;
+                }
+                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
+                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        const u32 above = held[u].at[WORDS - 1] - least;
+                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
+                    }
+                } else if (narrows) {
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        u32 bits = held[u].at[0];
+                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
+                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
+                                kg_count(counts + (bits >> shift & 2047));
+                    }
+                } else {
+                    u32 kept = 0;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
+                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
+                            kept) : 0;
+                    kg_record *to = runs + slot * CANDIDATES + place;
+                    KG_EACH for (int u = 0; u < UNROLL; u++) {
+                        if (!kg_precedes(high, held[u])) *to++ = held[u];
                     }
                 }
             }

@@ -28,6 +28,7 @@
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
@@ -53,6 +54,13 @@ typedef float T;
 #elif KG_VARIANT == 5
 typedef double T;
 #endif
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
@@ -149,7 +157,36 @@ KG_INLINE bool differ_fn(T a, T b) {
 }
 #endif
 
-#if KG_VARIANT == 2
+#if KG_VARIANT == 0
+KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined, T *slot) {
+    i64 k = index;
+    if ((u64)k >= (u64)keys_len) {
+        kg_report(slot, KG_BAD_INDEX(1, k, keys_len), index, 0);
+        return KG_NO_FAULT;
+    }
+    T key = keys[k];
+    bool holds = index == 0;
+    if (!holds) {
+        i64 k_2 = index - 1;
+        if ((u64)k_2 >= (u64)keys_len) {
+            kg_report(slot, KG_BAD_INDEX(2, k_2, keys_len), index, 0);
+            return KG_NO_FAULT;
+        }
+        holds = differ_fn(keys[k_2], key);
+    }
+    bool starts = holds;
+    i64 through = combined;
+    if (starts) {
+        i64 k_2 = kg_sub_i64(through, 1);
+        if ((u64)k_2 >= (u64)unique_len) {
+            kg_report(slot, KG_BAD_INDEX(3, k_2, unique_len), index, 0);
+            return KG_NO_FAULT;
+        }
+        unique[(i64)k_2] = key;
+    }
+    return KG_NO_FAULT;
+}
+#elif KG_VARIANT == 2
 KG_INLINE kg_fault share0_fn(const T *keys, i64 keys_len, i64 index, i64 *share) {
     i64 k = index;
     if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
@@ -165,21 +202,30 @@ KG_INLINE kg_fault share0_fn(const T *keys, i64 keys_len, i64 index, i64 *share)
     return KG_NO_FAULT;
 }
 
-KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined) {
+KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined, u32 *slot) {
     i64 k = index;
-    if ((T)k >= (T)keys_len) return KG_BAD_INDEX(1, (T)k, (T)keys_len);
+    if ((T)k >= (T)keys_len) {
+        kg_report(slot, KG_BAD_INDEX(1, (T)k, (T)keys_len), index, 0);
+        return KG_NO_FAULT;
+    }
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((T)k_2 >= (T)keys_len) return KG_BAD_INDEX(2, (T)k_2, (T)keys_len);
+        if ((T)k_2 >= (T)keys_len) {
+            kg_report(slot, KG_BAD_INDEX(2, (T)k_2, (T)keys_len), index, 0);
+            return KG_NO_FAULT;
+        }
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     i64 through = combined;
     if (starts) {
         i64 k_2 = kg_sub_i64(through, 1);
-        if ((T)k_2 >= (T)unique_len) return KG_BAD_INDEX(3, (T)k_2, (T)unique_len);
+        if ((T)k_2 >= (T)unique_len) {
+            kg_report(slot, KG_BAD_INDEX(3, (T)k_2, (T)unique_len), index, 0);
+            return KG_NO_FAULT;
+        }
         unique[(i64)k_2] = key;
     }
     return KG_NO_FAULT;
@@ -208,21 +254,30 @@ KG_INLINE T combine0_fn(T a, T b) {
     return kg_add_T(a, b);
 }
 
-KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, T combined) {
+KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, T combined, u32 *slot) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
+    if ((u64)k >= (u64)keys_len) {
+        kg_report(slot, KG_BAD_INDEX(1, k, keys_len), index, 0);
+        return KG_NO_FAULT;
+    }
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
+        if ((u64)k_2 >= (u64)keys_len) {
+            kg_report(slot, KG_BAD_INDEX(2, k_2, keys_len), index, 0);
+            return KG_NO_FAULT;
+        }
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     T through = combined;
     if (starts) {
         T k_2 = kg_sub_T(through, 1);
-        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3, k_2, unique_len);
+        if ((u64)k_2 >= (u64)unique_len) {
+            kg_report(slot, KG_BAD_INDEX(3, k_2, unique_len), index, 0);
+            return KG_NO_FAULT;
+        }
         unique[(i64)k_2] = key;
     }
     return KG_NO_FAULT;
@@ -253,22 +308,33 @@ KG_INLINE kg_fault share0_fn(const T *keys, i64 keys_len, i64 index, i64 *share)
     *share = kg_where_i64(starts, 1, 0);
     return KG_NO_FAULT;
 }
+#endif
 
-KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined) {
+#if KG_VARIANT == 1 || KG_VARIANT >= 4
+KG_INLINE kg_fault item_fn(const T *keys, T *unique, i64 keys_len, i64 unique_len, i64 index, i64 combined, u32 *slot) {
     i64 k = index;
-    if ((u64)k >= (u64)keys_len) return KG_BAD_INDEX(1, k, keys_len);
+    if ((u64)k >= (u64)keys_len) {
+        kg_report(slot, KG_BAD_INDEX(1, k, keys_len), index, 0);
+        return KG_NO_FAULT;
+    }
     T key = keys[k];
     bool holds = index == 0;
     if (!holds) {
         i64 k_2 = index - 1;
-        if ((u64)k_2 >= (u64)keys_len) return KG_BAD_INDEX(2, k_2, keys_len);
+        if ((u64)k_2 >= (u64)keys_len) {
+            kg_report(slot, KG_BAD_INDEX(2, k_2, keys_len), index, 0);
+            return KG_NO_FAULT;
+        }
         holds = differ_fn(keys[k_2], key);
     }
     bool starts = holds;
     i64 through = combined;
     if (starts) {
         i64 k_2 = kg_sub_i64(through, 1);
-        if ((u64)k_2 >= (u64)unique_len) return KG_BAD_INDEX(3, k_2, unique_len);
+        if ((u64)k_2 >= (u64)unique_len) {
+            kg_report(slot, KG_BAD_INDEX(3, k_2, unique_len), index, 0);
+            return KG_NO_FAULT;
+        }
         unique[(i64)k_2] = key;
     }
     return KG_NO_FAULT;
@@ -308,6 +374,7 @@ KG_INLINE state0_t kg_gather0(u8 *scratch, u32 count, int tier, u32 tile) {
 
 extern "C" __global__ void __launch_bounds__(BLOCK) unique_clear(i64 n_arg, const T *__restrict__ keys_buf,
         i64 keys_len, T *unique_buf, i64 unique_len, i64 *count_buf, i64 words, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
@@ -318,6 +385,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_clear(i64 n_arg, cons
 // together.
 extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const T *__restrict__ keys_buf, i64 keys_len,
         T *unique_buf, i64 unique_len, i64 *count_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 warps[BLOCK / 32];
     __shared__ u32 ticket;
@@ -400,7 +468,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 const state0_t combined0 = combine0_fn(start, (state0_t)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
+                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0, fault), item, 0);
             }
         } else {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -416,7 +484,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 const state0_t combined0 = combine0_fn(start, (state0_t)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
+                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0, fault), item, 0);
             }
         }
         if (thread == 0 && group == count - 1) {
@@ -430,6 +498,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
 // together.
 extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const T *__restrict__ keys_buf, i64 keys_len,
         T *unique_buf, i64 unique_len, i64 *count_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 warps[BLOCK / 32];
     __shared__ u32 ticket;
@@ -512,7 +581,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 const state0_t combined0 = combine0_fn(start, (state0_t)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
+                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0, fault), item, 0);
             }
         } else {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -528,7 +597,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) unique_scan(i64 n_arg, const
                 const state0_t combined0 = combine0_fn(start, (state0_t)(ahead + __popc(votes & lanes)));
                 ahead += __popc(votes);
                 if (!present) continue;
-                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0), item, 0);
+                kg_report(fault, item_fn(keys_buf, unique_buf, keys_len, unique_len, item, combined0, fault), item, 0);
             }
         }
         if (thread == 0 && group == count - 1) {

@@ -62,7 +62,7 @@ func (b *binder) bindAll(texts []string) (bound []expression) {
 
 func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan {
 	defer func(shared int) { b.names = b.names[:shared] }(len(b.names))
-	p := plan{variant: variant, index: index, locals: d.locals(), constants: len(d.names) + len(declared.Constants)}
+	p := plan{variant: variant, index: index, locals: d.locals(), constants: len(d.names) + len(declared.Constants), overlaps: declared.Overlaps}
 	b.names = append(b.names, d.names...)
 	bindTile := func() {
 		if !p.pageTile.present() {

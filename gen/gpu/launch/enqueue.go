@@ -107,6 +107,8 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		if l.Variants[l.variant].Faults {
 			list = append(list, more.fault)
 		}
+		// The first waits as usual, as a compiler may move the loads of read-only arguments before an entry's own wait.
+		function.Early = g.plan.overlaps && i > 0
 		if function.Shared = grid.shared; grid.maps != nil {
 			function.Maps = placeMaps(grid.maps, args[len(l.Sizes):], more.scratch)
 		}

@@ -158,6 +158,8 @@ type Plan struct {
 	// table of page addresses. On OpenCL it is a table of offsets in bytes (int64) and then the
 	// memory that they count from, and a launch is passed the tiles of the pages that lie there.
 	PageTile string
+	// Overlaps says that from sm_90 on, each entry first waits for the pass before it, and so may start before that ends.
+	Overlaps bool
 	Passes   []Pass
 }
 

@@ -83,6 +83,7 @@ type plan struct {
 	scratch   expression
 	pageTile  expression
 	tilesAt   int // how many locals come before $tiles is needed
+	overlaps  bool
 	passes    []pass
 }
 

@@ -99,6 +99,7 @@ func (p *Plan) describe() launch.Plan {
 		return lines
 	}
 	described := launch.Plan{Constants: equations(p.Constants), Values: equations(p.Values), Scratch: text(p.Scratch), PageTile: text(p.pageTile)}
+	described.Overlaps = p.Overlaps()
 	if _, always := p.When.Constant(); !always {
 		described.When = p.When.String()
 	}

@@ -244,6 +244,13 @@ func (v *Variant) PlansFor(kind device.Kind) []*Plan {
 	return plans
 }
 
+// Overlaps reports whether the plan has passes that some kind of device may start before the last has ended.
+func (p *Plan) Overlaps() bool {
+	return len(p.Passes) > 1 && slices.ContainsFunc(target.Devices(), func(kind device.Kind) bool {
+		return kind.EarlyStarts && slices.Contains(p.variant.PlansFor(kind), p)
+	})
+}
+
 // IsAloneOnCPU reports whether one of some kinds of device is a CPU that may use the plan, and always with one thread in a block.
 func (p *Plan) IsAloneOnCPU(kinds []device.Kind) bool {
 	return slices.ContainsFunc(kinds, func(kind device.Kind) bool {

@@ -66,3 +66,31 @@ func TestLibraryIsTidy(t *testing.T) {
 		}
 	}
 }
+
+// A pass that did not wait would race with the one before it.
+func TestOverlappingPassesWait(t *testing.T) {
+	read := func(pattern string) (all string) {
+		paths, _ := filepath.Glob("../../../generated/" + pattern)
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			all += string(text)
+		}
+		return all
+	}
+	waiting := map[string]bool{}
+	for _, kernel := range regexp.MustCompile(`(\w+)\([^(){};]*\) \{\n(?: +__shared__.*\n)? +kg_await_pass\(\);`).FindAllStringSubmatch(read("*.cu"), -1) {
+		waiting[kernel[1]] = true
+	}
+	plans := regexp.MustCompile(`(?s)Overlaps: +true,.*?\n\t\}`).FindAllString(read("*_gen.go"), -1)
+	if len(plans) == 0 {
+		t.Fatal("no plan overlaps its passes")
+	}
+	for _, entry := range regexp.MustCompile(`Entry: +"(\w+)"`).FindAllStringSubmatch(strings.Join(plans, ""), -1) {
+		if !waiting[entry[1]] {
+			t.Errorf("%s does not start with .Arguments", entry[1])
+		}
+	}
+}

@@ -559,7 +559,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -592,7 +593,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -623,7 +625,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -684,7 +687,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 8 + 1) * 2048 + $pitch * 16",
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $pitch * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -733,7 +737,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -758,7 +763,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -781,7 +787,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -818,7 +825,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * 8",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $pitch * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -852,7 +860,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 512",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 2 + 1) * 2048 + $chain * 4 + $pitch * {2; 4}",
+		Scratch:  "(($spans + 1) * 2 + 1) * 2048 + $chain * 4 + $pitch * {2; 4}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -876,7 +885,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 512",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 2 + 1) * 2048 + $chain * 4 + $pitch * {2; 4}",
+		Scratch:  "(($spans + 1) * 2 + 1) * 2048 + $chain * 4 + $pitch * {2; 4}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -897,7 +907,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 2 + 1) * 2048 + $chain * 4 + $pitch * {2; 4}",
+		Scratch:  "(($spans + 1) * 2 + 1) * 2048 + $chain * 4 + $pitch * {2; 4}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -922,7 +933,8 @@ var kgSortKeys = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 2 + 1) * 2048 + $pitch * {2; 4}",
+		Scratch:  "(($spans + 1) * 2 + 1) * 2048 + $pitch * {2; 4}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_keys_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},
@@ -1055,7 +1067,8 @@ var kgSortPayloads = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * {10; 16; 24; 40; 80}",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * {10; 16; 24; 40; 80}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_payloads_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1083,7 +1096,8 @@ var kgSortPayloads = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * {10; 16; 24; 40; 80}",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * {10; 16; 24; 40; 80}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_payloads_count", Block: "$BLOCK", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1110,7 +1124,8 @@ var kgSortPayloads = launch.Kernel{
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * {10; 16; 24; 40; 88}",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * {10; 16; 24; 40; 88}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_payloads_count", Block: "256", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
@@ -1146,7 +1161,8 @@ var kgSortPayloads = launch.Kernel{
 		Values: []string{"length = $items",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), 4096) * 4096",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
-		Scratch: "(($spans + 1) * 4 + 1) * 2048 + $pitch * {10; 16; 24; 40; 88}",
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $pitch * {10; 16; 24; 40; 88}",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sort_payloads_count", Block: "1", Groups: "$spans",
 				Args: []string{"$length", "$spans", "$pitch", "0", "$span"}, Idles: true},

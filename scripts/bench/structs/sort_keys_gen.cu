@@ -35,6 +35,7 @@ typedef unsigned long long u64;
 
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_PLAN == 0 || KG_PLAN == 3
@@ -84,6 +85,13 @@ KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
 #endif
 
 #if KG_PLAN != 0
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 KG_INLINE void kg_count(u32 *bin) {
     if (BLOCK == 1) ++*bin;
     else kg_add_shared_u32(bin, 1);
@@ -223,6 +231,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 #elif KG_PLAN != 0
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_count(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -246,26 +255,40 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_starts(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(T);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -275,6 +298,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_sweep(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -295,9 +319,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 first = (i64)blockIdx.x * TILE;
         const u32 earlier = 1;
         const T *from0 = !earlier ? x_buf : column0 + (earlier + 1) % 2 * pitch;
-        #pragma unroll 8
-        for (i64 place = first + thread; place < KG_MIN(first + TILE, length); place += BLOCK) {
-            y_buf[place] = item_fn(from0[place]);
+        const u32 present = KG_MIN(length - first, TILE);
+        T held0[UNROLL];
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const kg_place at = first + KG_MIN((warp * UNROLL + u) * 32 + lane, present - 1);
+            held0[u] = from0[at];
+        }
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const i64 place = first + (warp * UNROLL + u) * 32 + lane;
+            if (place >= length) break;
+            y_buf[place] = item_fn(held0[u]);
         }
         return;
     }
@@ -408,6 +439,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_tally(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -452,6 +484,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_spread(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -479,6 +512,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_sweep(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -579,6 +613,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_tally(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -617,6 +652,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_sweep(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -658,6 +694,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_sweep(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];

@@ -305,26 +305,39 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
         i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u8);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -581,26 +594,39 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u8);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -862,26 +888,39 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
         i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -1138,26 +1177,39 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -1419,26 +1471,39 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
         i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u64);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -1695,26 +1760,39 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u64);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -1977,26 +2055,39 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
         i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32_x4_type);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -2254,26 +2345,39 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
     __global u8 *spare = (__global u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32_x4_type);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -2550,7 +2654,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
         i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base, i64 scratch_offset) {
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -2558,19 +2662,32 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(kg_place);
     spare += pitch * sizeof(u64_x8_type);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 
@@ -2837,7 +2954,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
     if (BLOCK == 1 && (i64)get_global_id(0) < -keys_buf_offset) return;
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
-    __local u64 totals[256];
+    __local u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     __global u32 *differs = (__global u32 *)scratch, *tickets = differs + 256;
     __global u64 *starts = (__global u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     __global u32 *descriptors = (__global u32 *)(counted + spans * DIGITS * 256);
@@ -2845,19 +2962,32 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_starts(__global char *keys_buf_bas
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(kg_place);
     spare += pitch * sizeof(u64_x8_type);
-    const int digit = get_group_id(0);
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 

@@ -38,6 +38,7 @@ typedef unsigned long long u64;
 
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if KG_PLAN == 0 || KG_PLAN == 3
@@ -80,6 +81,13 @@ KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
 #endif
 
 #if KG_PLAN != 0
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 KG_INLINE void kg_count(u32 *bin) {
     if (BLOCK == 1) ++*bin;
     else kg_add_shared_u32(bin, 1);
@@ -246,6 +254,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alon
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -271,27 +280,41 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u8);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -301,6 +324,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -439,6 +463,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -488,6 +513,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -516,6 +542,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -630,6 +657,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -673,6 +701,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u8 *payloads_buf, u32 *sortedKeys_buf, u8 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -820,6 +849,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alon
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -845,27 +875,41 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -875,6 +919,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1013,6 +1058,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1062,6 +1108,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1090,6 +1137,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1204,6 +1252,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1247,6 +1296,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32 *payloads_buf, u32 *sortedKeys_buf, u32 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1394,6 +1444,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alon
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[DIGITS * 256];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1419,27 +1470,41 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u64);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -1449,6 +1514,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1587,6 +1653,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1636,6 +1703,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u64 sums[BLOCK];
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
@@ -1664,6 +1732,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[BLOCK / 32][256], totals[256], runs[16];
     __shared__ kg_place offsets[256];
@@ -1778,6 +1847,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 counts[256];
     u32 *differs = (u32 *)scratch;
@@ -1821,6 +1891,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     u32 *differs = (u32 *)scratch;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -1971,6 +2042,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alon
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -1998,29 +2070,43 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
     u8 *spare = (u8 *)(descriptors + chain);
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(u32_x4_type);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -2030,6 +2116,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2170,6 +2257,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2221,6 +2309,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2251,6 +2340,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2367,6 +2457,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2412,6 +2503,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u32_x4_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u32_x4_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     u32 *differs = (u32 *)scratch;
@@ -2571,6 +2663,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_alon
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_count(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2603,10 +2696,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_coun
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_starts(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
-    __shared__ u64 totals[256];
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
     u32 *differs = (u32 *)scratch, *tickets = differs + 256;
     u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
     u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
@@ -2614,19 +2708,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
     spare += 2 * pitch * sizeof(u32);
     spare += 2 * pitch * sizeof(kg_place);
     spare += pitch * sizeof(u64_x8_type);
-    const int digit = blockIdx.x;
-    for (int bin = thread; bin < 256; bin += BLOCK) {
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 16
-        for (i64 i = 0; i < spans; i++) total += counted[(digit * spans + i) * 256 + bin];
-        totals[bin] = total;
+        #pragma unroll 32
+        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
     }
     __syncthreads();
     for (int bin = thread; bin < 256; bin += BLOCK) {
-        u64 start = 0, most = totals[bin];
-        for (int i = 0; i < bin; i++) start += totals[i], most = KG_MAX(most, totals[i]);
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
         starts[digit * 256 + bin] = start;
-        if (bin == 255) differs[digit] = most < length, tickets[digit] = 0;
     }
 }
 #endif
@@ -2636,6 +2743,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2779,6 +2887,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2831,6 +2940,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spread(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2862,6 +2972,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_spre
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -2981,6 +3092,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     const int thread = threadIdx.x;
@@ -3027,6 +3139,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tall
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64_x8_type *payloads_buf, u32 *sortedKeys_buf, u64_x8_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
+    kg_await_pass();
     payloads_buf = (const u64_x8_type *)__builtin_assume_aligned(payloads_buf, 16);
     sortedPayloads_buf = (u64_x8_type *)__builtin_assume_aligned(sortedPayloads_buf, 16);
     u32 *differs = (u32 *)scratch;

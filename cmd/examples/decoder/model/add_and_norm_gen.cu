@@ -40,7 +40,7 @@ typedef unsigned short u16;
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN == 1)
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && (KG_PLAN == 1 || KG_PLAN == 4))
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
@@ -357,6 +357,15 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     else if (bytes == 8) kg_store8(to, value.bits64);
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+}
+#endif
+
+#if KG_PLAN == 4
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
 }
 #elif KG_PLAN == 5
 // A store that the cache may drop first.
@@ -678,6 +687,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 extern "C" __global__ void __launch_bounds__(BLOCK) add_and_norm_level0(const stored_t *change_buf,
         const float *__restrict__ gain_buf, float *x_buf, stored_t *y_buf, i64 items, i64 span, i64 parts,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
@@ -725,6 +735,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) add_and_norm_level0(const st
 extern "C" __global__ void __launch_bounds__(BLOCK) add_and_norm_items(const stored_t *change_buf,
         const float *__restrict__ gain_buf, float *x_buf, stored_t *y_buf, i64 items, i64 span, i64 parts,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);

@@ -700,8 +700,9 @@ var kgAddAndNorm = launch.Kernel{
 			"UNROLL = ceildiv($WIDTH, " +
 				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(8 / $VECTOR, 1)))",
 			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 8"},
-		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-		Scratch: "$items * $parts * 8",
+		Values:   []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
+		Scratch:  "$items * $parts * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "add_and_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -1140,7 +1141,8 @@ var kgLikeliest = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * 24",
+		Scratch:  "$count * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "likeliest_tiles", Block: "$BLOCK", Groups: "$count",
 				Args: []string{"$items", "$rounds", "$count"}},
@@ -1267,7 +1269,8 @@ var kgRank = launch.Kernel{
 			"min(max($units * 8 / max($items, 1), ceildiv(Tokens, 1048576)), where($cpu, 256, 1024))), 1), " +
 			"$BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(Tokens, $span)",
 			"slotPitch = ceildiv($items * $parts, 16) * 16", "pitch = ceildiv($items * Tokens, 16) * 16"},
-		Scratch: "$slotPitch * 16 + $pitch * 24",
+		Scratch:  "$slotPitch * 16 + $pitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "rank_level0", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts", "$slotPitch", "$pitch"}, Idles: true},
@@ -1292,7 +1295,7 @@ func kgRank_bfloat16_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 32) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*49, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*50, func(lo, hi int) (fault *launch.Fault) {
 		logitsBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*TokensSize : hi*TokensSize]
 		temperature := launch.ValueOf[float32](call, 1)
 		tokensBuf := launch.SliceOf[int32](call, 3)[lo*TokensSize : hi*TokensSize]
@@ -1341,8 +1344,7 @@ func kgRank_bfloat16_any_twin(call *launch.Call) {
 			for column := range width {
 				logits := logitsBuf[start+column].Float32()
 				bits_ := math.Float32bits(logits)
-				rank := builtin.Where(builtin.IsNaN(logits), 0,
-					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648)) >> 16
+				rank := builtin.Where(builtin.IsNaN(logits), 0, bits_^(-(bits_>>31)|2147483648)) >> 16
 				rank_2 := rank ^ 65535
 				share := [1]uint32{rank_2}
 				if ranking.MayTake(share[len(share)-1]) {
@@ -1380,7 +1382,7 @@ func kgRank_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(width * 32) {
 		return
 	}
-	call.Parallel(call.Items(), builtin.Max(width, 1)*48, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*49, func(lo, hi int) (fault *launch.Fault) {
 		logitsBuf := launch.SliceOf[float32](call, 2)[lo*TokensSize : hi*TokensSize]
 		temperature := launch.ValueOf[float32](call, 1)
 		tokensBuf := launch.SliceOf[int32](call, 3)[lo*TokensSize : hi*TokensSize]
@@ -1429,8 +1431,7 @@ func kgRank_float32_any_twin(call *launch.Call) {
 			for column := range width {
 				logits := logitsBuf[start+column]
 				bits_ := math.Float32bits(logits)
-				rank := builtin.Where(builtin.IsNaN(logits), 0,
-					bits_^builtin.Where(bits_ >= 2147483648, uint32(4294967295), 2147483648))
+				rank := builtin.Where(builtin.IsNaN(logits), 0, bits_^(-(bits_>>31)|2147483648))
 				rank_2 := rank ^ 4294967295
 				share := [1]uint32{rank_2}
 				if ranking.MayTake(share[len(share)-1]) {
@@ -1507,7 +1508,8 @@ var kgSample = launch.Kernel{
 			"min(max($units * 8 / max($items, 1), ceildiv(Tokens, 1048576)), where($cpu, 256, 1024))), 1), " +
 			"$BLOCK * $UNROLL) * ($BLOCK * $UNROLL)", "parts = ceildiv(Tokens, $span)",
 			"slotPitch = ceildiv($items * $parts, 16) * 16"},
-		Scratch: "$slotPitch * 24",
+		Scratch:  "$slotPitch * 24",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "sample_level0", Block: "$BLOCK", Groups: "$items * $parts * ($parts > 1)",
 				Args: []string{"$items", "$span", "$parts", "$slotPitch"}},

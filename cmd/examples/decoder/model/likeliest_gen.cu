@@ -36,6 +36,13 @@ typedef u16 stored_t;
 typedef float stored_t;
 #endif
 
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -172,6 +179,7 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *
 extern "C" __global__ void __launch_bounds__(BLOCK)
         likeliest_tiles(const stored_t *logits_buf, i32 *token_buf, i64 items, i64 rounds, i64 count, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     state_type *partials = (state_type *)scratch;
@@ -226,6 +234,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
         likeliest_finish(const stored_t *logits_buf, i32 *token_buf, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     state_type *partials = (state_type *)scratch;

@@ -221,7 +221,30 @@ KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 1
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
+#endif
+
+#if KG_VARIANT == 1
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 #endif
 
@@ -265,8 +288,7 @@ KG_INLINE void item_fn(T temperature, T logits, i32 *tokens, T *chances, i64 coo
 #if KG_VARIANT == 0
 KG_INLINE u32_x1_type key_fn(T logits) {
     u32 bits = kg_bits_T(logits);
-    u32 rank = kg_where_u32(kg_isnan_T(logits), 0u,
-            bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u)) >> 16;
+    u32 rank = kg_where_u32(kg_isnan_T(logits), 0u, bits ^ (-(bits >> 31) | 2147483648u)) >> 16;
     u32 rank_2 = rank ^ 65535u;
     u32_x1_type key = {};
     key.at[0] = rank_2;
@@ -275,7 +297,7 @@ KG_INLINE u32_x1_type key_fn(T logits) {
 #elif KG_VARIANT == 1
 KG_INLINE u32_x1_type key_fn(T logits) {
     u32 bits = kg_bits_T(logits);
-    u32 rank = kg_where_u32(kg_isnan_T(logits), 0u, bits ^ kg_where_u32(bits >= 2147483648u, 4294967295u, 2147483648u));
+    u32 rank = kg_where_u32(kg_isnan_T(logits), 0u, bits ^ (-(bits >> 31) | 2147483648u));
     u32 rank_2 = rank ^ 4294967295u;
     u32_x1_type key = {};
     key.at[0] = rank_2;
@@ -571,6 +593,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #elif KG_PLAN == 1
 extern "C" __global__ void __launch_bounds__(BLOCK) rank_level0(T temperature_arg, const stored_t *logits_buf,
         i32 *tokens_buf, float *chances_buf, i64 items, i64 span, i64 parts, i64 slotPitch, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     T *partials0 = (T *)spare;
@@ -592,6 +615,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_level0(T temperature_ar
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(logits_buf + start + from + TILE, TILE * sizeof(stored_t), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const stored_t *logits_first = kg_pinned(logits_buf + first + thread);
@@ -629,6 +655,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_level0(T temperature_ar
 
 extern "C" __global__ void __launch_bounds__(BLOCK) rank_level1(T temperature_arg, const stored_t *logits_buf,
         i32 *tokens_buf, float *chances_buf, i64 items, i64 span, i64 parts, i64 slotPitch, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     T *partials0 = (T *)spare;
@@ -659,6 +686,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_level1(T temperature_ar
         const T combined0 = whole0.all;
         kg_chain1 chain = kg_start_chain1(identity1_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(logits_buf + start + from + TILE, TILE * sizeof(stored_t), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const stored_t *logits_first = kg_pinned(logits_buf + first + thread);
@@ -697,6 +727,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_level1(T temperature_ar
 // A block reads along a row, or along a part of it if rows are few, and carries its scans from tile to tile.
 extern "C" __global__ void __launch_bounds__(BLOCK) rank_stage(T temperature_arg, const stored_t *logits_buf,
         i32 *tokens_buf, float *chances_buf, i64 items, i64 span, i64 parts, i64 slotPitch, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     T *partials0 = (T *)spare;
@@ -734,6 +765,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_stage(T temperature_arg
         __syncthreads();
         const T combined1 = whole1.all;
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(logits_buf + start + from + TILE, TILE * sizeof(stored_t), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const stored_t *logits_first = kg_pinned(logits_buf + first + thread);
@@ -773,6 +807,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_stage(T temperature_arg
 extern "C" __global__ void __launch_bounds__(BLOCK) rank_merge(T temperature_arg, const stored_t *logits_buf,
         i32 *tokens_buf, float *chances_buf, i64 items, i64 span, i64 parts, i64 slotPitch, i64 pitch, i64 merges,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     spare += slotPitch * sizeof(T);
@@ -829,6 +864,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_merge(T temperature_arg
 
 extern "C" __global__ void __launch_bounds__(BLOCK) rank_gather(T temperature_arg, const stored_t *logits_buf,
         i32 *tokens_buf, float *chances_buf, i64 items, i64 span, i64 parts, i64 slotPitch, i64 pitch, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     spare += slotPitch * sizeof(T);

@@ -183,6 +183,10 @@ KG_INLINE i64 kg_shuffle2(i64 value, int lane) {
 #endif
 #endif
 
+#if KG_PLAN == 2
+#define kg_prefetch(from, bytes, keep)
+#endif
+
 typedef struct { float cumsum0; float cumsum1; } state_type;
 
 KG_INLINE state_type identity0_fn(void) {
@@ -945,6 +949,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level0(u
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);
@@ -1023,6 +1030,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level1(u
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         kg_chain1 chain = kg_start_chain1(identity1_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);
@@ -1129,6 +1139,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level2(u
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         kg_chain2 chain = kg_start_chain2(identity2_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);
@@ -1234,6 +1247,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_items(u6
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         const i64 combined2 = whole2.all;
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);

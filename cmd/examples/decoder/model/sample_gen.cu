@@ -36,6 +36,7 @@ typedef unsigned long long u64;
 #elif KG_PLAN == 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
 #if BLOCK == 1
@@ -145,6 +146,27 @@ KG_INLINE i64 kg_shuffle2(i64 value, int lane) {
 }
 
 #define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+
+#if KG_PLAN == 2
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
+#endif
 
 typedef struct { float cumsum0; float cumsum1; } state_type;
 
@@ -685,6 +707,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_level0(u64 seed_arg, 
         const i32 *__restrict__ length_buf, const i32 *__restrict__ tokens_buf, i64 tokens_len,
         const float *chances_buf, i32 *token_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     state_type *partials0 = (state_type *)spare;
@@ -704,6 +727,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_level0(u64 seed_arg, 
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const float *chances_first = kg_pinned(chances_buf + first + thread);
@@ -743,6 +769,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_level1(u64 seed_arg, 
         const i32 *__restrict__ length_buf, const i32 *__restrict__ tokens_buf, i64 tokens_len,
         const float *chances_buf, i32 *token_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     state_type *partials0 = (state_type *)spare;
@@ -771,6 +798,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_level1(u64 seed_arg, 
         __syncthreads();
         kg_chain1 chain = kg_start_chain1(identity1_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const float *chances_first = kg_pinned(chances_buf + first + thread);
@@ -827,6 +857,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_level2(u64 seed_arg, 
         const i32 *__restrict__ length_buf, const i32 *__restrict__ tokens_buf, i64 tokens_len,
         const float *chances_buf, i32 *token_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     state_type *partials0 = (state_type *)spare;
@@ -864,6 +895,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_level2(u64 seed_arg, 
         __syncthreads();
         kg_chain2 chain = kg_start_chain2(identity2_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const float *chances_first = kg_pinned(chances_buf + first + thread);
@@ -925,6 +959,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_items(u64 seed_arg, f
         const i32 *__restrict__ length_buf, const i32 *__restrict__ tokens_buf, i64 tokens_len,
         const float *chances_buf, i32 *token_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     spare += slotPitch * sizeof(state_type);
@@ -956,6 +991,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_items(u64 seed_arg, f
         __syncthreads();
         const i64 combined2 = whole2.all;
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
+            if (thread == 0 && from + 2 * TILE <= end) {
+                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
+            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const float *chances_first = kg_pinned(chances_buf + first + thread);
@@ -978,6 +1016,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sample_result(u64 seed_arg, 
         const i32 *__restrict__ length_buf, const i32 *__restrict__ tokens_buf, i64 tokens_len,
         const float *chances_buf, i32 *token_buf, i64 items, i64 span, i64 parts, i64 slotPitch, u8 *scratch,
         u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     u8 *spare = scratch;
     spare += slotPitch * sizeof(state_type);

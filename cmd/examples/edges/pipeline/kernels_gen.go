@@ -388,8 +388,9 @@ var kgRunUp = launch.Kernel{
 		Constants: []string{"VECTOR = 4", "UNROLL = 16",
 			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))", "TILE = $BLOCK * 4 * 16",
 			"RESIDENT = max(512 / $BLOCK, 1)", "AHEAD = 13107200 / ($TILE * 4)", "TICKETS = 16", "WORDS = 1"},
-		Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
-		Scratch: "$words * 8",
+		Values:   []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
+		Scratch:  "$words * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "run_up_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)",
 				Args: []string{"$words"}},

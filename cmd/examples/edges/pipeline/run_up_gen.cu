@@ -21,13 +21,20 @@
 typedef unsigned int u32;
 typedef long long i64;
 typedef unsigned char u8;
+#define KG_INLINE static __device__ __forceinline__
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef unsigned long long u64;
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
-#define KG_SM (__CUDA_ARCH__ / 10)
+
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
@@ -187,6 +194,7 @@ KG_INLINE u32 kg_gather0(u8 *scratch, u32 count, int tier, u32 tile) {
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_up_clear(u32 *counts_buf, i64 words, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
@@ -196,6 +204,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_up_clear(u32 *
 // totals.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         run_up_scan(u32 *counts_buf, i64 items, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 slots[BLOCK / 32];
     __shared__ u32 sums[KG_PADDED(UNROLL * BLOCK)]; // one for each vector

@@ -90,7 +90,8 @@ var kgSimulate = launch.Kernel{
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
-		Scratch: "$count * 16",
+		Scratch:  "$count * 16",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "simulate_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 			{Entry: "simulate_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},

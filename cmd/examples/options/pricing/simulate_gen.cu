@@ -34,6 +34,13 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
@@ -290,6 +297,7 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *
 extern "C" __global__ void __launch_bounds__(BLOCK) simulate_tiles(i64 paths_arg, u64 seed_arg, float spot_arg,
         float strike_arg, float rate_arg, float volatility_arg, float years_arg, float *call_buf, float *put_buf,
         i64 items, i64 rounds, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     state_type *partials = (state_type *)scratch;
@@ -333,6 +341,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) simulate_tiles(i64 paths_arg
 extern "C" __global__ void __launch_bounds__(BLOCK) simulate_finish(i64 paths_arg, u64 seed_arg, float spot_arg,
         float strike_arg, float rate_arg, float volatility_arg, float years_arg, float *call_buf, float *put_buf,
         i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ state_type slots0[(BLOCK + 31) / 32];
     state_type *partials = (state_type *)scratch;

@@ -43,6 +43,13 @@ typedef unsigned long long u64;
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE i64 kg_zero(i64 at, i64 n) { return (u64)at < n ? at : -1; }
@@ -159,6 +166,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_points(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
@@ -193,6 +201,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_points(i64 side_arg,
 
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
@@ -220,6 +229,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(i64 side_arg,
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
@@ -243,23 +253,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = u_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(u_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = u_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_f32(u_tile + (s + way) * slab + i, from);
                 }
@@ -268,7 +280,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
@@ -351,6 +364,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
         u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
@@ -374,23 +388,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = u_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch(u_tile + (s + way) * slab + i, from);
                 }
             }
         } else if (inside) {
-            const int each = slab / 1, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
+            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             #pragma unroll 8
             for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * 1, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = u_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 12
+                #pragma unroll 8
                 for (int s = 0; s < slabs; s += ways, from += ways * apart) {
                     if (s + ways <= slabs || s + way < slabs) kg_fetch_one_f32(u_tile + (s + way) * slab + i, from);
                 }
@@ -399,7 +415,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
             const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
             const u32 way = each < BLOCK ? (u32)thread / each : 0;
             KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 i = (start + thread - way * each) * width, dx = i % PITCH_2, dy = i / PITCH_2;
+                const u32 place = start + thread - way * each, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
@@ -453,6 +470,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_lines(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
         i64 stretches, i64 each, i64 count, u8 *scratch) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;

@@ -122,7 +122,8 @@ var kgDiffuse = launch.Kernel{
 		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
-		Scratch: "$count * 8",
+		Scratch:  "$count * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "diffuse_points", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
@@ -134,7 +135,8 @@ var kgDiffuse = launch.Kernel{
 			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 10", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
-		Scratch: "$count * 8",
+		Scratch:  "$count * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
@@ -146,7 +148,8 @@ var kgDiffuse = launch.Kernel{
 			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 10", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
-		Scratch: "$count * 8",
+		Scratch:  "$count * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
@@ -158,7 +161,8 @@ var kgDiffuse = launch.Kernel{
 			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 6", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
-		Scratch: "$count * 8",
+		Scratch:  "$count * 8",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
@@ -172,7 +176,8 @@ var kgDiffuse = launch.Kernel{
 			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
 				"max($scratchLimit / (112 * $BLOCK + 8), 1))", "each = max(ceildiv($stretches, $most), 1)",
 			"count = ceildiv($stretches, $each)"},
-		Scratch: "$count * (112 * $BLOCK + 8)",
+		Scratch:  "$count * (112 * $BLOCK + 8)",
+		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "diffuse_lines", Block: "$BLOCK", Groups: "$count",
 				Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}, Idles: true},

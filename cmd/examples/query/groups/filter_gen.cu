@@ -34,6 +34,13 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
+// Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
+KG_INLINE void kg_await_pass() {
+#if KG_SM >= 90
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
@@ -144,16 +151,22 @@ KG_INLINE i64 combine0_fn(i64 a, i64 b) {
 
 KG_INLINE kg_fault item_fn(i64 rows, const double *cells, const double *bounds, const u8 *accepted, double key,
         double *keptKeys, u32 *keptRows, i64 cells_len, i64 bounds_len, i64 accepted_len, i64 keptKeys_len,
-        i64 keptRows_len, i64 index, i64 combined) {
+        i64 keptRows_len, i64 index, i64 combined, u32 *slot) {
     bool keep = true;
     for (i64 test = 0; test < bounds_len; test++) {
         double bound = bounds[test];
         bool holds = keep;
         if (holds) {
             i64 k = kg_add_i64(kg_mul_i64(test, rows), index);
-            if ((u64)k >= (u64)cells_len) return KG_BAD_INDEX(1, k, cells_len);
+            if ((u64)k >= (u64)cells_len) {
+                kg_report(slot, KG_BAD_INDEX(1, k, cells_len), index, 0);
+                return KG_NO_FAULT;
+            }
             i64 k_2 = test;
-            if ((u64)k_2 >= (u64)accepted_len) return KG_BAD_INDEX(1, k_2, accepted_len);
+            if ((u64)k_2 >= (u64)accepted_len) {
+                kg_report(slot, KG_BAD_INDEX(1, k_2, accepted_len), index, 0);
+                return KG_NO_FAULT;
+            }
             holds = (outcome_fn(cells[k], bound) & accepted[k_2]) != 0;
         }
         keep = holds;
@@ -162,10 +175,16 @@ KG_INLINE kg_fault item_fn(i64 rows, const double *cells, const double *bounds, 
     if (keep) {
         i64 k = kg_sub_i64(through, 1);
         i64 k_2 = k;
-        if ((u64)k_2 >= (u64)keptKeys_len) return KG_BAD_INDEX(2, k_2, keptKeys_len);
+        if ((u64)k_2 >= (u64)keptKeys_len) {
+            kg_report(slot, KG_BAD_INDEX(2, k_2, keptKeys_len), index, 0);
+            return KG_NO_FAULT;
+        }
         i64 k_3 = kg_sub_i64(through, 1);
         i64 k_4 = k_3;
-        if ((u64)k_4 >= (u64)keptRows_len) return KG_BAD_INDEX(2, k_4, keptRows_len);
+        if ((u64)k_4 >= (u64)keptRows_len) {
+            kg_report(slot, KG_BAD_INDEX(2, k_4, keptRows_len), index, 0);
+            return KG_NO_FAULT;
+        }
         keptKeys[(i64)k_2] = key;
         keptRows[(i64)k_4] = (u32)index;
     }
@@ -212,6 +231,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_clear(i64 rows_arg, c
         i64 cells_len, const double *__restrict__ bounds_buf, i64 bounds_len, const u8 *__restrict__ accepted_buf,
         i64 accepted_len, const double *key_buf, double *keptKeys_buf, i64 keptKeys_len, u32 *keptRows_buf,
         i64 keptRows_len, i64 *count_buf, i64 words, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
@@ -223,6 +243,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
         i64 cells_len, const double *__restrict__ bounds_buf, i64 bounds_len, const u8 *__restrict__ accepted_buf,
         i64 accepted_len, const double *key_buf, double *keptKeys_buf, i64 keptKeys_len, u32 *keptRows_buf,
         i64 keptRows_len, i64 *count_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {
+    kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ u32 warps[BLOCK / 32];
     __shared__ u32 ticket;
@@ -319,8 +340,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
                 ahead += __popc(votes);
                 if (!present) continue;
                 kg_report(fault, item_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, key_own[u], keptKeys_buf,
-                        keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item, combined0),
-                        item, 0);
+                        keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item, combined0,
+                        fault), item, 0);
             }
         } else {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
@@ -338,8 +359,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) filter_scan(i64 rows_arg, co
                 ahead += __popc(votes);
                 if (!present) continue;
                 kg_report(fault, item_fn(rows_arg, cells_buf, bounds_buf, accepted_buf, key_own[u], keptKeys_buf,
-                        keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item, combined0),
-                        item, 0);
+                        keptRows_buf, cells_len, bounds_len, accepted_len, keptKeys_len, keptRows_len, item, combined0,
+                        fault), item, 0);
             }
         }
         if (thread == 0 && group == count - 1) {

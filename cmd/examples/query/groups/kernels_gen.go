@@ -165,6 +165,7 @@ var kgFilter = launch.Kernel{
 		Constants: []string{"BLOCK = 512", "UNROLL = 2", "TILE = 1024", "AHEAD = 1152", "TICKETS = 16", "WORDS = 2"},
 		Values:    []string{"count = max(ceildiv($items, 1024), 1)", "words = 16 + ($count + $count / 31) * 2"},
 		Scratch:   "$words * 8",
+		Overlaps:  true,
 		Passes: []launch.Pass{
 			{Entry: "filter_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)",
 				Args: []string{"$words"}},

@@ -75,6 +75,9 @@ func (m *module) Function(name string) (f driver.Function, err error) {
 	if err == nil {
 		f.MaxBlock, err = m.attribute(f, functionMaxThreadsPerBlock)
 	}
+	if err == nil {
+		f.State, err = m.stateOf(f)
+	}
 	return f, err
 }
 

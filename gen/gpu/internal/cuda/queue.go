@@ -25,6 +25,7 @@ type queue struct {
 	values   []uint64
 	pointers []*uint64 // to each of values, or to a wider one
 	call     [11]uintptr
+	config   launchConfig
 }
 
 func (d *device) NewQueue(slots int) (driver.Queue, error) {
@@ -116,17 +117,21 @@ func (q *queue) launch(f driver.Function, grid *driver.Grid) error {
 		f.Handle, uintptr(grid.Groups[0]), uintptr(grid.Groups[1]), uintptr(grid.Groups[2]),
 		uintptr(grid.Block[0]), uintptr(grid.Block[1]), uintptr(grid.Block[2]), uintptr(grid.Shared), q.stream, params, 0,
 	}
+	function, args := cuLaunchKernel, q.call[:]
+	if f.Early && f.State == (earlyStarter{}) {
+		function, args = cuLaunchKernelEx, q.earlyCall(f, grid, params)
+	}
 	if !q.needsContext {
-		switch status := int32(cuLaunchKernel.Call(q.call[:]...)); status {
+		switch status := int32(function.Call(args...)); status {
 		case 0:
 			return nil
 		case errorInvalidContext, errorInvalidHandle, errorContextIsDestroyed:
 			q.needsContext = true
 		default:
-			return failure(cuLaunchKernel, status)
+			return failure(function, status)
 		}
 	}
-	return q.device.call(cuLaunchKernel, q.call[:]...)
+	return q.device.call(function, args...)
 }
 
 func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {

@@ -35,6 +35,14 @@ type launchConfig struct {
 	count         uint32
 }
 
+func configOf(grid *driver.Grid, stream uintptr) launchConfig {
+	config := launchConfig{shared: uint32(grid.Shared), stream: stream}
+	for axis := range config.groups {
+		config.groups[axis], config.block[axis] = uint32(grid.Groups[axis]), uint32(grid.Block[axis])
+	}
+	return config
+}
+
 // A launchAttribute is a CUlaunchAttribute.
 type launchAttribute struct {
 	id    uint64
@@ -46,9 +54,9 @@ func (q *queue) launchTogether(f driver.Function, grid *driver.Grid) error {
 	if !hasLaunchAttributes {
 		return driver.Errorf(driver.ErrUnsupported, "clusters and cooperative launches need a driver for CUDA 11.8 or later")
 	}
-	config, cluster, blocks := &launchConfig{shared: uint32(grid.Shared), stream: q.stream}, launchAttribute{id: launchClusterDimension}, int64(1)
+	q.config = configOf(grid, q.stream)
+	config, cluster, blocks := &q.config, launchAttribute{id: launchClusterDimension}, int64(1)
 	for axis := range config.groups {
-		config.groups[axis], config.block[axis] = uint32(grid.Groups[axis]), uint32(grid.Block[axis])
 		cluster.value[axis], blocks = uint32(max(grid.Cluster[axis], 1)), blocks*max(grid.Cluster[axis], 1)
 	}
 	var attributes []launchAttribute

@@ -162,6 +162,8 @@ type Function struct {
 	// one. NVIDIA's OpenCL gives 256 for every kernel.
 	Understated bool
 	State       any // the backend's own
+	// Early lets a launch start before the one before it ends, where it was compiled for sm_90 or later.
+	Early bool
 
 	// A launch on a device with TensorCores may set these.
 	Shared int64       // bytes of dynamic shared memory

@@ -34,7 +34,7 @@ const (
 	PlanePitch      // the same for its planes
 	Grouped         // memory that the threads of a group share
 	Lane            // a thread's number in its group
-	FaultSlot       // where the threads of a group report a fault
+	FaultSlot       // where a stage reports a fault itself
 )
 
 // A Var is a variable or a parameter.

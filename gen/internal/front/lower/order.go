@@ -93,7 +93,8 @@ func (l *lowerer) rank(e ast.Expr) rank {
 	}
 	// All NaNs tie, since their bits may differ between devices.
 	raw := l.variable("bits", &ir.Builtin{Name: v.typ.Name + "bits", Args: []ir.Expr{x}, Result: t})
-	rising := &ir.Binary{Op: token.XOR, X: raw, Y: where(&ir.Binary{Op: token.GEQ, X: raw, Y: sign}, lowBits(t, bits), sign)}
+	negative := &ir.Unary{Op: token.SUB, X: shifted(raw, token.SHR, bits-1)} // all ones, in fewer instructions than a choice
+	rising := &ir.Binary{Op: token.XOR, X: raw, Y: &ir.Binary{Op: token.OR, X: negative, Y: sign}}
 	ranked := where(&ir.Builtin{Name: "isnan", Args: []ir.Expr{x}, Result: ir.Bool}, ir.Zero(t), rising)
 	var unused int64
 	if loaded != nil && l.Kernel.Args[loaded.Slot].PerItem() {

@@ -22,7 +22,7 @@ func newSpreader(p *placement) *spreader {
 	lane := &ir.Var{Name: "lane", Of: ir.Uint32, Role: ir.Lane}
 	return &spreader{
 		placement: p, lane: lane,
-		fault:   &ir.Var{Name: "slot", Of: ir.Uint32, Role: ir.FaultSlot, Memory: true, Written: true},
+		fault:   ir.NewFaultSlot(),
 		slots:   p.newMemory("partials", ir.Uint64, ir.Extent{Formula: teamSlots}),
 		isFirst: &ir.Binary{Op: token.EQL, X: lane, Y: ir.Zero(lane.Of)},
 	}

@@ -171,3 +171,12 @@ func FrameFits(v *plan.Variant) *formula.Formula {
 	}
 	return frame.Le(limit)
 }
+
+// TilesWithin counts the tiles of items whose inputs take so many bytes.
+func TilesWithin(v *plan.Variant, bytes int64, tile *formula.Formula) *formula.Formula {
+	var read []*formula.Formula
+	for _, slot := range SlotsOf(v.Kernel, IsItemInput) {
+		read = append(read, v.Bytes(v.Kernel.Args[slot]))
+	}
+	return formula.Of(bytes).Div(tile.Mul(plan.Sum(read).AtLeast(1)))
+}

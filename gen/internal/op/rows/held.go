@@ -29,6 +29,9 @@ func (r planner) planFixed() {
 		if r.combiningIsDear() && kit.StateBytes(r.Program.Levels[0]) > kit.RegisterBytes {
 			p.Const("RESIDENT", formula.Where(each.Le(r.held), formula.Of(tuning.residentThreads).Div(block), 1))
 		}
+		if r.movesFast() {
+			p.Const("AHEAD", kit.TilesWithin(r.Variant, tuning.prefetchBytes, formula.Number(1)).AtLeast(1))
+		}
 		cluster := r.finishCluster(p, team, block)
 		p.Require(cluster.Gt(1), each.Le(2*r.held))
 	}
@@ -40,10 +43,13 @@ func cover(p *plan.Plan, width, team, vector *formula.Formula) *formula.Formula 
 	return p.Const("UNROLL", width.CeilDiv(team.Mul(vector))).Mul(vector)
 }
 
-// combiningIsDear reports whether a team combines several values, in the short time that 16-bit elements take to move.
-func (r planner) combiningIsDear() bool {
-	return kit.VectorOf(r.Variant, kit.IsArray) > kit.VectorBytes/kit.RegisterBytes && r.states > tuning.dearBytes
+// movesFast is true of elements of 16 bits or fewer, which leave little time for computing.
+func (r planner) movesFast() bool {
+	return kit.VectorOf(r.Variant, kit.IsArray) > kit.VectorBytes/kit.RegisterBytes
 }
+
+// combiningIsDear reports whether a team combines several values in that time.
+func (r planner) combiningIsDear() bool { return r.movesFast() && r.states > tuning.dearBytes }
 
 // mayStage is false for records, which would pass through shared memory as words, and with the fields that the body does not use.
 func (r planner) mayStage() bool { return !kit.HasRecords(r.Variant, kit.HasOwnArray) }

@@ -22,6 +22,7 @@ var tuning = struct {
 	shortRows        int64   // and the rows of a thread that is alone in one
 
 	cluster, clusterTeam int64 // the most blocks, and threads, that share a row
+	prefetchBytes        int64 // how far ahead a cluster asks for rows
 	residentThreads      int64 // where combining is dear, the compiler leaves registers for so many on a multiprocessor
 
 	splitAbove            int64 // a wider row is too long for one accurate sum
@@ -31,7 +32,7 @@ var tuning = struct {
 	cpuTileCost: 1 << 16, cpuWays: 64, cpuVaryingWays: 32, cpuSteps: 8,
 	block: 256, smallBlock: 128, sector: 8, minLoads: 4,
 	stagedVectors: 8, threadBytes: 64, shortTeams: []int64{1, 2, 4}, shortRows: 2,
-	cluster: 8, clusterTeam: 4096, residentThreads: 1024,
+	cluster: 8, clusterTeam: 4096, prefetchBytes: 8 << 20, residentThreads: 1024,
 	splitAbove: 1 << 21, splitBlock: 512, loopBlock: 1024,
 }
 

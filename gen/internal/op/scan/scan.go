@@ -64,7 +64,7 @@ func planScan(v *plan.Variant) {
 		planRuns(v, p)
 	}
 	if v.Program.Levels[0].Counts && !slices.ContainsFunc(v.Kernel.Args, kit.Bulky(v)) {
-		if p := v.AddPlan("scan counted", v.Program, device.Progress, device.Shuffles, fits); p != nil {
+		if p := v.AddPlan("scan counted", v.Program.ReportingAtOnce(), device.Progress, device.Shuffles, fits); p != nil {
 			planCounted(v, p)
 		}
 	}
@@ -135,11 +135,7 @@ func defineTile(v *plan.Variant, p *plan.Plan, threads, loads int64) (block, til
 
 // addLookBack adds the passes of a scan whose blocks look back at the descriptors of earlier tiles.
 func addLookBack(v *plan.Variant, p *plan.Plan, block, tile *formula.Formula, ahead int64) {
-	var read []*formula.Formula
-	for _, slot := range kit.SlotsOf(v.Kernel, kit.IsItemInput) {
-		read = append(read, v.Bytes(v.Kernel.Args[slot]))
-	}
-	p.Const("AHEAD", formula.Of(ahead).Div(tile.Mul(plan.Sum(read).AtLeast(1))))
+	p.Const("AHEAD", kit.TilesWithin(v, ahead, tile))
 	tickets := p.Const("TICKETS", tuning.ticketWords)
 	p.Const("WORDS", descriptorWords(p.Program))
 	count := p.Let("count", v.Items().CeilDiv(tile).AtLeast(1))

@@ -48,7 +48,7 @@ const (
 )
 
 // A Kind is what is known of a device before it is opened.
-type Kind struct{ CPU, Shuffles, Progress, ManyRegisters, Clusters, TensorCores bool }
+type Kind struct{ CPU, Shuffles, Progress, ManyRegisters, Clusters, TensorCores, EarlyStarts bool }
 
 // Facts are the names whose values a kind settles.
 func (kind Kind) Facts() map[string]int64 {

@@ -16,6 +16,7 @@ type entry struct {
 	Name      string
 	Clustered bool
 	Resident  bool // whether the plan says how many blocks must fit a multiprocessor together
+	Overlaps  bool // whether it may start before the pass before it has ended
 	Alone     bool // on a CPU, its block is one thread
 	Params    []parameter
 	Known     []plan.Named // the pass's arguments that need no parameter
@@ -48,7 +49,7 @@ type hoisted struct {
 func (k kernelView) Kernel(name string) string {
 	pass := k.Passes[slices.IndexFunc(k.Passes, func(p plan.Pass) bool { return p.Name == name })]
 	e := &k.entry
-	*e = entry{Name: pass.Entry, Clustered: pass.Clustered, Resident: k.Defines("RESIDENT")}
+	*e = entry{Name: pass.Entry, Clustered: pass.Clustered, Resident: k.Defines("RESIDENT"), Overlaps: k.Overlaps()}
 	e.Alone = k.IsAloneOnCPU(k.d.Devices)
 	add := func(cType, name string) { e.Params = append(e.Params, parameter{Type: cType, Name: name}) }
 	for _, a := range k.Args {

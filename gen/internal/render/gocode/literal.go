@@ -34,7 +34,7 @@ func literal(value any) string {
 	case []launch.Plan:
 		var plans []string
 		for _, p := range value {
-			plans = append(plans, "{"+fieldLines(p, "Variants", "When", "Constants", "Values", "Scratch", "PageTile", "Passes")+"\n}")
+			plans = append(plans, "{"+fieldLines(p, "Variants", "When", "Constants", "Values", "Scratch", "PageTile", "Overlaps", "Passes")+"\n}")
 		}
 		return "[]launch.Plan{" + strings.Join(plans, ", ") + "}"
 	}

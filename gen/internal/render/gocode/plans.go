@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func takeApart(p *launch.Plan) (outline string, formulas []*string) {
 		}
 	}
 	add("constants", p.Constants, &p.When)
-	add("values", p.Values, &p.Scratch, &p.PageTile)
+	add(fmt.Sprint("values ", p.Overlaps), p.Values, &p.Scratch, &p.PageTile)
 	for i, pass := range p.Passes {
 		add(pass.Entry, pass.Args, &p.Passes[i].Block, &p.Passes[i].Groups, &p.Passes[i].Shared)
 		for j := range pass.Maps {

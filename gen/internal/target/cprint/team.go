@@ -7,7 +7,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-// failIf ends the item with a fault. In a team it reports the fault at once, and ends only the round if it is in one.
+// failIf ends the item with a fault. Given the slot, it reports the fault at once, and ends only the round if it is in one.
 func (p *Printer) failIf(condition, fault string) {
 	if p.param(ir.FaultSlot) == "" {
 		p.line("if (%s) return %s;", condition, fault)

@@ -7,7 +7,7 @@ import (
 )
 
 // GPU is any of NVIDIA's.
-var GPU = device.Kind{Shuffles: true, Progress: true, ManyRegisters: true, Clusters: true, TensorCores: true}
+var GPU = device.Kind{Shuffles: true, Progress: true, ManyRegisters: true, Clusters: true, TensorCores: true, EarlyStarts: true}
 
 // Dialect is the language.
 var Dialect = &dialect.Dialect{

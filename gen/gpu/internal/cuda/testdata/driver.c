@@ -14,7 +14,7 @@ enum {
 };
 
 // What tests set and read.
-static int launch_needs_context, other_code_captures, races;
+static int launch_needs_context, other_code_captures, races, early_starts, ptx_arch = 90;
 static unsigned last_grid;
 static uint64_t watched;
 static _Thread_local int calls;
@@ -22,6 +22,8 @@ void set_launch_needs_context(int yes) { launch_needs_context = yes; }
 void set_other_code_captures(int yes) { other_code_captures = yes; }
 unsigned take_grid(void) { unsigned n = last_grid; last_grid = 0; return n; }
 int take_calls(void) { int n = calls; calls = 0; return n; }
+void set_ptx_arch(int arch) { ptx_arch = arch; }
+int take_early_starts(void) { int n = early_starts; early_starts = 0; return n; }
 int take_races(void) { int n = races; races = 0; return n; }
 
 // Each thread has a stack of contexts.
@@ -33,7 +35,7 @@ void *current_context(void) { return stack[depth]; }
 int use_context(void) { calls++; return stack[depth] == &the_context ? 0 : INVALID_CONTEXT; }
 int cuCtxPushCurrent_v2(void *context) { calls++; stack[++depth] = context; return 0; }
 int cuCtxPopCurrent_v2(void **context) { calls++; return depth ? (depth--, 0) : INVALID_CONTEXT; }
-int cuFuncGetAttribute(int *value, int which, void *function) { *value = 1024; return use_context(); }
+int cuFuncGetAttribute(int *value, int which, void *function) { *value = which == 5 ? ptx_arch : 1024; return use_context(); }
 int cuModuleGetGlobal_v2(uint64_t *pointer, size_t *bytes) { *pointer = 1 << 20, *bytes = 4; return use_context(); }
 int cuTensorMapEncodeTiled() { return use_context(); }
 
@@ -53,6 +55,7 @@ int cuLaunchKernelEx(const Config *config) {
         unsigned *words = a->value.words;
         if (a->id == 2 && words[0] && config->grid[0] > 2 * 1024) return COOPERATIVE_LAUNCH_TOO_LARGE;
         if (a->id == 4 && (config->grid[0] % words[0] || !words[1] || !words[2])) return INVALID_CLUSTER_SIZE;
+        if (a->id == 6) return early_starts += words[0], cuLaunchKernel(NULL, grid);
         grid += a->id == 2 ? 1000000 * words[0] : 10000 * words[0];
     }
     last_grid = grid;
