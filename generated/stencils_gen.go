@@ -153,8 +153,9 @@ var kgConvolve = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Type: "float32", Sizes: []int{0}, Twin: kgConvolve_float32_any_twin}},
 	Plans: []launch.Plan{{
-		When: "!$cpu && (($extent0 < 4 || $extent1 < 8) && (2 * R + 1) * (2 * R + 1) <= 49 && " +
-			"$items >= 16384 && $items <= 2147483647)",
+		When: "!$cpu && (($extent0 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 4, 6) || " +
+			"$extent1 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 8, 48)) && " +
+			"(2 * R + 1) * (2 * R + 1) <= 49 && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"R = R",
 			"UNROLL = min(floorpow2(16384 / " +
 				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5)), 8)",
@@ -302,7 +303,8 @@ var kgMedian = launch.Kernel{
 		{Type: "float32", Twin: kgMedian_float32_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && (($extent0 < 4 || $extent1 < 8) && $items >= 16384 && $items <= 2147483647)",
+		When: "!$cpu && (($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) " +
+			"&& $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "median_points", Block: "$BLOCK", Groups: "$count",
@@ -437,7 +439,8 @@ var kgLaplacian2D = launch.Kernel{
 		{Type: "float64", Twin: kgLaplacian2D_float64_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && (($extent0 < 4 || $extent1 < 8) && $items >= 16384 && $items <= 2147483647)",
+		When: "!$cpu && (($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) " +
+			"&& $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "laplacian_2D_points", Block: "$BLOCK", Groups: "$count",
@@ -569,8 +572,8 @@ var kgLaplacian3D = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0},
-		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
-			"$items <= 2147483647)",
+		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
+			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
@@ -697,8 +700,8 @@ var kgHeatStep = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0},
-		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
-			"$items <= 2147483647)",
+		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
+			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},

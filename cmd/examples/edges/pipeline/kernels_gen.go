@@ -242,7 +242,8 @@ var kgSobel = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Twin: kgSobel_twin}},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && (($extent0 < 4 || $extent1 < 8) && $items >= 16384 && $items <= 2147483647)",
+		When: "!$cpu && (($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) " +
+			"&& $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "sobel_points", Block: "$BLOCK", Groups: "$count",

@@ -117,8 +117,8 @@ var kgDiffuse = launch.Kernel{
 	Shape:    []string{"side", "side", "side"},
 	Variants: []launch.Variant{{Twin: kgDiffuse_twin}},
 	Plans: []launch.Plan{{
-		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
-			"$items <= 2147483647)",
+		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
+			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},

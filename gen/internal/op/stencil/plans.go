@@ -28,6 +28,7 @@ var tuning = struct {
 	// Windows of up to patchWords can be in registers. Above largeWords those would hold only two usual blocks.
 	patchWords, largeWords, largeBlock int64
 	code, minBlock                     int64 // the most cost of all copies of the body, and the fewest threads, of a tile
+	sortedWords                        int64 // the most in the windows of all copies of a body that sorts, whose networks would else spill
 	openPixel                          int64 // the elements that an item is taken to have, where a size leaves them open
 
 	lineBlock                int64
@@ -42,7 +43,7 @@ var tuning = struct {
 	narrow:     tileShape{block: [3]int64{1: 256}, run: [3]int64{1: 16}, width: [3]int64{1: 16}, across: 1},
 	flat:       tileShape{block: [3]int64{1: 256}, run: [3]int64{1: 8}, width: [3]int64{1: 256}, across: 1},
 	narrowCols: 96, flatRows: 25,
-	patchWords: 100, largeWords: 64, largeBlock: 128, code: 64 * kit.HeavyBody, minBlock: 16, openPixel: 4,
+	patchWords: 100, largeWords: 64, largeBlock: 128, code: 64 * kit.HeavyBody, minBlock: 16, sortedWords: 160, openPixel: 4,
 	lineBlock: 64, stretch: 4096, summedStretch: 128, blocksPerUnit: 32, stretchesEach: 64, maxBlocks: 16384,
 }
 
@@ -159,8 +160,16 @@ func defineThreads(v *plan.Variant, p *plan.Plan, g grid, shape tileShape) (bloc
 		}
 	}
 	copies := formula.Of(tuning.code).Div(ir.OpenCost(v.Program.Work()))
+	if ir.Any(v.Program.Work().Body, isSort) {
+		copies = copies.AtMost(formula.Fit(tuning.sortedWords, patchWords(v, g).AtLeast(1)))
+	}
 	usual := copies.AtMost(run * kit.RegisterBytes / max(itemBytes, kit.RegisterBytes)).FloorPow2()
 	return p.SetBlock(kit.Block(v, threads)), p.Const("UNROLL", v.Knob(kit.UnrollKnob, usual))
+}
+
+func isSort(s ir.Stmt) bool {
+	_, sorts := s.(*ir.Sort)
+	return sorts
 }
 
 // defineTile lays a block's threads over the faster axes, and each one's items along the slowest.

@@ -7,15 +7,20 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
 var pointTuning = struct {
 	block, unroll int64
-	words         int64           // the most in an item's windows
-	thin          map[int][]int64 // by rank, the extents below which tiles are mostly empty
-	leastItems    int64           // fewer take no longer than the launch, whatever the plan
-}{block: 256, unroll: 8, words: 49, thin: map[int][]int64{2: {4, 8}, 3: {3, 3, 24}}, leastItems: 1 << 14}
+	words         int64 // the most in an item's windows
+	leastItems    int64 // fewer take no longer than the launch, whatever the plan
+	// By rank, the extents below which the usual tiles are mostly empty, and those for thin images too.
+	thin, thinnest map[int][]int64
+}{
+	block: 256, unroll: 8, words: 49, leastItems: 1 << 14,
+	thin: map[int][]int64{2: {6, 48}, 3: {3, 3, 24}}, thinnest: map[int][]int64{2: {4, 8}, 3: {3, 3, 24}},
+}
 
 // suitsPoints is the condition under which a grid is large, but thin along some axis, and 32 bits index its windows.
 func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
@@ -24,7 +29,8 @@ func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
 	}
 	thin, words := formula.Number(0), patchWords(v, g)
 	for axis := range g.Rank {
-		thin = thin.Or(v.Extent(axis).Lt(pointTuning.thin[g.Rank][axis]))
+		limit := formula.Where(formula.All(device.ManyRegisters, patchesFit(v, g)), pointTuning.thinnest[g.Rank][axis], pointTuning.thin[g.Rank][axis])
+		thin = thin.Or(v.Extent(axis).Lt(limit))
 	}
 	when := formula.All(thin, words.Le(pointTuning.words), v.Items().Ge(pointTuning.leastItems))
 	for _, w := range g.Windows {
