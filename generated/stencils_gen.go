@@ -157,8 +157,8 @@ var kgConvolve = launch.Kernel{
 			"$extent1 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 8, 48)) && " +
 			"(2 * R + 1) * (2 * R + 1) <= 49 && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"R = R",
-			"UNROLL = min(floorpow2(16384 / " +
-				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5)), 8)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 8))",
 			"BLOCK = min(256, $maxBlock)"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv(ceildiv($rows, $UNROLL) * $cols, $BLOCK)"},

@@ -159,17 +159,21 @@ func defineThreads(v *plan.Variant, p *plan.Plan, g grid, shape tileShape) (bloc
 			threads = formula.Where(large, tuning.largeBlock, threads)
 		}
 	}
-	copies := formula.Of(tuning.code).Div(ir.OpenCost(v.Program.Work()))
-	if ir.Any(v.Program.Work().Body, isSort) {
-		copies = copies.AtMost(formula.Fit(tuning.sortedWords, patchWords(v, g).AtLeast(1)))
-	}
-	usual := copies.AtMost(run * kit.RegisterBytes / max(itemBytes, kit.RegisterBytes)).FloorPow2()
+	usual := mostCopies(v, g).AtMost(run * kit.RegisterBytes / max(itemBytes, kit.RegisterBytes)).FloorPow2()
 	return p.SetBlock(kit.Block(v, threads)), p.Const("UNROLL", v.Knob(kit.UnrollKnob, usual))
 }
 
-func isSort(s ir.Stmt) bool {
-	_, sorts := s.(*ir.Sort)
-	return sorts
+// mostCopies bounds how often a thread's code repeats the body.
+func mostCopies(v *plan.Variant, g grid) *formula.Formula {
+	copies := formula.Of(tuning.code).Div(ir.OpenCost(v.Program.Work()))
+	isSort := func(s ir.Stmt) bool {
+		_, sorts := s.(*ir.Sort)
+		return sorts
+	}
+	if ir.Any(v.Program.Work().Body, isSort) {
+		return copies.AtMost(formula.Of(tuning.sortedWords).Div(patchWords(v, g).AtLeast(1)))
+	}
+	return copies
 }
 
 // defineTile lays a block's threads over the faster axes, and each one's items along the slowest.

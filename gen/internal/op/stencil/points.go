@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
@@ -46,7 +45,7 @@ func planPoints(v *plan.Variant, p *plan.Plan, g grid) {
 		p.Spaces[w.Slot] = cprint.Private
 	}
 	extents := kit.LetGrid(v, p)
-	unroll := p.Const("UNROLL", formula.Fit(tuning.code, ir.OpenCost(v.Program.Work())).AtMost(pointTuning.unroll))
+	unroll := p.Const("UNROLL", mostCopies(v, g).AtMost(pointTuning.unroll).FloorPow2())
 	runs := extents.Tiles(1, unroll, 1)
 	if g.Rank == 3 {
 		runs = extents.Tiles(unroll, 1, 1)
