@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 4
+#define KG_PLAN 5
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -28,17 +28,17 @@
 typedef long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 5
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#elif KG_PLAN <= 1
+#define KG_UNROLL _Pragma("unroll")
 #endif
 
-#if KG_PLAN >= 4 && KG_PLAN <= 5
+#if KG_PLAN >= 5 && KG_PLAN <= 6
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#elif KG_PLAN == 0
-#define KG_UNROLL _Pragma("unroll")
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 typedef unsigned char u8;
 #endif
 
@@ -81,7 +81,7 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 #endif
 }
 
-#if KG_PLAN >= 4 && KG_PLAN <= 5
+#if KG_PLAN >= 5 && KG_PLAN <= 6
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -120,7 +120,7 @@ KG_INLINE float shrunkProduct_fn(float a, float b) {
             b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
 }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
@@ -159,7 +159,7 @@ KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_
     }
     return y;
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -210,7 +210,7 @@ KG_INLINE float item_fn(__local const float *x, __global const float *w, float y
     }
     return y;
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 KG_INLINE float item_fn(__global const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -246,7 +246,7 @@ KG_INLINE float item_fn(__global const float *x, __global const float *w, float 
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, __global const char *restrict w_buf_base,
@@ -255,6 +255,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_points
     __global const float *w_buf = (__global const float *)(w_buf_base + w_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);
+    if (LONE) rows = 1;
     const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line;
     const int x_pitch = (2 * R + 1);
@@ -278,7 +279,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_points
         y_buf[item] = item_fn(x_window, w_buf, 0, x_pitch);
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -304,11 +305,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const float *from = x_buf + corner + way * apart + dy * length + dx;
@@ -318,11 +319,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const float *from = x_buf + corner + way * apart + dy * length + dx;
@@ -332,10 +333,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - (2 * R + 1) / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -385,7 +386,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
         }
     }
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_lines(i64 rows_arg, i64 cols_arg,

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 4
+#define KG_PLAN 5
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -28,20 +28,20 @@
 typedef long long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN != 6
+#if KG_PLAN != 7
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 6
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 typedef unsigned char u8;
 #endif
 
@@ -68,7 +68,7 @@ KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 6
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -104,7 +104,7 @@ KG_INLINE float shrunkProduct_fn(float a, float b) {
             b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
 }
 
-#if KG_PLAN <= 3
+#if KG_PLAN <= 4
 KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
@@ -145,7 +145,7 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 3
+#if KG_PLAN >= 2 && KG_PLAN <= 4
 KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
@@ -169,7 +169,7 @@ KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, b
     *again = !kg_isfinite_f32(y) || *again;
     return y;
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -220,7 +220,7 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -256,11 +256,12 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_points(i64 rows_arg, i64 cols_arg,
         const float *__restrict__ x_buf, const float *__restrict__ w_buf, float *y_buf, i64 rows, i64 cols) {
     const int thread = threadIdx.x;
+    if (LONE) rows = 1;
     const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line;
     const int x_pitch = (2 * R + 1);
@@ -283,7 +284,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_points(i64 rows_arg
         y_buf[item] = item_fn(x_window, w_buf, 0, x_pitch);
     }
 }
-#elif KG_PLAN >= 1 && KG_PLAN <= 3
+#elif KG_PLAN >= 2 && KG_PLAN <= 4
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -305,11 +306,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = x_buf + corner + way * apart + dy * length + dx;
@@ -319,11 +320,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = x_buf + corner + way * apart + dy * length + dx;
@@ -333,10 +334,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - (2 * R + 1) / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -398,7 +399,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
         }
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -420,11 +421,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = x_buf + corner + way * apart + dy * length + dx;
@@ -434,11 +435,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = x_buf + corner + way * apart + dy * length + dx;
@@ -448,10 +449,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - (2 * R + 1) / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -500,7 +501,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
         }
     }
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_lines(i64 rows_arg, i64 cols_arg,

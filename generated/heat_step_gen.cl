@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 3
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -36,7 +36,7 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if KG_PLAN != 0
+#if (KG_VARIANT == 0 && KG_PLAN >= 3) || KG_VARIANT == 1
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
@@ -44,7 +44,7 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -71,7 +71,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -100,7 +100,7 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -158,7 +158,7 @@ KG_INLINE T result_fn(T combined) {
     return kg_max_T(maximum, (T)0);
 }
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -176,7 +176,7 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     }
     return kg_abs_T(change);
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -204,7 +204,7 @@ KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane)
     }
     return kg_abs_T(change);
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -261,7 +261,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
 #endif
 }
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_points(i64 planes_arg, i64 rows_arg,
         i64 cols_arg, T rate_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
@@ -274,6 +274,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_point
     __local T slots0[BLOCK];
     __global T *partials = (__global T *)scratch;
     T mine = identity0_fn();
+    if (LONE) planes = 1;
     const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line / (u32)rows;
     const int x_pitch = 3, x_plane = 3 * x_pitch;
@@ -303,7 +304,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_point
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN != 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finish(i64 planes_arg, i64 rows_arg,
         i64 cols_arg, T rate_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, __global char *residual_buf_base, i64 residual_buf_offset, i64 count,
@@ -332,7 +333,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finis
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles(i64 planes_arg, i64 rows_arg,
@@ -361,11 +362,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles
                 x0 + PITCH_4 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -375,11 +376,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -389,10 +390,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_4 - 3 / 2) * pixel, end = PITCH_4 - spare - (int)dx;
@@ -449,7 +450,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = mine;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_lines(i64 planes_arg, i64 rows_arg,

@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define LARGE 0
 #define BLOCK 512
 #define UNROLL 8
@@ -37,17 +37,19 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if (KG_VARIANT == 0 && KG_PLAN != 0) || KG_VARIANT == 1
+#if (KG_VARIANT == 0 && KG_PLAN >= 2) || KG_VARIANT == 1
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#endif
-
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
 #if KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#endif
+
+#if KG_VARIANT == 1
 typedef double T;
 typedef unsigned long long u64;
 #endif
@@ -69,7 +71,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -98,7 +100,7 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 #endif
@@ -154,7 +156,7 @@ KG_INLINE T result_fn(T combined) {
     return kg_max_T(maximum, (T)0);
 }
 
-#if (KG_VARIANT == 0 && KG_PLAN != 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN != 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -174,7 +176,7 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -184,7 +186,7 @@ KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *a
     *again = !kg_isfinite_T(*y) || *again;
     return kg_abs_T(change);
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -225,7 +227,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
     return value;
 }
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_points(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
@@ -235,6 +237,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_points(i64 planes_
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
     T mine = identity0_fn();
+    if (LONE) planes = 1;
     const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line / (u32)rows;
     const int x_pitch = 3, x_plane = 3 * x_pitch;
@@ -287,7 +290,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(i64 planes_
     }
 }
 
-#if (KG_VARIANT == 0 && KG_PLAN == 1) || (KG_VARIANT == 1 && KG_PLAN == 0)
+#if (KG_VARIANT == 0 && KG_PLAN == 2) || (KG_VARIANT == 1 && KG_PLAN == 0)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
@@ -313,11 +316,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
                 x0 + PITCH_4 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -327,11 +330,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -341,10 +344,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_4 - 3 / 2) * pixel, end = PITCH_4 - spare - (int)dx;
@@ -413,7 +416,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
@@ -439,11 +442,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
                 x0 + PITCH_4 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -453,11 +456,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -467,10 +470,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_4, dy = i / PITCH_4;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_4 - 3 / 2) * pixel, end = PITCH_4 - spare - (int)dx;
@@ -526,7 +529,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_lines(i64 planes_arg, i64 rows_arg, i64 cols_arg,

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 4
+#define KG_PLAN 5
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -26,11 +26,11 @@
 #define KG_INLINE static inline __attribute__((always_inline))
 typedef long i64;
 
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 6)
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 7)
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 5
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -38,21 +38,17 @@ typedef unsigned int u32;
 
 #if KG_VARIANT == 0
 typedef float T;
-#endif
-
-#if KG_PLAN >= 4 && KG_PLAN <= 5
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#endif
-
-#if KG_VARIANT == 1
+#elif KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 typedef unsigned long u64;
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 #define KG_UNROLL _Pragma("unroll")
-#elif KG_PLAN == 6
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#elif KG_PLAN == 7
 typedef unsigned char u8;
 #endif
 
@@ -61,7 +57,7 @@ KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if KG_PLAN >= 4 && KG_PLAN <= 5
+#if KG_PLAN >= 5 && KG_PLAN <= 6
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -93,7 +89,7 @@ KG_INLINE void kg_await(void) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -115,7 +111,7 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -125,7 +121,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, bool *again) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -142,7 +138,7 @@ KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -155,7 +151,7 @@ KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -163,6 +159,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_po
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);
+    if (LONE) rows = 1;
     const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line;
     const int x_pitch = 3;
@@ -186,7 +183,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_po
         y_buf[item] = item_fn(x_window, 0, x_pitch);
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_tiles(i64 rows_arg, i64 cols_arg,
@@ -211,11 +208,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -225,11 +222,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -239,10 +236,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -292,7 +289,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
         }
     }
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_lines(i64 rows_arg, i64 cols_arg,

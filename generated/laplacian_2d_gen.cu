@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
+#define KG_PLAN 4
 #define LARGE 0
 #define BLOCK 256
 #define UNROLL 16
@@ -27,21 +27,21 @@
 #define KG_INLINE static __device__ __forceinline__
 typedef long long i64;
 
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 6)
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 7)
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN != 6
+#if KG_PLAN != 7
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 6
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
@@ -53,7 +53,7 @@ typedef double T;
 typedef unsigned long long u64;
 #endif
 
-#if KG_PLAN == 6
+#if KG_PLAN == 7
 typedef unsigned char u8;
 #endif
 
@@ -62,7 +62,7 @@ KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 6
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -91,7 +91,7 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 #endif
@@ -109,7 +109,7 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_PLAN != 6
+#if KG_PLAN != 7
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -121,14 +121,14 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 6
 KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, bool *again) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
     *again = !kg_isfinite_T(y) || *again;
     return y;
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -141,11 +141,12 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         laplacian_2D_points(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 rows, i64 cols) {
     const int thread = threadIdx.x;
+    if (LONE) rows = 1;
     const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line;
     const int x_pitch = 3;
@@ -168,7 +169,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         y_buf[item] = item_fn(x_window, 0, x_pitch);
     }
 }
-#elif KG_PLAN >= 1 && KG_PLAN <= 3
+#elif KG_PLAN >= 2 && KG_PLAN <= 4
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -190,11 +191,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -204,11 +205,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -218,10 +219,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -283,7 +284,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -305,11 +306,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -319,11 +320,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -333,10 +334,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -385,7 +386,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_lines(i64 rows_arg, i64 cols_arg,

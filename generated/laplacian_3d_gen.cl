@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 3
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -31,7 +31,7 @@ typedef long i64;
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN != 0
+#if (KG_VARIANT == 0 && KG_PLAN >= 3) || KG_VARIANT == 1
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -41,7 +41,7 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -49,12 +49,12 @@ typedef float T;
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 typedef unsigned long u64;
+#elif KG_VARIANT == 0 && KG_PLAN <= 1
+#define KG_UNROLL _Pragma("unroll")
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#if (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 typedef unsigned char u8;
-#elif KG_VARIANT == 0 && KG_PLAN == 0
-#define KG_UNROLL _Pragma("unroll")
 #endif
 
 #if KG_VARIANT == 0
@@ -62,7 +62,7 @@ KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -94,7 +94,7 @@ KG_INLINE void kg_await(void) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -116,7 +116,7 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -129,7 +129,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
     }
     return y;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -150,7 +150,7 @@ KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch, i64 x_plane) {
     }
     return y;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -166,7 +166,7 @@ KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch, i64 x_plane) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_points(i64 planes_arg, i64 rows_arg,
         i64 cols_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
@@ -174,6 +174,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_po
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);
+    if (LONE) planes = 1;
     const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line / (u32)rows;
     const int x_pitch = 3, x_plane = 3 * x_pitch;
@@ -197,7 +198,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_po
         y_buf[item] = item_fn(x_window, 0, x_pitch, x_plane);
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_tiles(i64 planes_arg, i64 rows_arg,
@@ -221,11 +222,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
                 x0 + PITCH_3 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -235,11 +236,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -249,10 +250,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_3 - 3 / 2) * pixel, end = PITCH_3 - spare - (int)dx;
@@ -302,7 +303,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_lines(i64 planes_arg, i64 rows_arg,

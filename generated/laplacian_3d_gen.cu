@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define LARGE 0
 #define BLOCK 512
 #define UNROLL 8
@@ -32,29 +32,31 @@ typedef long long i64;
 typedef unsigned int u32;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 0) || KG_VARIANT == 1
+#if (KG_VARIANT == 0 && KG_PLAN != 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
+#if (KG_VARIANT == 0 && KG_PLAN >= 2) || KG_VARIANT == 1
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
-#define KG_UNROLL _Pragma("unroll")
+#if KG_VARIANT == 0
+typedef float T;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if KG_VARIANT == 0
-typedef float T;
-#elif KG_VARIANT == 1
+#if KG_VARIANT == 1
 typedef double T;
 typedef unsigned long long u64;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#if (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 typedef unsigned char u8;
 #endif
 
@@ -63,7 +65,7 @@ KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -92,7 +94,7 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 #endif
@@ -110,7 +112,7 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if (KG_VARIANT == 0 && KG_PLAN != 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN != 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -125,7 +127,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -133,7 +135,7 @@ KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     *again = !kg_isfinite_T(y) || *again;
     return y;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -149,11 +151,12 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_points(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         const T *__restrict__ x_buf, T *y_buf, i64 planes, i64 rows, i64 cols) {
     const int thread = threadIdx.x;
+    if (LONE) planes = 1;
     const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line / (u32)rows;
     const int x_pitch = 3, x_plane = 3 * x_pitch;
@@ -176,7 +179,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_points(i64 plan
         y_buf[item] = item_fn(x_window, 0, x_pitch, x_plane);
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 1) || (KG_VARIANT == 1 && KG_PLAN == 0)
+#elif (KG_VARIANT == 0 && KG_PLAN == 2) || (KG_VARIANT == 1 && KG_PLAN == 0)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
@@ -197,11 +200,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
                 x0 + PITCH_3 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -211,11 +214,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -225,10 +228,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_3 - 3 / 2) * pixel, end = PITCH_3 - spare - (int)dx;
@@ -290,7 +293,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
@@ -311,11 +314,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
                 x0 + PITCH_3 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -325,11 +328,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -339,10 +342,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_3, dy = i / PITCH_3;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_3 - 3 / 2) * pixel, end = PITCH_3 - spare - (int)dx;
@@ -391,7 +394,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 4) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_lines(i64 planes_arg, i64 rows_arg, i64 cols_arg,

@@ -11,16 +11,15 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
-#define LARGE 0
+#define KG_PLAN 6
 #define BLOCK 256
 #define UNROLL 16
-#define WIDTH 256
-#define HEIGHT 64
+#define WIDTH 128
+#define HEIGHT 32
 #define DEPTH 1
 #define LEFT_2 16
-#define PITCH_2 288
-#define ROWS_2 66
+#define PITCH_2 160
+#define ROWS_2 34
 #define PLANES_2 1
 #endif
 
@@ -29,11 +28,11 @@
 typedef long i64;
 typedef unsigned char u8;
 
-#if KG_PLAN != 7
+#if KG_PLAN != 8
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 4
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -43,7 +42,7 @@ typedef unsigned int u32;
 typedef u8 T;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -53,7 +52,7 @@ typedef float T;
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -87,7 +86,7 @@ KG_INLINE void kg_await(void) {
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 3
+#if KG_VARIANT == 0 && KG_PLAN == 4
 // Each hexadecimal digit of choice picks one of the eight bytes of a and b.
 KG_INLINE u32 kg_pick_bytes(u32 a, u32 b, u32 choice) {
     u32 word = 0;
@@ -136,11 +135,11 @@ KG_INLINE T kg_from_key_T(T key) {
 }
 #endif
 
-#if KG_PLAN != 3
+#if KG_PLAN != 4
 typedef struct { T at[9]; } T_x9_type;
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN != 3
+#if KG_VARIANT == 0 && KG_PLAN != 4
 // Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = 9;
@@ -154,7 +153,7 @@ KG_INLINE void sort_T_fn(T *a) {
         a[j] = x < y ? y : x;
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#elif KG_VARIANT == 0 && KG_PLAN == 4
 typedef struct { u32 at[9]; } u32_x9_type;
 
 // Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
@@ -198,7 +197,7 @@ KG_INLINE void sort_T_fn(T *a) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 KG_INLINE T item_fn(const T *x, i64 x_pitch) {
     T_x9_type v = {0};
     KG_UNROLL for (i64 i = 0; i < 9; i++) {
@@ -208,7 +207,7 @@ KG_INLINE T item_fn(const T *x, i64 x_pitch) {
     sort_T_fn(sorted.at);
     return sorted.at[4];
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
 KG_INLINE T item_fn(__local const T *x, i64 x_pitch) {
     T_x9_type v = {0};
     KG_UNROLL for (i64 i = 0; i < 9; i++) {
@@ -218,7 +217,7 @@ KG_INLINE T item_fn(__local const T *x, i64 x_pitch) {
     sort_T_fn(sorted.at);
     return sorted.at[4];
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 7) || (KG_VARIANT == 1 && KG_PLAN == 6)
+#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
 KG_INLINE T item_fn(__global const T *x, i64 x_pitch) {
     T_x9_type v = {0};
     KG_UNROLL for (i64 i = 0; i < 9; i++) {
@@ -230,7 +229,7 @@ KG_INLINE T item_fn(__global const T *x, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -238,6 +237,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_points(i
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
     __global T *y_buf = (__global T *)(y_buf_base + y_buf_offset);
     const int thread = get_local_id(0);
+    if (LONE) rows = 1;
     const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line;
     const int x_pitch = 3;
@@ -261,7 +261,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_points(i
         y_buf[item] = item_fn(x_window, x_pitch);
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#elif KG_VARIANT == 0 && KG_PLAN == 4
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers. It takes four neighbouring bytes, and compares two in one instruction.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i64 rows_arg, i64 cols_arg,
@@ -286,11 +286,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -300,11 +300,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -314,10 +314,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -371,7 +371,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i64 rows_arg, i64 cols_arg,
@@ -396,11 +396,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -410,11 +410,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -424,10 +424,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -464,7 +464,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
         y_buf[item] = y_own[u];
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 7) || (KG_VARIANT == 1 && KG_PLAN == 6)
+#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_lines(i64 rows_arg, i64 cols_arg,

@@ -11,16 +11,16 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
+#define KG_PLAN 5
 #define LARGE 0
 #define BLOCK 256
 #define UNROLL 16
-#define WIDTH 256
-#define HEIGHT 64
+#define WIDTH 128
+#define HEIGHT 32
 #define DEPTH 1
 #define LEFT_2 16
-#define PITCH_2 288
-#define ROWS_2 66
+#define PITCH_2 160
+#define ROWS_2 34
 #define PLANES_2 1
 #endif
 
@@ -29,17 +29,17 @@
 typedef long long i64;
 typedef unsigned char u8;
 
-#if KG_PLAN != 7
+#if KG_PLAN != 8
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 5)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 6)
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
@@ -52,7 +52,7 @@ typedef float T;
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 5)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 6)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -83,7 +83,7 @@ KG_INLINE void kg_await(void) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 3
+#if KG_VARIANT == 0 && KG_PLAN == 4
 // Each hexadecimal digit of choice picks one of the eight bytes of a and b.
 KG_INLINE u32 kg_pick_bytes(u32 a, u32 b, u32 choice) {
     u32 word = 0;
@@ -132,7 +132,7 @@ KG_INLINE T kg_from_key_T(T key) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN != 3
+#if KG_VARIANT == 0 && KG_PLAN != 4
 // Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
     const i64 n = 9;
@@ -146,7 +146,7 @@ KG_INLINE void sort_T_fn(T *a) {
         a[j] = x < y ? y : x;
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#elif KG_VARIANT == 0 && KG_PLAN == 4
 typedef struct { u32 at[9]; } u32_x9_type;
 
 // Compares the same places whatever the data, so threads stay in step, and a short array stays in registers.
@@ -190,7 +190,7 @@ KG_INLINE void sort_T_fn(T *a) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 3) || KG_VARIANT == 1
+#if (KG_VARIANT == 0 && KG_PLAN != 4) || KG_VARIANT == 1
 typedef struct { T at[9]; } T_x9_type;
 
 KG_INLINE T item_fn(const T *x, i64 x_pitch) {
@@ -204,11 +204,12 @@ KG_INLINE T item_fn(const T *x, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         median_points(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 rows, i64 cols) {
     const int thread = threadIdx.x;
+    if (LONE) rows = 1;
     const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line;
     const int x_pitch = 3;
@@ -231,8 +232,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         y_buf[item] = item_fn(x_window, x_pitch);
     }
 }
-#elif (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 4)) || \
-        (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 3)
+#elif (KG_VARIANT == 0 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || KG_PLAN == 5)) || \
+        (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 4)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -254,11 +255,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -268,11 +269,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -282,10 +283,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -347,7 +348,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#elif KG_VARIANT == 0 && KG_PLAN == 4
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers. It takes four neighbouring bytes, and compares two in one instruction.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -369,11 +370,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -383,11 +384,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -397,10 +398,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -454,7 +455,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -476,11 +477,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -490,11 +491,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const T *from = x_buf + corner + way * apart + dy * length + dx;
@@ -504,10 +505,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -543,7 +544,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         y_buf[item] = y_own[u];
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 7) || (KG_VARIANT == 1 && KG_PLAN == 6)
+#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) median_lines(i64 rows_arg, i64 cols_arg,

@@ -521,6 +521,8 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
+            }
+            if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
             }
             const i64 first = start + from;
@@ -779,6 +781,8 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
+            }
+            if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
             }
             const i64 first = start + from;
@@ -1009,6 +1013,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
+            }
+            if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
             }
             const i64 first = start + from;
@@ -1271,6 +1277,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
+            }
+            if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
             }
             const i64 first = start + from;

@@ -478,6 +478,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_leve
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
+            }
+            if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
             }
             const i64 first = start + from;
@@ -704,6 +706,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_level0(const i
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
             if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
+            }
+            if (thread == 0 && from + 2 * TILE <= end) {
                 kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
             }
             const i64 first = start + from;

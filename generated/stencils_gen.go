@@ -153,10 +153,19 @@ var kgConvolve = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Type: "float32", Sizes: []int{0}, Twin: kgConvolve_float32_any_twin}},
 	Plans: []launch.Plan{{
+		When: "!$cpu && $extent0 <= 1 && " +
+			"(($extent0 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 4, 6) || " +
+			"$extent1 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 8, 48)) && " +
+			"(2 * R + 1) * (2 * R + 1) <= 49 && $items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"R = R", "LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($rows * $cols, $BLOCK)"},
+		Passes: []launch.Pass{{Entry: "convolve_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "!$cpu && (($extent0 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 4, 6) || " +
 			"$extent1 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 8, 48)) && " +
 			"(2 * R + 1) * (2 * R + 1) <= 49 && $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"R = R",
+		Constants: []string{"R = R", "LONE = 0",
 			"UNROLL = floorpow2(min(16384 / " +
 				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 8))",
 			"BLOCK = min(256, $maxBlock)"},
@@ -303,9 +312,17 @@ var kgMedian = launch.Kernel{
 		{Type: "float32", Twin: kgMedian_float32_twin},
 	},
 	Plans: []launch.Plan{{
+		When: "!$cpu && $extent0 <= 1 && " +
+			"(($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) && " +
+			"$items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($rows * $cols, $BLOCK)"},
+		Passes: []launch.Pass{{Entry: "median_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "!$cpu && (($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) " +
 			"&& $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
+		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "median_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
@@ -330,8 +347,8 @@ var kgMedian = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
-		When: "{!$cpu && $extent1 >= 96 && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; $manyRegisters && " +
-			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
+		When: "{!$cpu && $pairedMin && $extent1 >= 96 && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; " +
+			"$manyRegisters && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16",
 			"WIDTH = {min($BLOCK, 64) * 4; min($BLOCK, 128)}", "HEIGHT = $BLOCK / min($BLOCK, {64; 128}) * 16",
 			"DEPTH = 1", "LEFT_2 = {16; 4}", "PITCH_2 = $WIDTH + {32; 8}", "ROWS_2 = $HEIGHT + 2",
@@ -439,9 +456,17 @@ var kgLaplacian2D = launch.Kernel{
 		{Type: "float64", Twin: kgLaplacian2D_float64_twin},
 	},
 	Plans: []launch.Plan{{
+		When: "!$cpu && $extent0 <= 1 && " +
+			"(($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) && " +
+			"$items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($rows * $cols, $BLOCK)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "!$cpu && (($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) " +
 			"&& $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
+		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "laplacian_2D_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
@@ -572,9 +597,19 @@ var kgLaplacian3D = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0},
+		When: "!$cpu && $extent0 <= 1 && " +
+			"(($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
+			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes * $rows * $cols, $BLOCK)"},
+		Passes: []launch.Pass{{Entry: "laplacian_3D_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$planes", "$rows", "$cols"}}},
+	}, {
+		Variants: []int{0},
 		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
 			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
+		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "laplacian_3D_points", Block: "$BLOCK", Groups: "$count",
@@ -700,9 +735,25 @@ var kgHeatStep = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{0},
+		When: "!$cpu && $extent0 <= 1 && " +
+			"(($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
+			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647) && " +
+			"$items / 256 * 8 < $scratchLimit",
+		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes * $rows * $cols, $BLOCK)"},
+		Scratch:  "$count * 8",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "heat_step_points", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
+		Variants: []int{0},
 		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
-			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
+			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647) && " +
+			"$items / 256 * 8 < $scratchLimit",
+		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
 		Scratch:  "$count * 8",

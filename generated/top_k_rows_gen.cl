@@ -660,7 +660,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
     __global kg_record *runs = (__global kg_record *)spare;
     const int team = BLOCK, teams = BLOCK / team;
     const i64 jobs = items * parts;
-    __local u32 counts[2048], sums[64], found[3], collected;
+    __local u32 counts[2048], sums[64], foundBin, foundRank, foundTies, collected;
     KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
@@ -669,10 +669,10 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
         kg_record low = { {0} }, high = kg_last_record();
         high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
-        int open = 32 + 19;
-        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+        int unsettled = 32 + 19; // its lowest bits
+        KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
             narrows = tied - rank > CANDIDATES - KEPT;
-            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            const int word = (unsettled - 1) / 32, shift = KG_MAX(unsettled - word * 32 - 11, 0);
             for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
             if (thread == 0) collected = 0;
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -744,14 +744,14 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                 u32 bin = 0;
                 for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
                 for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
-                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+                foundBin = bin, foundRank = wanted, foundTies = counts[bin];
             }
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
             KG_UNROLL for (int i = 0; i < WORDS; i++) {
-                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+                if (i == word && narrows) low.at[i] |= foundBin << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
             }
-            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
-            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+            if (narrows) rank = foundRank, tied = foundTies, unsettled = word * 32 + shift;
+            if (unsettled == 32) unsettled -= kg_leadingZeros_u32(width); // of a column
         }
         for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -1051,7 +1051,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
     __global kg_record *runs = (__global kg_record *)spare;
     const int team = BLOCK, teams = BLOCK / team;
     const i64 jobs = items * parts;
-    __local u32 counts[2048], sums[64], found[3], collected;
+    __local u32 counts[2048], sums[64], foundBin, foundRank, foundTies, collected;
     KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
@@ -1060,10 +1060,10 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
         kg_record low = { {0} }, high = kg_last_record();
         high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
-        int open = 32 + 16;
-        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+        int unsettled = 32 + 16; // its lowest bits
+        KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
             narrows = tied - rank > CANDIDATES - KEPT;
-            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            const int word = (unsettled - 1) / 32, shift = KG_MAX(unsettled - word * 32 - 11, 0);
             for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
             if (thread == 0) collected = 0;
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -1135,14 +1135,14 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                 u32 bin = 0;
                 for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
                 for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
-                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+                foundBin = bin, foundRank = wanted, foundTies = counts[bin];
             }
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
             KG_UNROLL for (int i = 0; i < WORDS; i++) {
-                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+                if (i == word && narrows) low.at[i] |= foundBin << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
             }
-            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
-            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+            if (narrows) rank = foundRank, tied = foundTies, unsettled = word * 32 + shift;
+            if (unsettled == 32) unsettled -= kg_leadingZeros_u32(width); // of a column
         }
         for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -1163,7 +1163,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
     __global kg_record *runs = (__global kg_record *)spare;
     const int team = BLOCK, teams = BLOCK / team;
     const i64 jobs = items * parts;
-    __local u32 counts[2048], sums[64], found[3], collected;
+    __local u32 counts[2048], sums[64], foundBin, foundRank, foundTies, collected;
     KG_NO_UNROLL for (i64 turn = (i64)get_group_id(0) * teams; turn < jobs; turn += (i64)get_num_groups(0) * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
@@ -1172,10 +1172,10 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
         kg_record low = { {0} }, high = kg_last_record();
         high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
-        int open = 32 + 32;
-        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+        int unsettled = 32 + 32; // its lowest bits
+        KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
             narrows = tied - rank > CANDIDATES - KEPT;
-            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            const int word = (unsettled - 1) / 32, shift = KG_MAX(unsettled - word * 32 - 11, 0);
             for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
             if (thread == 0) collected = 0;
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -1247,14 +1247,14 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                 u32 bin = 0;
                 for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
                 for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
-                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+                foundBin = bin, foundRank = wanted, foundTies = counts[bin];
             }
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
             KG_UNROLL for (int i = 0; i < WORDS; i++) {
-                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+                if (i == word && narrows) low.at[i] |= foundBin << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
             }
-            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
-            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+            if (narrows) rank = foundRank, tied = foundTies, unsettled = word * 32 + shift;
+            if (unsettled == 32) unsettled -= kg_leadingZeros_u32(width); // of a column
         }
         for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);

@@ -565,7 +565,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
     kg_record *runs = (kg_record *)spare;
     const int team = BLOCK, teams = BLOCK / team;
     const i64 jobs = items * parts;
-    __shared__ u32 counts[2048], sums[64], found[3], collected;
+    __shared__ u32 counts[2048], sums[64], foundBin, foundRank, foundTies, collected;
     KG_NO_UNROLL for (i64 turn = (i64)blockIdx.x * teams; turn < jobs; turn += (i64)gridDim.x * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
@@ -574,10 +574,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         kg_record low = { {0} }, high = kg_last_record();
         high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
-        int open = 32 + 19;
-        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+        int unsettled = 32 + 19; // its lowest bits
+        KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
             narrows = tied - rank > CANDIDATES - KEPT;
-            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            const int word = (unsettled - 1) / 32, shift = KG_MAX(unsettled - word * 32 - 11, 0);
             for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
             if (thread == 0) collected = 0;
             __syncthreads();
@@ -641,14 +641,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 u32 bin = 0;
                 for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
                 for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
-                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+                foundBin = bin, foundRank = wanted, foundTies = counts[bin];
             }
             __syncthreads();
             KG_UNROLL for (int i = 0; i < WORDS; i++) {
-                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+                if (i == word && narrows) low.at[i] |= foundBin << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
             }
-            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
-            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+            if (narrows) rank = foundRank, tied = foundTies, unsettled = word * 32 + shift;
+            if (unsettled == 32) unsettled -= kg_leadingZeros_u32(width); // of a column
         }
         for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
         __syncthreads();
@@ -902,7 +902,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
     kg_record *runs = (kg_record *)spare;
     const int team = BLOCK, teams = BLOCK / team;
     const i64 jobs = items * parts;
-    __shared__ u32 counts[2048], sums[64], found[3], collected;
+    __shared__ u32 counts[2048], sums[64], foundBin, foundRank, foundTies, collected;
     KG_NO_UNROLL for (i64 turn = (i64)blockIdx.x * teams; turn < jobs; turn += (i64)gridDim.x * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
@@ -911,10 +911,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         kg_record low = { {0} }, high = kg_last_record();
         high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
-        int open = 32 + 16;
-        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+        int unsettled = 32 + 16; // its lowest bits
+        KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
             narrows = tied - rank > CANDIDATES - KEPT;
-            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            const int word = (unsettled - 1) / 32, shift = KG_MAX(unsettled - word * 32 - 11, 0);
             for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
             if (thread == 0) collected = 0;
             __syncthreads();
@@ -978,14 +978,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 u32 bin = 0;
                 for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
                 for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
-                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+                foundBin = bin, foundRank = wanted, foundTies = counts[bin];
             }
             __syncthreads();
             KG_UNROLL for (int i = 0; i < WORDS; i++) {
-                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+                if (i == word && narrows) low.at[i] |= foundBin << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
             }
-            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
-            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+            if (narrows) rank = foundRank, tied = foundTies, unsettled = word * 32 + shift;
+            if (unsettled == 32) unsettled -= kg_leadingZeros_u32(width); // of a column
         }
         for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
         __syncthreads();
@@ -1001,7 +1001,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
     kg_record *runs = (kg_record *)spare;
     const int team = BLOCK, teams = BLOCK / team;
     const i64 jobs = items * parts;
-    __shared__ u32 counts[2048], sums[64], found[3], collected;
+    __shared__ u32 counts[2048], sums[64], foundBin, foundRank, foundTies, collected;
     KG_NO_UNROLL for (i64 turn = (i64)blockIdx.x * teams; turn < jobs; turn += (i64)gridDim.x * teams) {
         const i64 wanted = turn + thread / team, job = KG_MIN(wanted, jobs - 1);
         const i64 slot = job, row = (u64)slot / parts, part = slot - row * parts;
@@ -1010,10 +1010,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         kg_record low = { {0} }, high = kg_last_record();
         high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
-        int open = 32 + 32;
-        KG_NO_UNROLL for (bool opening = true, narrows = true; narrows; opening = false) {
+        int unsettled = 32 + 32; // its lowest bits
+        KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
             narrows = tied - rank > CANDIDATES - KEPT;
-            const int word = (open - 1) / 32, shift = KG_MAX(open - word * 32 - 11, 0);
+            const int word = (unsettled - 1) / 32, shift = KG_MAX(unsettled - word * 32 - 11, 0);
             for (int i = thread; i < 2048; i += BLOCK) counts[i] = 0;
             if (thread == 0) collected = 0;
             __syncthreads();
@@ -1077,14 +1077,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 u32 bin = 0;
                 for (; bin < 2048 - 32 && sums[bin / 32] < wanted; bin += 32) wanted -= sums[bin / 32];
                 for (; bin < 2048 - 1 && counts[bin] < wanted; bin++) wanted -= counts[bin];
-                found[0] = bin, found[1] = wanted, found[2] = counts[bin];
+                foundBin = bin, foundRank = wanted, foundTies = counts[bin];
             }
             __syncthreads();
             KG_UNROLL for (int i = 0; i < WORDS; i++) {
-                if (i == word && narrows) low.at[i] |= found[0] << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
+                if (i == word && narrows) low.at[i] |= foundBin << shift, high.at[i] = low.at[i] | ((1u << shift) - 1);
             }
-            if (narrows) rank = found[1], tied = found[2], open = word * 32 + shift;
-            if (open == 32) open -= kg_leadingZeros_u32(width); // of a column
+            if (narrows) rank = foundRank, tied = foundTies, unsettled = word * 32 + shift;
+            if (unsettled == 32) unsettled -= kg_leadingZeros_u32(width); // of a column
         }
         for (u32 at = collected + thread; at < CANDIDATES; at += BLOCK) runs[slot * CANDIDATES + at] = kg_last_record();
         __syncthreads();

@@ -83,7 +83,9 @@ func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan
 	}
 	p.when = b.bindOptional(declared.When)
 	for _, value := range declared.Values {
-		define(value)
+		if define(value); slices.Contains(builtinNames[:], b.names[len(b.names)-1]) {
+			b.err = cmp.Or(b.err, fmt.Errorf("bad descriptor: %q has a built-in name", value))
+		}
 	}
 	bindTile()
 	p.scratch = b.bindOptional(declared.Scratch)

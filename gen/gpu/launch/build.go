@@ -148,7 +148,7 @@ func (l *launcher) foresee(p *plan, exact bool) (constants []int64, may, must bo
 	for _, at := range []int{atCPU, atShuffles, atProgress, atManyRegisters, atMaxBlock, atMaxShared, atDevice} {
 		known[builtinNames[at]] = l.values[at]
 	}
-	for _, at := range []int{atMaxCluster, atTensorCores} { // a device that could have these may still do without
+	for _, at := range []int{atMaxCluster, atTensorCores, atPairs} { // a device that could have these may still do without
 		if l.values[at] == 0 || exact {
 			known[builtinNames[at]] = l.values[at]
 		}

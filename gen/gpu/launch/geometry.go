@@ -60,6 +60,9 @@ func (l *launcher) settle(args []Arg) (core.Chore, error) {
 
 func (l *launcher) assume(f driver.Features, maxBlock int64) {
 	l.values[atMaxCluster], l.values[atTensorCores], l.values[atMaxBlock] = f.MaxCluster, int64(f.TensorCores), maxBlock
+	if l.values[atPairs] = 0; f.Pairs {
+		l.values[atPairs] = 1
+	}
 }
 
 // oversized returns the first block that its function cannot take, and that one's limit; or zeros.

@@ -16,6 +16,7 @@
 //	$maxShared     its most bytes of statically declared shared memory in a block
 //	$maxCluster    its most blocks in a CUDA cluster, or 0; for conditions only
 //	$tensorCores   1 with mma.sync, 2 with wgmma too, else 0; for conditions only
+//	$pairedMin     1 where one instruction compares two pairs of 16-bit integers; for conditions only
 //	$maxDynamic    its most bytes of dynamic shared memory in a block; for conditions only
 //	$aligned       has bit i set if Params[i] is a buffer at a multiple of 16 bytes, for i below 62
 //	$scratchLimit  the most bytes of scratch that a launch may use

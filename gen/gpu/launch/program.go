@@ -24,6 +24,7 @@ const (
 	atMaxShared
 	atMaxCluster
 	atTensorCores
+	atPairs
 	atMaxDynamic
 	atAligned
 	atScratchLimit
@@ -41,7 +42,7 @@ const maxAxes = 3
 
 var builtinNames = [atArgs]string{
 	"$cpu", "$shuffles", "$progress", "$manyRegisters",
-	"$units", "$maxBlock", "$maxShared", "$maxCluster", "$tensorCores", "$maxDynamic", "$aligned", "$scratchLimit", "$device", "$variant",
+	"$units", "$maxBlock", "$maxShared", "$maxCluster", "$tensorCores", "$pairedMin", "$maxDynamic", "$aligned", "$scratchLimit", "$device", "$variant",
 	"$items", "$elements", "$extent0", "$extent1", "$extent2", "$tiles", "$round",
 }
 

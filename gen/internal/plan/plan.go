@@ -244,7 +244,7 @@ func (v *Variant) PlansFor(kind device.Kind) []*Plan {
 	return plans
 }
 
-// Overlaps reports whether the plan has passes that some kind of device may start before the last has ended.
+// Overlaps reports whether the plan has passes that some kind of device may start before the previous one has ended.
 func (p *Plan) Overlaps() bool {
 	return len(p.Passes) > 1 && slices.ContainsFunc(target.Devices(), func(kind device.Kind) bool {
 		return kind.EarlyStarts && slices.Contains(p.variant.PlansFor(kind), p)

@@ -134,11 +134,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(rgba_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const u8 *from = rgba_buf + corner + way * apart + dy * length + dx;
@@ -148,11 +148,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const u8 *from = rgba_buf + corner + way * apart + dy * length + dx;
@@ -162,10 +162,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 5 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -249,11 +249,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(rgba_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const u8 *from = rgba_buf + corner + way * apart + dy * length + dx;
@@ -263,11 +263,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const u8 *from = rgba_buf + corner + way * apart + dy * length + dx;
@@ -277,10 +277,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 5 / 2) * pixel, end = PITCH_2 - spare - (int)dx;

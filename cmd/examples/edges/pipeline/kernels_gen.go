@@ -242,9 +242,17 @@ var kgSobel = launch.Kernel{
 	Shape:    []string{"rows", "cols"},
 	Variants: []launch.Variant{{Twin: kgSobel_twin}},
 	Plans: []launch.Plan{{
+		When: "!$cpu && $extent0 <= 1 && " +
+			"(($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) && " +
+			"$items >= 16384 && $items <= 2147483647)",
+		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)"},
+		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv($rows * $cols, $BLOCK)"},
+		Passes: []launch.Pass{{Entry: "sobel_points", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "!$cpu && (($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) " +
 			"&& $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
+		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values:    []string{"rows = $extent0", "cols = $extent1", "count = ceildiv(ceildiv($rows, 8) * $cols, $BLOCK)"},
 		Passes: []launch.Pass{{Entry: "sobel_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},

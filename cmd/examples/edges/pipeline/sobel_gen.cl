@@ -10,7 +10,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 4
+#define KG_PLAN 5
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -29,13 +29,13 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 5
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if KG_PLAN >= 4 && KG_PLAN <= 5
+#if KG_PLAN >= 5 && KG_PLAN <= 6
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -49,7 +49,7 @@ KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return min(a, b); }
 KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 
-#if KG_PLAN >= 4 && KG_PLAN <= 5
+#if KG_PLAN >= 5 && KG_PLAN <= 6
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -85,7 +85,7 @@ KG_INLINE void kg_await(void) {
 
 typedef struct { i32 at[3]; } i32_x3_type;
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 KG_INLINE u8 item_fn(const u8 *grey, i64 grey_pitch) {
     i32 across = 0;
     i32 down = 0;
@@ -100,7 +100,7 @@ KG_INLINE u8 item_fn(const u8 *grey, i64 grey_pitch) {
     }
     return (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 KG_INLINE u8 item_fn(__local const u8 *grey, i64 grey_pitch) {
     i32 across = 0;
     i32 down = 0;
@@ -115,7 +115,7 @@ KG_INLINE u8 item_fn(__local const u8 *grey, i64 grey_pitch) {
     }
     return (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 KG_INLINE u8 item_fn(__global const u8 *grey, i64 grey_pitch) {
     i32 across = 0;
     i32 down = 0;
@@ -132,7 +132,7 @@ KG_INLINE u8 item_fn(__global const u8 *grey, i64 grey_pitch) {
 }
 #endif
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict grey_buf_base, i64 grey_buf_offset, __global char *slope_buf_base,
@@ -140,6 +140,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_points(i6
     __global const u8 *grey_buf = (__global const u8 *)(grey_buf_base + grey_buf_offset);
     __global u8 *slope_buf = (__global u8 *)(slope_buf_base + slope_buf_offset);
     const int thread = get_local_id(0);
+    if (LONE) rows = 1;
     const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line;
     const int grey_pitch = 3;
@@ -163,7 +164,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_points(i6
         slope_buf[item] = item_fn(grey_window, grey_pitch);
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64 rows_arg, i64 cols_arg,
@@ -188,11 +189,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(grey_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const u8 *from = grey_buf + corner + way * apart + dy * length + dx;
@@ -202,11 +203,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const u8 *from = grey_buf + corner + way * apart + dy * length + dx;
@@ -216,10 +217,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -256,7 +257,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64
         slope_buf[item] = slope_own[u];
     }
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_lines(i64 rows_arg, i64 cols_arg,

@@ -10,7 +10,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
+#define KG_PLAN 4
 #define LARGE 0
 #define BLOCK 256
 #define UNROLL 16
@@ -30,13 +30,13 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 6
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
@@ -48,7 +48,7 @@ KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
 KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 6
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -96,11 +96,12 @@ KG_INLINE u8 item_fn(const u8 *grey, i64 grey_pitch) {
     return (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         sobel_points(i64 rows_arg, i64 cols_arg, const u8 *__restrict__ grey_buf, u8 *slope_buf, i64 rows, i64 cols) {
     const int thread = threadIdx.x;
+    if (LONE) rows = 1;
     const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line;
     const int grey_pitch = 3;
@@ -123,7 +124,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         slope_buf[item] = item_fn(grey_window, grey_pitch);
     }
 }
-#elif KG_PLAN >= 1 && KG_PLAN <= 3
+#elif KG_PLAN >= 2 && KG_PLAN <= 4
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -145,11 +146,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(grey_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const u8 *from = grey_buf + corner + way * apart + dy * length + dx;
@@ -159,11 +160,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const u8 *from = grey_buf + corner + way * apart + dy * length + dx;
@@ -173,10 +174,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -238,7 +239,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -260,11 +261,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(grey_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const u8 *from = grey_buf + corner + way * apart + dy * length + dx;
@@ -274,11 +275,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const u8 *from = grey_buf + corner + way * apart + dy * length + dx;
@@ -288,10 +289,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -327,7 +328,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         slope_buf[item] = slope_own[u];
     }
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 7
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) sobel_lines(i64 rows_arg, i64 cols_arg,

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 2
+#define KG_PLAN 3
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -34,11 +34,11 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 3
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 3
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -74,7 +74,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-#if KG_PLAN >= 2 && KG_PLAN <= 3
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -120,7 +120,7 @@ KG_INLINE float result_fn(float combined) {
     return kg_max_f32(maximum, 0.0f);
 }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 KG_INLINE float share_fn(float source, const float *u, float *next, i64 u_pitch, i64 u_plane) {
     float at = u[u_plane + u_pitch + 1];
     float change = source / 8.0f;
@@ -138,7 +138,7 @@ KG_INLINE float share_fn(float source, const float *u, float *next, i64 u_pitch,
     *next = at + change;
     return kg_abs_f32(change);
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 3 && KG_PLAN <= 4
 KG_INLINE float share_fn(float source, __local const float *u, float *next, i64 u_pitch, i64 u_plane) {
     float at = u[u_plane + u_pitch + 1];
     float change = source / 8.0f;
@@ -156,7 +156,7 @@ KG_INLINE float share_fn(float source, __local const float *u, float *next, i64 
     *next = at + change;
     return kg_abs_f32(change);
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 5
 KG_INLINE float share_fn(float source, __global const float *u, float *next, i64 u_pitch, i64 u_plane) {
     float at = u[u_plane + u_pitch + 1];
     float change = source / 8.0f;
@@ -212,7 +212,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 #endif
 }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_points(i64 side_arg,
         __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
@@ -226,6 +226,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_points(
     __local float slots0[BLOCK];
     __global float *partials = (__global float *)scratch;
     float mine = identity0_fn();
+    if (LONE) planes = 1;
     const u32 at = (u32)get_group_id(0) * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line / (u32)rows;
     const int u_pitch = 3, u_plane = 3 * u_pitch;
@@ -255,7 +256,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_points(
 }
 #endif
 
-#if KG_PLAN != 4
+#if KG_PLAN != 5
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(i64 side_arg,
         __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
         i64 u_buf_offset, __global char *next_buf_base, i64 next_buf_offset, __global char *residual_buf_base,
@@ -284,7 +285,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
 }
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 3
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i64 side_arg,
@@ -314,11 +315,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(u_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const float *from = u_buf + corner + way * apart + dy * length + dx;
@@ -328,11 +329,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 __global const float *from = u_buf + corner + way * apart + dy * length + dx;
@@ -342,10 +343,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -396,7 +397,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = mine;
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 5
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_lines(i64 side_arg,

@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
+#define KG_PLAN 2
 #define LARGE 0
 #define BLOCK 512
 #define UNROLL 8
@@ -35,11 +35,11 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 0
+#if KG_PLAN >= 2
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 3
+#if KG_PLAN >= 2 && KG_PLAN <= 4
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
@@ -77,7 +77,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
     return words.value;
 }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 3
+#if KG_PLAN >= 2 && KG_PLAN <= 4
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -161,7 +161,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
     return value;
 }
 
-#if KG_PLAN == 0
+#if KG_PLAN <= 1
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_points(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
@@ -171,6 +171,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_points(i64 side_arg,
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
     float mine = identity0_fn();
+    if (LONE) planes = 1;
     const u32 at = (u32)blockIdx.x * BLOCK + thread, line = at / (u32)cols;
     const u32 run = line / (u32)rows;
     const int u_pitch = 3, u_plane = 3 * u_pitch;
@@ -223,7 +224,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(i64 side_arg,
     }
 }
 
-#if KG_PLAN == 1
+#if KG_PLAN == 2
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
@@ -249,11 +250,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(u_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = u_buf + corner + way * apart + dy * length + dx;
@@ -263,11 +264,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = u_buf + corner + way * apart + dy * length + dx;
@@ -277,10 +278,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -358,7 +359,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif KG_PLAN >= 2 && KG_PLAN <= 3
+#elif KG_PLAN >= 3 && KG_PLAN <= 4
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
@@ -384,11 +385,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
                 x0 + PITCH_2 <= length;
         const bool aligned = length % width == 0 && kg_aligned(u_buf, 16);
         if (inside && aligned) {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = u_buf + corner + way * apart + dy * length + dx;
@@ -398,11 +399,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
                 }
             }
         } else if (inside) {
-            const int each = slab, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
             #pragma unroll 8
-            for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place;
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const float *from = u_buf + corner + way * apart + dy * length + dx;
@@ -412,10 +413,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
                 }
             }
         } else {
-            const int each = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / each, 1) : 1;
-            const u32 way = each < BLOCK ? (u32)thread / each : 0;
-            KG_NO_UNROLL for (int start = 0; start < each; start += BLOCK) {
-                const u32 place = start + thread - way * each, i = place * width;
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
                 const u32 dx = i % PITCH_2, dy = i / PITCH_2;
                 if (i >= slab || way >= ways) break;
                 const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
@@ -464,7 +465,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif KG_PLAN == 4
+#elif KG_PLAN == 5
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_lines(i64 side_arg, const float *source_buf,

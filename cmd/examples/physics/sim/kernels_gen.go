@@ -117,9 +117,24 @@ var kgDiffuse = launch.Kernel{
 	Shape:    []string{"side", "side", "side"},
 	Variants: []launch.Variant{{Twin: kgDiffuse_twin}},
 	Plans: []launch.Plan{{
+		When: "!$cpu && $extent0 <= 1 && " +
+			"(($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
+			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647) && " +
+			"$items / 256 * 8 < $scratchLimit",
+		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes * $rows * $cols, $BLOCK)"},
+		Scratch:  "$count * 8",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "diffuse_points", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
 		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
-			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
-		Constants: []string{"UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
+			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647) && " +
+			"$items / 256 * 8 < $scratchLimit",
+		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
 		Scratch:  "$count * 8",

@@ -55,11 +55,12 @@ type Traits struct {
 type Features struct {
 	MaxCluster  int64 // blocks that can reach each other's shared memory; 0 without clusters
 	TensorCores TensorCores
+	Pairs       bool // one instruction takes the lesser or greater halves of two words
 }
 
 // Older are those of the generation before.
 func (f Features) Older() Features {
-	if f.MaxCluster > 0 {
+	if f.MaxCluster > 0 || f.Pairs {
 		return Features{TensorCores: min(f.TensorCores, MMA)}
 	}
 	return Features{}

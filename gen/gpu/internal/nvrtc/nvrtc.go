@@ -109,6 +109,7 @@ func (t Target) Features(release int, units int64) (f driver.Features) {
 	if t.Arch >= 90 && units >= 32 && release >= 12010 {
 		f.MaxCluster = 8
 	}
+	f.Pairs = t.Arch >= 90 && release >= 12000
 	switch {
 	case t.Arch == 90 && !t.PTX && f.MaxCluster > 0: // no later GPU has wgmma
 		f.TensorCores = driver.WGMMA

@@ -176,7 +176,7 @@ func preambles(t *testing.T, k *launch.Kernel, v launch.Variant, cluster int64) 
 				known := map[string]int64{
 					"$shuffles": 1, "$progress": 1, "$manyRegisters": 1, "$cpu": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10,
 					"$scratchLimit": device.scratch, "$maxCluster": device.cluster, "$items": items,
-					"$tensorCores": device.tensorCores, "$maxDynamic": 227 << 10, "$aligned": 1<<62 - 1,
+					"$tensorCores": device.tensorCores, "$pairedMin": device.tensorCores / 2, "$maxDynamic": 227 << 10, "$aligned": 1<<62 - 1,
 				}
 				for i, open := range k.Sizes {
 					known[open.Name] = cmp.Or(int64(v.Sizes[i]), min(max(size, int64(open.Min)), int64(open.Max)))

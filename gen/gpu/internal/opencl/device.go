@@ -43,6 +43,7 @@ func (d *device) Traits() driver.Traits {
 	traits := d.traits
 	if traits.CPU = d.kind == driver.CPU && !d.asGPU; d.asGPU {
 		traits.Toolchain += "as GPU"
+		traits.Pairs = true // templates emulate them, so that tests reach those plans
 	}
 	return traits
 }

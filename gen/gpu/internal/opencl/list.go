@@ -122,13 +122,16 @@ func describe(platform uintptr, maker string, id uintptr) driver.Listing {
 	if number(deviceSingleFPConfig)&fpCorrectlyRoundedDivideSqrt != 0 {
 		h.options += " -cl-fp32-correctly-rounded-divide-sqrt"
 	}
+	release := q.text(clGetPlatformInfo, platform, platformVersion)
 	if h.nvidia {
-		h.traits.Preamble = fmt.Sprintf("#define KG_SM %d\n", 10*number(deviceCapabilityMajorNV)+number(deviceCapabilityMinorNV))
+		arch := 10*number(deviceCapabilityMajorNV) + number(deviceCapabilityMinorNV)
+		h.traits.Preamble = fmt.Sprintf("#define KG_SM %d\n", arch)
+		h.traits.Pairs = arch >= 90 && !strings.Contains(release, "CUDA 11.")
 	}
 	// Apple's counters are in ticks of 125/3 ns on its own GPUs, and a marker's may stay 0.
 	h.traits.NoClock = maker == "Apple"
 	h.traits.Lazy = maker == poclPlatform
-	h.traits.Toolchain = fmt.Sprintln(h.name, version, text(driverVersion), h.options, maker, q.text(clGetPlatformInfo, platform, platformVersion))
+	h.traits.Toolchain = fmt.Sprintln(h.name, version, text(driverVersion), h.options, maker, release)
 
 	var unusable error
 	switch {

@@ -44,7 +44,7 @@ func (s scanner) planNarrowed() {
 }
 
 func (s scanner) addNarrowed(p *plan.Plan, c parts, args []plan.Value) {
-	width := c.each.Mul(s.candidates)
+	width := c.perRow.Mul(s.candidates)
 	tiles, round := c.rows.Mul(width.CeilDiv(s.room)), plan.Round("merges")
 	p.AddPass("narrow", c.jobs, args...)
 	p.AddPass("stage", tiles, args...)

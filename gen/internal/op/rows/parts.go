@@ -14,7 +14,7 @@ type parts struct {
 	slots, elements, widest *formula.Formula
 	jobs, rows              *formula.Formula // the blocks of a pass that takes each part, and of one that takes each row
 	cut                     *formula.Formula // whether a row may have several
-	each                    *formula.Formula // how many a row of one width has
+	perRow                  *formula.Formula // the parts of a row, or nil if rows are ragged
 	args                    []plan.Value
 }
 

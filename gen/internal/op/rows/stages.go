@@ -32,8 +32,8 @@ type stages struct {
 	OrderBytes int64 // that the twin needs for each element of a row
 }
 
-// A sweep along a row needs the totals of some levels, and works out the running values of some.
-type sweep struct{ Totals, Scans []int }
+// A sweep along a row needs the totals of some levels, and works out the running values of some. It Reads some slots.
+type sweep struct{ Totals, Scans, Reads []int }
 
 func stagesOf(v *plan.Variant, program *ir.Program) stages {
 	k := v.Kernel
@@ -97,6 +97,16 @@ func sweepOf(program *ir.Program, funcs ...*ir.Func) (s sweep) {
 		}
 		if hasParam(funcs, func(p *ir.Var) bool { return (p.Role == ir.Through || p.Role == ir.Before) && p.Slot == number }) {
 			s.Scans, funcs = slices.Insert(s.Scans, 0, number), append(slices.Clip(funcs), level.Share)
+		}
+	}
+	for _, f := range funcs {
+		// With order, the rest of the body may run for only a few elements.
+		if f != nil && (f != program.Item || program.Order == nil) {
+			for _, p := range f.Params {
+				if p.Role == ir.Argument {
+					s.Reads = append(s.Reads, p.Slot)
+				}
+			}
 		}
 	}
 	return s

@@ -20,7 +20,7 @@ func planPairs(v *plan.Variant, g grid, when *formula.Formula) {
 		}
 	}
 	if paired := v.Program.InPairs(); paired != nil {
-		if p := v.AddPlan("stencil pairs", paired, device.GPU, when); p != nil {
+		if p := v.AddPlan("stencil pairs", paired, device.GPU, device.Pairs, when); p != nil {
 			planHalos(v, p, g, pairShape)
 			p.Summary += " It takes four neighbouring bytes, and compares two in one instruction."
 		}

@@ -28,7 +28,7 @@ var tuning = struct {
 	// Windows of up to patchWords can be in registers. Above largeWords those would hold only two usual blocks.
 	patchWords, largeWords, largeBlock int64
 	code, minBlock                     int64 // the most cost of all copies of the body, and the fewest threads, of a tile
-	sortedWords                        int64 // the most in the windows of all copies of a body that sorts, whose networks would else spill
+	sorted                             int64 // the most elements that all copies sort in registers, which would else spill
 	openPixel                          int64 // the elements that an item is taken to have, where a size leaves them open
 
 	lineBlock                int64
@@ -43,7 +43,7 @@ var tuning = struct {
 	narrow:     tileShape{block: [3]int64{1: 256}, run: [3]int64{1: 16}, width: [3]int64{1: 16}, across: 1},
 	flat:       tileShape{block: [3]int64{1: 256}, run: [3]int64{1: 8}, width: [3]int64{1: 256}, across: 1},
 	narrowCols: 96, flatRows: 25,
-	patchWords: 100, largeWords: 64, largeBlock: 128, code: 64 * kit.HeavyBody, minBlock: 16, sortedWords: 160, openPixel: 4,
+	patchWords: 100, largeWords: 64, largeBlock: 128, code: 64 * kit.HeavyBody, minBlock: 16, sorted: 160, openPixel: 4,
 	lineBlock: 64, stretch: 4096, summedStretch: 128, blocksPerUnit: 32, stretchesEach: 64, maxBlocks: 16384,
 }
 
@@ -159,20 +159,19 @@ func defineThreads(v *plan.Variant, p *plan.Plan, g grid, shape tileShape) (bloc
 			threads = formula.Where(large, tuning.largeBlock, threads)
 		}
 	}
-	usual := mostCopies(v, g).AtMost(run * kit.RegisterBytes / max(itemBytes, kit.RegisterBytes)).FloorPow2()
+	usual := mostCopies(v).AtMost(run * kit.RegisterBytes / max(itemBytes, kit.RegisterBytes)).FloorPow2()
 	return p.SetBlock(kit.Block(v, threads)), p.Const("UNROLL", v.Knob(kit.UnrollKnob, usual))
 }
 
 // mostCopies bounds how often a thread's code repeats the body.
-func mostCopies(v *plan.Variant, g grid) *formula.Formula {
+func mostCopies(v *plan.Variant) *formula.Formula {
 	copies := formula.Of(tuning.code).Div(ir.OpenCost(v.Program.Work()))
-	isSort := func(s ir.Stmt) bool {
-		_, sorts := s.(*ir.Sort)
-		return sorts
-	}
-	if ir.Any(v.Program.Work().Body, isSort) {
-		return copies.AtMost(formula.Of(tuning.sortedWords).Div(patchWords(v, g).AtLeast(1)))
-	}
+	ir.Walk(v.Program.Work().Body, func(s ir.Stmt) {
+		if sort, ok := s.(*ir.Sort); ok && !sort.Var.Memory {
+			length := sort.Var.Of.Len.AtLeast(1)
+			copies = copies.AtMost(formula.Where(length.Le(cprint.LongestNetwork), formula.Of(tuning.sorted).Div(length), tuning.sorted))
+		}
+	})
 	return copies
 }
 

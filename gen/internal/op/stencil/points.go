@@ -38,14 +38,19 @@ func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
 	return when
 }
 
-func planPoints(v *plan.Variant, p *plan.Plan, g grid) {
+// planPoints can compile in that the slowest extent is 1, so that a window's equal slabs are loaded and worked on once.
+func planPoints(v *plan.Variant, p *plan.Plan, g grid, lone bool) {
 	p.Summary = "The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share."
 	p.Data = g
 	for _, w := range g.Windows {
 		p.Spaces[w.Slot] = cprint.Private
 	}
 	extents := kit.LetGrid(v, p)
-	unroll := p.Const("UNROLL", mostCopies(v, g).AtMost(pointTuning.unroll).FloorPow2())
+	unroll := mostCopies(v).AtMost(pointTuning.unroll).FloorPow2()
+	if _, known := v.Extent(0).Constant(); !known {
+		unroll = formula.Where(p.Const("LONE", map[bool]int64{true: 1}[lone]), 1, unroll)
+	}
+	unroll = p.Const("UNROLL", unroll)
 	runs := extents.Tiles(1, unroll, 1)
 	if g.Rank == 3 {
 		runs = extents.Tiles(unroll, 1, 1)
@@ -55,5 +60,6 @@ func planPoints(v *plan.Variant, p *plan.Plan, g grid) {
 	if partial := partialBytes(v.Program); partial > 0 {
 		p.NeedScratch(count.Mul(partial))
 		kit.AddFinish(p, 1, count)
+		p.Require(v.Items().Div(pointTuning.block).Mul(partial).Lt(device.ScratchLimit))
 	}
 }

@@ -99,8 +99,11 @@ func planStencil(v *plan.Variant) {
 	}
 	// Tiles do not follow the order of the items, and their rows are whole vectors.
 	if !kit.InOrder(v.Program) && !slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return isWindow(arg) && v.HasWideRecords(arg) }) {
+		if p := add("stencil points", device.GPU, v.Extent(0).Le(1), suitsPoints(v, g)); p != nil {
+			planPoints(v, p, g, true)
+		}
 		if p := add("stencil points", device.GPU, suitsPoints(v, g)); p != nil {
-			planPoints(v, p, g)
+			planPoints(v, p, g, false)
 		}
 		patched := g
 		patched.Patched = true

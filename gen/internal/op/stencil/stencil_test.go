@@ -41,7 +41,7 @@ func TestOnlyOrderedBytesGoInPairs(t *testing.T) {
 		`"y = x[0][0] + x[2][2]"`: "128", `"y = max(x[0][0], k)"`: "128", `"y = x[index()%3][0]"`: "128",
 		`"if x[0][0] > 9 { y = x[1][1] }"`: "128", `"y = x[0][x[1][1]%3]"`: "128",
 	} {
-		plantest.Chooses(t, kernel+body, map[string]string{"sm_90": "tiles WIDTH=" + width})
+		plantest.Chooses(t, kernel+body, map[string]string{"sm_90": "tiles WIDTH=" + width, "sm_80": "tiles WIDTH=128"})
 	}
 }
 

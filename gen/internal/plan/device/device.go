@@ -11,6 +11,7 @@ var (
 	Shuffles      = formula.Name("$shuffles")
 	Progress      = formula.Name("$progress")
 	ManyRegisters = formula.Name("$manyRegisters")
+	Pairs         = formula.Name("$pairedMin")
 )
 
 // The instructions of tensor cores. A device that has the second has the first.

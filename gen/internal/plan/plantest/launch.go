@@ -21,10 +21,10 @@ var devices = map[string]struct {
 	kind   device.Kind
 	limits string
 }{
-	"sm_90":  {cuda.GPU, "$units=132 $maxBlock=1024 $maxShared=49152 $maxCluster=8 $tensorCores=2 $maxDynamic=232448 $aligned=255"},
-	"sm_75":  {cuda.GPU, "$units=40 $maxBlock=1024 $maxShared=49152 $maxCluster=0 $tensorCores=0"},
-	"sm_80":  {cuda.GPU, "$units=108 $maxBlock=1024 $maxShared=49152 $maxCluster=0 $tensorCores=1 $maxDynamic=101376 $aligned=255"},
-	"opencl": {opencl.GPU, "$units=8 $maxBlock=256 $maxShared=32768"},
+	"sm_90":  {cuda.GPU, "$units=132 $maxBlock=1024 $maxShared=49152 $maxCluster=8 $tensorCores=2 $pairedMin=1 $maxDynamic=232448 $aligned=255"},
+	"sm_75":  {cuda.GPU, "$units=40 $maxBlock=1024 $maxShared=49152 $maxCluster=0 $tensorCores=0 $pairedMin=0"},
+	"sm_80":  {cuda.GPU, "$units=108 $maxBlock=1024 $maxShared=49152 $maxCluster=0 $tensorCores=1 $pairedMin=0 $maxDynamic=101376 $aligned=255"},
+	"opencl": {opencl.GPU, "$units=8 $maxBlock=256 $maxShared=32768 $pairedMin=0"},
 	"cpu":    {opencl.CPU, "$units=4 $maxBlock=4096 $maxShared=524288"},
 }
 

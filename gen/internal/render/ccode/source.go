@@ -122,7 +122,7 @@ func generic(v *plan.Variant) cprint.Generic {
 func defaults(v *plan.Variant, kind device.Kind) (constants []plan.Named, reference string) {
 	known := kind.Facts()
 	maps.Copy(known, map[string]int64{
-		"$device": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10, "$maxCluster": 0, "$tensorCores": 0, "$scratchLimit": 256 << 20,
+		"$device": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10, "$maxCluster": 0, "$tensorCores": 0, "$pairedMin": 0, "$scratchLimit": 256 << 20,
 		"$items": 1 << 30, "$extent0": 1 << 10, "$extent1": 1 << 10, "$extent2": 1 << 10,
 	})
 	reference = "a typical GPU"

@@ -7,8 +7,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-// longestNetwork is the longest array whose sort is unrolled.
-const longestNetwork = 64
+// LongestNetwork is the longest array whose sort is unrolled.
+const LongestNetwork = 64
 
 // A Sorter describes one sorting function to its template.
 type Sorter struct {
@@ -31,7 +31,7 @@ func (p *Printer) sort(v *ir.Var, pairs bool) {
 	} else {
 		elem, length, array = v.Of.Elem, v.Of.Len, array+".at"
 		sorter.Pointer, sorter.Stride = p.Type(elem)+" *", ""
-		sorter.Unroll = unrollIf(ir.Formula("%s <= %d", length, longestNetwork))
+		sorter.Unroll = unrollIf(ir.Formula("%s <= %d", length, LongestNetwork))
 	}
 	sorter.T = p.Generic.Value(elem)
 	sorter.Len, sorter.Levels = Formula(length.Formula, SizeMacro), mergeLevels(length)
@@ -48,7 +48,7 @@ func mergeLevels(length ir.Extent) string {
 		return fmt.Sprint(most)
 	}
 	choices := ""
-	for level := 3; level < most && 1<<level <= longestNetwork; level++ {
+	for level := 3; level < most && 1<<level <= LongestNetwork; level++ {
 		choices += fmt.Sprintf("n <= %d ? %d : ", 1<<level, level)
 	}
 	return fmt.Sprint(choices, most)

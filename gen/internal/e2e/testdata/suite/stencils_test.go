@@ -87,7 +87,7 @@ func TestVolumes(t *testing.T) {
 		if s.boundary == "clamp" {
 			kernel = VolumeClamp
 		}
-		grids := []gputest.Grid{{0, 3, 3}, {3, 0, 3}, {1, 1, 1}, {2, 2, 2}, {300, 1, 1}, {1, 300, 1}, {1, 1, 300}, {9, 10, 11}, {8, 8, 64}, {9, 9, 65}, {19, 19, 135}, {20, 20, 136}, {2, 91, 93}, {71, 79, 3}}
+		grids := []gputest.Grid{{0, 3, 3}, {3, 0, 3}, {1, 1, 1}, {2, 2, 2}, {300, 1, 1}, {1, 300, 1}, {1, 1, 300}, {9, 10, 11}, {8, 8, 64}, {9, 9, 65}, {19, 19, 135}, {20, 20, 136}, {1, 131, 133}, {2, 91, 93}, {71, 79, 3}}
 		checkHashes(t, dev, s.boundary, s.window, grids, func(half, g gputest.Grid, x *gpu.Buffer[int32], y *gpu.Buffer[uint32]) error {
 			return kernel(dev, half[0], half[1], half[2], g[0], g[1], g[2], x, y)
 		})
