@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,7 +65,6 @@ var library = map[string]call{
 	"Compact":         each(generated.Compact[int32], 1, item, item, 1),
 	"Sort":            each(generated.Sort[uint32], item, item),
 	"SortByKey":       each(generated.SortByKey[float64], item, item, item, item),
-	"Argsort":         each(generated.Argsort[float32], item, item),
 	"Unique":          each(generated.Unique[uint32], item, item, item, 1),
 	"RunLengths":      each(generated.RunLengths[float32], item, item, item, item, 1),
 	"SumByKey":        each(generated.SumByKey[int32], item, item, item, item, item, 1),
@@ -75,6 +75,7 @@ var library = map[string]call{
 	"SegmentedCumsum": each(generated.SegmentedCumsum[int32], offsets, raggedElements, raggedElements),
 	"SparseMatvec":    each(generated.SparseMatvec[float32], offsets, raggedElements, raggedElements, 5, 5),
 
+	"Argsort":     {generated.Argsort[float32], func(n int) []int { return []int{n, n} }},
 	"TopK":        {generated.TopK[float32], func(n int) []int { return []int{100, n + 100, 100, 100} }},
 	"TopKRows":    {generated.TopKRows[float32], func(n int) []int { return []int{9 * n, 5, 18 * n, 10, 10} }},
 	"ArgsortRows": {generated.ArgsortRows[int32], func(n int) []int { return []int{n, 17 * n, 17 * n, 17 * n} }},
@@ -121,6 +122,13 @@ var furtherPlans = map[string]call{
 	"Matmul/odd":    {generated.Matmul[gpu.Float16], func(n int) []int { return []int{37, 35, n - 8, 5 * 37 * 35, 5 * 35 * (n - 8), 5 * 37 * (n - 8)} }},
 	"Matmul/narrow": {generated.Matmul[float32], func(n int) []int { return []int{150, n, 8, 150 * n, 8 * n, 150 * 8} }},
 	"Matmul/flat":   {generated.Matmul[float32], func(n int) []int { return []int{20, 40, 2 * n, 800, 80 * n, 40 * n} }},
+
+	"Sort/many":     {generated.SortByKey[int64], func(n int) []int { return slices.Repeat([]int{301 * n}, 4) }},
+	"TopKRows/long": {generated.TopKRows[float32], func(n int) []int { return []int{1001 * n, 5000, 2002 * n, 10000, 10000} }},
+	"Median/pairs":  {generated.Median[uint8], func(n int) []int { return []int{2 * n, 12 * n, 24 * n * n, 24 * n * n} }},
+	"Median/narrow": {generated.Median[float32], func(n int) []int { return []int{9 * n, n, 9 * n * n, 9 * n * n} }},
+	"Median/points": {generated.Median[float32], func(n int) []int { return []int{1 + n%2, 300 * n, (1 + n%2) * 300 * n, (1 + n%2) * 300 * n} }},
+	"Softmax/ahead": {generated.Softmax[gpu.Float16], func(n int) []int { return []int{2001 * n, 80040 * n, 80040 * n} }},
 
 	"Attention/many": {generated.Attention[gpu.BFloat16], func(n int) []int { return []int{2, 1, 128, n, 8 * n, 256 * n, 1024 * n, 1024 * n, 256 * n} }},
 	"Attention/some": {generated.Attention[gpu.BFloat16], func(n int) []int { return []int{1, 1, 64, n, 8 * n, 64 * n, 512 * n, 512 * n, 64 * n} }},
