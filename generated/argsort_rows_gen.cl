@@ -164,10 +164,6 @@ KG_INLINE void kg_sort_records(__local kg_record *records, int count) {
 #endif
 }
 
-#if KG_PLAN == 1
-#define kg_prefetch(from, bytes, keep)
-#endif
-
 #if KG_VARIANT == 2
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
@@ -324,9 +320,6 @@ __kernel KG_RESIDENT_BLOCK void argsort_rows_stage(__global char *x_buf_base, i6
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -548,9 +541,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -778,9 +768,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void argsort_rows_st
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);

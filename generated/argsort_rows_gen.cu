@@ -162,18 +162,6 @@ KG_INLINE void kg_await_pass() {
     asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
-
-// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
-#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
-    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    u64 policy;
-    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
-    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
-    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
-            "l"(policy));
-#endif
-}
 #endif
 
 #if KG_VARIANT == 2
@@ -324,9 +312,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -522,9 +507,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -724,9 +706,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);

@@ -556,8 +556,12 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
     const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
     for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 32
-        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
         totals[at] = total;
     }
     if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
@@ -1071,8 +1075,12 @@ __kernel KG_RESIDENT_BLOCK void nearest_by_distance_starts(i64 n_arg, __global c
     const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
     for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 32
-        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
         totals[at] = total;
     }
     if (thread == 0) differs[digit] = 1, tickets[digit] = 0;

@@ -442,9 +442,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);
@@ -684,9 +681,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) segmented_cumsum_level0(cons
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const T *x_first = kg_pinned(x_buf + first + thread);

@@ -92,7 +92,6 @@ KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
 }
 
 #define KG_BAD_OFFSETS kg_failure(4, 0, 0)
-#define kg_prefetch(from, bytes, keep)
 #define kg_pinned(p) (p)
 
 #if BLOCK == 1
@@ -466,9 +465,6 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_level0(__global const char *restri
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -696,9 +692,6 @@ __kernel KG_RESIDENT_BLOCK void segmented_sum_level0(__global const char *restri
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -902,9 +895,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);
@@ -1136,9 +1126,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const T *x_first = kg_pinned(x_buf + first + thread);

@@ -27,6 +27,7 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned char u8;
@@ -34,7 +35,6 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if KG_PLAN != 4
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -365,8 +365,12 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_starts(__global char *keys_buf_base,
     const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
     for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 32
-        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
         totals[at] = total;
     }
     if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
@@ -656,8 +660,12 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_starts(__global char *keys_buf_base,
     const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
     for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 32
-        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
         totals[at] = total;
     }
     if (thread == 0) differs[digit] = 1, tickets[digit] = 0;

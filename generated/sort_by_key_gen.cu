@@ -27,6 +27,7 @@
 
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
@@ -40,10 +41,6 @@ typedef unsigned long long u64;
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_SM (__CUDA_ARCH__ / 10)
-#endif
-
-#if KG_PLAN == 0 || KG_PLAN == 3
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
 #if KG_VARIANT == 0
@@ -341,8 +338,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_starts
     const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
     for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 32
-        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
         totals[at] = total;
     }
     if (thread == 0) differs[digit] = 1, tickets[digit] = 0;

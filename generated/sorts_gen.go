@@ -3470,7 +3470,7 @@ var kgTopKRows = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "top_k_rows_walk", Block: "1", Groups: "ceildiv($items, $span)",
 			Args: []string{"$items", "$span"}, Idles: true}},
 	}, {
-		When: "N > 256 && N >= K * 8 && ($cpu || K < 768) && N <= 4294967295 && K > 0 && K * 2 <= $ROOM && " +
+		When: "N > 256 && N >= K * 8 && ($cpu || K < 1024) && N <= 4294967295 && K > 0 && K * 2 <= $ROOM && " +
 			"$ROOM * 8 + $BLOCK * $UNROLL + $BLOCK * 5 + 512 <= $maxShared",
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
 			"BLOCK = where($cpu, 1, " +

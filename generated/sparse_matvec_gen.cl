@@ -121,7 +121,6 @@ KG_INLINE u32 kg_as_is(u32 bits) {
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 #define KG_NO_FAULT kg_failure(0, 0, 0)
-#define kg_prefetch(from, bytes, keep)
 #define kg_pinned(p) (p)
 
 #if BLOCK == 1
@@ -519,12 +518,6 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
-            }
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const i32 *columns_first = kg_pinned(columns_buf + first + thread);
@@ -779,12 +772,6 @@ __kernel KG_RESIDENT_BLOCK void sparse_matvec_level0(__global const char *restri
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
-            }
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const i32 *columns_first = kg_pinned(columns_buf + first + thread);
@@ -1011,12 +998,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
-            }
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const i32 *columns_first = kg_pinned(columns_buf + first + thread);
@@ -1275,12 +1256,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
-            }
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const i32 *columns_first = kg_pinned(columns_buf + first + thread);

@@ -119,18 +119,6 @@ KG_INLINE i64 kg_trailingZeros_u32(u32 x) {
     return kg_onesCount_u32((u32)(~(u32)x & ((u32)x - 1)));
 }
 
-// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
-#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
-    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    u64 policy;
-    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
-    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
-    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
-            "l"(policy));
-#endif
-}
-
 #if KG_VARIANT == 0
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 KG_INLINE bool kg_le_T(float a, float b) {
@@ -377,6 +365,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_cuts
     cuts[slot] = cut;
 }
 
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tiles(const i32 *__restrict__ starts_buf,
         i64 starts_len, const i32 *columns_buf, const T *values_buf, const T *__restrict__ x_buf, i64 x_len, T *y_buf,
         i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch, u32 *fault) {
@@ -450,7 +439,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_tile
     }
 }
 
-// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_level0(const i32 *__restrict__ starts_buf,
         i64 starts_len, const i32 *columns_buf, const T *values_buf, const T *__restrict__ x_buf, i64 x_len, T *y_buf,
         i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch, u32 *fault) {
@@ -476,12 +464,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sparse_matvec_leve
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
-            }
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const i32 *columns_first = kg_pinned(columns_buf + first + thread);
@@ -605,6 +587,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_cuts(const i32
     cuts[slot] = cut;
 }
 
+// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
 extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i32 *__restrict__ starts_buf,
         i64 starts_len, const i32 *columns_buf, const T *values_buf, const T *__restrict__ x_buf, i64 x_len, T *y_buf,
         i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch, u32 *fault) {
@@ -678,7 +661,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_tiles(const i3
     }
 }
 
-// Rows and elements are shared out evenly, by merge path. A block takes a tile of whole rows, or a part of a long one.
 extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_level0(const i32 *__restrict__ starts_buf,
         i64 starts_len, const i32 *columns_buf, const T *values_buf, const T *__restrict__ x_buf, i64 x_len, T *y_buf,
         i64 items, i64 elements, i64 slots, i64 slotPitch, u8 *scratch, u32 *fault) {
@@ -704,12 +686,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sparse_matvec_level0(const i
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(columns_buf + start + from + TILE, TILE * sizeof(i32), false);
-            }
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(values_buf + start + from + TILE, TILE * sizeof(T), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const i32 *columns_first = kg_pinned(columns_buf + first + thread);

@@ -206,7 +206,7 @@ KG_INLINE void kg_sort_records(__local kg_record *records, int count) {
 }
 #endif
 
-#if KG_PLAN == 1 || KG_PLAN >= 3
+#if KG_PLAN == 1 || KG_PLAN == 3
 #define kg_prefetch(from, bytes, keep)
 #endif
 
@@ -667,7 +667,6 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
-        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int unsettled = 32 + 19; // its lowest bits
         KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
@@ -696,8 +695,6 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                         x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                     }
                 }
-                kg_record held[UNROLL];
-                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -706,29 +703,14 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    held[u] = record;
-                }
-                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
-                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        const u32 above = held[u].at[WORDS - 1] - least;
-                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
-                    }
-                } else if (narrows) {
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        u32 bits = held[u].at[0];
-                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
-                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
-                                kg_count(counts + (bits >> shift & 2047));
-                    }
-                } else {
-                    u32 kept = 0;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
-                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
-                            kept) : 0;
-                    __global kg_record *to = runs + slot * CANDIDATES + place;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        if (!kg_precedes(high, held[u])) *to++ = held[u];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
                     }
                 }
             }
@@ -894,9 +876,6 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_stage(__global char *x_buf_base, i64 
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(stored_t), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
@@ -1058,7 +1037,6 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
-        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int unsettled = 32 + 16; // its lowest bits
         KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
@@ -1087,8 +1065,6 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                         x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                     }
                 }
-                kg_record held[UNROLL];
-                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -1097,29 +1073,14 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    held[u] = record;
-                }
-                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
-                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        const u32 above = held[u].at[WORDS - 1] - least;
-                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
-                    }
-                } else if (narrows) {
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        u32 bits = held[u].at[0];
-                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
-                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
-                                kg_count(counts + (bits >> shift & 2047));
-                    }
-                } else {
-                    u32 kept = 0;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
-                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
-                            kept) : 0;
-                    __global kg_record *to = runs + slot * CANDIDATES + place;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        if (!kg_precedes(high, held[u])) *to++ = held[u];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
                     }
                 }
             }
@@ -1170,7 +1131,6 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
-        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int unsettled = 32 + 32; // its lowest bits
         KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
@@ -1199,8 +1159,6 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                         x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                     }
                 }
-                kg_record held[UNROLL];
-                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -1209,29 +1167,14 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_narrow(__global char *x_buf_base, i64
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    held[u] = record;
-                }
-                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
-                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        const u32 above = held[u].at[WORDS - 1] - least;
-                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
-                    }
-                } else if (narrows) {
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        u32 bits = held[u].at[0];
-                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
-                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
-                                kg_count(counts + (bits >> shift & 2047));
-                    }
-                } else {
-                    u32 kept = 0;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
-                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
-                            kept) : 0;
-                    __global kg_record *to = runs + slot * CANDIDATES + place;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        if (!kg_precedes(high, held[u])) *to++ = held[u];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
                     }
                 }
             }

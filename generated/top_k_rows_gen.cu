@@ -58,18 +58,6 @@ KG_INLINE void kg_await_pass() {
     asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
-
-// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
-#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
-    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    u64 policy;
-    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
-    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
-    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
-            "l"(policy));
-#endif
-}
 #endif
 
 typedef struct __attribute__((aligned(WORDS % 2 ? 4 : 8))) { u32 at[WORDS]; } kg_record;
@@ -180,6 +168,20 @@ KG_INLINE void kg_sort_records(kg_record *records, int count) {
     }
 #endif
 }
+
+#if KG_PLAN == 1 || KG_PLAN == 3
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
+#endif
 
 #if KG_VARIANT == 0
 extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
@@ -572,7 +574,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
-        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int unsettled = 32 + 19; // its lowest bits
         KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
@@ -593,8 +594,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                 }
-                kg_record held[UNROLL];
-                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -603,29 +602,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    held[u] = record;
-                }
-                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
-                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        const u32 above = held[u].at[WORDS - 1] - least;
-                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
-                    }
-                } else if (narrows) {
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        u32 bits = held[u].at[0];
-                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
-                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
-                                kg_count(counts + (bits >> shift & 2047));
-                    }
-                } else {
-                    u32 kept = 0;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
-                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
-                            kept) : 0;
-                    kg_record *to = runs + slot * CANDIDATES + place;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        if (!kg_precedes(high, held[u])) *to++ = held[u];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
                     }
                 }
             }
@@ -769,9 +753,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_stage(c
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(x_buf + start + from + TILE, TILE * sizeof(stored_t), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             const stored_t *x_first = kg_pinned(x_buf + first + thread);
@@ -909,7 +890,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
-        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int unsettled = 32 + 16; // its lowest bits
         KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
@@ -930,8 +910,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                 }
-                kg_record held[UNROLL];
-                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -940,29 +918,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    held[u] = record;
-                }
-                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
-                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        const u32 above = held[u].at[WORDS - 1] - least;
-                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
-                    }
-                } else if (narrows) {
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        u32 bits = held[u].at[0];
-                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
-                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
-                                kg_count(counts + (bits >> shift & 2047));
-                    }
-                } else {
-                    u32 kept = 0;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
-                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
-                            kept) : 0;
-                    kg_record *to = runs + slot * CANDIDATES + place;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        if (!kg_precedes(high, held[u])) *to++ = held[u];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
                     }
                 }
             }
@@ -1008,7 +971,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record low = { {0} }, high = kg_last_record();
-        high.at[0]--; // after every element, and before the places that have none
         i64 rank = KEPT, tied = end - begin;
         int unsettled = 32 + 32; // its lowest bits
         KG_NO_UNROLL for (bool firstRound = true, narrows = true; narrows; firstRound = false) {
@@ -1029,8 +991,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                 }
-                kg_record held[UNROLL];
-                KG_EACH for (int u = 0; u < UNROLL; u++) held[u] = kg_last_record();
                 KG_EACH for (int u = 0; u < UNROLL; u++) {
                     const int at = u * BLOCK + thread;
                     if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -1039,29 +999,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) top_k_rows_narrow(
                     kg_record record;
                     record.at[0] = column;
                     KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                    held[u] = record;
-                }
-                if (narrows && word == WORDS - 1) { // nearly all rounds, in half the instructions
-                    const u32 least = low.at[WORDS - 1], range = high.at[WORDS - 1] - least;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        const u32 above = held[u].at[WORDS - 1] - least;
-                        if (above <= range && u * BLOCK < left) kg_count(counts + (above >> shift));
-                    }
-                } else if (narrows) {
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        u32 bits = held[u].at[0];
-                        KG_UNROLL for (int i = 1; i < WORDS; i++) bits = i == word ? held[u].at[i] : bits;
-                        if (!kg_precedes(high, held[u]) & !kg_precedes(held[u], low))
-                                kg_count(counts + (bits >> shift & 2047));
-                    }
-                } else {
-                    u32 kept = 0;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) kept += !kg_precedes(high, held[u]);
-                    const u32 place = BLOCK == 1 ? (collected += kept) - kept : kept ? kg_add_shared_u32(&collected,
-                            kept) : 0;
-                    kg_record *to = runs + slot * CANDIDATES + place;
-                    KG_EACH for (int u = 0; u < UNROLL; u++) {
-                        if (!kg_precedes(high, held[u])) *to++ = held[u];
+                    if (kg_precedes(high, record)) continue;
+                    if (!narrows) {
+                        runs[slot * CANDIDATES + (BLOCK == 1 ? collected++ : kg_add_shared_u32(&collected, 1))] =
+                                record;
+                    } else if (!kg_precedes(record, low)) {
+                        u32 bits = 0;
+                        KG_UNROLL for (int i = 0; i < WORDS; i++) bits |= record.at[i] & -(u32)(i == word);
+                        kg_count(counts + (bits >> shift & 2047));
                     }
                 }
             }

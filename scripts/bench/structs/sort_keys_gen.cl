@@ -23,6 +23,7 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned char u8;
@@ -30,7 +31,6 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if KG_PLAN != 4
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -285,8 +285,12 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_starts(__global char *x_buf_base, i64 
     const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
     for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 32
-        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
         totals[at] = total;
     }
     if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
@@ -528,6 +532,7 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_count(__global char *x_buf_base, i64 x
     }
 }
 
+// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel KG_RESIDENT_BLOCK void sort_keys_starts(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, __global char *scratch_base,
         i64 scratch_offset) {
@@ -544,8 +549,12 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_starts(__global char *x_buf_base, i64 
     const int digit = get_group_id(0), ways = KG_MAX(BLOCK / 256, 1);
     for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 32
-        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
         totals[at] = total;
     }
     if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
@@ -611,7 +620,6 @@ __kernel KG_RESIDENT_BLOCK void sort_keys_tally(__global char *x_buf_base, i64 x
     for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + get_group_id(0)) * 256 + i] = counts[i];
 }
 
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel KG_RESIDENT_BLOCK void sort_keys_sweep(__global char *x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit, __global char *scratch_base,
         i64 scratch_offset) {

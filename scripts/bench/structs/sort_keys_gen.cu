@@ -23,6 +23,7 @@
 
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef unsigned char u8;
@@ -36,10 +37,6 @@ typedef unsigned long long u64;
 #if KG_PLAN != 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_SM (__CUDA_ARCH__ / 10)
-#endif
-
-#if KG_PLAN == 0 || KG_PLAN == 3
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
 #if KG_VARIANT == 0
@@ -252,7 +249,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         counted[(i / 256 * spans + blockIdx.x) * 256 + i % 256] = counts[i];
     }
 }
+#endif
 
+#if KG_PLAN >= 1 && KG_PLAN <= 3
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_starts(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
     kg_await_pass();
@@ -266,8 +265,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
     for (int at = thread; at < ways * 256; at += BLOCK) {
         u64 total = 0;
-        #pragma unroll 32
-        for (int i = at; i < spans * 256; i += ways * 256) total += counted[digit * spans * 256 + i];
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
         totals[at] = total;
     }
     if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
@@ -610,6 +613,50 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     }
 }
 #elif KG_PLAN == 4
+// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
+        sort_keys_starts(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
+    __shared__ u64 totals[KG_MAX(BLOCK, 256)], sixteens[16];
+    u32 *differs = (u32 *)scratch, *tickets = differs + 256;
+    u64 *starts = (u64 *)scratch + 256, *counted = starts + DIGITS * 256;
+    u32 *descriptors = (u32 *)(counted + spans * DIGITS * 256);
+    u8 *spare = (u8 *)(descriptors + chain);
+    spare += 2 * pitch * sizeof(T);
+    const int digit = blockIdx.x, ways = KG_MAX(BLOCK / 256, 1);
+    for (int at = thread; at < ways * 256; at += BLOCK) {
+        u64 total = 0;
+        KG_NO_UNROLL for (int from = at / 256; from < spans; from += 16 * ways) {
+            KG_UNROLL for (int i = 0; i < 16; i++) { // with no branch, so that the loads overlap
+                const int wanted = from + i * ways, row = KG_MIN(wanted, (int)spans - 1);
+                total += counted[(digit * spans + row) * 256 + at % 256] & -(u64)(row == wanted);
+            }
+        }
+        totals[at] = total;
+    }
+    if (thread == 0) differs[digit] = 1, tickets[digit] = 0;
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        for (int i = 1; i < ways; i++) totals[bin] += totals[i * 256 + bin];
+        if (totals[bin] == length) differs[digit] = 0;
+    }
+    __syncthreads();
+    for (int i = thread; i < 16; i += BLOCK) {
+        u64 sum = 0;
+        KG_UNROLL for (int j = 0; j < 16; j++) sum += totals[i * 16 + (i + j) % 16];
+        sixteens[i] = sum;
+    }
+    __syncthreads();
+    for (int bin = thread; bin < 256; bin += BLOCK) {
+        u64 start = 0;
+        KG_UNROLL for (int i = 0; i < 15; i++) {
+            start += (i < bin / 16 ? sixteens[i] : 0) + (i < bin % 16 ? totals[bin / 16 * 16 + i] : 0);
+        }
+        starts[digit * 256 + bin] = start;
+    }
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_tally(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {
@@ -648,7 +695,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
     for (int i = thread; i < 256 && moved; i += BLOCK) counted[(digit * spans + blockIdx.x) * 256 + i] = counts[i];
 }
 
-// For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         sort_keys_sweep(const T *x_buf, T *y_buf, i64 length, i64 spans, i64 pitch, i64 chain, i64 span, i64 digit,
         u8 *scratch) {

@@ -245,13 +245,7 @@ KG_INLINE T kg_div_T(T a, T b) {
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
-#endif
-
-#if KG_PLAN == 1
-#define kg_prefetch(from, bytes, keep)
-#endif
-
-#if KG_VARIANT == 1
+#elif KG_VARIANT == 1
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 #endif
 
@@ -689,9 +683,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_level0(T t
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(logits_buf + start + from + TILE, TILE * sizeof(stored_t), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const stored_t *logits_first = kg_pinned(logits_buf + first + thread);
@@ -772,9 +763,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_level1(T t
         const T combined0 = whole0.all;
         kg_chain1 chain = kg_start_chain1(identity1_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(logits_buf + start + from + TILE, TILE * sizeof(stored_t), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const stored_t *logits_first = kg_pinned(logits_buf + first + thread);
@@ -863,9 +851,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rank_stage(T te
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         const T combined1 = whole1.all;
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(logits_buf + start + from + TILE, TILE * sizeof(stored_t), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const stored_t *logits_first = kg_pinned(logits_buf + first + thread);

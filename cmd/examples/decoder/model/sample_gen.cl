@@ -949,9 +949,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sample_level0(u
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_chain0 chain = kg_start_chain0(identity0_fn());
         KG_NO_UNROLL for (i64 from = begin - (u32)start % ALIGN; from < end; from += TILE) {
-            if (thread == 0 && from + 2 * TILE <= end) {
-                kg_prefetch(chances_buf + start + from + TILE, TILE * sizeof(float), false);
-            }
             const i64 first = start + from;
             const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
             __global const float *chances_first = kg_pinned(chances_buf + first + thread);

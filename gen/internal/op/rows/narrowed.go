@@ -17,7 +17,7 @@ var narrowTuning = struct {
 	share      int64 // a row is at least so many times as long as the selection
 	spanShare  int64 // and so is a part
 	slackShare int64 // the candidates may pass the selection by one in so many
-}{from: 768, share: 2, spanShare: 8, slackShare: 16}
+}{from: 1024, share: 2, spanShare: 8, slackShare: 16}
 
 // mayNarrow is true of a selection from rows of one width, whose keys take no scan.
 func (s scanner) mayNarrow() bool {
