@@ -85,6 +85,21 @@ func TestUnlikelyItemsAreNotUnrolled(t *testing.T) {
 	}
 }
 
+// ptxas 13.0 passes cvt.tf32 half of the word that a conversion to a pair gives, and half of some other register.
+func TestRoundingsThatClashAreKeptApart(t *testing.T) {
+	c, target := hopperCompiler(t)
+	target.PTX = true
+	for body, want := range map[string]bool{"y = toTFloat32(x)": true, "y = toTFloat32(toBFloat16(x))": false} {
+		k, err := measure.WithSources(plantest.Plan(t, `op: map, args: {x: "in []float32", y: "out []float32"}, body: `+body))
+		gputest.Must(t, err)
+		ptx, err := c.Compile(driver.Program{Text: k.CUDA}, target)
+		gputest.Must(t, err)
+		if got := strings.Contains(string(ptx.Image), "cvt.rn.tf32"); got != want {
+			t.Errorf("%s: that it uses cvt.tf32 is %v, want %v", body, got, want)
+		}
+	}
+}
+
 var defaultPlan = regexp.MustCompile(`#\s*define KG_PLAN (\d+)`)
 
 func entriesOf(v launch.Variant) (entries string) {

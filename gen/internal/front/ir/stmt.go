@@ -124,6 +124,17 @@ func (p *Program) Faults() bool {
 	return slices.ContainsFunc(append(p.Stages(), p.Funcs()...), func(f *Func) bool { return f.Faults })
 }
 
+// Calls reports whether any of the program calls a Builtin.
+func (p *Program) Calls(name string) (found bool) {
+	for _, f := range append(p.Stages(), p.Funcs()...) {
+		WalkAll(f.Body, func(e Expr) {
+			call, ok := e.(*Builtin)
+			found = found || ok && call.Name == name
+		})
+	}
+	return found
+}
+
 // A Func is a function, specialised for its type arguments.
 type Func struct {
 	Name    string

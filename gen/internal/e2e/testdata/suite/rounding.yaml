@@ -106,3 +106,10 @@ kernels:
     body: |
       var zero float32
       y[0], y[1] = zero/x, zero/float32(n)
+
+  - name: rounded_twice
+    op: map
+    args:
+      x: in []float32
+      y: out [][3]float32
+    body: y = [3]float32{toTFloat32(toBFloat16(x)), toBFloat16(toTFloat32(x)), toTFloat32(toFloat16(x))}

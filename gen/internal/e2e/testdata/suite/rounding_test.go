@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/e2e/testdata/suite/plain"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
@@ -19,9 +20,9 @@ func TestShortUniformStaysBelowOne(t *testing.T) {
 func testShortUniform[T gpu.Float16 | gpu.BFloat16](t *testing.T, last float64) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 100_000
-		y, plain := gputest.Output[T](t, dev, 4*n, 0), gputest.Output[float32](t, dev, n, 0)
-		gputest.Must(t, ShortUniform(dev, y, plain))
-		if greatest := slices.Max(gputest.Download(t, plain)); !(float64(greatest) > last && greatest < 1) {
+		y, single := gputest.Output[T](t, dev, 4*n, 0), gputest.Output[float32](t, dev, n, 0)
+		gputest.Must(t, ShortUniform(dev, y, single))
+		if greatest := slices.Max(gputest.Download(t, single)); !(float64(greatest) > last && greatest < 1) {
 			t.Errorf("the greatest float32 is %v, want one between %v and 1", greatest, last)
 		}
 		var greatest, mean float64
@@ -31,6 +32,16 @@ func testShortUniform[T gpu.Float16 | gpu.BFloat16](t *testing.T, last float64) 
 		if greatest != last || !(math.Abs(mean-0.5) < 0.004) {
 			t.Errorf("the greatest is %v and the mean %v, want %v and 0.5", greatest, mean, last)
 		}
+	})
+}
+
+func TestRoundedTwice(t *testing.T) {
+	x, want := gputest.Random[float32](1, 999), []float32(nil)
+	for _, v := range x {
+		want = append(want, plain.ToTFloat32(plain.ToBFloat16(v)), plain.ToBFloat16(plain.ToTFloat32(v)), plain.ToTFloat32(plain.ToFloat16(v)))
+	}
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		gputest.Must(t, RoundedTwice(dev, gputest.Upload(t, dev, x), gputest.Expect(t, dev, want, 0)))
 	})
 }
 
