@@ -138,6 +138,9 @@ var furtherPlans = map[string]call{
 	"NearestByProduct/many": {generated.NearestByProduct[gpu.BFloat16], func(n int) []int { return []int{n, 5, 999, n * n, 999 * n, 5 * n, 5 * n} }},
 }
 
+// slowRepeats take a simulator long, and have the plans of TopK, Gemm, SortByKey and SumByKey.
+var slowRepeats = []string{"NearestByDistance", "GemmTF32", "Sort", "SumByKeyFloat64", "SumByKeyInt64"}
+
 // TestSweep launches every function of the library, aligned and not, for a sanitizer to watch.
 func TestSweep(t *testing.T) {
 	if os.Getenv("KERNGEN_TEST_DEVICES") == "" {
@@ -147,6 +150,8 @@ func TestSweep(t *testing.T) {
 		calls := maps.Clone(library)
 		if strings.HasPrefix(dev.Info().ID, "cuda") {
 			maps.Copy(calls, furtherPlans)
+		} else if os.Getenv("OCLGRIND_LOG") != "" {
+			maps.DeleteFunc(calls, func(name string, _ call) bool { return slices.Contains(slowRepeats, name) })
 		}
 		for name, c := range calls {
 			t.Run(name, func(t *testing.T) {
