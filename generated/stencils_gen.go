@@ -598,8 +598,7 @@ var kgLaplacian3D = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{0},
 		When: "!$cpu && $extent0 <= 1 && " +
-			"(($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
-			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
+			"(($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes * $rows * $cols, $BLOCK)"},
@@ -607,8 +606,8 @@ var kgLaplacian3D = launch.Kernel{
 			Args: []string{"$planes", "$rows", "$cols"}}},
 	}, {
 		Variants: []int{0},
-		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
-			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647)",
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
+			"$items <= 2147483647)",
 		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},
@@ -736,8 +735,7 @@ var kgHeatStep = launch.Kernel{
 	Plans: []launch.Plan{{
 		Variants: []int{0},
 		When: "!$cpu && $extent0 <= 1 && " +
-			"(($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
-			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647) && " +
+			"(($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && $items <= 2147483647) && " +
 			"$items / 256 * 8 < $scratchLimit",
 		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
@@ -750,9 +748,8 @@ var kgHeatStep = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0},
-		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
-			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647) && " +
-			"$items / 256 * 8 < $scratchLimit",
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
+			"$items <= 2147483647) && $items / 256 * 8 < $scratchLimit",
 		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},

@@ -37,9 +37,7 @@ func (k *Kernel) HasInexactKey() (inexact bool) {
 			return param.Role != ir.Argument && param.Role != ir.Share && HasFloats(param.Of) // a collective call's result
 		})
 		key := &ir.Program{Order: &ir.Order{Key: v.Program.Order.Key}}
-		for _, f := range append(key.Stages(), key.Funcs()...) {
-			ir.WalkAll(f.Body, visit)
-		}
+		key.WalkAll(visit)
 	}
 	return inexact
 }

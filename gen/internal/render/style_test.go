@@ -10,6 +10,7 @@ import (
 	"testing"
 	"text/template/parse"
 
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/templates"
 )
 
@@ -72,11 +73,7 @@ func TestOverlappingPassesWait(t *testing.T) {
 	read := func(pattern string) (all string) {
 		paths, _ := filepath.Glob("../../../generated/" + pattern)
 		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			all += string(text)
+			all += gputest.Read(t, path)
 		}
 		return all
 	}

@@ -118,8 +118,7 @@ var kgDiffuse = launch.Kernel{
 	Variants: []launch.Variant{{Twin: kgDiffuse_twin}},
 	Plans: []launch.Plan{{
 		When: "!$cpu && $extent0 <= 1 && " +
-			"(($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
-			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647) && " +
+			"(($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && $items <= 2147483647) && " +
 			"$items / 256 * 8 < $scratchLimit",
 		Constants: []string{"LONE = 1", "UNROLL = 1", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
@@ -131,9 +130,8 @@ var kgDiffuse = launch.Kernel{
 			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
 		},
 	}, {
-		When: "!$cpu && (($extent0 < where($manyRegisters, 3, 3) || $extent1 < where($manyRegisters, 3, 3) || " +
-			"$extent2 < where($manyRegisters, 24, 24)) && $items >= 16384 && $items <= 2147483647) && " +
-			"$items / 256 * 8 < $scratchLimit",
+		When: "!$cpu && (($extent0 < 3 || $extent1 < 3 || $extent2 < 24) && $items >= 16384 && " +
+			"$items <= 2147483647) && $items / 256 * 8 < $scratchLimit",
 		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv(ceildiv($planes, 8) * $rows * $cols, $BLOCK)"},

@@ -124,14 +124,19 @@ func (p *Program) Faults() bool {
 	return slices.ContainsFunc(append(p.Stages(), p.Funcs()...), func(f *Func) bool { return f.Faults })
 }
 
+// WalkAll visits each expression of the stages, and of all that they call.
+func (p *Program) WalkAll(visit func(Expr)) {
+	for _, f := range append(p.Stages(), p.Funcs()...) {
+		WalkAll(f.Body, visit)
+	}
+}
+
 // Calls reports whether any of the program calls a Builtin.
 func (p *Program) Calls(name string) (found bool) {
-	for _, f := range append(p.Stages(), p.Funcs()...) {
-		WalkAll(f.Body, func(e Expr) {
-			call, ok := e.(*Builtin)
-			found = found || ok && call.Name == name
-		})
-	}
+	p.WalkAll(func(e Expr) {
+		call, ok := e.(*Builtin)
+		found = found || ok && call.Name == name
+	})
 	return found
 }
 

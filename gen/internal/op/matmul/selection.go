@@ -108,11 +108,9 @@ func rankedFloat(rank ir.Expr) ir.Expr {
 // roundProducts overrides math: fast for a key. It is compiled in several places, which must not fuse it differently.
 func roundProducts(key *ir.Func) {
 	alone := &ir.Program{Item: key}
-	for _, f := range append(alone.Funcs(), key) {
-		ir.WalkAll(f.Body, func(e ir.Expr) {
-			if product, ok := e.(*ir.Binary); ok && product.Op == token.MUL && product.Type().Kind == ir.Float {
-				product.Rounded = true
-			}
-		})
-	}
+	alone.WalkAll(func(e ir.Expr) {
+		if product, ok := e.(*ir.Binary); ok && product.Op == token.MUL && product.Type().Kind == ir.Float {
+			product.Rounded = true
+		}
+	})
 }

@@ -1,8 +1,6 @@
 package rows
 
 import (
-	"slices"
-
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -26,7 +24,8 @@ func (s scanner) mayNarrow() bool {
 
 // planNarrowed serves a selection that is too long to stream, and still drops most of a row.
 func (s scanner) planNarrowed() {
-	s.Narrows, s.elementBytes, s.tops = true, s.elementBytes-s.tops, 0 // there are no tiles of whole rows
+	s = s.withoutWholeRows()
+	s.Narrows = true
 	p := s.start("rows parts", s.Selected.Gt(0), s.width.Ge(s.Selected.Mul(narrowTuning.share)))
 	if p == nil {
 		return
@@ -48,6 +47,6 @@ func (s scanner) addNarrowed(p *plan.Plan, c parts, args []plan.Value) {
 	tiles, round := c.rows.Mul(width.CeilDiv(s.room)), plan.Round("merges")
 	p.AddPass("narrow", c.jobs, args...)
 	p.AddPass("stage", tiles, args...)
-	p.AddPass("merge", tiles.Mul(width.Gt(formula.Apply("<<", s.room, round.Formula))), append(slices.Clip(args), round)...).Repeats = true
+	p.AddPass("merge", tiles.Mul(width.Gt(formula.Apply("<<", s.room, round.Formula))), append(args, round)...).Repeats = true
 	p.AddPass("choose", c.rows.Mul(s.Selected.CeilDiv(s.room)), args...)
 }

@@ -96,6 +96,12 @@ func (s scanner) planParts(threads, resident int64, when ...*formula.Formula) {
 	}
 }
 
+// withoutWholeRows gives up the shared memory that only a selection from a tile of whole rows needs.
+func (s scanner) withoutWholeRows() scanner {
+	s.elementBytes, s.tops = s.elementBytes-s.tops, 0
+	return s
+}
+
 // mostRecords is how many a thread can sort in registers.
 func (s scanner) mostRecords() int64 { return oddAtMost(scanTuning.recordBytes / s.record) }
 
@@ -186,7 +192,7 @@ func (s scanner) planTiles() {
 func (s scanner) planStreamed(when ...*formula.Formula) {
 	s.Streams = true
 	if s.Offsets == nil {
-		s.elementBytes, s.tops = s.elementBytes-s.tops, 0 // there are no tiles of whole rows
+		s = s.withoutWholeRows()
 		when = append(when, s.width.Gt(scanTuning.streamsAbove), s.width.Ge(s.Selected.Mul(scanTuning.streamedShare)))
 	}
 	if s.mayNarrow() {

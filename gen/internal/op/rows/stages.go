@@ -32,8 +32,16 @@ type stages struct {
 	OrderBytes int64 // that the twin needs for each element of a row
 }
 
-// A sweep along a row needs the totals of some levels, and works out the running values of some. It Reads some slots.
-type sweep struct{ Totals, Scans, Reads []int }
+// A sweep along a row needs the totals of some levels, and works out the running values of some.
+type sweep struct {
+	Totals, Scans []int
+	funcs         []*ir.Func // that it runs for every element
+}
+
+// Reads reports whether the sweep takes every element of the argument in a slot.
+func (s sweep) Reads(slot int) bool {
+	return hasParam(s.funcs, func(p *ir.Var) bool { return p.Role == ir.Argument && p.Slot == slot })
+}
 
 func stagesOf(v *plan.Variant, program *ir.Program) stages {
 	k := v.Kernel
@@ -99,16 +107,8 @@ func sweepOf(program *ir.Program, funcs ...*ir.Func) (s sweep) {
 			s.Scans, funcs = slices.Insert(s.Scans, 0, number), append(slices.Clip(funcs), level.Share)
 		}
 	}
-	for _, f := range funcs {
-		// With order, the rest of the body may run for only a few elements.
-		if f != nil && (f != program.Item || program.Order == nil) {
-			for _, p := range f.Params {
-				if p.Role == ir.Argument {
-					s.Reads = append(s.Reads, p.Slot)
-				}
-			}
-		}
-	}
+	// With order, the rest of the body may run for only a few elements.
+	s.funcs = slices.DeleteFunc(slices.Clone(funcs), func(f *ir.Func) bool { return f == program.Item && program.Order != nil })
 	return s
 }
 

@@ -2,8 +2,6 @@
 package sorting
 
 import (
-	"slices"
-
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
@@ -199,7 +197,7 @@ func (s sorter) addCounts(grain *formula.Formula, chain plan.Value) (spans plan.
 	p.NeedScratch(scratch)
 	p.AddPass("count", spans, args...)
 	p.AddPass("starts", spans.Gt(0).Mul(s.digits), args...)
-	return spans, slices.Clip(args)
+	return spans, args
 }
 
 func (s sorter) addChained(tile *formula.Formula) {

@@ -14,11 +14,11 @@ var pointTuning = struct {
 	block, unroll int64
 	words         int64 // the most in an item's windows
 	leastItems    int64 // fewer take no longer than the launch, whatever the plan
-	// By rank, the extents below which the usual tiles are mostly empty, and those for thin images too.
-	thin, thinnest map[int][]int64
+	// Below these extents, the usual tiles of a volume or an image are mostly empty, and so are those for a thin image.
+	volume, image, thinImage []int64
 }{
 	block: 256, unroll: 8, words: 49, leastItems: 1 << 14,
-	thin: map[int][]int64{2: {6, 48}, 3: {3, 3, 24}}, thinnest: map[int][]int64{2: {4, 8}, 3: {3, 3, 24}},
+	volume: []int64{3, 3, 24}, image: []int64{6, 48}, thinImage: []int64{4, 8},
 }
 
 // suitsPoints is the condition under which a grid is large, but thin along some axis, and 32 bits index its windows.
@@ -28,7 +28,10 @@ func suitsPoints(v *plan.Variant, g grid) *formula.Formula {
 	}
 	thin, words := formula.Number(0), patchWords(v, g)
 	for axis := range g.Rank {
-		limit := formula.Where(formula.All(device.ManyRegisters, patchesFit(v, g)), pointTuning.thinnest[g.Rank][axis], pointTuning.thin[g.Rank][axis])
+		limit := formula.Of(pointTuning.volume[axis])
+		if g.Rank == 2 {
+			limit = formula.Where(formula.All(device.ManyRegisters, patchesFit(v, g)), pointTuning.thinImage[axis], pointTuning.image[axis])
+		}
 		thin = thin.Or(v.Extent(axis).Lt(limit))
 	}
 	when := formula.All(thin, words.Le(pointTuning.words), v.Items().Ge(pointTuning.leastItems))
