@@ -40,7 +40,9 @@ typedef i32 T;
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
+    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

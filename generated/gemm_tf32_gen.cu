@@ -192,7 +192,9 @@ KG_INLINE uint4 kg_chunk(const float *values) {
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
+    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -1035,7 +1037,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
         const u32 producer = __shfl_sync(~0u, thread / 128, 0), warp = (u32)thread / 32 % 4, lane = (u32)thread % 32;
         u32 turn = 0, copied = bytes;
-        if (!rightPacked) copied -= WIDE / 64 / CLUSTER * 8192;
+        if (!rightPacked) copied -= (WIDE / 64 + CLUSTER - 1) / CLUSTER * 8192;
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
             const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
@@ -1066,7 +1068,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const u32 to = ring + stage * bytes + box * 8192;
                                 kg_fetch_box(to, &leftMap, k, outer, batch, full + stage, false);
                             }
-                            KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER && rightPacked; i++) {
+                            KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER && rightPacked; i++) {
                                 const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
                                 const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
                                 kg_fetch_box(to, &rightMap, k, outer, batch, full + stage, CLUSTER > 1);
@@ -1075,7 +1077,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         __syncwarp();
                     };
                     if (!rightPacked) {
-                        const u32 chunks = WIDE / 64 / CLUSTER * 4, together = KG_MIN(chunks, 4);
+                        const u32 chunks = (WIDE / 64 + CLUSTER - 1) / CLUSTER * 4, together = KG_MIN(chunks, 4);
                         KG_NO_UNROLL for (u32 first = 0; first < chunks; first += together) {
                             kg_run<float, CHUNK> b_run[together];
                             KG_UNROLL for (int u = 0; u < together; u++) {
@@ -1109,7 +1111,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     }
                     kg_publish();
                     if (lane == 0) {
-                        KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER && CLUSTER > 1 && !rightPacked; i++) {
+                        KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER && CLUSTER > 1 &&
+                                !rightPacked; i++) {
                             const u32 box = i * CLUSTER + rank;
                             kg_mirror(ring + stage * bytes + TALL * 128 + box * 8192 + warp * 2048, 2048, full + stage,
                                     rank ^ 1);
@@ -1306,7 +1309,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         const u32 to = ring + stage * bytes + box * 8192;
                         kg_fetch_box(to, &leftMap, k, outer, batch, full + stage, false);
                     }
-                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                    KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
                         const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
                         kg_fetch_box(to, &rightMap, k, outer, batch, full + stage, CLUSTER > 1);

@@ -42,7 +42,7 @@ typedef float T;
 typedef long i64;
 typedef unsigned int u32;
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
+#if (KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 15)
 typedef unsigned char u8;
 #endif
 
@@ -51,7 +51,7 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 15)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -69,7 +69,7 @@ typedef float stored_t;
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
-#if KG_PLAN <= 5 || (KG_PLAN >= 12 && KG_PLAN <= 14)
+#if KG_PLAN <= 5 || (KG_PLAN >= 13 && KG_PLAN <= 15)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -224,7 +224,7 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #endif
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
+#if (KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 15)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
@@ -249,7 +249,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 #endif
-#elif (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
+#elif (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 15)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -787,7 +787,7 @@ __kernel KG_RESIDENT_BLOCK void linear_flat(__global const char *restrict x_buf_
         }
     }
 }
-#elif KG_PLAN == 3 || KG_PLAN == 12
+#elif KG_PLAN == 3 || KG_PLAN == 13
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__global const char *restrict x_buf_base,
@@ -1119,7 +1119,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
 }
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 15)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,
         __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -1184,7 +1184,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
 }
 #endif
 
-#if (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 14)
+#if (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 14 && KG_PLAN <= 15)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__global const char *restrict x_buf_base,
@@ -1532,7 +1532,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         }
     }
 }
-#elif KG_PLAN == 6 || KG_PLAN == 15
+#elif KG_PLAN == 6 || KG_PLAN == 16
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,

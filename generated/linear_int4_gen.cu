@@ -215,7 +215,9 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
+    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 #endif
@@ -1456,7 +1458,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
         const u32 producer = __shfl_sync(~0u, thread / 128, 0), warp = (u32)thread / 32 % 4, lane = (u32)thread % 32;
         u32 turn = 0, copied = bytes;
-        if (!rightPacked) copied -= WIDE / 64 / CLUSTER * 8192;
+        if (!rightPacked) copied -= (WIDE / 64 + CLUSTER - 1) / CLUSTER * 8192;
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
             const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
@@ -1489,7 +1491,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const u32 to = ring + stage * bytes + box * 8192;
                                 kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
                             }
-                            KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER && rightPacked; i++) {
+                            KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER && rightPacked; i++) {
                                 const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
                                 const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
                                 kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);
@@ -1498,7 +1500,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         __syncwarp();
                     };
                     if (!rightPacked && rightWhole) {
-                        const u32 chunks = WIDE / 64 / CLUSTER * 4, together = KG_MIN(chunks, 16);
+                        const u32 chunks = (WIDE / 64 + CLUSTER - 1) / CLUSTER * 4, together = KG_MIN(chunks, 16);
                         KG_NO_UNROLL for (u32 first = 0; first < chunks; first += together) {
                             kg_run<u8, CHUNK / 2> w_run[together];
                             kg_run<u16, 1> scale_run[together];
@@ -1534,7 +1536,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         }
                     }
                     if (!rightPacked && !rightWhole) {
-                        const u32 chunks = WIDE / 64 / CLUSTER * 4, together = KG_MIN(chunks, 1);
+                        const u32 chunks = (WIDE / 64 + CLUSTER - 1) / CLUSTER * 4, together = KG_MIN(chunks, 1);
                         KG_NO_UNROLL for (u32 first = 0; first < chunks; first += together) {
                             kg_run<u8, CHUNK> w_run[together];
                             kg_run<u16, CHUNK> scale_run[together];
@@ -1572,7 +1574,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     }
                     kg_publish();
                     if (lane == 0) {
-                        KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER && CLUSTER > 1 && !rightPacked; i++) {
+                        KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER && CLUSTER > 1 &&
+                                !rightPacked; i++) {
                             const u32 box = i * CLUSTER + rank;
                             kg_mirror(ring + stage * bytes + TALL * 128 + box * 8192 + warp * 2048, 2048, full + stage,
                                     rank ^ 1);
@@ -1782,7 +1785,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         const u32 to = ring + stage * bytes + box * 8192;
                         kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
                     }
-                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                    KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
                         const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
                         kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);

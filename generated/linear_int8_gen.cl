@@ -45,7 +45,7 @@ typedef int i32;
 typedef long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN >= 1 && KG_PLAN <= 14
+#if KG_PLAN >= 1 && KG_PLAN <= 15
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef unsigned char u8;
 #endif
@@ -55,7 +55,7 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if KG_PLAN >= 12 && KG_PLAN <= 14
+#if KG_PLAN >= 13 && KG_PLAN <= 15
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -72,7 +72,7 @@ typedef float stored_t;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN != 15
+#if KG_PLAN != 16
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -226,7 +226,7 @@ KG_INLINE i32 kg_shuffle0(i32 value, int lane) {
 #endif
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 14
+#if KG_PLAN >= 1 && KG_PLAN <= 15
 typedef union { i8 at[16 / sizeof(i8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i8;
 
 KG_INLINE kg_vector_i8 kg_load_i8(__global const i8 *from, bool aligned) {
@@ -240,7 +240,7 @@ KG_INLINE kg_vector_i8 kg_load_i8(__global const i8 *from, bool aligned) {
 }
 #endif
 
-#if KG_PLAN >= 12 && KG_PLAN <= 14
+#if KG_PLAN >= 13 && KG_PLAN <= 15
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -703,7 +703,7 @@ __kernel KG_RESIDENT_BLOCK void linear_int8_narrow(__global const char *restrict
         }
     }
 }
-#elif KG_PLAN == 12
+#elif KG_PLAN == 13
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -981,7 +981,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #endif
 
-#if KG_PLAN >= 12 && KG_PLAN <= 14
+#if KG_PLAN >= 13 && KG_PLAN <= 15
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int8_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict xScale_buf_base, i64 xScale_buf_offset, __global const char *restrict w_buf_base,
@@ -1034,7 +1034,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #endif
 
-#if KG_PLAN >= 13 && KG_PLAN <= 14
+#if KG_PLAN >= 14 && KG_PLAN <= 15
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -1328,7 +1328,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 15
+#elif KG_PLAN == 16
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int8_loop(__global const char *restrict x_buf_base, i64 x_buf_offset,

@@ -45,15 +45,15 @@ typedef long long i64;
 typedef signed char i8;
 typedef unsigned int u32;
 
-#if (KG_VARIANT != 1 && KG_PLAN != 15) || KG_VARIANT == 1
+#if (KG_VARIANT != 1 && KG_PLAN != 16) || KG_VARIANT == 1
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
-#if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 14)
+#if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 15)
 typedef unsigned short u16;
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 14
+#if KG_PLAN >= 1 && KG_PLAN <= 15
 #define KG_NO_UNROLL _Pragma("unroll 1")
 typedef unsigned char u8;
 #endif
@@ -62,16 +62,16 @@ typedef unsigned char u8;
 typedef u16 stored_t;
 #endif
 
-#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 11)
+#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 12)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 5) || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10) || \
-        (KG_PLAN >= 12 && KG_PLAN <= 14)
+#if (KG_PLAN >= 3 && KG_PLAN <= 6) || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11) || \
+        (KG_PLAN >= 13 && KG_PLAN <= 15)
 typedef unsigned long long u64;
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 11
+#if KG_PLAN >= 3 && KG_PLAN <= 12
 #define KG_FOUR(i) "+r"(sums[i]), "+r"(sums[i + 1]), "+r"(sums[i + 2]), "+r"(sums[i + 3])
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
@@ -81,18 +81,18 @@ typedef unsigned long long u64;
 typedef float stored_t;
 #endif
 
-#if KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11
+#if KG_PLAN >= 3 && KG_PLAN <= 5
+#define KG_WGMMA_TYPES "k32.s32.s8.s8 {"
+#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
+#elif KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#elif KG_PLAN >= 12 && KG_PLAN <= 14
+#elif KG_PLAN >= 13 && KG_PLAN <= 15
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
-#elif KG_PLAN >= 3 && KG_PLAN <= 4
-#define KG_WGMMA_TYPES "k32.s32.s8.s8 {"
-#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
-#if KG_PLAN != 15
+#if KG_PLAN != 16
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #endif
 
@@ -184,7 +184,7 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
 }
 #endif
 
-#if KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 11)
+#if KG_PLAN == 0 || (KG_PLAN >= 6 && KG_PLAN <= 12)
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -197,7 +197,7 @@ KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
-#if KG_PLAN <= 2 || KG_PLAN >= 12
+#if KG_PLAN <= 2 || KG_PLAN >= 13
 KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
 #endif
 
@@ -217,16 +217,18 @@ KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 14
+#if KG_PLAN >= 1 && KG_PLAN <= 15
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
+    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 14)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 13 && KG_PLAN <= 15)
 typedef union { i8 at[16 / sizeof(i8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i8;
 
 KG_INLINE kg_vector_i8 kg_load_i8(const i8 *from, bool aligned) {
@@ -249,7 +251,7 @@ KG_INLINE i32 kg_shuffle0(i32 value, int lane) {
     }
     return words.value;
 }
-#elif KG_PLAN >= 3 && KG_PLAN <= 11
+#elif KG_PLAN >= 3 && KG_PLAN <= 12
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -276,7 +278,7 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
 }
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const i32 *values) {
     kg_run<u32, 4> chunk;
@@ -289,7 +291,7 @@ KG_INLINE uint4 kg_chunk(const i32 *values) {
 }
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 4
+#if KG_PLAN >= 3 && KG_PLAN <= 5
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -345,6 +347,17 @@ template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(i32 *sums, u32 a, u3
             "}, %132, %128, p; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48), KG_SIXTEEN(64),
             KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds),
             "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
+#elif WIDTH == 192
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %97, 0; wgmma.mma_async.sync.aligned.m64n192"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+            ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
+            ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95" "}, %100, %96, p; }" :
+            KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48), KG_SIXTEEN(64), KG_SIXTEEN(80) :
+            "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels),
+            "l"(kg_describe(a, step, aPanels)) : "memory");
 #else
     KG_UNROLL for (int n = 0; n < WIDTH; n += 128, sums += 64, b += 128 * 128) {
         asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
@@ -372,7 +385,7 @@ KG_INLINE void kg_await_sums(i32 *sums) {
 }
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 14
+#if KG_PLAN >= 3 && KG_PLAN <= 15
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 // The compiler may split a plain store into its elements.
@@ -403,7 +416,7 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 14
+#if KG_PLAN >= 6 && KG_PLAN <= 15
 // Keeps the compiler from working an address out again, in 64 bits, at each use.
 template <class any> KG_INLINE any *kg_pinned(any *p) {
     asm("" : "+l"(p));
@@ -412,7 +425,7 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
 }
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 11
+#if KG_PLAN >= 6 && KG_PLAN <= 12
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
 KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
@@ -460,13 +473,13 @@ KG_INLINE void kg_mma(i32 *sums, kg_fragment a, kg_fragment b, int half) {
 }
 #endif
 
-#if KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10)
+#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11)
 // Starts a copy of 16 bytes, or of zeros.
 KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
-#elif KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 11 && KG_PLAN <= 14)
+#elif KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 12 && KG_PLAN <= 15)
 // Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
@@ -475,7 +488,7 @@ KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
 #endif
 #endif
 
-#if KG_PLAN >= 12 && KG_PLAN <= 14
+#if KG_PLAN >= 13 && KG_PLAN <= 15
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -517,7 +530,7 @@ KG_INLINE stored_t kg_to_T(T value) { return value; }
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 #endif
 
-#if KG_PLAN <= 4 || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN >= 11
+#if KG_PLAN <= 5 || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN >= 12
 KG_INLINE i32 left_fn(i8 x) {
     return (i32)x;
 }
@@ -527,7 +540,7 @@ KG_INLINE i32 right_fn(i8 w) {
 }
 #endif
 
-#if KG_PLAN <= 2 || KG_PLAN >= 12
+#if KG_PLAN <= 2 || KG_PLAN >= 13
 KG_INLINE i32 multiplyAdd_fn(i32 sum, i32 a, i32 b) {
     return kg_add_i32(sum, kg_mul_i32(a, b));
 }
@@ -877,7 +890,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_narrow
         }
     }
 }
-#elif KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_PLAN >= 3 && KG_PLAN <= 5
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_pack_left(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 leftStart, u8 *scratch) {
@@ -971,8 +984,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         const u32 to = ring + stage * bytes + box * 8192;
                         kg_fetch_box(to, &leftMap, k, outer, batch, full + stage, false);
                     }
-                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                    KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                        if (WIDE / 64 % CLUSTER && box == WIDE / 64) break;
                         const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
                         kg_fetch_box(to, &rightMap, k, outer, 0, full + stage, CLUSTER > 1);
                     }
@@ -1151,7 +1165,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish
         y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
     }
 }
-#elif KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10)
+#elif KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11)
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
@@ -1405,7 +1419,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish
         y_at[m * COLS + n] = kg_to_T(item_fn(xScale_buf[coord0], wScale_at[n], kg_from_T(bias_at[n]), combined0));
     }
 }
-#elif KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11
+#elif KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
@@ -1655,7 +1669,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
 }
 #endif
 
-#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 11 && KG_PLAN <= 14)
+#if KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 12 && KG_PLAN <= 15)
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
         const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 parts, i64 pending,
@@ -1702,7 +1716,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 
 }
 #endif
 
-#if KG_PLAN == 12
+#if KG_PLAN == 13
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *__restrict__ x_buf,
@@ -1970,7 +1984,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
         }
     }
 }
-#elif KG_PLAN >= 13 && KG_PLAN <= 14
+#elif KG_PLAN >= 14 && KG_PLAN <= 15
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *__restrict__ x_buf,
@@ -2256,7 +2270,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
         }
     }
 }
-#elif KG_PLAN == 15
+#elif KG_PLAN == 16
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_loop(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,

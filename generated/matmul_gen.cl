@@ -50,12 +50,12 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 2 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 15))) || \
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 2 && KG_PLAN <= 11) || (KG_PLAN >= 14 && KG_PLAN <= 16))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5)
 typedef unsigned char u8;
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 14 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         KG_VARIANT == 3
 typedef unsigned long u64;
 #endif
@@ -65,7 +65,7 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 15))) || \
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 14 && KG_PLAN <= 16))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
@@ -87,7 +87,7 @@ typedef double T;
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
-#if KG_PLAN <= 5 || (KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 15)
+#if KG_PLAN <= 5 || (KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 14 && KG_PLAN <= 16)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -242,7 +242,7 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #endif
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 2 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 15))) || \
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 2 && KG_PLAN <= 11) || (KG_PLAN >= 14 && KG_PLAN <= 16))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -268,7 +268,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 #endif
-#elif (KG_VARIANT != 2 && ((KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 15))) || \
+#elif (KG_VARIANT != 2 && ((KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 14 && KG_PLAN <= 16))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
@@ -776,7 +776,7 @@ __kernel KG_RESIDENT_BLOCK void matmul_flat(__global const char *restrict a_buf_
         }
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN == 13) || (KG_VARIANT == 2 && KG_PLAN == 3)
+#elif (KG_VARIANT <= 1 && KG_PLAN == 14) || (KG_VARIANT == 2 && KG_PLAN == 3)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__global const char *restrict a_buf_base,
@@ -1076,7 +1076,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 15))) || \
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 14 && KG_PLAN <= 16))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
@@ -1138,7 +1138,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(_
 }
 #endif
 
-#if (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 14 && KG_PLAN <= 15)
+#if (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 10 && KG_PLAN <= 11) || (KG_PLAN >= 15 && KG_PLAN <= 16)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__global const char *restrict a_buf_base,
@@ -1454,7 +1454,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
         }
     }
 }
-#elif KG_PLAN == 6 || KG_PLAN == 12 || KG_PLAN == 16
+#elif KG_PLAN == 6 || KG_PLAN == 12 || KG_PLAN == 17
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,

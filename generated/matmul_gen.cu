@@ -46,7 +46,7 @@ typedef long long i64;
 typedef unsigned int u32;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 16) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN != 6) || \
+#if (KG_VARIANT == 0 && KG_PLAN != 17) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN != 6) || \
         (KG_VARIANT == 3 && KG_PLAN != 12)
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
@@ -56,7 +56,7 @@ typedef unsigned int u32;
 typedef unsigned short u16;
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 2 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && KG_PLAN >= 1 && \
+#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 2 && KG_PLAN <= 16))) || (KG_VARIANT == 2 && KG_PLAN >= 1 && \
         KG_PLAN <= 5) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 2 && KG_PLAN <= 11)))
 typedef unsigned char u8;
 #endif
@@ -69,26 +69,26 @@ typedef float T;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 4 && KG_PLAN <= 6) || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11) || \
-        (KG_PLAN >= 13 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 4 && KG_PLAN <= 7) || KG_PLAN == 9 || (KG_PLAN >= 11 && KG_PLAN <= 12) || \
+        (KG_PLAN >= 14 && KG_PLAN <= 16))) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
 typedef unsigned long long u64;
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 12))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 13))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
         (KG_VARIANT == 3 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 9)))
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 13) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
 #endif
 
-#if KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 12))
+#if KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 13))
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 13)) || \
         (KG_VARIANT == 2 && KG_PLAN == 0) || (KG_VARIANT == 3 && KG_PLAN <= 1)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
@@ -98,7 +98,7 @@ typedef double T;
 typedef double stored_t;
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 14 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 11)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
@@ -109,7 +109,7 @@ typedef double stored_t;
 typedef float stored_t;
 #elif KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 9))
 #define KG_FOUR(i) "+d"(sums[i]), "+d"(sums[i + 1]), "+d"(sums[i + 2]), "+d"(sums[i + 3])
-#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 6
 #define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
@@ -117,9 +117,9 @@ typedef float stored_t;
 #define KG_LINE(half) (int)(CHUNK > 4 && INNER % 2 ? lane / 4 * 2 + (half) : lane / 4 + (half) * 8)
 #define KG_SUM_ROW(i, j) (top + (i) / (2 * PAIRS) * 16 + KG_LINE((j) / 2))
 #define KG_SUM_COLUMN(i, j) (left + (i) % (2 * PAIRS) * 8 + (int)lane % 4 * 2 + (j) % 2)
-#elif KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 6
 #define KG_WGMMA_TYPES "k16.f32.f16.f16 {"
-#elif KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 6
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #endif
 
@@ -173,7 +173,7 @@ KG_INLINE void kg_copy_out_T(stored_t *tile, stored_t *rows, int count) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 12))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 7 && KG_PLAN <= 13))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
         (KG_VARIANT == 3 && (KG_PLAN <= 1 || (KG_PLAN >= 4 && KG_PLAN <= 9)))
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
@@ -183,7 +183,7 @@ KG_INLINE void kg_await(void) {
 }
 #endif
 
-#if KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 6 && KG_PLAN <= 12))
+#if KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 13))
 typedef struct { u32 at[4]; } kg_fragment;
 #endif
 
@@ -211,7 +211,7 @@ KG_INLINE kg_fragment kg_fragment_of(uint4 chunk, bool left) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 12))) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 13))) || \
         (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 9)))
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
@@ -223,7 +223,8 @@ template <class any, int n> union kg_run {
 };
 #endif
 
-#if KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)
+#if KG_VARIANT == 0 && \
+        (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 6) || KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 13)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -235,7 +236,7 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 6 && KG_PLAN <= 12))
+#if KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 13))
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
@@ -252,7 +253,7 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 1 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN != 6) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 1 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN != 6) || \
         (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 11)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #endif
@@ -295,19 +296,21 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
         }
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN >= 2 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || \
+#elif (KG_VARIANT <= 1 && KG_PLAN >= 2 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 11)
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
+    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 13 && KG_PLAN <= 15))) || (KG_VARIANT == 2 && \
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 14 && KG_PLAN <= 16))) || (KG_VARIANT == 2 && \
         KG_PLAN >= 1 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 10 && KG_PLAN <= 11)))
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
@@ -330,7 +333,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     }
     return words.value;
 }
-#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 6
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -386,6 +389,17 @@ template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 
             "}, %132, %128, p, 1, 1, %130, %131; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48),
             KG_SIXTEEN(64), KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step, bPanels)),
             "r"((u32)adds), "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
+#elif WIDTH == 192
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %97, 0; wgmma.mma_async.sync.aligned.m64n192"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+            ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
+            ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+            "}, %100, %96, p, 1, 1, %98, %99; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48),
+            KG_SIXTEEN(64), KG_SIXTEEN(80) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels),
+            "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
 #else
     KG_UNROLL for (int n = 0; n < WIDTH; n += 128, sums += 64, b += 128 * 128) {
         asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
@@ -414,7 +428,7 @@ KG_INLINE void kg_await_sums(T *sums) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 13) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 
@@ -435,7 +449,7 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 11)
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -465,7 +479,7 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 7 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 11)
 // Keeps the compiler from working an address out again, in 64 bits, at each use.
 template <class any> KG_INLINE any *kg_pinned(any *p) {
@@ -475,14 +489,14 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 11 && KG_PLAN <= 12))) || \
         (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
 // Starts a copy of 16 bytes, or of zeros.
 KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 12 && KG_PLAN <= 15))) || \
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 8 || KG_PLAN == 10 || (KG_PLAN >= 13 && KG_PLAN <= 16))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 11)
 // Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
@@ -492,7 +506,7 @@ KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
 #endif
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 14 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 11)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
@@ -532,7 +546,8 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #endif
 
-#if KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)
+#if KG_VARIANT == 1 && \
+        (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 6) || KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 13)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -544,7 +559,7 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 6 && KG_PLAN <= 12))
+#if KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 13))
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
@@ -611,7 +626,7 @@ KG_INLINE void kg_fetch_double(u32 to, const void *from, bool present) {
     asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 8, %2;" ::"r"(to), "l"(from),
             "r"(present ? 8 : 0) : "memory");
 }
-#elif KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12
+#elif KG_VARIANT <= 1 && KG_PLAN >= 7 && KG_PLAN <= 13
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
 KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
@@ -646,7 +661,7 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+#if (KG_VARIANT <= 1 && KG_PLAN >= 7 && KG_PLAN <= 13) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
 // Most of that is then the instruction's offset.
 KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
@@ -655,7 +670,7 @@ KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels
 }
 #endif
 
-#if KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12
+#if KG_VARIANT <= 1 && KG_PLAN >= 7 && KG_PLAN <= 13
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
 KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
@@ -694,7 +709,7 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 3) || KG_PLAN >= 13)) || KG_VARIANT == 2 || \
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 3) || KG_PLAN >= 14)) || KG_VARIANT == 2 || \
         (KG_VARIANT == 3 && ((KG_PLAN >= 1 && KG_PLAN <= 3) || KG_PLAN >= 10))
 KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
     return sum + a * b;
@@ -1176,7 +1191,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_flat(const 
         }
     }
 }
-#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 6
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_pack_left(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 leftStart, u8 *scratch) {
     kg_await_pass();
@@ -1267,8 +1282,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         const u32 to = ring + stage * bytes + box * 8192;
                         kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
                     }
-                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                    KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                        if (WIDE / 64 % CLUSTER && box == WIDE / 64) break;
                         const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
                         kg_fetch_box(to, &rightMap, outer * 2, k, batch, full + stage, CLUSTER > 1);
                     }
@@ -1476,7 +1492,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))) || \
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 11 && KG_PLAN <= 12))) || \
         (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const stored_t *__restrict__ a_buf,
@@ -1707,7 +1723,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 11 && KG_PLAN <= 12))) || \
         (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
@@ -1763,7 +1779,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)
+#elif KG_VARIANT <= 1 && (KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 13)
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
@@ -2033,7 +2049,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 12 && KG_PLAN <= 15))) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN == 8 || KG_PLAN == 10 || (KG_PLAN >= 13 && KG_PLAN <= 16))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 11)
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 parts, i64 pending, i64 joiners,
@@ -2091,7 +2107,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN == 13) || (KG_VARIANT == 2 && KG_PLAN == 3)
+#if (KG_VARIANT <= 1 && KG_PLAN == 14) || (KG_VARIANT == 2 && KG_PLAN == 3)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t *__restrict__ a_buf,
@@ -2385,7 +2401,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
         }
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || \
+#elif (KG_VARIANT <= 1 && KG_PLAN >= 15 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 11)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
@@ -2698,7 +2714,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
         }
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN == 16) || (KG_VARIANT == 2 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 12)
+#elif (KG_VARIANT <= 1 && KG_PLAN == 17) || (KG_VARIANT == 2 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 12)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         matmul_loop(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows) {

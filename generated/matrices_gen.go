@@ -510,10 +510,60 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && M > 128 && " +
-			"N > 32 && ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
+			"(M > 128 && N > 32) && ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) > 1 && " +
+			"ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 192)), $units / 2) * 80 < " +
+			"min(ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100, " +
 			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) * " +
-			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99)) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = M", "count = $items * (ceildiv(M, 256) * ceildiv(N, 192))",
+			"tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 49152 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 49152", "leftStart = $pending * 4",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
+		Scratch:  "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "matmul_pack_left", Block: "384",
+				Groups: "where($leftPacked, $items * ceildiv(M, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "matmul_pack_right", Block: "384",
+				Groups: "where($rightPacked, $items * ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
+				Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "$items",
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
+				}},
+			{Entry: "matmul_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(49152, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
+			"(M > 128 && N > 32) && ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) * " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(M, N), K) <= 268435455",
@@ -1326,10 +1376,61 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
-			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) > 1 && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 192), $units / 2) * 80 < " +
+			"min(ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100, " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99)) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2",
+			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 192)",
+			"tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 49152 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 49152", "leftStart = $pending * 4",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
+		Scratch:  "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "linear_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
+				Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
+				}},
+			{Entry: "linear_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(49152, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
@@ -2040,10 +2141,60 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && m > 128 && " +
-			"n > 32 && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+			"(m > 128 && n > 32) && ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) > 1 && " +
+			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 192)), $units / 2) * 80 < " +
+			"min(ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100, " +
 			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
-			"min(58 + (k % 8 == 0 && !(k * 2 % 128 == 0)) * 20 + (n % 8 == 0 && !(n * 2 % 128 == 0)) * 20, 99) " +
+			"min(64 + (k % 8 == 0 && !(k * 2 % 128 == 0)) * 20 + (n % 8 == 0 && !(n * 2 % 128 == 0)) * 20, 99)) " +
+			"&& where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 4", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 256) * ceildiv(n, 192))", "tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+				"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 49152 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 49152", "leftStart = $pending * 4",
+			"leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
+			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
+		Scratch:  "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "gemm_pack_left", Block: "384",
+				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_pack_right", Block: "384",
+				Groups: "where($rightPacked, $items * ceildiv(k, 192) * ceildiv(n * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
+						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
+						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)", "0"},
+				}},
+			{Entry: "gemm_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(49152, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+			"(m > 128 && n > 32) && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
+			"min(64 + (k % 8 == 0 && !(k * 2 % 128 == 0)) * 20 + (n % 8 == 0 && !(n * 2 % 128 == 0)) * 20, 99) " +
 			"&& where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(m, n), k) <= 268435455 && k > 0",
@@ -2960,10 +3111,60 @@ var kgLinearInt8 = launch.Kernel{
 				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
-			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) > 1 && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 192), $units / 2) * 80 < " +
+			"min(ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100, " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(58 + (K % 16 == 0 && !(K % 128 == 0)) * 20 + (K % 16 == 0 && !(K % 128 == 0)) * 20, 99) && " +
+			"min(64 + (K % 16 == 0 && !(K % 128 == 0)) * 20 + (K % 16 == 0 && !(K % 128 == 0)) * 20, 99)) && " +
+			"where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 192)",
+			"tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 2048, " +
+				"min($INNER / 1024, ($scratchLimit - " +
+				"(where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+				"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0))) / " +
+				"(max($tail, 1) * 49152 * 4)))), 128) * 128", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 49152", "leftStart = $pending * 4",
+			"leftPacked = !(K % 16 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
+			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
+		Scratch:  "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_int8_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
+				Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
+						"where($leftPacked, ceildiv(K, 128) * 128, K)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 2)", "K", "N", "1",
+						"where($rightPacked, ceildiv(K, 128) * 128, K)", "0"},
+				}},
+			{Entry: "linear_int8_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(49152, 384 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(64 + (K % 16 == 0 && !(K % 128 == 0)) * 20 + (K % 16 == 0 && !(K % 128 == 0)) * 20, 99) && " +
 			"where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
 			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
@@ -3597,10 +3798,11 @@ var kgLinearInt4 = launch.Kernel{
 				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
-			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
 			"!($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
 			"(ceildiv(K, 64) * 128) <= $scratchLimit) && " +
@@ -3656,10 +3858,11 @@ var kgLinearInt4 = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
-			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(58 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
 			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
@@ -4227,10 +4430,10 @@ var kgGemmTF32 = launch.Kernel{
 				Args:   []string{"$items", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && m > 128 && " +
-			"n > 32 && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+			"(m > 128 && n > 32) && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
 			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
-			"min(58 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && " +
+			"min(64 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && " +
 			"!(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
 			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit) && " +
 			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
@@ -4279,10 +4482,10 @@ var kgGemmTF32 = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && m > 128 && " +
-			"n > 32 && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+			"(m > 128 && n > 32) && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
 			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
-			"min(58 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && " +
+			"min(64 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && " +
 			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
@@ -4852,10 +5055,11 @@ var kgSwiGLU = launch.Kernel{
 				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && $items > 128 && " +
-			"N > 32 && ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(116 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) " +
+			"min(128 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +

@@ -88,7 +88,9 @@ typedef float stored_t;
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
+    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -196,6 +198,17 @@ template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 
             "}, %132, %128, p, 1, 1, %130, %131; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48),
             KG_SIXTEEN(64), KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step, bPanels)),
             "r"((u32)adds), "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
+#elif WIDTH == 192
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %97, 0; wgmma.mma_async.sync.aligned.m64n192"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+            ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
+            ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+            "}, %100, %96, p, 1, 1, %98, %99; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48),
+            KG_SIXTEEN(64), KG_SIXTEEN(80) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels),
+            "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
 #else
     KG_UNROLL for (int n = 0; n < WIDTH; n += 128, sums += 64, b += 128 * 128) {
         asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"

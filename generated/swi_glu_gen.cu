@@ -238,7 +238,9 @@ KG_INLINE T kg_min_T(T a, T b) {
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
+    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -1453,12 +1455,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                         const u32 to = ring + stage * bytes + box * 8192;
                         kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
                     }
-                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                    KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
                         const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
                         kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);
                     }
-                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                    KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
                         const u32 to = ring + stage * bytes + (TALL + WIDE) * 128 + box * 8192;
                         kg_fetch_box(to, &right1Map, k * 2, outer, 0, full + stage, CLUSTER > 1);

@@ -20,7 +20,7 @@ func (f factor) Boxes() string {
 	if f.IsLeft {
 		return "TALL / 64"
 	}
-	return "WIDE / 64 / CLUSTER"
+	return "(WIDE / 64 + CLUSTER - 1) / CLUSTER"
 }
 
 func (f factor) isLight() *formula.Formula {

@@ -1,6 +1,8 @@
 package matmul
 
 import (
+	"slices"
+
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
@@ -26,12 +28,23 @@ func (t tensorPlanner) planWarpGroups() {
 		}
 	}
 	cost = cost.AtMost(tuning.maxCost)
-	t.addTile(groupTile{wide, tuning.cluster, fusedTuning.crews[tuning.wide]}, t.tall().Gt(tuning.rows), t.N.Gt(tuning.minCols), waves(wide, tuning.cluster).Mul(100).Le(waves(tuning.narrow, 1).Mul(cost)))
+	wideTime, narrowTime := waves(wide, tuning.cluster).Mul(100), waves(tuning.narrow, 1).Mul(cost)
+	paired := formula.All(t.tall().Gt(tuning.rows), t.N.Gt(tuning.minCols))
+	if t.Tensor = t.tensorProduct; t.HasMiddleTile() {
+		soonest := waves(tuning.middle, tuning.cluster).Mul(tuning.middleCost).Lt(wideTime.AtMost(narrowTime))
+		t.addWarpGroups(groupTile{wide: tuning.middle, cluster: tuning.cluster}, paired, waves(tuning.narrow, 1).Gt(1), soonest)
+	}
+	t.addTile(groupTile{wide, tuning.cluster, fusedTuning.crews[tuning.wide]}, paired, wideTime.Le(narrowTime))
 	streamed := formula.All(t.tall().Gt(warpTuning.short.rows()), t.K.Mul(t.N).Gt(tuning.streamedAbove))
 	// Few columns are mostly padding, but that costs less than to read a long left operand an element at a time.
 	lefts := t.Factors[:len(t.Lefts)]
 	thin := formula.All(t.tall().Mul(t.K).Gt(tuning.streamedAbove), t.hasWholeChunks(lefts...), t.hasWholeChunks(t.Factors[len(lefts):]...).Not())
 	t.addTile(groupTile{tuning.narrow, 1, fusedTuning.crews[tuning.narrow*int64(len(t.Dots))]}, t.tall().Gt(tuning.rows/2).Or(streamed), t.N.Gt(tuning.minCols).Or(thin))
+}
+
+// HasMiddleTile reports whether there is one dot, whose operands tensor maps bring.
+func (pr product) HasMiddleTile() bool {
+	return len(pr.Dots) == 1 && !slices.ContainsFunc(pr.Tensor.Factors, func(f factor) bool { return !f.Mapped })
 }
 
 // A packing is the matrices that a factor's tensor map sees, and their pitch where they have to be packed.

@@ -119,19 +119,19 @@ var streamedTuning = struct {
 var groupTuning = struct {
 	rows      int64 // of two consumers, each a warp group
 	ringBytes int64
-	// The columns of a tile, over all dots. A cluster shares a wide one's right operands.
-	wide, narrow, cluster int64
-	// A narrow tile's time, in percent of a wide one's. It waits for its copies, and longer
+	// The columns of a tile, over all dots. A cluster shares the right operands of all but a narrow one.
+	wide, middle, narrow, cluster int64
+	// A tile's time, in percent of a wide one's. A narrow one waits for its copies, and longer
 	// for each operand whose lines straddle those of the cache.
-	narrowCost, straddleCost, maxCost int64
-	minVolume                         int64 // below which mma.sync is done before the ring has filled
+	middleCost, narrowCost, straddleCost, maxCost int64
+	minVolume                                     int64 // below which mma.sync is done before the ring has filled
 	// A product needs more than minCols columns, and half a tile of rows or a right operand of streamedAbove elements.
 	minCols, streamedAbove int64
 	packChunks             int64 // that a thread packs
 	tollSlices             int64 // a tiling's toll
 }{
-	rows: 128, ringBytes: 192 << 10, wide: 256, narrow: 128, cluster: 2,
-	narrowCost: 58, straddleCost: 20, maxCost: 99, minVolume: 2048,
+	rows: 128, ringBytes: 192 << 10, wide: 256, middle: 192, narrow: 128, cluster: 2,
+	middleCost: 80, narrowCost: 64, straddleCost: 20, maxCost: 99, minVolume: 2048,
 	minCols: 32, streamedAbove: 1 << 22, packChunks: 4, tollSlices: 16,
 }
 
