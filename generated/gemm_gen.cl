@@ -623,8 +623,8 @@ __kernel KG_RESIDENT_BLOCK void gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg, __g
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 whole, i64 span, i64 parts,
-        i64 pending, i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 whole, i64 tail, i64 span,
+        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);
@@ -634,8 +634,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 
     __local T rights[2][STEP][WIDE] __attribute__((aligned(16)));
     const u32 work = get_group_id(0);
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -986,8 +987,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
-        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 whole, i64 span, i64 parts,
-        i64 pending, i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
+        i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 rows, i64 whole, i64 tail, i64 span,
+        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, __global char *scratch_base, i64 scratch_offset) {
     __global const stored_t *a_buf = (__global const stored_t *)(a_buf_base + a_buf_offset);
     __global const stored_t *b_buf = (__global const stored_t *)(b_buf_base + b_buf_offset);
     __global stored_t *c_buf = (__global stored_t *)(c_buf_base + c_buf_offset);
@@ -997,8 +998,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 
     __local T rights[2][STEP][WIDE] __attribute__((aligned(16)));
     const u32 work = get_group_id(0);
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);

@@ -1152,8 +1152,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_pack_right(i6
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1) gemm_groups(i64 m_arg,
         i64 k_arg, i64 n_arg, const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf,
-        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch,
-        const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
+        i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending, i64 works, i64 ROWS, i64 COLS, i64 INNER,
+        u8 *scratch, const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
@@ -1170,8 +1170,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
                 const bool cut = work >= (u32)whole;
-                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+                const u32 begin = part * span;
                 const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1206,8 +1206,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 slot = (group - (u32)whole) * (u32)parts + part;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1402,7 +1403,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
-        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        i64 tail, i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -1410,8 +1411,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1688,7 +1690,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
-        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        i64 tail, i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -1697,8 +1699,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
     const u32 bytes = (TALL + WIDE) * 128;
     const int pad = -(u32)INNER % CHUNK;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2017,15 +2020,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
-        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        i64 tail, i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2313,15 +2317,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
-        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        i64 tail, i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ T rights[2][STEP][WIDE] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2677,7 +2682,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_a
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
-        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        i64 tail, i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -2685,8 +2690,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);

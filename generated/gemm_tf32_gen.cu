@@ -1019,9 +1019,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i
 // multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         gemm_TF32_groups(i64 m_arg, i64 k_arg, i64 n_arg, const float *__restrict__ a_buf,
-        const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works,
-        i64 rightPacked, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
-        const __grid_constant__ kg_tensor_map rightMap) {
+        const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending,
+        i64 works, i64 rightPacked, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch,
+        const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ uint4 unaligned[];
@@ -1040,8 +1040,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (!rightPacked) copied -= (WIDE / 64 + CLUSTER - 1) / CLUSTER * 8192;
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1133,8 +1133,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 slot = (group - (u32)whole) * (u32)parts + part;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1273,8 +1274,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         gemm_TF32_groups(i64 m_arg, i64 k_arg, i64 n_arg, const float *__restrict__ a_buf,
-        const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works,
-        i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending,
+        i64 works, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
     kg_await_pass();
     const int thread = threadIdx.x;
@@ -1292,8 +1293,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
                 const bool cut = work >= (u32)whole;
-                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+                const u32 begin = part * span;
                 const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1327,8 +1328,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 slot = (group - (u32)whole) * (u32)parts + part;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1466,8 +1468,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 #elif KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 14
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
-        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 tail,
+        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -1475,8 +1477,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1790,8 +1793,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
 #if KG_PLAN == 11 || KG_PLAN == 13 || KG_PLAN == 15
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
-        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 tail,
+        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -1800,8 +1803,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
     const u32 bytes = (TALL + WIDE) * 128;
     const int pad = -(u32)INNER % CHUNK;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2065,16 +2069,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
-        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 tail,
+        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2359,16 +2364,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
-        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 span,
-        i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+        const float *__restrict__ a_buf, const float *__restrict__ b_buf, float *c_buf, i64 rows, i64 whole, i64 tail,
+        i64 span, i64 parts, i64 pending, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);

@@ -1440,8 +1440,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
 // multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         linear_int4_groups(const u16 *__restrict__ x_buf, const u8 *__restrict__ w_buf,
-        const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 span,
-        i64 parts, i64 pending, i64 works, i64 rightPacked, i64 rightWhole, u8 *scratch,
+        const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 tail,
+        i64 span, i64 parts, i64 pending, i64 works, i64 rightPacked, i64 rightWhole, u8 *scratch,
         const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
     kg_await_pass();
     const int thread = threadIdx.x;
@@ -1461,8 +1461,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (!rightPacked) copied -= (WIDE / 64 + CLUSTER - 1) / CLUSTER * 8192;
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1596,8 +1596,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 slot = (group - (u32)whole) * (u32)parts + part;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1749,8 +1750,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         linear_int4_groups(const u16 *__restrict__ x_buf, const u8 *__restrict__ w_buf,
-        const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 span,
-        i64 parts, i64 pending, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf, i64 rows, i64 whole, i64 tail,
+        i64 span, i64 parts, i64 pending, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap) {
     kg_await_pass();
     const int thread = threadIdx.x;
@@ -1768,8 +1769,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
                 const bool cut = work >= (u32)whole;
-                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+                const u32 begin = part * span;
                 const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1803,8 +1804,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 slot = (group - (u32)whole) * (u32)parts + part;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1956,7 +1958,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+        i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -1964,8 +1966,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2278,7 +2281,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+        i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -2287,8 +2290,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
     const u32 bytes = (TALL + WIDE) * 128;
     const int pad = -(u32)INNER % CHUNK;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2562,15 +2566,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+        i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE + RUN] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2908,15 +2913,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+        i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE + RUN] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);

@@ -949,7 +949,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_pack_r
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         linear_int8_groups(const i8 *__restrict__ x_buf, const float *__restrict__ xScale_buf,
         const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf, const stored_t *__restrict__ bias_buf,
-        stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending, i64 works, u8 *scratch,
+        stored_t *y_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending, i64 works, u8 *scratch,
         const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
     kg_await_pass();
     const int thread = threadIdx.x;
@@ -967,8 +967,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
                 const bool cut = work >= (u32)whole;
-                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+                const u32 begin = part * span;
                 const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1000,8 +1000,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         i32 sums[KG_SUMS] = {};
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 slot = (group - (u32)whole) * (u32)parts + part;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1169,8 +1170,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
-        u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
+        i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -1178,8 +1179,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE) * 128;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1423,8 +1425,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_finish
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
-        u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
+        i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -1433,8 +1435,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
     const u32 bytes = (TALL + WIDE) * 128;
     const int pad = -(u32)INNER % CHUNK;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1721,16 +1724,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_finish(const i8 
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
-        u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
+        i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ i32 rights[2][STEP][WIDE + RUN] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1989,16 +1993,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_tiles(const i8 *__restrict__ x_buf,
         const float *__restrict__ xScale_buf, const i8 *__restrict__ w_buf, const float *__restrict__ wScale_buf,
-        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
-        u8 *scratch) {
+        const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
+        i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ i32 lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ i32 rights[2][STEP][WIDE + RUN] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);

@@ -547,8 +547,8 @@ var kgMatmul = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "$items",
@@ -595,8 +595,8 @@ var kgMatmul = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "$items",
@@ -642,8 +642,8 @@ var kgMatmul = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "$items",
@@ -674,7 +674,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "matmul_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -697,7 +697,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "matmul_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -728,7 +728,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "{128; 128; 64}", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"},
 				Shared: "{65536; 65536; 51200}"},
 			{Entry: "matmul_finish", Block: "{128; 128; 64}",
 				Groups: "($works - $whole) / $parts * " +
@@ -755,7 +755,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "matmul_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -790,7 +790,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "{256; 256; 128}", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"},
 				Shared: "{147456; 147456; 65536}"},
 			{Entry: "matmul_finish", Block: "{256; 256; 128}",
 				Groups: "($works - $whole) / $parts * " +
@@ -829,7 +829,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending"},
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"},
 				Shared: "{98304; 98304; 65536}"},
 			{Entry: "matmul_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv({16384; 16384; 4096}, 128 / $joiners * 4)",
@@ -853,7 +853,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "matmul_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -875,7 +875,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "matmul_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -899,7 +899,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "matmul_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -920,17 +920,23 @@ var kgMatmul = launch.Kernel{
 			"BAND = 8", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, $TALL) * ceildiv(N, 128))",
 			"tail = $count % ($units * min({256; 256; 256; 512} / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
-				"min($INNER / {48; 48; 48; 64}, $scratchLimit / (max($tail, 1) * ($TALL * 128) * {4; 4; 4; 8})))), " +
-				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / {48; 48; 48; 64}, " +
+				"$scratchLimit / (max($tail, 1) * ($TALL * 128) * {4; 4; 4; 8}))",
+			"even = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
+				"$most)",
+			"end = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
+				"$units * min({256; 256; 256; 512} / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $end > {192; 192; 192; 256}, " +
+				"$INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * {4; 4; 4; 8}",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -956,17 +962,15 @@ var kgMatmul = launch.Kernel{
 				"$items * (ceildiv(M, $TALL) * ceildiv(N, 128)); $items * (ceildiv(M, $TALL) * ceildiv(N, 128)); " +
 				"$items * (ceildiv(M, $TALL) * ceildiv(N, $WIDE))}",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = {ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8)))), 32) * 32}",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)",
+			"most = {min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8))}",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -974,7 +978,7 @@ var kgMatmul = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
 				Groups: "{($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
 					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
@@ -995,17 +999,19 @@ var kgMatmul = launch.Kernel{
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, $TALL) * ceildiv(N, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1413,8 +1419,8 @@ var kgLinear = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
@@ -1462,8 +1468,8 @@ var kgLinear = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
@@ -1509,8 +1515,8 @@ var kgLinear = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
@@ -1540,7 +1546,7 @@ var kgLinear = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "linear_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1563,7 +1569,7 @@ var kgLinear = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "linear_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1589,7 +1595,7 @@ var kgLinear = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1614,7 +1620,7 @@ var kgLinear = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1638,7 +1644,7 @@ var kgLinear = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "147456"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "147456"},
 			{Entry: "linear_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(32768, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1663,7 +1669,7 @@ var kgLinear = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1687,7 +1693,7 @@ var kgLinear = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1702,17 +1708,19 @@ var kgLinear = launch.Kernel{
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
-				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
+				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1725,17 +1733,19 @@ var kgLinear = launch.Kernel{
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -1752,17 +1762,19 @@ var kgLinear = launch.Kernel{
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -2178,8 +2190,8 @@ var kgGemm = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(k, 192) * ceildiv(n * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
-					"$INNER"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works", "$ROWS",
+					"$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
 						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
@@ -2226,8 +2238,8 @@ var kgGemm = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(k, 192) * ceildiv(n * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
-					"$INNER"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works", "$ROWS",
+					"$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
 						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
@@ -2273,8 +2285,8 @@ var kgGemm = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(k, 192) * ceildiv(n * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
-					"$INNER"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works", "$ROWS",
+					"$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
 						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
@@ -2304,8 +2316,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "64", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "51200"},
 			{Entry: "gemm_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2327,8 +2339,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "64", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "51200"},
 			{Entry: "gemm_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2360,8 +2372,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "{128; 128; 64}", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "{65536; 65536; 51200}"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "{65536; 65536; 51200}"},
 			{Entry: "gemm_finish", Block: "{128; 128; 64}",
 				Groups: "($works - $whole) / $parts * " +
 					"ceildiv({4096; 4096; 1024}, {128; 128; 64} / $joiners * 4)",
@@ -2386,8 +2398,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "65536"},
 			{Entry: "gemm_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2423,8 +2435,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "{256; 256; 128}", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "{147456; 147456; 65536}"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "{147456; 147456; 65536}"},
 			{Entry: "gemm_finish", Block: "{256; 256; 128}",
 				Groups: "($works - $whole) / $parts * " +
 					"ceildiv({32768; 32768; 4096}, {256; 256; 128} / $joiners * 4)",
@@ -2463,8 +2475,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "{98304; 98304; 65536}"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "{98304; 98304; 65536}"},
 			{Entry: "gemm_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv({16384; 16384; 4096}, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2487,8 +2499,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "98304"},
 			{Entry: "gemm_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2510,8 +2522,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "98304"},
 			{Entry: "gemm_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2534,8 +2546,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "98304"},
 			{Entry: "gemm_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2557,17 +2569,24 @@ var kgGemm = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min({256; 256; 256; 512} / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
-				"min($INNER / {48; 48; 48; 64}, $scratchLimit / (max($tail, 1) * ($TALL * 128) * {4; 4; 4; 8})))), " +
-				"32) * 32", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / {48; 48; 48; 64}, " +
+				"$scratchLimit / (max($tail, 1) * ($TALL * 128) * {4; 4; 4; 8}))",
+			"even = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
+				"$most)",
+			"end = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
+				"$units * min({256; 256; 256; 512} / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $end > {192; 192; 192; 256}, " +
+				"$INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * {4; 4; 4; 8}",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2591,17 +2610,15 @@ var kgGemm = launch.Kernel{
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); $items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))}",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = {ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8)))), 32) * 32}",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)",
+			"most = {min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8))}",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2609,7 +2626,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
 				Groups: "{($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
 					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
@@ -2635,17 +2653,15 @@ var kgGemm = launch.Kernel{
 			"count = {$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128))}", "tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = {ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 8)))), 32) * 32}",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)",
+			"most = {min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 8))}",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * $WIDE); " +
 				"($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * 128)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2653,7 +2669,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
 				Groups: "{($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4); " +
 					"($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4); " +
@@ -2684,17 +2701,18 @@ var kgGemm = launch.Kernel{
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, 128)); $items * (ceildiv(m, $TALL) * ceildiv(n, 128)); " +
 				"$items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))}",
 			"tail = $count % ($units * min({256; 256; 256; 512} / $BLOCK, 4))",
-			"span = {ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
-				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
-				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
-				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32; " +
-				"ceildiv(ceildiv($INNER, $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8)))), 32) * 32}",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)",
+			"most = {min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8))}",
+			"even = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
+				"$most)",
+			"end = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
+				"$units * min({256; 256; 256; 512} / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $end > {192; 192; 192; 256}, " +
+				"$INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2702,7 +2720,8 @@ var kgGemm = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
 				Groups: "{($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
 					"($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4); " +
@@ -2719,17 +2738,20 @@ var kgGemm = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -2744,17 +2766,20 @@ var kgGemm = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -3148,8 +3173,8 @@ var kgLinearInt8 = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
 						"where($leftPacked, ceildiv(K, 128) * 128, K)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 2)", "K", "N", "1",
@@ -3196,8 +3221,8 @@ var kgLinearInt8 = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
 						"where($leftPacked, ceildiv(K, 128) * 128, K)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 2)", "K", "N", "1",
@@ -3242,8 +3267,8 @@ var kgLinearInt8 = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
 						"where($leftPacked, ceildiv(K, 128) * 128, K)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 2)", "K", "N", "1",
@@ -3271,7 +3296,7 @@ var kgLinearInt8 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "linear_int8_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3293,7 +3318,7 @@ var kgLinearInt8 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "linear_int8_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3317,7 +3342,7 @@ var kgLinearInt8 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_int8_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3341,7 +3366,7 @@ var kgLinearInt8 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_int8_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3364,7 +3389,7 @@ var kgLinearInt8 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "147456"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "147456"},
 			{Entry: "linear_int8_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(32768, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3388,7 +3413,7 @@ var kgLinearInt8 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_int8_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3411,7 +3436,7 @@ var kgLinearInt8 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_int8_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3427,17 +3452,19 @@ var kgLinearInt8 = launch.Kernel{
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
-				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
+				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3451,17 +3478,19 @@ var kgLinearInt8 = launch.Kernel{
 			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3478,17 +3507,19 @@ var kgLinearInt8 = launch.Kernel{
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -3846,8 +3877,8 @@ var kgLinearInt4 = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int4_groups", Block: "512", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$rightPacked",
-					"$rightWhole"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works",
+					"$rightPacked", "$rightWhole"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "$rightPacked",
@@ -3891,8 +3922,8 @@ var kgLinearInt4 = launch.Kernel{
 			{Entry: "linear_int4_pack_right", Block: "384", Groups: "ceildiv(N, 192) * ceildiv(K * 2, 128)",
 				Args: []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int4_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128", "0"},
@@ -3948,8 +3979,8 @@ var kgLinearInt4 = launch.Kernel{
 				Groups: "where($rightPacked, ceildiv(N, 320) * ceildiv(K * 2, 128), 0)",
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int4_groups", Block: "640", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$rightPacked",
-					"$rightWhole"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works",
+					"$rightPacked", "$rightWhole"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "$rightPacked",
@@ -3991,8 +4022,8 @@ var kgLinearInt4 = launch.Kernel{
 			{Entry: "linear_int4_pack_right", Block: "384", Groups: "ceildiv(N, 192) * ceildiv(K * 2, 128)",
 				Args: []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int4_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128", "0"},
@@ -4020,7 +4051,7 @@ var kgLinearInt4 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "linear_int4_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4042,7 +4073,7 @@ var kgLinearInt4 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "51200"},
 			{Entry: "linear_int4_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4067,7 +4098,7 @@ var kgLinearInt4 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_int4_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4091,7 +4122,7 @@ var kgLinearInt4 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "65536"},
 			{Entry: "linear_int4_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4114,7 +4145,7 @@ var kgLinearInt4 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_int4_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4135,7 +4166,7 @@ var kgLinearInt4 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "linear_int4_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4151,17 +4182,19 @@ var kgLinearInt4 = launch.Kernel{
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
-				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
+				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4175,17 +4208,19 @@ var kgLinearInt4 = launch.Kernel{
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4203,17 +4238,19 @@ var kgLinearInt4 = launch.Kernel{
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -4470,8 +4507,8 @@ var kgGemmTF32 = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(n, 256) * ceildiv(k * 4, 128), 0)",
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_groups", Block: "512", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$rightPacked",
-					"$ROWS", "$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works",
+					"$rightPacked", "$ROWS", "$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
 						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "k * 4", "n", "$items * $rightPacked",
@@ -4513,8 +4550,8 @@ var kgGemmTF32 = launch.Kernel{
 			{Entry: "gemm_TF32_pack_right", Block: "384", Groups: "$items * ceildiv(n, 192) * ceildiv(k * 4, 128)",
 				Args: []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
-					"$INNER"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works", "$ROWS",
+					"$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
 						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
 					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128", "1"},
@@ -4563,8 +4600,8 @@ var kgGemmTF32 = launch.Kernel{
 				Groups: "where($rightPacked, $items * ceildiv(n, 320) * ceildiv(k * 4, 128), 0)",
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_groups", Block: "640", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$rightPacked",
-					"$ROWS", "$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works",
+					"$rightPacked", "$ROWS", "$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
 						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "k * 4", "n", "$items * $rightPacked",
@@ -4605,8 +4642,8 @@ var kgGemmTF32 = launch.Kernel{
 			{Entry: "gemm_TF32_pack_right", Block: "384", Groups: "$items * ceildiv(n, 192) * ceildiv(k * 4, 128)",
 				Args: []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works", "$ROWS", "$COLS",
-					"$INNER"}, Shared: "197632", Maps: [][6]string{
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works", "$ROWS",
+					"$COLS", "$INNER"}, Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
 						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
 					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128", "1"},
@@ -4632,8 +4669,8 @@ var kgGemmTF32 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "64", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "51200"},
 			{Entry: "gemm_TF32_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4654,8 +4691,8 @@ var kgGemmTF32 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "64", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "51200"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "51200"},
 			{Entry: "gemm_TF32_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4678,8 +4715,8 @@ var kgGemmTF32 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "65536"},
 			{Entry: "gemm_TF32_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4702,8 +4739,8 @@ var kgGemmTF32 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "128", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "65536"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "65536"},
 			{Entry: "gemm_TF32_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4723,8 +4760,8 @@ var kgGemmTF32 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "98304"},
 			{Entry: "gemm_TF32_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4744,8 +4781,8 @@ var kgGemmTF32 = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_warps", Block: "256", Groups: "$works",
-				Args:   []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"},
-				Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "98304"},
 			{Entry: "gemm_TF32_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4760,17 +4797,20 @@ var kgGemmTF32 = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
-				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
+				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4783,17 +4823,20 @@ var kgGemmTF32 = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4807,17 +4850,20 @@ var kgGemmTF32 = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4832,17 +4878,20 @@ var kgGemmTF32 = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, " +
-				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
+				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4855,17 +4904,20 @@ var kgGemmTF32 = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -4879,17 +4931,20 @@ var kgGemmTF32 = launch.Kernel{
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$ROWS", "$COLS", "$INNER"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}},
 			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 4)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
@@ -5098,8 +5153,8 @@ var kgSwiGLU = launch.Kernel{
 				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
 				Args:   []string{"$rows", "$right1Start"}},
 			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
@@ -5153,8 +5208,8 @@ var kgSwiGLU = launch.Kernel{
 				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
 				Args:   []string{"$rows", "$right1Start"}},
 			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending", "$works"}, Shared: "197632",
-				Maps: [][6]string{
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
 						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
@@ -5185,7 +5240,7 @@ var kgSwiGLU = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "92160"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "92160"},
 			{Entry: "swi_GLU_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 2)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -5207,7 +5262,7 @@ var kgSwiGLU = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "64", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "92160"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "92160"},
 			{Entry: "swi_GLU_finish", Block: "64",
 				Groups: "($works - $whole) / $parts * ceildiv(1024, 64 / $joiners * 2)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -5232,7 +5287,7 @@ var kgSwiGLU = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "swi_GLU_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 2)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -5256,7 +5311,7 @@ var kgSwiGLU = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "128", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "swi_GLU_finish", Block: "128",
 				Groups: "($works - $whole) / $parts * ceildiv(4096, 128 / $joiners * 2)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -5278,7 +5333,7 @@ var kgSwiGLU = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "swi_GLU_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 2)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -5299,7 +5354,7 @@ var kgSwiGLU = launch.Kernel{
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}, Shared: "98304"},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}, Shared: "98304"},
 			{Entry: "swi_GLU_finish", Block: "256",
 				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 2)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -5313,17 +5368,19 @@ var kgSwiGLU = launch.Kernel{
 			"EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 8)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * 128)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 8))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 8",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "swi_GLU_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * 128, $BLOCK / $joiners * 2)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
@@ -5340,17 +5397,19 @@ var kgSwiGLU = launch.Kernel{
 				"floorpow2($maxShared / (($TALL + $WIDE * 2 + 12) * 8)))", "BAND = 8", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, " +
-				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8)))), 32) * 32",
-			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * ($TALL * $WIDE)",
+			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8))",
+			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
+				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
 		Scratch:  "$pending * 8",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$span", "$parts", "$pending"}},
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending"}},
 			{Entry: "swi_GLU_finish", Block: "$BLOCK",
 				Groups: "($works - $whole) / $parts * ceildiv($TALL * $WIDE, $BLOCK / $joiners * 2)",
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},

@@ -1183,7 +1183,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict gate_buf_base, i64 gate_buf_offset,
         __global const char *restrict up_buf_base, i64 up_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
-        i64 rows, i64 whole, i64 span, i64 parts, i64 pending, __global char *scratch_base, i64 scratch_offset) {
+        i64 rows, i64 whole, i64 tail, i64 span, i64 parts, i64 pending, __global char *scratch_base,
+        i64 scratch_offset) {
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
     __global const stored_t *gate_buf = (__global const stored_t *)(gate_buf_base + gate_buf_offset);
     __global const stored_t *up_buf = (__global const stored_t *)(up_buf_base + up_buf_offset);
@@ -1195,8 +1196,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
     __local T rights1[2][STEP][WIDE + RUN] __attribute__((aligned(16)));
     const u32 work = get_group_id(0);
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);

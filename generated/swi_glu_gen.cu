@@ -1419,8 +1419,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_right
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         swi_GLU_groups(const stored_t *__restrict__ x_buf, const stored_t *__restrict__ gate_buf,
-        const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows, i64 whole, i64 span, i64 parts, i64 pending,
-        i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
+        const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
+        i64 pending, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
         const __grid_constant__ kg_tensor_map rightMap, const __grid_constant__ kg_tensor_map right1Map) {
     kg_await_pass();
     const int thread = threadIdx.x;
@@ -1438,8 +1438,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (thread == 0) {
             KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
                 const bool cut = work >= (u32)whole;
-                const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-                const u32 begin = cut ? slot % (u32)parts * span : 0;
+                const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+                const u32 begin = part * span;
                 const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
                 const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
                 const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1479,8 +1479,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
         if (INNER > RUN) KG_AFRESH(totals);
         KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
             const bool cut = work >= (u32)whole;
-            const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-            const u32 begin = cut ? slot % (u32)parts * span : 0;
+            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+            const u32 slot = (group - (u32)whole) * (u32)parts + part;
+            const u32 begin = part * span;
             const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
             const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
             const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -1797,7 +1798,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
-        i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+        i64 whole, i64 tail, i64 span, i64 parts, i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -1805,8 +1806,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
     const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
     const u32 bytes = (TALL + WIDE + WIDE) * 128;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2236,7 +2238,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
-        i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+        i64 whole, i64 tail, i64 span, i64 parts, i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 ring[];
@@ -2245,8 +2247,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
     const u32 bytes = (TALL + WIDE + WIDE) * 128;
     const int pad = -(u32)INNER % CHUNK;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const u32 begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
     const u32 end = cut ? KG_MIN(begin + span, INNER + pad) : INNER + pad;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);
@@ -2738,7 +2741,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
-        i64 whole, i64 span, i64 parts, i64 pending, u8 *scratch) {
+        i64 whole, i64 tail, i64 span, i64 parts, i64 pending, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     __shared__ T lefts[2][STEP][TALL + RUN] __align__(16);
@@ -2746,8 +2749,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
     __shared__ T rights1[2][STEP][WIDE + RUN] __align__(16);
     const u32 work = blockIdx.x;
     const bool cut = work >= (u32)whole;
-    const u32 slot = work - (u32)whole, group = cut ? (u32)whole + slot / (u32)parts : work;
-    const kg_inner begin = cut ? slot % (u32)parts * span : 0;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const kg_inner begin = part * span;
     const kg_inner end = cut ? KG_MIN(begin + span, INNER) : INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
     const u32 matrix = group / (across * down), tile = group % (across * down);

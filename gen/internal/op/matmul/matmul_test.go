@@ -79,7 +79,9 @@ func TestPlans(t *testing.T) {
 	const kernel = `op: matmul, type: [float32, float16, float64], sizes: {M: &r {min: 1, max: 100000}, K: *r, N: *r}, ` +
 		`args: {a: "in [][M][K]T", b: "in [][K][N]T", c: "out [][M][N]T"}, body: "c = dot(a, b)"`
 	plantest.Chooses(t, kernel, map[string]string{
-		"sm_90 M=4,16 K=16 N=16 $items=1000": "staged", "sm_90 M=4096 K=4096 N=4096 $items=1": "tiles TALL=128 WIDE=128",
+		"sm_90 M=4,16 K=16 N=16 $items=1000": "staged", "sm_90 M=4096 K=4096 N=4096 $items=1": "tiles finish TALL=128 WIDE=128 parts=2 span=3648",
+		"sm_90 M=4096 K=1024 N=4096 $items=1": "tiles TALL=128", // its ends would be too short to pay
+		"sm_90 M=28155 K=1203 N=121 $items=1": "tiles finish TALL=128 parts=2 span=1024",
 		"sm_90 M=2056 K=3000 N=2056 $items=1": "tiles finish TALL=128 whole=264",
 		"sm_90 M=100000 K=4096 N=1 $items=1":  "narrow", "sm_90 M=1 K=4096 N=4096 $items=1": "flat finish",
 		"opencl M=100 K=100000 N=100 $items=1": "tiles finish", "cpu M=1,4096 K=16 N=16 $items=1": "loop",
@@ -96,8 +98,8 @@ func TestPlansForArguments(t *testing.T) {
 	const kernel = `op: matmul, type: [float32, float16, float64], ` +
 		`args: {m: int, k: int, n: int, a: "in [][m][k]T", b: "in [][k][n]T", c: "out [][m][n]T"}, body: "c = dot(a, b)"`
 	plantest.Chooses(t, kernel, map[string]string{
-		"sm_90 m=4096,4097 k=4096 n=4096 $items=1": "tiles TALL=128 LEFT_VECTOR=4 VECTOR=4",
-		"sm_90 m=4096 k=4095,4096 n=4095 $items=1": "tiles TALL=128 LEFT_VECTOR=1 VECTOR=1",
+		"sm_90 m=4095,4096 k=4096 n=4096 $items=1": "tiles finish TALL=128 LEFT_VECTOR=4 VECTOR=4",
+		"sm_90 m=4096 k=4095,4096 n=4095 $items=1": "tiles finish TALL=128 LEFT_VECTOR=1 VECTOR=1",
 		"sm_90 m=100000 k=4096 n=1 $items=1":       "narrow VECTOR=4", "sm_90 m=100000 k=4095 n=1 $items=1": "narrow VECTOR=1",
 		"sm_90 m=1 k=4095 n=4096 $items=1": "flat finish VECTOR=4", "sm_90 m=1,64 k=0 n=1,64 $items=1": "loop",
 	})

@@ -41,32 +41,46 @@ type tiling struct {
 	count, slots, tall, wide formula.Operand
 	step, toll               int64 // a part is a multiple of step, and its sums' trip through memory takes as long as toll terms
 	room                     *formula.Formula
+	queued                   bool // whether a slot takes the next work when it is free, so that works can differ in length
 }
 
 // A schedule is the works of a launch. The first are whole tiles. The tiles that would
-// leave the last wave partly empty are each cut into parts of span along the inner extent.
+// leave the last wave partly empty are each cut into parts of span along the inner extent. All first parts come next, and so on.
 type schedule struct {
 	tiling
-	rows, whole, span, parts, pending, works plan.Value
+	rows, whole, tail, span, parts, pending, works plan.Value
 }
 
 func (m planner) schedule(p *productPlan, t tiling) schedule {
 	s := schedule{tiling: t, rows: p.Let("rows", m.tall())}
 	count, slots, size := p.Let("count", t.count), formula.Of(t.slots), formula.Of(t.tall).Mul(t.wide)
-	tail := p.Let("tail", count.Mod(slots))
-	most := p.inner.Div(t.toll / 2).AtMost(t.room.Div(tail.AtLeast(1).Mul(size, m.partialBytes())))
-	wanted := formula.Cuts(tail, slots, p.inner, t.toll, most)
-	s.span = p.Let("span", p.inner.CeilDiv(wanted).RoundUp(t.step))
+	s.tail = p.Let("tail", count.Mod(slots))
+	most := p.inner.Div(t.toll / 2).AtMost(t.room.Div(s.tail.AtLeast(1).Mul(size, m.partialBytes())))
+	var span *formula.Formula
+	if t.queued {
+		span = t.unevenSpan(p, s.tail, p.Let("most", most))
+	} else {
+		span = p.inner.CeilDiv(formula.Cuts(s.tail, slots, p.inner, t.toll, most))
+	}
+	s.span = p.Let("span", span.RoundUp(t.step))
 	s.parts = p.Let("parts", p.inner.CeilDiv(s.span))
-	s.whole = p.Let("whole", count.Sub(formula.Where(s.parts.Gt(1), tail, 0)))
-	s.works = p.Let("works", count.Add(tail.Mul(s.parts.Sub(1))))
+	s.whole = p.Let("whole", count.Sub(formula.Where(s.parts.Gt(1), s.tail, 0)))
+	s.works = p.Let("works", count.Add(s.tail.Mul(s.parts.Sub(1))))
 	s.pending = p.Let("pending", s.works.Sub(s.whole).Mul(size))
 	return s
 }
 
+// unevenSpan serves a last wave that is too full for equal parts to pay. Each tile then leaves a short end to the idle slots.
+func (t tiling) unevenSpan(p *productPlan, tail, most plan.Value) *formula.Formula {
+	slots := formula.Of(t.slots)
+	even, end := p.Let("even", formula.Cuts(tail, slots, p.inner, t.toll, most)), p.Let("end", p.inner.Div(slots.CeilDiv(slots.Sub(tail))))
+	pays := formula.All(even.Eq(1), most.Gt(1), tail.Mul(2).Gt(slots), end.Gt(2*t.toll))
+	return formula.Where(pays, p.inner.Sub(end), p.inner.CeilDiv(even))
+}
+
 // args are what "locate work" and "partials" need.
 func (s schedule) args() []plan.Value {
-	return []plan.Value{s.rows, s.whole, s.span, s.parts, s.pending}
+	return []plan.Value{s.rows, s.whole, s.tail, s.span, s.parts, s.pending}
 }
 
 // addFinish adds the pass that joins the parts of the tiles which were cut.

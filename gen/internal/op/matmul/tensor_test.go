@@ -48,7 +48,10 @@ func TestTensorPlans(t *testing.T) {
 		"sm_90 m=4096 k=4096 n=4096 $items=1":   "groups WIDE=256 CLUSTER=2",
 		"sm_90 m=3001 k=1537 n=2049 $items=1":   "pack_left pack_right groups",
 		"sm_90 m=128 k=65536 n=128 $items=1":    "groups finish WIDE=128",
-		"sm_90 m=3000 k=3000 n=3000 $items=1":   "groups finish WIDE=256", // narrow tiles would wait for lines that straddle
+		"sm_90 m=3000 k=3000 n=3000 $items=1":   "groups WIDE=192 CLUSTER=2",
+		"sm_90 m=6320 k=8088 n=328 $items=1":    "groups WIDE=192",
+		"sm_90 m=250 k=2112 n=376 $items=35":    "groups finish WIDE=192",
+		"sm_90 m=250 k=2112 n=248 $items=70":    "groups finish WIDE=256",
 		"sm_90 m=300 k=5000 n=333 $items=1":     "pack_right groups finish",
 		"sm_90 m=131072 k=1024 n=9 $items=1":    "pack_right groups",
 		"sm_90 m=256 k=256 n=256 $items=1":      "warps TALL=64",

@@ -107,7 +107,7 @@ func (m planner) defineTile(p *productPlan, shape tileShape, block *formula.Form
 	}
 	p.Const("BAND", t.band)
 	slots := device.Units.Mul(formula.Of(shape.threads).Div(block).AtMost(t.maxBlocks))
-	s := m.schedule(p, tiling{m.tiles(tall, wide), slots, tall, wide, stepKnob.Max, shape.toll, device.ScratchLimit})
+	s := m.schedule(p, tiling{m.tiles(tall, wide), slots, tall, wide, stepKnob.Max, shape.toll, device.ScratchLimit, true})
 	p.NeedScratch(s.pending.Mul(m.partialBytes()))
 	p.AddPass("tiles", s.works, s.args()...)
 	m.addFinish(p, s, block)

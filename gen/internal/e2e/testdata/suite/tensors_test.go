@@ -37,7 +37,8 @@ func eachTensorCase(t *testing.T, test func(t *testing.T, dev *gpu.Device, b bat
 			cases = append(cases, batch{product{24, 2048, 2056}, 1, 0}, batch{product{300, 4112, 272}, 1, 0})
 			cases = append(cases, batch{product{300, 16464, 272}, 1, 0}, batch{product{4100, 1056, 9}, 1, 0})
 			// These have a few tiles more than a wave of an H100, and only those are split.
-			cases = append(cases, batch{product{128, 8256, 48}, 200, 0}, batch{product{16, 8256, 48}, 530, 0}, batch{product{250, 2112, 504}, 35, 0})
+			cases = append(cases, batch{product{128, 8256, 48}, 200, 0}, batch{product{16, 8256, 48}, 530, 0})
+			cases = append(cases, batch{product{250, 2112, 376}, 35, 0}, batch{product{250, 2112, 248}, 70, 0})
 		} else if dev.Info().ID != "go" {
 			return // it has the plans of the other products
 		}
