@@ -396,6 +396,46 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
         kg_record bound = kg_last_record();
         if (thread == 0) collected = 0;
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#if BLOCK > 1
+        {
+            const i64 from = begin;
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            __global const stored_t *x_first = kg_pinned(x_buf + first + thread);
+            stored_t x_own[UNROLL];
+            int left = count - thread;
+            // NVIDIA's OpenCL spreads loads with conditions out among their uses, and then waits for one after another.
+            if (BLOCK > 1 && count == TILE && thread >= skipped) {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = x_first[u * BLOCK];
+                }
+            } else {
+                KG_EACH for (int u = 0; u < UNROLL; u++) {
+                    x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+                }
+            }
+            kg_record best = bound;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 column = from + at;
+                const order_t key = key_fn(kg_from_T(x_own[u]));
+                kg_record record;
+                record.at[0] = column;
+                KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                if (kg_precedes(record, best)) best = record;
+            }
+            records[thread] = best;
+            if (thread == 0) records[ROOM] = bound;
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            int rank = 0;
+            #pragma unroll 8
+            for (int i = 0; i < (KEPT < BLOCK ? BLOCK : 0); i++) rank += kg_precedes(records[i], best);
+            if (rank == KEPT && thread < count) records[ROOM] = best;
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            bound = records[ROOM];
+        }
+#endif
         // Both ends come first, and then a prime stride, so that no trend in the data delays a tight bound.
         const int tiles = (end - begin + TILE - 1) / TILE, inner = KG_MAX(tiles - 3, 1);
         const int stride = 2654435761u % inner;

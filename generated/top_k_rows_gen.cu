@@ -171,20 +171,6 @@ KG_INLINE void kg_sort_records(kg_record *records, int count) {
 #endif
 }
 
-#if KG_PLAN == 1 || KG_PLAN == 3
-// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
-#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
-    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    u64 policy;
-    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
-    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
-    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
-            "l"(policy));
-#endif
-}
-#endif
-
 #if KG_VARIANT == 0
 extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
 KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
@@ -199,6 +185,20 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 }
 
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+#endif
+
+#if KG_PLAN == 1 || KG_PLAN == 3
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
+#endif
+}
 #endif
 
 #if KG_PLAN == 1
@@ -328,6 +328,39 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         kg_record bound = kg_last_record();
         if (thread == 0) collected = 0;
         __syncthreads();
+#if BLOCK > 1
+        {
+            const i64 from = begin;
+            const i64 first = start + from;
+            const int skipped = ALIGN > 1 ? KG_MAX(begin - from, 0) : 0, count = KG_MIN(end - from, TILE);
+            const stored_t *x_first = kg_pinned(x_buf + first + thread);
+            stored_t x_own[UNROLL];
+            int left = count - thread;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
+            }
+            kg_record best = bound;
+            KG_EACH for (int u = 0; u < UNROLL; u++) {
+                const int at = u * BLOCK + thread;
+                if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
+                const i64 column = from + at;
+                const order_t key = key_fn(kg_from_T(x_own[u]));
+                kg_record record;
+                record.at[0] = column;
+                KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
+                if (kg_precedes(record, best)) best = record;
+            }
+            records[thread] = best;
+            if (thread == 0) records[ROOM] = bound;
+            __syncthreads();
+            int rank = 0;
+            #pragma unroll 8
+            for (int i = 0; i < (KEPT < BLOCK ? BLOCK : 0); i++) rank += kg_precedes(records[i], best);
+            if (rank == KEPT && thread < count) records[ROOM] = best;
+            __syncthreads();
+            bound = records[ROOM];
+        }
+#endif
         // Both ends come first, and then a prime stride, so that no trend in the data delays a tight bound.
         const int tiles = (end - begin + TILE - 1) / TILE, inner = KG_MAX(tiles - 3, 1);
         const int stride = 2654435761u % inner;

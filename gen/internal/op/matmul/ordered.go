@@ -42,7 +42,6 @@ var selectionTuning = struct {
 
 // planOrdered adds the plans for a body that calls order.
 func (m planner) planOrdered() {
-	roundProducts(m.program.Order.Key)
 	onGPU := m
 	onGPU.when = formula.All(m.when, m.K.Gt(0), m.N.Le(shortRow))
 	if lead, descending := leadOf(m.program.Order); lead != nil && m.Selection.Light {

@@ -104,13 +104,3 @@ func rankedFloat(rank ir.Expr) ir.Expr {
 	}
 	return nil
 }
-
-// roundProducts overrides math: fast for a key. It is compiled in several places, which must not fuse it differently.
-func roundProducts(key *ir.Func) {
-	alone := &ir.Program{Item: key}
-	alone.WalkAll(func(e ir.Expr) {
-		if product, ok := e.(*ir.Binary); ok && product.Op == token.MUL && product.Type().Kind == ir.Float {
-			product.Rounded = true
-		}
-	})
-}
