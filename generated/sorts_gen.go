@@ -3474,10 +3474,11 @@ var kgTopKRows = launch.Kernel{
 			"$ROOM * 8 + $BLOCK * $UNROLL + $BLOCK * 5 + 512 <= $maxShared",
 		Constants: []string{"N = N", "K = K", "WIDTH = N", "KEPT = K",
 			"BLOCK = where($cpu, 1, " +
-				"min(min(max(ceilpow2(ceildiv(K * 2, 19)), min(128, max(ceilpow2(ceildiv(N, 15)), 32))), $maxBlock), " +
+				"min(min(max(ceilpow2(ceildiv(K * 2, 19)), " +
+				"min(128, ceilpow2(max(max(ceildiv(N, 184), K * 2), 32)))), $maxBlock), " +
 				"floorpow2(($maxShared - 512) / 158)))",
 			"UNROLL = where($cpu, {1289; 1289; 1111}, " +
-				"min(15, ceildiv(N, min(128, max(ceilpow2(ceildiv(N, 15)), 32))) / 2 * 2 + 1))",
+				"min(23, ceildiv(N, min(128, ceilpow2(max(max(ceildiv(N, 184), K * 2), 32)))) / 2 * 2 + 1))",
 			"TILE = $BLOCK * $UNROLL", "WORDS = 2",
 			"EACH = where($cpu, ceildiv(max(K * 4, 256), $BLOCK) / 2 * 2 + 1, " +
 				"min(ceildiv(max(K * 4, 256), $BLOCK) / 2 * 2 + 1, 19))", "ROOM = $BLOCK * $EACH",
@@ -3491,7 +3492,7 @@ var kgTopKRows = launch.Kernel{
 		Passes: []launch.Pass{
 			{Entry: "top_k_rows_sift", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}, Idles: true},
-			{Entry: "top_k_rows_choose", Block: "$BLOCK", Groups: "$items",
+			{Entry: "top_k_rows_choose", Block: "$BLOCK", Groups: "$items * ($parts > 1)",
 				Args: []string{"$items", "$span", "$parts"}, Idles: true},
 		},
 	}, {

@@ -380,6 +380,8 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -x_buf_offset) return;
     __global const stored_t *x_buf = (__global const stored_t *)(x_buf_base + x_buf_offset);
+    __global stored_t *greatest_buf = (__global stored_t *)(greatest_buf_base + greatest_buf_offset);
+    __global i64 *places_buf = (__global i64 *)(places_buf_base + places_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
     const int thread = get_local_id(0);
     __global u8 *spare = scratch;
@@ -499,8 +501,23 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
         }
         const int found = collected;
         kg_sort_records(records, found);
-        for (int at = thread; at < KEPT; at += BLOCK) {
+        for (int at = thread; at < KEPT && parts > 1; at += BLOCK) {
             runs[slot * KEPT + at] = at < found ? records[at] : kg_last_record();
+        }
+        if (parts == 1) {
+            for (int place = thread; place < KG_MIN(found, KEPT); place += BLOCK) {
+                const i64 column = records[place].at[0], coord1 = column, item = start + column;
+                stored_t x_own = x_buf[item];
+                stored_t greatest_own;
+                i64 places_own;
+                T greatest_new = 0;
+                i64 places_new = 0;
+                item_fn(kg_from_T(x_own), &greatest_new, &places_new, coord1);
+                greatest_own = kg_to_T(greatest_new);
+                places_own = places_new;
+                if (place < K) greatest_buf[row * K + place] = greatest_own;
+                if (place < K) places_buf[row * K + place] = places_own;
+            }
         }
     }
 }

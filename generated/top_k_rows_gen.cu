@@ -417,8 +417,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
         const int found = collected;
         kg_sort_records(records, found);
-        for (int at = thread; at < KEPT; at += BLOCK) {
+        for (int at = thread; at < KEPT && parts > 1; at += BLOCK) {
             runs[slot * KEPT + at] = at < found ? records[at] : kg_last_record();
+        }
+        if (parts == 1) {
+            for (int place = thread; place < KG_MIN(found, KEPT); place += BLOCK) {
+                const i64 column = records[place].at[0], coord1 = column, item = start + column;
+                stored_t x_own = x_buf[item];
+                stored_t greatest_own;
+                i64 places_own;
+                T greatest_new = 0;
+                i64 places_new = 0;
+                item_fn(kg_from_T(x_own), &greatest_new, &places_new, coord1);
+                greatest_own = kg_to_T(greatest_new);
+                places_own = places_new;
+                if (place < K) greatest_buf[row * K + place] = greatest_own;
+                if (place < K) places_buf[row * K + place] = places_own;
+            }
         }
     }
 }

@@ -109,7 +109,7 @@ func (s scanner) addItems(p *plan.Plan, c parts, tile *formula.Formula, args []p
 	switch {
 	case s.Streams:
 		p.AddPass("sift", c.jobs, args...)
-		p.AddPass("choose", c.rows, args...)
+		p.AddPass("choose", c.rows.Mul(c.cut), args...)
 	case s.Narrows:
 		s.addNarrowed(p, c, args)
 	case s.record > 0:

@@ -68,7 +68,8 @@ func TestScannedPlans(t *testing.T) {
 	})
 	plantest.Chooses(t, sort, map[string]string{"sm_90 K=1 N=1000 $items=9": "tiles ROWS=1", "sm_90 K=1 N=9000 $items=9": "stage merge gather"})
 	plantest.Chooses(t, best, map[string]string{
-		"sm_90 K=50,500 N=50257 $items=9": "sift choose", "cpu K=100 N=1000 $items=9": "sift choose", "cpu K=50 N=1000 $items=9": "walk",
+		"sm_90 K=50 N=50257 $items=4096": "sift BLOCK=128", "sm_90 K=5 N=1000,4000 $items=9000": "sift BLOCK=32",
+		"sm_90 K=50,500 N=50257 $items=9": "sift choose", "cpu K=100 N=1000 $items=9": "sift", "cpu K=50 N=1000 $items=9": "walk",
 		"sm_90 K=8 N=64 $items=9": "tiles", "sm_90 K=9000 N=10000 $items=9": "stage merge gather",
 		"sm_90 K=2000 N=20000 $items=2000": "narrow stage choose", "sm_90 K=9000 N=500000 $items=9": "narrow stage merge choose",
 	})

@@ -203,11 +203,16 @@ func (s scanner) planStreamed(when ...*formula.Formula) {
 		return
 	}
 	kept, threads, each := s.Selected, formula.Of(scanTuning.streamBlock), formula.Of(min(s.unroll, scanTuning.unroll))
+	lone := s.Offsets == nil && !slices.Contains(s.Running, true) && kit.CountOf(s.Kernel, kit.IsItemInput) == 1
+	if lone && s.Program.Levels == nil && s.unroll == scanTuning.sortUnroll {
+		each = formula.Of(scanTuning.streamUnroll)
+	}
 	if s.Kernel.Varies(kept) {
 		kept = formula.Of(scanTuning.varyingKept)
 	}
 	if s.Offsets == nil && !s.Kernel.Varies(s.width) {
-		threads = threads.AtMost(s.width.CeilDiv(each).CeilPow2().AtLeast(device.Warp))
+		// A small block sorts less for each row, but the first bound needs more threads than are kept.
+		threads = threads.AtMost(s.width.CeilDiv(each.Mul(scanTuning.streamTiles)).AtLeast(kept.Mul(2)).AtLeast(device.Warp).CeilPow2())
 		each = each.AtMost(oddAtLeast(s.width.CeilDiv(threads)))
 	}
 	block, unroll := s.defineTile(p, kept.Mul(2).CeilDiv(s.mostRecords()).CeilPow2().AtLeast(threads), each)
@@ -218,7 +223,7 @@ func (s scanner) planStreamed(when ...*formula.Formula) {
 	room, records := s.defineRecords(p, block, records)
 	tile := block.Mul(unroll)
 	lean := formula.Number(0)
-	if s.Offsets == nil && !slices.Contains(s.Running, true) && kit.CountOf(s.Kernel, kit.IsItemInput) == 1 {
+	if lone {
 		lean = records.Le(scanTuning.leanRecords)
 	}
 	s.boundRegisters(p, block, formula.Where(lean, scanTuning.leanThreads, scanTuning.residentThreads))

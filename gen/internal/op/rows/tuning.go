@@ -41,6 +41,7 @@ var scanTuning = struct {
 	block, scanBlock, sortBlock, streamBlock int64 // the usual, and the least for tiles of one width, and a selection's
 	unroll, sortUnroll, cpuUnroll            int64 // the most elements of a tile for each thread
 	loneUnroll, gatherUnroll                 int64 // the same for ragged rows with one array, and with lookups
+	streamUnroll                             int64 // and for a selection from one array by a short, cheap key
 	alignedUnroll                            int64 // the least that leaves room to align a tile
 	recordBytes                              int64 // the registers in which a thread sorts
 	stateBytes                               int64 // with more, a warp's tile would not fit every device
@@ -59,11 +60,12 @@ var scanTuning = struct {
 	streamsAbove, streamedShare int64
 	roomShare, leastRoom        int64 // it collects so many times its length, and at least so many records, before it sorts
 	spanShare                   int64 // a part is at least so many times as long as the selection
+	streamTiles                 int64 // a short row's block is so small that it takes up to so many tiles
 	varyingKept                 int64 // stands for a length that is an argument
 }{
 	block: 256, scanBlock: 128, sortBlock: 64, streamBlock: 128, unroll: 15, sortUnroll: 17, cpuUnroll: 2047,
-	loneUnroll: 27, gatherUnroll: 11, alignedUnroll: 5, recordBytes: 152, stateBytes: 300,
+	loneUnroll: 27, gatherUnroll: 11, streamUnroll: 23, alignedUnroll: 5, recordBytes: 152, stateBytes: 300,
 	residentBytes: 11, residentThreads: 768, residentBlocks: 24, leanRecords: 5, leanThreads: 1024,
 	slackShare: 8, parts: 1024, cpuParts: 256, accurateSpan: 1 << 20, blocksPerUnit: 8, listedPerUnit: 16,
-	streamsAbove: 256, streamedShare: 8, roomShare: 4, leastRoom: 256, spanShare: 64, varyingKept: 256,
+	streamsAbove: 256, streamedShare: 8, roomShare: 4, leastRoom: 256, spanShare: 64, streamTiles: 8, varyingKept: 256,
 }

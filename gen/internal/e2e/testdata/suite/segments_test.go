@@ -174,7 +174,7 @@ func TestRowOrder(t *testing.T) {
 func TestRowSelections(t *testing.T) {
 	type selection struct{ width, kept int }
 	selections := []selection{{20_011, 50}, {30_011, 4200}, {60, 3}, {300, 1}, {9, 9}, {10_011, 9000}, {200_003, 500}, {200_003, 1024}, {200_003, 9000}}
-	selections = append(selections, []selection{{20_011, 127}, {20_011, 128}, {300, 31}, {300, 32}, {1000, 5}}...) // around the size of a block
+	selections = append(selections, []selection{{20_011, 127}, {20_011, 128}, {4000, 10}, {2000, 200}}...) // around the size of a block
 	eachExtent(t, 2, selections, func(t *testing.T, dev *gpu.Device, s selection) {
 		var x, over, places []int32
 		for _, row := range [][]int32{
