@@ -343,10 +343,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
                 const i64 y = 0;
                 const int stop = within ? 1 : KG_MIN(width, end);
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    __global const float *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
-                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                    KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
+                        const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
+                        __global const float *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
                         __local float *to = x_tile + s * slab + i + j;
                         const i64 z = kg_clamp(y0 + s, rows);
                         if (within) kg_fetch(to, from + z * apart);

@@ -345,9 +345,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
                 const i64 y = 0;
                 const int stop = within ? 1 : KG_MIN(width, end);
                 KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const float *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
                     KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
+                        const float *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
                         float *to = x_tile + s * slab + i + j;
                         const i64 z = kg_clamp(y0 + s, rows);
                         if (within) kg_fetch(to, from + z * apart);
@@ -459,10 +459,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
                 const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
                 const i64 y = 0;
                 const int stop = within ? 1 : KG_MIN(width, end);
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const float *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
-                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                    KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
+                        const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
+                        const float *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
                         float *to = x_tile + s * slab + i + j;
                         const i64 z = kg_clamp(y0 + s, rows);
                         if (within) kg_fetch(to, from + z * apart);

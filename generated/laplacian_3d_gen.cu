@@ -239,9 +239,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
                 const i64 y = kg_clamp(y0 + dy, rows);
                 const int stop = within ? 1 : KG_MIN(width, end);
                 KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    const i64 x = kg_clamp(left - LEFT_3 + (dx + j) / pixel, cols);
-                    const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
                     KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_clamp(left - LEFT_3 + (dx + j) / pixel, cols);
+                        const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
                         T *to = x_tile + s * slab + i + j;
                         const i64 z = kg_clamp(z0 + s, planes);
                         if (within) kg_fetch(to, from + z * apart);
@@ -353,9 +353,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
                 const i64 y = kg_clamp(y0 + dy, rows);
                 const int stop = within ? 1 : KG_MIN(width, end);
                 KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    const i64 x = kg_clamp(left - LEFT_3 + (dx + j) / pixel, cols);
-                    const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
                     KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_clamp(left - LEFT_3 + (dx + j) / pixel, cols);
+                        const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
                         T *to = x_tile + s * slab + i + j;
                         const i64 z = kg_clamp(z0 + s, planes);
                         if (within) kg_fetch(to, from + z * apart);

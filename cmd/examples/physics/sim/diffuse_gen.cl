@@ -354,9 +354,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i
                 const i64 y = kg_zero(y0 + dy, rows);
                 const int stop = within ? 1 : KG_MIN(width, end);
                 KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
-                    __global const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
                     KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
+                        __global const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
                         __local float *to = u_tile + s * slab + i + j;
                         const i64 z = kg_zero(z0 + s, planes);
                         if ((z | y | x) < 0) {

@@ -291,9 +291,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
                 const i64 y = kg_zero(y0 + dy, rows);
                 const int stop = within ? 1 : KG_MIN(width, end);
                 KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
                     KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
+                        const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
                         float *to = u_tile + s * slab + i + j;
                         const i64 z = kg_zero(z0 + s, planes);
                         if ((z | y | x) < 0) {
@@ -426,9 +426,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
                 const i64 y = kg_zero(y0 + dy, rows);
                 const int stop = within ? 1 : KG_MIN(width, end);
                 KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
                     KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
+                        const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
                         float *to = u_tile + s * slab + i + j;
                         const i64 z = kg_zero(z0 + s, planes);
                         if ((z | y | x) < 0) {
